@@ -1,0 +1,45 @@
+//! Messages, output and exit statuses, for every command.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use crate::output::{self, Output, STANDARD_OUTPUT};
+use crate::project::{Outcome, Request};
+use crate::source::{Diagnostics, MessageFormat, Sources, render};
+
+const BAD_COMMAND_LINE: u8 = 2;
+
+/// Builds, writes the outputs and reports.
+pub fn build(request: &Request, format: MessageFormat) -> ExitCode {
+    let sources = Sources::default();
+    let Outcome { mut diagnostics, outputs, .. } = request.build(&sources);
+    diagnostics.report(output::write_all(&outputs));
+    conclude(&diagnostics, format)
+}
+
+/// Prints the messages, and gives the status that they call for.
+pub fn conclude(diagnostics: &Diagnostics, format: MessageFormat) -> ExitCode {
+    for diagnostic in diagnostics.iter() {
+        print_error(render(diagnostic, diagnostics.sources(), format));
+    }
+    if diagnostics.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
+
+/// Prints a command's whole result on standard output.
+pub fn print(text: impl Into<Vec<u8>>) -> ExitCode {
+    let sources = Sources::default();
+    let mut diagnostics = Diagnostics::new(&sources);
+    diagnostics.report(output::write_all(&[Output::new(STANDARD_OUTPUT, text.into())]));
+    conclude(&diagnostics, MessageFormat::Human)
+}
+
+pub fn refuse_command_line(message: impl Display, advice: &str) -> ExitCode {
+    print_error(format!("error: {message}\n\n{advice}\n"));
+    ExitCode::from(BAD_COMMAND_LINE)
+}
+
+/// With colours only on a terminal. If standard error is closed, there is nobody to tell.
+pub fn print_error(text: String) {
+    _ = anstream::stderr().write_all(text.as_bytes());
+}

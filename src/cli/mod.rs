@@ -1,0 +1,24 @@
+//! The command line. Only this folder prints, and only it decides the exit status.
+
+mod commands;
+mod console;
+mod dropin;
+mod targets;
+
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+/// Opens the front door that the program's name or first argument asks for, or else runs one of our own commands.
+pub fn run_command_line() -> ExitCode {
+    let mut arguments: Vec<OsString> = env::args_os().collect();
+    let by_name = arguments.first().and_then(|program| dropin::find(Path::new(program).file_stem()?));
+    if let Some(door) = by_name {
+        return (door.open)(arguments.split_off(1));
+    }
+    match arguments.get(1).and_then(|command| dropin::find(command)) {
+        Some(door) => (door.open)(arguments.split_off(2)),
+        None => commands::run(arguments),
+    }
+}

@@ -1,0 +1,16 @@
+//! One assembler and linker for five small machines.
+#![allow(dead_code, unused_imports)]
+
+mod cli;
+mod link;
+mod machine;
+mod machines;
+mod object;
+mod output;
+mod project;
+mod source;
+mod syntax;
+
+/// The entry point of the `polyasm` program, and no part of the library's API.
+#[doc(hidden)]
+pub use cli::run_command_line;

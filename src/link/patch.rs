@@ -1,0 +1,84 @@
+//! Storing the value of each fixup, and gathering the finished bytes.
+
+use index_vec::IndexVec;
+
+use super::{Layout, Linker, Segment, Step};
+use crate::object::{FragmentRef, ModuleId, Modules, SectionId, Shape};
+use crate::source::{Diagnostics, Result, limits, quoted};
+
+/// The bytes of every module's sections, with their fixups stored.
+pub struct Patched<'a, 's> {
+    modules: &'a Modules<'s>,
+    sections: IndexVec<ModuleId, IndexVec<SectionId, Vec<u8>>>,
+}
+
+impl<'a, 's> Linker<'a, 's> {
+    /// Patches the fragments that the layout puts in the program.
+    pub fn patch(self, layout: &Layout, diagnostics: &mut Diagnostics) -> Patched<'a, 's> {
+        let mut evaluator = self.evaluator();
+        let mut patched = Patched { modules: self.modules, sections: IndexVec::with_capacity(self.modules.len()) };
+        for (id, module) in self.modules.iter_enumerated() {
+            let mut sections: IndexVec<SectionId, _> = module.sections.iter().map(|it| it.bytes.clone()).collect();
+            for fixup in &module.fixups {
+                let placed = layout.get(FragmentRef { module: id, fragment: fixup.at.fragment });
+                let Some(placed) = placed.filter(|placed| placed.size.is_some()) else { continue };
+                let fragment = &module.fragments[fixup.at.fragment];
+                let offset = fragment.range().start + fixup.at.offset as usize * module.unit.bytes();
+                let (address, bytes) =
+                    (placed.address + fixup.at.offset.into(), &mut sections[fragment.section][offset..]);
+                match layout
+                    .evaluate(&mut evaluator, id, fixup.expr)
+                    .map(|value| fixup.field.store(value, address, bytes))
+                {
+                    Ok(Ok(())) => {}
+                    Ok(Err(miss)) => {
+                        diagnostics
+                            .push(miss.diagnose(&quoted(diagnostics.sources().spelling(fixup.span)), fixup.span));
+                    }
+                    Err(fault) => diagnostics.push(fault.diagnose(self.modules, fixup.span, diagnostics)),
+                }
+            }
+            patched.sections.push(sections);
+        }
+        patched
+    }
+}
+
+impl Patched<'_, '_> {
+    /// A fragment's bytes; once, if it is repeated.
+    pub fn bytes_of(&self, at: FragmentRef) -> &[u8] {
+        let fragment = &self.modules[at.module].fragments[at.fragment];
+        &self.sections[at.module][fragment.section][fragment.range()]
+    }
+
+    /// One segment for each `Step::Segment` and each origin in the plan.
+    pub fn segments(&self, plan: &[Step], layout: &Layout) -> Result<Vec<Segment>> {
+        let mut segments: Vec<Segment> = Vec::new();
+        let (mut total, mut end) = (0, Default::default());
+        for &step in plan {
+            let at = match step {
+                Step::Put(at) => at,
+                Step::Skip(_) => continue,
+                Step::Segment(origin) => {
+                    end = origin.unwrap_or(end);
+                    segments.push(Segment { address: end, bytes: Vec::new() });
+                    continue;
+                }
+            };
+            let module = &self.modules[at.module];
+            let fragment = &module.fragments[at.fragment];
+            let placed = layout.get(at).expect("the layout is that of the plan");
+            let units = placed.size.unwrap_or(0);
+            let length = units.saturating_mul(module.unit.bytes() as u64);
+            limits::OUTPUT_SIZE.spend(&mut total, length, fragment.span)?;
+            end = placed.address + units;
+            let bytes = &mut segments.last_mut().expect("a plan starts with a segment").bytes;
+            match fragment.shape {
+                Shape::Fixed => bytes.extend_from_slice(self.bytes_of(at)),
+                Shape::Repeated(_) => bytes.extend(self.bytes_of(at).iter().cycle().take(length as usize)),
+                Shape::Origin(_) => segments.push(Segment { address: end, bytes: Vec::new() }),
+            }
+        }
+        Ok(segments)
+    }
+}

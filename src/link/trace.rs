@@ -1,0 +1,151 @@
+//! The inside of a program, the same for every machine: what listings, maps and the language server read.
+
+use foldhash::HashMap;
+
+use super::{Layout, Linker, Patched};
+use crate::object::{Address, Content, FragmentRef, Module, ModuleId, Notes, SymbolRef, Unit, resolve};
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Trace {
+    pub unit: Unit,
+    /// How many addresses the program may fill.
+    pub memory: u64,
+    /// In the order of the source, module by module.
+    pub lines: Vec<TracedLine>,
+    pub sections: Vec<Extent>,
+    pub names: Vec<Name>,
+}
+
+/// What one statement put in the program.
+#[derive(Clone, Debug)]
+pub struct TracedLine {
+    pub span: Span,
+    pub address: Address,
+    /// As they are in the output.
+    pub bytes: Vec<u8>,
+    pub content: Content,
+    /// An index into [`Trace::sections`].
+    pub section: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Extent {
+    pub name: Vec<u8>,
+    pub address: Address,
+    /// In address units.
+    pub size: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameKind {
+    Label,
+    Constant,
+    Macro,
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    /// In full, with any scope.
+    pub name: Vec<u8>,
+    pub kind: NameKind,
+    /// Absent for a macro, for a label that is not in the program, and after an error.
+    pub value: Option<i64>,
+    /// For a label, an index into [`Trace::sections`].
+    pub section: Option<usize>,
+    /// This span and those of the uses cover the name as it is spelt there, and no more.
+    pub definition: Span,
+    pub uses: Vec<Span>,
+}
+
+/// Gives each run of consecutive addresses under one section name its extent.
+struct Extents {
+    list: Vec<Extent>,
+    of_fragment: HashMap<FragmentRef, usize>,
+}
+
+impl Linker<'_, '_> {
+    /// Gathers the notes of every module. `order` is the fragments of the program, as the plan has them.
+    pub fn trace(
+        self,
+        order: impl Iterator<Item = FragmentRef>,
+        layout: &Layout,
+        patched: &Patched,
+        memory: u64,
+    ) -> Trace {
+        let extents = self.extents(order, layout);
+        let unit = self.modules.first().map_or(Unit::Byte, |module| module.unit);
+        let mut lines = Vec::new();
+        for (module, notes) in self.notes() {
+            for statement in &notes.statements {
+                let at = FragmentRef { module, fragment: statement.at.fragment };
+                let Some((placed, &section)) = layout.get(at).zip(extents.of_fragment.get(&at)) else { continue };
+                let size = statement.size.map(u64::from).or(placed.size).unwrap_or(0).min(memory) as usize;
+                let bytes = patched.bytes_of(at)[statement.at.offset as usize * unit.bytes()..].iter().cycle();
+                lines.push(TracedLine {
+                    span: statement.span,
+                    address: placed.address + statement.at.offset.into(),
+                    bytes: bytes.take(size * unit.bytes()).copied().collect(),
+                    content: statement.content,
+                    section,
+                });
+            }
+        }
+        lines.retain(|line| !line.bytes.is_empty());
+        Trace { unit, memory, lines, names: self.names(layout, &extents), sections: extents.list }
+    }
+
+    fn notes(&self) -> impl Iterator<Item = (ModuleId, &Notes<'_>)> {
+        self.modules.iter_enumerated().filter_map(|(id, module)| Some((id, module.notes.as_deref()?)))
+    }
+
+    fn extents(self, order: impl Iterator<Item = FragmentRef>, layout: &Layout) -> Extents {
+        let mut extents = Extents { list: Vec::new(), of_fragment: HashMap::default() };
+        for at in order {
+            let Some((address, size)) = layout.get(at).and_then(|it| Some((it.address, it.size?))) else { continue };
+            let module: &Module = &self.modules[at.module];
+            let name = module.sections[module.fragments[at.fragment].section].name;
+            match extents.list.last_mut() {
+                Some(last) if last.name == name && last.address + last.size == address => last.size += size,
+                Some(last) if last.name == name && last.size == 0 => (last.address, last.size) = (address, size),
+                _ => extents.list.push(Extent { name: name.to_vec(), address, size }),
+            }
+            extents.of_fragment.insert(at, extents.list.len() - 1);
+        }
+        extents
+    }
+
+    fn names(self, layout: &Layout, extents: &Extents) -> Vec<Name> {
+        let mut uses: HashMap<SymbolRef, Vec<Span>> = HashMap::default();
+        for (module, notes) in self.notes() {
+            for &(symbol, span) in &notes.uses {
+                uses.entry(resolve(self.modules, SymbolRef { module, symbol }).0).or_default().push(span);
+            }
+        }
+        let (mut names, mut evaluator) = (Vec::new(), self.evaluator());
+        for (module, symbols) in self.modules.iter_enumerated().map(|(id, module)| (id, &module.symbols)) {
+            for (id, symbol) in symbols.iter_enumerated().filter(|(_, symbol)| symbol.is_defined_here()) {
+                let (at, place) = (SymbolRef { module, symbol: id }, symbol.value.location());
+                names.push(Name {
+                    name: symbol.name.to_vec(),
+                    kind: if place.is_some() { NameKind::Label } else { NameKind::Constant },
+                    value: layout.value_of(&mut evaluator, at).ok(),
+                    section: place.and_then(|it| {
+                        extents.of_fragment.get(&FragmentRef { module, fragment: it.fragment }).copied()
+                    }),
+                    definition: symbol.span,
+                    uses: uses.remove(&at).unwrap_or_default(),
+                });
+            }
+        }
+        names.extend(self.notes().flat_map(|(_, notes)| &notes.macros).map(|it| Name {
+            name: it.name.to_vec(),
+            kind: NameKind::Macro,
+            value: None,
+            section: None,
+            definition: it.definition,
+            uses: it.uses.clone(),
+        }));
+        names
+    }
+}

@@ -1,0 +1,76 @@
+//! Expressions, as flat postfix in an arena.
+
+use super::{Location, SymbolId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOp {
+    Negate,
+    Complement,
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    /// Groups to the right.
+    Power,
+    Multiply,
+    Divide,
+    Remainder,
+    Add,
+    Subtract,
+    ShiftLeft,
+    ShiftRight,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Equal,
+    NotEqual,
+    BitAnd,
+    BitXor,
+    BitOr,
+    And,
+    Or,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Node {
+    Number(i64),
+    Symbol(SymbolId),
+    /// The current address, `$`.
+    Here(Location),
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    /// `? :`, after its three operands.
+    Choose,
+}
+
+/// A run of nodes in its module's [`Exprs`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Expr {
+    start: u32,
+    end: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Exprs(Vec<Node>);
+
+impl Exprs {
+    #[inline]
+    pub fn add(&mut self, nodes: &[Node]) -> Expr {
+        let start = self.0.len() as u32;
+        self.0.extend_from_slice(nodes);
+        Expr { start, end: self.0.len() as u32 }
+    }
+
+    #[inline]
+    pub fn nodes(&self, expr: Expr) -> &[Node] {
+        &self.0[expr.start as usize..expr.end as usize]
+    }
+
+    /// The value of an expression that folded to a number.
+    #[inline]
+    pub fn constant(&self, expr: Expr) -> Option<i64> {
+        if let &[Node::Number(value)] = self.nodes(expr) { Some(value) } else { None }
+    }
+}

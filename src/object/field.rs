@@ -1,0 +1,84 @@
+//! Where and how a value is stored, as data.
+
+use std::ops::RangeInclusive;
+
+use super::Address;
+use crate::source::{Diagnostic, Span, Warning};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ByteOrder {
+    HighFirst,
+    LowFirst,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Field {
+    /// The bytes that hold the field.
+    pub size: usize,
+    pub order: ByteOrder,
+    /// The field's lowest bit and its width. The other bits of its bytes are kept.
+    pub shift: u32,
+    pub bits: u32,
+    /// The field's own address is taken from the value.
+    pub is_relative: bool,
+    pub addend: i64,
+    /// What may be stored, after the two adjustments above.
+    pub range: RangeInclusive<i64>,
+    /// A value out of range is cut, with this warning. Without one it is an error.
+    pub on_miss: Option<&'static Warning>,
+}
+
+/// A value that is outside its field's range.
+#[derive(Debug)]
+pub struct Miss {
+    field: &'static Field,
+    value: i64,
+}
+
+impl Field {
+    /// Whole bytes that take the low bits of any value.
+    pub const fn plain(size: usize, order: ByteOrder) -> Self {
+        let (bits, range) = (8 * size as u32, i64::MIN..=i64::MAX);
+        Self { size, order, shift: 0, bits, is_relative: false, addend: 0, range, on_miss: None }
+    }
+
+    /// Stores `value` at the start of `bytes`, whose address is `at`, even if it misses the range.
+    #[inline]
+    pub fn store(&'static self, value: i64, at: Address, bytes: &mut [u8]) -> Result<(), Miss> {
+        let value = value.wrapping_sub(if self.is_relative { at.0 } else { 0 }).wrapping_add(self.addend);
+        let mask: i64 = ((1 << self.bits) - 1) << self.shift;
+        for (index, byte) in bytes[..self.size].iter_mut().enumerate() {
+            let low_bit = match self.order {
+                ByteOrder::HighFirst => 8 * (self.size - 1 - index),
+                ByteOrder::LowFirst => 8 * index,
+            };
+            let mask = (mask >> low_bit) as u8;
+            *byte = (*byte & !mask) | ((value << self.shift >> low_bit) as u8 & mask);
+        }
+        if self.range.contains(&value) { Ok(()) } else { Err(Miss { field: self, value }) }
+    }
+}
+
+impl Miss {
+    /// `subject` is the operand as a message shows it.
+    pub fn diagnose(&self, subject: &str, span: Span) -> Diagnostic {
+        let (value, low, high) = (self.value, *self.field.range.start(), *self.field.range.end());
+        let excess = value.abs_diff(value.clamp(low, high));
+        let (message, help) = if self.field.is_relative {
+            (
+                format!("{subject} is out of reach, at a distance of {value}"),
+                format!("that is {excess} too far; the reach is {low} to {high}"),
+            )
+        } else {
+            let side = if value > high { "high" } else { "low" };
+            (
+                format!("{subject} is out of range, with the value {value}"),
+                format!("that is {excess} too {side}; the range is {low} to {high}"),
+            )
+        };
+        match self.field.on_miss {
+            Some(warning) => Diagnostic::warning(warning, span, message).help(help),
+            None => Diagnostic::error(span, message).help(help),
+        }
+    }
+}

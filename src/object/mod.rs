@@ -1,0 +1,18 @@
+//! What an assembler hands to a linker: bytes, symbols, and what is still to be computed.
+
+mod arithmetic;
+mod evaluate;
+mod expr;
+mod field;
+mod module;
+mod notes;
+
+pub use arithmetic::Arithmetic;
+pub use evaluate::{Evaluator, Fault, FaultKind, resolve};
+pub use expr::{BinaryOp, Expr, Exprs, Node, UnaryOp};
+pub use field::{ByteOrder, Field};
+pub use module::{
+    Address, Fixup, FragmentId, FragmentRef, Location, Module, ModuleId, Modules, SectionId, Shape, Symbol, SymbolId,
+    SymbolRef, Unit, Value, Visibility,
+};
+pub use notes::{Content, Cycles, MacroNote, Notes, Statement};

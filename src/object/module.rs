@@ -1,0 +1,223 @@
+//! A module: one source with its includes, or one object file.
+
+use std::fmt;
+use std::ops::{Add, Range};
+
+use index_vec::{IndexSlice, IndexVec, define_index_type};
+
+use super::{Expr, Exprs, Field, Notes};
+use crate::source::Span;
+
+define_index_type! { pub struct ModuleId = u32; }
+define_index_type! { pub struct SectionId = u32; }
+define_index_type! { pub struct FragmentId = u32; }
+define_index_type! { pub struct SymbolId = u32; }
+
+/// The modules of a program, in link order.
+pub type Modules<'s> = IndexSlice<ModuleId, [Module<'s>]>;
+
+/// What one address names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Byte = 1,
+    /// 16 bits, kept high byte first.
+    Word = 2,
+}
+
+impl Unit {
+    pub fn bytes(self) -> usize {
+        self as usize
+    }
+
+    pub fn count(self, bytes: usize) -> usize {
+        match self {
+            Self::Byte => bytes,
+            Self::Word => bytes / 2,
+        }
+    }
+}
+
+/// Wider than any machine's, so that a program that is too large can be measured before it is refused.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Address(pub i64);
+
+impl Add<u64> for Address {
+    type Output = Self;
+
+    fn add(self, units: u64) -> Self {
+        Self(self.0.saturating_add_unsigned(units))
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:#06x}", self.0)
+    }
+}
+
+/// A place in a module whose address is not known yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub fragment: FragmentId,
+    /// In address units.
+    pub offset: u32,
+}
+
+impl From<FragmentId> for Location {
+    fn from(fragment: FragmentId) -> Self {
+        Self { fragment, offset: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FragmentRef {
+    pub module: ModuleId,
+    pub fragment: FragmentId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SymbolRef {
+    pub module: ModuleId,
+    pub symbol: SymbolId,
+}
+
+#[derive(Clone)]
+pub struct Section<'s> {
+    pub name: &'s [u8],
+    /// The bytes of its fragments, end to end.
+    pub bytes: Vec<u8>,
+}
+
+/// A run of bytes that moves as a whole.
+#[derive(Clone)]
+pub struct Fragment {
+    pub section: SectionId,
+    bytes: Range<u32>,
+    pub shape: Shape,
+    pub span: Span,
+}
+
+impl Fragment {
+    /// Its part of the section's bytes.
+    pub fn range(&self) -> Range<usize> {
+        self.bytes.start as usize..self.bytes.end as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Shape {
+    Fixed,
+    /// The bytes, as many times as an expression of earlier addresses says.
+    Repeated(Expr),
+    /// No bytes; what follows is at the address that an expression of earlier addresses gives.
+    Origin(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    Private,
+    Public,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// Used, but not defined in this module.
+    Undefined,
+    /// The definition that binding found for an undefined name.
+    Bound(SymbolRef),
+    At(Location),
+    Constant(i64),
+    Computed(Expr),
+    /// Its definition had an error, so that its uses need none.
+    Failed,
+}
+
+impl Value {
+    pub fn location(self) -> Option<Location> {
+        if let Self::At(location) = self { Some(location) } else { None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Symbol<'s> {
+    pub name: &'s [u8],
+    pub visibility: Visibility,
+    pub value: Value,
+    /// Its definition, or else its first mention.
+    pub span: Span,
+}
+
+impl Symbol<'_> {
+    pub fn is_defined_here(&self) -> bool {
+        !matches!(self.value, Value::Undefined | Value::Bound(_))
+    }
+}
+
+/// A value that is stored once addresses are known.
+#[derive(Clone, Debug)]
+pub struct Fixup {
+    pub at: Location,
+    pub expr: Expr,
+    pub field: &'static Field,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub struct Module<'s> {
+    pub unit: Unit,
+    pub sections: IndexVec<SectionId, Section<'s>>,
+    pub fragments: IndexVec<FragmentId, Fragment>,
+    pub symbols: IndexVec<SymbolId, Symbol<'s>>,
+    pub exprs: Exprs,
+    pub fixups: Vec<Fixup>,
+    /// Present only if the job asks for a trace.
+    pub notes: Option<Box<Notes<'s>>>,
+}
+
+impl<'s> Module<'s> {
+    pub fn new(unit: Unit, is_traced: bool) -> Self {
+        Self {
+            unit,
+            sections: IndexVec::new(),
+            fragments: IndexVec::new(),
+            symbols: IndexVec::new(),
+            exprs: Exprs::default(),
+            fixups: Vec::new(),
+            notes: is_traced.then(Box::default),
+        }
+    }
+
+    pub fn add_section(&mut self, name: &'s [u8]) -> SectionId {
+        self.sections.push(Section { name, bytes: Vec::new() })
+    }
+
+    pub fn add_symbol(&mut self, name: &'s [u8], value: Value, span: Span) -> SymbolId {
+        self.symbols.push(Symbol { name, visibility: Visibility::Private, value, span })
+    }
+
+    pub fn add_fragment(&mut self, section: SectionId, shape: Shape, span: Span) -> FragmentId {
+        let start = self.sections[section].bytes.len() as u32;
+        self.fragments.push(Fragment { section, bytes: start..start, shape, span })
+    }
+
+    /// Adds bytes to a fragment, which must be the newest of its section.
+    #[inline]
+    pub fn emit(&mut self, fragment: FragmentId, bytes: &[u8]) {
+        let fragment = &mut self.fragments[fragment];
+        let section = &mut self.sections[fragment.section].bytes;
+        debug_assert_eq!(fragment.bytes.end as usize, section.len());
+        section.extend_from_slice(bytes);
+        fragment.bytes.end = section.len() as u32;
+    }
+
+    /// Where the next byte of a fragment goes.
+    #[inline]
+    pub fn end_of(&self, fragment: FragmentId) -> Location {
+        Location { fragment, offset: self.unit.count(self.fragments[fragment].range().len()) as u32 }
+    }
+
+    pub fn bytes_of(&self, fragment: FragmentId) -> &[u8] {
+        let fragment = &self.fragments[fragment];
+        &self.sections[fragment.section].bytes[fragment.range()]
+    }
+}

@@ -1,0 +1,111 @@
+//! Writing a build's files so that a failure damages none.
+//!
+//! Every file is first written in full beside its place, and only then are all renamed into place.
+//! What is not a regular file, such as a pipe or `/dev/null`, is written as it is.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{self, Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+use tempfile::TempPath;
+
+use crate::source::{Diagnostic, Identity, Result, Sources};
+
+/// The path that stands for standard output, on every system.
+pub const STANDARD_OUTPUT: &str = "/dev/stdout";
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+impl Output {
+    pub fn new(path: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
+        Self { path: path.into(), bytes }
+    }
+}
+
+/// Refuses an output that would replace a source, or another output.
+pub fn refuse_clashes(outputs: &[Output], sources: &Sources) -> Result<()> {
+    let read: HashMap<&Identity, &Path> = sources.files_read().map(|(path, identity)| (identity, path)).collect();
+    let mut written = HashSet::default();
+    for Output { path, .. } in outputs.iter().filter(|output| !is_descriptor(&output.path)) {
+        match fs::metadata(path) {
+            Ok(metadata) if !metadata.is_file() => continue,
+            Ok(metadata) if read.contains_key(&Identity::of(path, &metadata)) => {
+                let error = Diagnostic::error(path.as_path(), "the output would replace a source of this build");
+                return Err(error.help("give the output another name"));
+            }
+            _ => {}
+        }
+        if !written.insert(path::absolute(path).unwrap_or_else(|_| path.clone())) {
+            return Err(Diagnostic::error(path.as_path(), "two outputs have this name"));
+        }
+    }
+    Ok(())
+}
+
+pub fn write_all(outputs: &[Output]) -> Result<()> {
+    let failed =
+        |output: &Output, error| Diagnostic::error(output.path.as_path(), format!("cannot write the file: {error}"));
+    let mut staged = Vec::new();
+    for output in outputs {
+        staged.push((output, stage(output).map_err(|error| failed(output, error))?));
+    }
+    // A stream can still fail, and a rename hardly can, so the streams go first.
+    staged.sort_by_key(|(_, staged)| matches!(staged, Staged::File { .. }));
+    for (output, staged) in staged {
+        staged.commit(&output.bytes).map_err(|error| failed(output, error))?;
+    }
+    Ok(())
+}
+
+enum Staged {
+    Stream(Box<dyn Write>),
+    File { temporary: TempPath, destination: PathBuf },
+}
+
+impl Staged {
+    fn commit(self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::File { temporary, destination } => Ok(temporary.persist(destination)?),
+            Self::Stream(mut stream) => match stream.write_all(bytes).and_then(|()| stream.flush()) {
+                // The reader has seen all that it wants.
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+                result => result,
+            },
+        }
+    }
+}
+
+/// Such a path names a file that is already open, perhaps a regular one that the shell redirected to.
+fn is_descriptor(path: &Path) -> bool {
+    [STANDARD_OUTPUT, "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|prefix| path.starts_with(prefix))
+}
+
+fn stage(Output { path, bytes }: &Output) -> io::Result<Staged> {
+    if path == Path::new(STANDARD_OUTPUT) {
+        return Ok(Staged::Stream(Box::new(io::stdout())));
+    }
+    let mut destination = path.clone();
+    let mut existing = fs::symlink_metadata(path).ok();
+    if existing.as_ref().is_some_and(fs::Metadata::is_symlink) {
+        // The link stays, and its target is replaced or made.
+        destination = fs::canonicalize(path).or_else(|_| fs::read_link(path).map(|to| path.with_file_name(to)))?;
+        existing = fs::metadata(path).ok();
+    }
+    if is_descriptor(path) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return Ok(Staged::Stream(Box::new(fs::File::options().append(true).open(path)?)));
+    }
+    // Opened by us, the file gets the usual permissions and not those of a secret.
+    let folder = destination.parent().unwrap_or(Path::new(""));
+    let (mut file, temporary) =
+        tempfile::Builder::new().prefix(".polyasm").make_in(folder, |path| fs::File::create_new(path))?.into_parts();
+    if let Some(metadata) = existing {
+        file.set_permissions(metadata.permissions())?;
+    }
+    file.write_all(bytes)?;
+    Ok(Staged::File { temporary, destination })
+}

@@ -1,0 +1,159 @@
+//! The settings of `polyasm build`, and the request that they make.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, Command};
+
+use super::Request;
+use crate::machine::{Choices, Define, Job, Target, parse_flag_number};
+use crate::machines::{MachineFlags, TARGETS};
+use crate::output::STANDARD_OUTPUT;
+use crate::source::{WarningPolicy, near_name_hint};
+
+#[derive(Clone, Debug, Args)]
+pub struct Settings {
+    /// Sources, objects and libraries
+    #[arg(value_name = "FILE")]
+    sources: Vec<PathBuf>,
+    /// The machine [default: from the file ending]
+    #[arg(short, long, value_name = "NAME")]
+    target: Option<String>,
+    /// The CPU; `polyasm targets` lists them
+    #[arg(long, value_name = "NAME")]
+    cpu: Option<String>,
+    /// Search DIR for included files
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include_dir: Vec<PathBuf>,
+    /// Define a constant in every source; VALUE is 1 by default
+    #[arg(short = 'D', long, value_name = "NAME[=VALUE]", value_parser = parse_define)]
+    define: Vec<Define>,
+    /// Where the program is loaded, in decimal or 0x hex
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_flag_number::<u32>)]
+    origin: Option<u32>,
+
+    /// The program; - is standard output [default: the first FILE with the format's ending]
+    #[arg(short, long, value_name = "FILE", help_heading = "Outputs")]
+    output: Option<PathBuf>,
+    /// The program's format; `polyasm targets` lists them
+    #[arg(short, long, value_name = "NAME", help_heading = "Outputs")]
+    format: Option<String>,
+    /// Write the symbols
+    #[arg(long, value_name = "FILE", help_heading = "Outputs")]
+    sym: Option<PathBuf>,
+    /// Write the files that were read, as a rule for Make and Ninja
+    #[arg(long, value_name = "FILE", help_heading = "Outputs")]
+    depfile: Option<PathBuf>,
+
+    /// Silence a warning, or `all`
+    #[arg(long, value_name = "NAME", help_heading = "Messages")]
+    allow: Vec<String>,
+    /// Make a warning an error, or `all`
+    #[arg(long, value_name = "NAME", help_heading = "Messages")]
+    deny: Vec<String>,
+
+    #[command(flatten)]
+    machines: MachineFlags,
+}
+
+impl Settings {
+    /// `matches` are those that the settings came from. An error is a bad command line.
+    pub fn into_request(self, matches: &ArgMatches) -> Result<Request, String> {
+        let first = self.sources.first().ok_or("no input file")?;
+        let target = self.target()?;
+        refuse_flags_of_others(target, matches)?;
+        let format = match &self.format {
+            Some(name) => choose("format", name, target.all_formats().map(|format| (format.name, format)))?,
+            None => &target.formats[0],
+        };
+        let cpu = match &self.cpu {
+            Some(_) if target.cpus.is_empty() => {
+                return Err(format!("the target `{}` has no choice of CPU", target.name));
+            }
+            Some(name) => choose("CPU", name, target.cpus.iter().map(|&cpu| (cpu, cpu)))?,
+            None => target.cpus.first().copied().unwrap_or_default(),
+        };
+        for name in self.allow.iter().chain(&self.deny) {
+            let names = target.warnings.iter().map(|warning| warning.0).chain([WarningPolicy::ALL]);
+            choose("warning", name, names.map(|name| (name, ())))?;
+        }
+        let machine = self.machines.of(target).configure(&Choices { cpu, format, origin: self.origin })?;
+        let output = self.output.map_or_else(|| first.with_extension(format.ending), dash_as_standard_output);
+        let job = Job {
+            include_path: self.include_dir,
+            defines: distinct(self.define)?,
+            symbol_file: self.sym.map(dash_as_standard_output),
+            ..Job::new(self.sources, format, output)
+        };
+        let warnings = WarningPolicy { allowed: self.allow, denied: self.deny };
+        Ok(Request { machine, job, warnings, depfile: self.depfile.map(dash_as_standard_output) })
+    }
+
+    fn target(&self) -> Result<&'static Target, String> {
+        let named = || TARGETS.iter().map(|&target| (target.name, target));
+        match &self.target {
+            Some(name) => choose("target", name, named()),
+            None => self.sources.iter().find_map(|path| target_of_file(path)).ok_or_else(|| {
+                let names: Vec<_> = named().map(|(name, _)| name).collect();
+                format!("the file ending does not tell the machine; give --target, one of: {}", names.join(", "))
+            }),
+        }
+    }
+}
+
+fn target_of_file(path: &Path) -> Option<&'static Target> {
+    let ending = path.extension()?;
+    TARGETS.iter().copied().find(|target| target.source_endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+/// The value that goes with `name`, or a message that lists the choices.
+fn choose<T>(what: &str, name: &str, choices: impl Iterator<Item = (&'static str, T)>) -> Result<T, String> {
+    let mut names = Vec::new();
+    for (known, value) in choices {
+        if known == name {
+            return Ok(value);
+        }
+        names.push(known);
+    }
+    let hint = near_name_hint(name.as_bytes(), &names).map(|hint| format!(" ({hint})")).unwrap_or_default();
+    Err(format!("unknown {what} `{name}`{hint}; choose from: {}", names.join(", ")))
+}
+
+fn refuse_flags_of_others(target: &Target, matches: &ArgMatches) -> Result<(), String> {
+    for flag in MachineFlags::augment_args(Command::default()).get_arguments() {
+        let owner = flag.get_help_heading().unwrap_or_default();
+        if owner != target.name && matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine) {
+            let name = flag.get_long().unwrap_or_default();
+            return Err(format!("--{name} is a flag of the target `{owner}`, and the target is `{}`", target.name));
+        }
+    }
+    Ok(())
+}
+
+fn dash_as_standard_output(path: PathBuf) -> PathBuf {
+    if path == OsStr::new("-") { STANDARD_OUTPUT.into() } else { path }
+}
+
+fn parse_define(text: &str) -> Result<Define, String> {
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+    if name.is_empty() || name.contains(char::is_whitespace) {
+        return Err(format!("`{name}` is not a name"));
+    }
+    Ok(Define { name: name.to_owned(), value: parse_flag_number(value)? })
+}
+
+/// A build script may repeat itself, but not contradict itself.
+fn distinct(defines: Vec<Define>) -> Result<Vec<Define>, String> {
+    let mut kept: Vec<Define> = Vec::new();
+    for define in defines {
+        match kept.iter().find(|earlier| earlier.name == define.name) {
+            Some(earlier) if earlier.value != define.value => {
+                return Err(format!("-D gives `{}` two values", define.name));
+            }
+            Some(_) => {}
+            None => kept.push(define),
+        }
+    }
+    Ok(kept)
+}

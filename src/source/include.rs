@@ -1,0 +1,96 @@
+//! Finding included files, and keeping them from including themselves.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use foldhash::HashSet;
+
+use super::{Diagnostic, FileId, Identity, Result, Sources, Span, Via, limits, quoted};
+
+/// One stop of a search. Each language gives its own order.
+#[derive(Clone, Copy, Debug)]
+pub enum Folder {
+    Current,
+    /// That of the file which holds the directive.
+    Includer,
+    /// Each `-I` folder.
+    IncludePath,
+}
+
+/// The includes of one module.
+pub struct Includes<'s> {
+    sources: &'s Sources,
+    order: &'static [Folder],
+    include_path: &'s [PathBuf],
+    open: HashSet<&'s Identity>,
+    count: u64,
+    bytes: u64,
+}
+
+impl<'s> Includes<'s> {
+    pub fn new(sources: &'s Sources, order: &'static [Folder], include_path: &'s [PathBuf]) -> Self {
+        Self { sources, order, include_path, open: HashSet::default(), count: 0, bytes: 0 }
+    }
+
+    /// Reads the file that a directive at `span` names.
+    pub fn find(&mut self, name: &[u8], span: Span) -> Result<FileId> {
+        let mut folders = Vec::new();
+        for folder in self.order {
+            match folder {
+                Folder::Current => folders.push(Path::new("")),
+                Folder::Includer => folders.extend(self.sources.path(span.file).parent()),
+                Folder::IncludePath => folders.extend(self.include_path.iter().map(PathBuf::as_path)),
+            }
+        }
+        let path = name.to_path_lossy();
+        for folder in &folders {
+            match self.sources.read(&folder.join(&path)).map_err(|error| (error.kind(), error)) {
+                Ok(file) => {
+                    limits::INCLUDES.spend(&mut self.count, 1, span)?;
+                    limits::INCLUDED_BYTES.spend(&mut self.bytes, self.sources.bytes(file).len() as u64, span)?;
+                    return Ok(file);
+                }
+                Err((ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory, _)) => {}
+                Err((_, error)) => {
+                    return Err(Diagnostic::error(span, format!("cannot read {}: {error}", quoted(name))));
+                }
+            }
+        }
+        let missing = Diagnostic::error(span, format!("cannot find the file {}", quoted(name)));
+        Err(missing.maybe_help(path.is_relative().then(|| looked_in(&folders))))
+    }
+
+    /// Starts to read a file as source, from the directive at `from` if it is not an input.
+    /// Gives its text and the span of its start.
+    pub fn enter(&mut self, file: FileId, from: Option<Span>) -> Result<(&'s [u8], Span)> {
+        let text = self.sources.source_text(file)?;
+        let is_open = self.sources.identity(file).is_some_and(|identity| !self.open.insert(identity));
+        let chain = match from {
+            Some(span) if is_open => {
+                let name = quoted(self.sources.path(file).as_os_str().as_encoded_bytes());
+                return Err(Diagnostic::error(span, format!("{name} includes itself")));
+            }
+            Some(span) => self.sources.extend_chain(Via::Include(span)),
+            None => super::ChainId::ROOT,
+        };
+        Ok((text, Span::start_of(file, chain)))
+    }
+
+    pub fn leave(&mut self, file: FileId) {
+        if let Some(identity) = self.sources.identity(file) {
+            self.open.remove(identity);
+        }
+    }
+}
+
+fn looked_in(folders: &[&Path]) -> String {
+    let mut names: Vec<String> = Vec::new();
+    for folder in folders.iter().map(|folder| folder.as_os_str().as_encoded_bytes()) {
+        let name = if folder.is_empty() { "the current folder".to_owned() } else { quoted(folder) };
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    format!("looked in {}", names.join(", "))
+}

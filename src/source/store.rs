@@ -1,0 +1,174 @@
+//! Every file of a build, read once and kept to its end, so that tokens and names can borrow from it.
+
+use std::fs;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
+
+use bstr::ByteSlice;
+use foldhash::HashMap;
+
+use super::{ChainId, Diagnostic, FileId, Position, Result, Span, Via, limits};
+
+const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
+const UTF16_BOMS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
+
+/// Which file a path names, however the path is spelt.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Identity(#[cfg(unix)] (u64, u64), #[cfg(not(unix))] PathBuf);
+
+impl Identity {
+    #[cfg(unix)]
+    pub fn of(_path: &Path, metadata: &fs::Metadata) -> Self {
+        use std::os::unix::fs::MetadataExt;
+        Self((metadata.dev(), metadata.ino()))
+    }
+
+    #[cfg(not(unix))]
+    pub fn of(path: &Path, _metadata: &fs::Metadata) -> Self {
+        Self(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()))
+    }
+}
+
+struct File {
+    path: PathBuf,
+    bytes: Vec<u8>,
+    /// Absent for text that is not a regular file: a pipe, or a flag's value.
+    identity: Option<Identity>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+/// Append-only, and so shared between threads without a lock on reading.
+#[derive(Default)]
+pub struct Sources {
+    files: boxcar::Vec<File>,
+    by_path: Mutex<HashMap<PathBuf, FileId>>,
+    chains: boxcar::Vec<Via>,
+    made_text: boxcar::Vec<Vec<u8>>,
+}
+
+impl Sources {
+    pub fn read(&self, path: &Path) -> io::Result<FileId> {
+        let by_path = || self.by_path.lock().expect("no thread panics with the lock held");
+        if let Some(&file) = by_path().get(path) {
+            return Ok(file);
+        }
+        let (bytes, identity) = read_within_limit(path)?;
+        Ok(*by_path().entry(path.to_owned()).or_insert_with(|| self.push(path.to_owned(), bytes, identity)))
+    }
+
+    /// Reads a file that was named on the command line.
+    pub fn read_input(&self, path: &Path) -> Result<FileId> {
+        self.read(path).map_err(|error| Diagnostic::error(path, format!("cannot read the file: {error}")))
+    }
+
+    /// Adds text that is in no file, under a name for messages.
+    pub fn add_text(&self, name: impl Into<PathBuf>, text: impl Into<Vec<u8>>) -> FileId {
+        self.push(name.into(), text.into(), None)
+    }
+
+    fn push(&self, path: PathBuf, bytes: Vec<u8>, identity: Option<Identity>) -> FileId {
+        FileId::new(self.files.push(File { path, bytes, identity, line_starts: OnceLock::new() }))
+    }
+
+    fn file(&self, file: FileId) -> &File {
+        &self.files[file.index()]
+    }
+
+    /// Gives a name that the assembler made the lifetime of source text.
+    pub fn keep(&self, text: Vec<u8>) -> &[u8] {
+        &self.made_text[self.made_text.push(text)]
+    }
+
+    pub fn path(&self, file: FileId) -> &Path {
+        &self.file(file).path
+    }
+
+    pub fn identity(&self, file: FileId) -> Option<&Identity> {
+        self.file(file).identity.as_ref()
+    }
+
+    pub fn bytes(&self, file: FileId) -> &[u8] {
+        &self.file(file).bytes
+    }
+
+    /// The bytes after any byte-order mark. Spans count from here.
+    pub fn text(&self, file: FileId) -> &[u8] {
+        let bytes = self.bytes(file);
+        bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes)
+    }
+
+    /// The text of a file that is about to be assembled.
+    pub fn source_text(&self, file: FileId) -> Result<&[u8]> {
+        if UTF16_BOMS.iter().any(|bom| self.bytes(file).starts_with(bom)) {
+            return Err(Diagnostic::error(self.path(file), "the file is in UTF-16").help("save it as UTF-8"));
+        }
+        Ok(self.text(file))
+    }
+
+    pub fn spelling(&self, span: Span) -> &[u8] {
+        self.text(span.file).get(span.range()).unwrap_or_default()
+    }
+
+    /// The part of `span` that spells `name`, or else all of it.
+    pub fn narrow(&self, span: Span, name: &[u8]) -> Span {
+        let text = self.spelling(span);
+        let in_word = |at: usize| text.get(at).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let whole_word = |&at: &usize| !in_word(at.wrapping_sub(1)) && !in_word(at + name.len());
+        let found = text.find_iter(name).find(whole_word).map(|at| span.start as usize + at);
+        found.map_or(span, |start| span.at(start..start + name.len()))
+    }
+
+    /// The regular files that were read.
+    pub fn files_read(&self) -> impl Iterator<Item = (&Path, &Identity)> {
+        self.files.iter().filter_map(|(_, file)| Some((file.path.as_path(), file.identity.as_ref()?)))
+    }
+
+    pub fn extend_chain(&self, via: Via) -> ChainId {
+        ChainId(self.chains.push(via) as u32)
+    }
+
+    /// The calls and includes that led to `span`, innermost first.
+    pub fn chain(&self, span: Span) -> impl Iterator<Item = Via> {
+        let link = |span: Span| (span.chain != ChainId::ROOT).then(|| self.chains[span.chain.0 as usize]);
+        std::iter::successors(link(span), move |via| link(via.span()))
+    }
+
+    pub fn outermost_call(&self, span: Span) -> Option<Span> {
+        self.chain(span).filter(|via| matches!(via, Via::Macro(_))).last().map(Via::span)
+    }
+
+    pub fn position(&self, span: Span) -> Position<'_> {
+        let (index, line) = self.line_around(span);
+        let before = &self.text(span.file)[line.start..span.start as usize];
+        Position { path: self.path(span.file), line: index as i64 + 1, column: Some(before.chars().count() + 1) }
+    }
+
+    /// The line in which `span` starts: its index, and its bytes with their line end.
+    pub fn line_around(&self, span: Span) -> (usize, Range<usize>) {
+        let text = self.text(span.file);
+        let starts = self.file(span.file).line_starts.get_or_init(|| {
+            let after_ends = memchr::memchr_iter(b'\n', text).map(|end| end as u32 + 1);
+            std::iter::once(0).chain(after_ends).collect()
+        });
+        let index = starts.partition_point(|&start| start <= span.start) - 1;
+        (index, starts[index] as usize..starts.get(index + 1).map_or(text.len(), |&next| next as usize))
+    }
+}
+
+fn read_within_limit(path: &Path) -> io::Result<(Vec<u8>, Option<Identity>)> {
+    let limit = &limits::FILE_SIZE;
+    let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, limit.to_string());
+    let file = fs::File::open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.len() > limit.max {
+        return Err(too_large());
+    }
+    // A pipe or a device does not tell its size.
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    if file.take(limit.max + 1).read_to_end(&mut bytes)? as u64 > limit.max {
+        return Err(too_large());
+    }
+    Ok((bytes, metadata.is_file().then(|| Identity::of(path, &metadata))))
+}

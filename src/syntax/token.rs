@@ -1,0 +1,272 @@
+//! Tokens that borrow from the source, and a cursor over the tokens of one statement.
+
+use super::Keyword;
+use crate::source::{Diagnostic, Result, Span, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Name,
+    Number,
+    /// A number with a point.
+    Real,
+    /// Text in single quotes. The token's text has the quotes, as a string's has.
+    Character,
+    String,
+    /// Reported only if it is read, since skipped text need not be valid.
+    Invalid(Flaw),
+    Plus,
+    Minus,
+    Star,
+    StarStar,
+    Slash,
+    Percent,
+    ShiftLeft,
+    ShiftRight,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    Equal,
+    EqualEqual,
+    NotEqual,
+    Amp,
+    AmpAmp,
+    Caret,
+    Pipe,
+    PipePipe,
+    Tilde,
+    Bang,
+    Question,
+    Colon,
+    Comma,
+    OpenParen,
+    CloseParen,
+    OpenBracket,
+    CloseBracket,
+    OpenBrace,
+    CloseBrace,
+    Dollar,
+    Dot,
+    Hash,
+    HashHash,
+    At,
+    Backslash,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    StrayCharacter,
+    UnclosedQuote,
+    BadNumber,
+    NumberTooLarge,
+    BadCharacter,
+    BadEscape,
+}
+
+/// One call of a macro, which has its own copy of each label that the body defines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CallId(pub u32);
+
+impl CallId {
+    pub const NONE: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'s> {
+    pub kind: Kind,
+    pub text: &'s [u8],
+    pub span: Span,
+    /// The value of a number or a character; for a name, its keyword.
+    pub value: i64,
+    /// For a name, the call whose own label it means.
+    pub call: CallId,
+    /// White space stands before it.
+    pub is_spaced: bool,
+}
+
+impl<'s> Token<'s> {
+    #[inline]
+    pub fn new(kind: Kind, text: &'s [u8], span: Span, value: i64) -> Self {
+        Self { kind, text, span, value, call: CallId::NONE, is_spaced: false }
+    }
+
+    #[inline]
+    pub fn name(text: &'s [u8], span: Span) -> Self {
+        Self::new(Kind::Name, text, span, Keyword::of(text).0 as i64)
+    }
+
+    #[inline]
+    pub fn keyword(&self) -> Keyword {
+        if self.kind == Kind::Name { Keyword(self.value as u64) } else { Keyword::NONE }
+    }
+
+    /// Whether this is `word`, of up to eight bytes, in any case.
+    #[inline]
+    pub fn is_word(&self, word: &str) -> bool {
+        self.keyword() == Keyword::of(word.as_bytes())
+    }
+
+    /// What stands between the quotes of a string or a character.
+    pub fn between_quotes(&self) -> &'s [u8] {
+        &self.text[1..self.text.len() - 1]
+    }
+
+    /// The error for meeting this token in place of `wanted`.
+    #[cold]
+    pub fn unexpected(&self, wanted: &str) -> Diagnostic {
+        let text = quoted(self.text);
+        let message = match self.kind {
+            Kind::Invalid(Flaw::StrayCharacter) => format!("the character {text} has no meaning here"),
+            Kind::Invalid(Flaw::UnclosedQuote) => format!("the quote is never closed in {text}"),
+            Kind::Invalid(Flaw::BadNumber) => format!("{text} is not a valid number"),
+            Kind::Invalid(Flaw::NumberTooLarge) => format!("the number {text} is too large"),
+            Kind::Invalid(Flaw::BadCharacter) => format!("{text} must be exactly one byte or one escape"),
+            Kind::Invalid(Flaw::BadEscape) => format!("{text} holds an unknown escape"),
+            _ => format!("expected {wanted}, found {text}"),
+        };
+        Diagnostic::error(self.span, message)
+    }
+}
+
+/// From the first token to the last. There is at least one.
+#[inline]
+pub fn span_of(tokens: &[Token]) -> Span {
+    tokens[0].span.to(tokens[tokens.len() - 1].span)
+}
+
+/// The longest of C's operators and marks at the start of `text`, and its length.
+#[inline]
+pub fn punctuation(text: &[u8]) -> Option<(Kind, usize)> {
+    use Kind::*;
+    Some(match text {
+        [b'<', b'<', ..] => (ShiftLeft, 2),
+        [b'>', b'>', ..] => (ShiftRight, 2),
+        [b'<', b'=', ..] => (LessEqual, 2),
+        [b'>', b'=', ..] => (GreaterEqual, 2),
+        [b'=', b'=', ..] => (EqualEqual, 2),
+        [b'!', b'=', ..] => (NotEqual, 2),
+        [b'&', b'&', ..] => (AmpAmp, 2),
+        [b'|', b'|', ..] => (PipePipe, 2),
+        [b'+', ..] => (Plus, 1),
+        [b'-', ..] => (Minus, 1),
+        [b'*', ..] => (Star, 1),
+        [b'/', ..] => (Slash, 1),
+        [b'%', ..] => (Percent, 1),
+        [b'<', ..] => (Less, 1),
+        [b'>', ..] => (Greater, 1),
+        [b'=', ..] => (Equal, 1),
+        [b'&', ..] => (Amp, 1),
+        [b'^', ..] => (Caret, 1),
+        [b'|', ..] => (Pipe, 1),
+        [b'~', ..] => (Tilde, 1),
+        [b'!', ..] => (Bang, 1),
+        [b'?', ..] => (Question, 1),
+        [b':', ..] => (Colon, 1),
+        [b',', ..] => (Comma, 1),
+        [b'(', ..] => (OpenParen, 1),
+        [b')', ..] => (CloseParen, 1),
+        [b'[', ..] => (OpenBracket, 1),
+        [b']', ..] => (CloseBracket, 1),
+        [b'{', ..] => (OpenBrace, 1),
+        [b'}', ..] => (CloseBrace, 1),
+        [b'$', ..] => (Dollar, 1),
+        [b'.', ..] => (Dot, 1),
+        [b'#', ..] => (Hash, 1),
+        [b'@', ..] => (At, 1),
+        [b'\\', ..] => (Backslash, 1),
+        _ => return None,
+    })
+}
+
+#[inline]
+pub fn digits_value(digits: &[u8], radix: u32) -> Result<i64, Flaw> {
+    let mut value = Some(0i64);
+    for &digit in digits {
+        let digit = char::from(digit).to_digit(radix).ok_or(Flaw::BadNumber)?;
+        value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
+    }
+    if digits.is_empty() { Err(Flaw::BadNumber) } else { value.ok_or(Flaw::NumberTooLarge) }
+}
+
+#[derive(Clone, Copy)]
+pub struct Cursor<'t, 's> {
+    rest: &'t [Token<'s>],
+    /// The last thing read, which a message about something missing points at.
+    previous: &'t Token<'s>,
+}
+
+impl<'t, 's> Cursor<'t, 's> {
+    /// A cursor over `rest`, which follows `previous` in its statement.
+    #[inline]
+    pub fn after(previous: &'t Token<'s>, rest: &'t [Token<'s>]) -> Self {
+        Self { rest, previous }
+    }
+
+    /// A cursor over at least one token.
+    #[inline]
+    pub fn over(tokens: &'t [Token<'s>]) -> Self {
+        Self::after(&tokens[0], tokens)
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'t [Token<'s>] {
+        self.rest
+    }
+
+    #[inline]
+    pub fn previous(&self) -> &'t Token<'s> {
+        self.previous
+    }
+
+    #[inline]
+    pub fn is_at_end(&self) -> bool {
+        self.rest.is_empty()
+    }
+
+    #[inline]
+    pub fn peek(&self) -> Option<&'t Token<'s>> {
+        self.rest.first()
+    }
+
+    #[inline]
+    pub fn peek_kind(&self) -> Option<Kind> {
+        self.peek().map(|token| token.kind)
+    }
+
+    #[inline]
+    pub fn advance(&mut self) -> Option<&'t Token<'s>> {
+        self.previous = self.rest.split_off_first()?;
+        Some(self.previous)
+    }
+
+    #[inline]
+    pub fn eat(&mut self, kind: Kind) -> Option<&'t Token<'s>> {
+        if self.peek_kind() == Some(kind) { self.advance() } else { None }
+    }
+
+    #[inline]
+    pub fn expect(&mut self, kind: Kind, wanted: &str) -> Result<&'t Token<'s>> {
+        self.eat(kind).ok_or_else(|| self.expected(wanted))
+    }
+
+    /// The tokens that have been read since the cursor was `earlier`.
+    #[inline]
+    pub fn since(&self, earlier: Self) -> &'t [Token<'s>] {
+        &earlier.rest[..earlier.rest.len() - self.rest.len()]
+    }
+
+    #[inline]
+    pub fn finish(&self) -> Result<()> {
+        self.peek().map_or(Ok(()), |extra| Err(extra.unexpected("the end of the statement")))
+    }
+
+    #[cold]
+    pub fn expected(&self, wanted: &str) -> Diagnostic {
+        match self.peek() {
+            Some(token) => token.unexpected(wanted),
+            None => {
+                Diagnostic::error(self.previous.span, format!("expected {wanted} after {}", quoted(self.previous.text)))
+            }
+        }
+    }
+}
