@@ -1,5 +1,7 @@
 //! The one list of machines.
 
+mod z80;
+
 use crate::machine::{Configure, Target};
 
 pub const TARGETS: &[&Target] = &[];

@@ -1,0 +1,79 @@
+//! Where an encoded instruction goes. The encoder reads no expressions: it hands over their tokens.
+
+use crate::source::{Diagnostic, Result, Warning};
+use crate::syntax::Token;
+
+/// Brackets round an operand that can only be a value, as in `cp (5)`.
+pub static BRACKETED_VALUE: Warning = Warning("bracketed-value");
+
+/// How a value is stored and checked. The numbers are those of an object file's expression records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// A jump of one byte, from the end of the field.
+    J8 = 1,
+    U8 = 2,
+    S8 = 3,
+    U16 = 4,
+    U16Be = 5,
+    S32 = 6,
+    U8To16 = 7,
+    S8To16 = 8,
+    U24 = 9,
+    /// An offset into the Game Boy's page `$FF00`.
+    H8 = 10,
+    /// A jump of two bytes, from the end of the field.
+    J16 = 12,
+    U8To24 = 13,
+    S8To24 = 14,
+}
+
+impl Class {
+    /// In bytes.
+    pub const fn size(self) -> usize {
+        match self {
+            Self::J8 | Self::U8 | Self::S8 | Self::H8 => 1,
+            Self::U16 | Self::U16Be | Self::U8To16 | Self::S8To16 | Self::J16 => 2,
+            Self::U24 | Self::U8To24 | Self::S8To24 => 3,
+            Self::S32 => 4,
+        }
+    }
+}
+
+/// The value of a field. `TEXT` below is the tokens as an object file stores them.
+///
+/// Tokens are never empty. A memory operand keeps its brackets; a displacement starts at its sign.
+#[derive(Clone, Copy, Debug)]
+pub enum Operand<'t, 's> {
+    /// `TEXT`.
+    Written(&'t [Token<'s>]),
+    /// `TEXT`, in a `U8` field that the CPU reads as 0 to 255, as in `(sp+n)`: a negative value moves the other way.
+    Forward(&'t [Token<'s>]),
+    /// `TEXT`, in a `U8` field that is read as -128 to 127, after the call that stands for `add sp,d`: a value from
+    /// 128 to 255 moves the other way.
+    Signed(&'t [Token<'s>]),
+    /// `1+(TEXT)`: the displacement of a pair's high byte.
+    NextDisplacement(&'t [Token<'s>]),
+    /// `(TEXT)+1`: the address of a pair's high byte.
+    NextAddress(&'t [Token<'s>]),
+    /// A support routine, by its whole name, which this use declares `EXTERN`.
+    Routine(&'static str),
+    /// `__autolabel_NNNN-BACK`, with `-0` written out: so many bytes before the end of the statement.
+    End { back: u8 },
+}
+
+/// Takes the pieces of one statement, in order. Nothing is emitted for a statement that is refused.
+pub trait Emitter<'s> {
+    fn bytes(&mut self, bytes: &[u8]);
+
+    /// Adds `class.size()` bytes, which hold the operand.
+    fn field(&mut self, class: Class, operand: Operand<'_, 's>) -> Result<()>;
+
+    /// The value of an expression that goes into an opcode, and so must be known now. Comes before any bytes.
+    fn constant(&mut self, tokens: &[Token<'s>]) -> Result<i64>;
+
+    /// Announces, before any bytes, that the statement has `size` bytes and jumps to [`Operand::End`]. That takes one
+    /// number from the counter, however many jumps there are, for a local label at the statement's end.
+    fn label_end(&mut self, size: usize);
+
+    fn warn(&mut self, warning: Diagnostic);
+}
