@@ -1,5 +1,7 @@
 //! One front door for each replaced tool. A door only turns that tool's flags into a request.
 
+mod uxnasm;
+
 use std::ffi::{OsStr, OsString};
 use std::process::ExitCode;
 
@@ -11,7 +13,7 @@ pub struct Door {
     pub open: fn(Vec<OsString>) -> ExitCode,
 }
 
-pub const DOORS: &[Door] = &[];
+pub const DOORS: &[Door] = &[uxnasm::DOOR];
 
 pub fn find(name: &OsStr) -> Option<&'static Door> {
     DOORS.iter().find(|door| door.names.iter().any(|known| name == *known))

@@ -1,0 +1,155 @@
+//! The state of one assembly, the loop that reads its tokens, and the way that they write.
+
+use foldhash::HashMap;
+
+use super::blocks::Blocks;
+use super::input::{Ended, Input};
+use super::labels::Labels;
+use super::macros::MacroId;
+use super::memory::{Breach, Memory, PAGE, Written};
+use super::references::Pending;
+use super::run::Run;
+use super::trace::Owners;
+use super::warnings;
+use crate::object::Content;
+use crate::source::{Diagnostic, FileId, Result, Span, Warning, quoted};
+
+/// The main file, or one sub-assembly.
+pub struct Assembly<'r, 's> {
+    pub run: &'r mut Run<'s>,
+    /// For a sub-assembly, its index in the run.
+    pub sub_assembly: Option<usize>,
+    pub input: Input<'s>,
+    pub memory: Memory,
+    pub labels: Labels<'s>,
+    pub scope: &'s [u8],
+    pub macros: HashMap<&'s [u8], MacroId>,
+    /// By a token's first byte: a macro's name has turned that rune off.
+    pub is_off: [bool; 256],
+    pub blocks: Blocks,
+    /// In the order of the source.
+    pub pending: Vec<Pending>,
+    /// The name in each `\+`.
+    pub exports: Vec<(&'s [u8], Span)>,
+    /// The address and the token of an open `[^`.
+    pub inline: Option<(u32, Span)>,
+    /// Empty unless the job asks for a trace.
+    pub owners: Owners,
+}
+
+impl<'r, 's> Assembly<'r, 's> {
+    pub fn main(run: &'r mut Run<'s>) -> Self {
+        let memory = Memory::new(run.dialect);
+        Self::new(run, memory, b"on-reset")
+    }
+
+    pub fn new(run: &'r mut Run<'s>, memory: Memory, scope: &'s [u8]) -> Self {
+        Self {
+            sub_assembly: None,
+            input: Input::new(run.sources, run.dialect),
+            memory,
+            labels: Labels::default(),
+            scope,
+            macros: HashMap::default(),
+            is_off: [false; 256],
+            blocks: Blocks::default(),
+            pending: Vec::new(),
+            exports: Vec::new(),
+            inline: None,
+            owners: Owners::default(),
+            run,
+        }
+    }
+
+    /// Reads a file to its end, with all that it includes and calls.
+    pub fn parse_file(&mut self, file: FileId, from: Option<Span>) {
+        if let Err(error) = self.enter(file, from) {
+            self.run.stop(error);
+        }
+        while !self.run.is_stopped {
+            if let Some(token) = self.input.next(&self.run.macros) {
+                let result = self.parse_token(token);
+                self.run.report(result);
+                continue;
+            }
+            match self.input.pop() {
+                Some(Ended::File(file)) => self.run.includes.leave(file),
+                Some(Ended::Macro(id)) => self.run.macros.list[id].is_running = false,
+                None => break,
+            }
+        }
+    }
+
+    pub fn enter(&mut self, file: FileId, from: Option<Span>) -> Result<()> {
+        let (text, start) = self.run.includes.enter(file, from)?;
+        self.input.push_file(text, start);
+        Ok(())
+    }
+
+    pub fn finish_parsing(&mut self) {
+        if let Some((_, span)) = self.inline.take().filter(|_| !self.run.is_stopped) {
+            self.run.diagnostics.push(Diagnostic::error(span, "`[^` is never closed").help("end it with `]^`"));
+        }
+    }
+
+    /// The file that the current token names.
+    pub fn find_file(&mut self, path: &[u8]) -> Result<FileId> {
+        if path.is_empty() {
+            return Err(self.fault("needs the name of a file after it"));
+        }
+        self.run.includes.find(path, self.input.span())
+    }
+
+    /// An error whose message starts with the current token.
+    #[cold]
+    pub fn fault(&mut self, predicate: impl AsRef<str>) -> Diagnostic {
+        let span = self.input.span();
+        Diagnostic::error(span, self.about(span, predicate.as_ref()))
+    }
+
+    /// The same for a warning, which is given once however often the token is read.
+    #[cold]
+    pub fn warn(&mut self, name: &'static Warning, predicate: impl FnOnce() -> String, help: &str) {
+        if self.run.warned.insert(self.input.spot()) {
+            let span = self.input.span();
+            let warning = Diagnostic::warning(name, span, self.about(span, &predicate())).help(help);
+            self.run.diagnostics.push(warning);
+        }
+    }
+
+    pub fn about(&self, span: Span, predicate: &str) -> String {
+        format!("{} {predicate}", quoted(self.run.sources.spelling(span)))
+    }
+
+    #[inline(always)]
+    pub fn emit(&mut self, bytes: &[u8], content: Content) -> Result<()> {
+        if self.run.recorder.is_some() {
+            self.claim(self.memory.address(), bytes.len(), content);
+        }
+        let written = self.memory.write(bytes);
+        self.judge(written)
+    }
+
+    #[inline(always)]
+    pub fn judge(&mut self, written: Written) -> Result<()> {
+        written.or_else(|(breach, at)| self.report_breach(breach, at))
+    }
+
+    #[cold]
+    fn report_breach(&mut self, breach: Breach, at: u32) -> Result<()> {
+        let (base, length) = (self.memory.base(), self.memory.length());
+        let (place, help) = match breach {
+            Breach::Overwrite => {
+                let help = "the later byte wins, unless the earlier one is the operand of a reference";
+                self.warn(&warnings::OVERWRITE, || format!("overwrites the byte at {at:04x}"), help);
+                return Ok(());
+            }
+            _ if self.memory.is_repeat(breach) => return Err(Diagnostic::already_reported()),
+            Breach::ZeroPage => ("in the zero page", "a ROM starts at 0100; go there with `|0100`".to_owned()),
+            Breach::PastEnd => ("past the end of memory", format!("the last address is {:04x}", PAGE - 1)),
+            Breach::BelowBase => ("below its sub-assembly", format!("that starts at {base:04x}, where its `^` stood")),
+            Breach::BelowLength => ("out of order", format!("the program already reaches {length:04x}")),
+        };
+        Err(self.fault(format!("writes at {at:04x}, {place}")).help(help))
+    }
+}

@@ -1,0 +1,25 @@
+//! The two readings of Uxntal.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Dialect {
+    /// Today's Uxntal, with the extensions of uxn38
+    #[default]
+    Modern,
+    /// As the uxnasm of uxn38 reads it
+    Classic,
+}
+
+impl Dialect {
+    #[inline]
+    pub fn is_space(self, byte: u8) -> bool {
+        byte <= b' ' && (self == Self::Modern || matches!(byte, 0 | b'\t'..=b'\r' | b' '))
+    }
+
+    /// The scope that a label opens.
+    pub fn scope_of(self, label: &[u8]) -> &[u8] {
+        match self {
+            Self::Modern => super::labels::parent_of(label).unwrap_or(label),
+            Self::Classic => label,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! The machine's 64 KiB, and the rules for writing to it.
+
+use std::ops::Range;
+
+use super::Dialect;
+
+/// Where the zero page ends, and where a ROM is loaded.
+pub const RESET: u32 = 0x100;
+pub const PAGE: u32 = 0x1_0000;
+
+/// What is wrong with a write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Breach {
+    ZeroPage,
+    PastEnd,
+    BelowBase,
+    BelowLength,
+    /// The write was made, over a byte that was not zero.
+    Overwrite,
+}
+
+/// The first byte of a write that broke a rule.
+pub type Written = Result<(), (Breach, u32)>;
+
+pub struct Memory {
+    dialect: Dialect,
+    bytes: Vec<u8>,
+    address: u32,
+    length: u32,
+    /// One past the highest byte that was poked since the length was last set.
+    poked: u32,
+    /// Where a sub-assembly starts.
+    base: u32,
+    /// The last error since the address was set. The writes after it go wrong in the same way.
+    last_breach: Option<Breach>,
+}
+
+impl Memory {
+    pub fn new(dialect: Dialect) -> Self {
+        Self { dialect, bytes: vec![0; PAGE as usize], address: 0, length: 0, poked: 0, base: 0, last_breach: None }
+    }
+
+    /// The memory of a sub-assembly that starts at `base`.
+    pub fn fork(&self, base: u32) -> Self {
+        let mut fork = Self { address: base, length: base, base, ..Self::new(self.dialect) };
+        fork.slice_mut(0..base).copy_from_slice(self.slice(0..base));
+        fork
+    }
+
+    pub fn address(&self) -> u32 {
+        self.address
+    }
+
+    pub fn length(&self) -> u32 {
+        self.length
+    }
+
+    pub fn base(&self) -> u32 {
+        self.base
+    }
+
+    pub fn end(&self) -> u32 {
+        self.length.max(self.poked)
+    }
+
+    pub fn slice(&self, range: Range<u32>) -> &[u8] {
+        &self.bytes[range.start as usize..range.end as usize]
+    }
+
+    pub fn slice_mut(&mut self, range: Range<u32>) -> &mut [u8] {
+        &mut self.bytes[range.start as usize..range.end as usize]
+    }
+
+    pub fn seek(&mut self, address: u32) {
+        (self.address, self.last_breach) = (address, None);
+    }
+
+    pub fn skip(&mut self, count: u32) {
+        self.address = self.address.wrapping_add(count);
+    }
+
+    pub fn set_length(&mut self, length: u32) {
+        (self.length, self.poked) = (length, 0);
+    }
+
+    /// Takes the bytes before the address into the program, as if they had been written.
+    pub fn raise_length(&mut self) {
+        self.length = self.length.max(self.address.min(PAGE));
+    }
+
+    /// The address moves on even after an error, so that later labels are where they were meant to be.
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) -> Written {
+        let (start, end) = (self.address as usize, self.address as usize + bytes.len());
+        match self.bytes.get_mut(start..end) {
+            Some(place) if self.address >= self.length.max(RESET) && !bytes.is_empty() => {
+                place.copy_from_slice(bytes);
+                (self.address, self.length) = (end as u32, end as u32);
+                Ok(())
+            }
+            _ => self.write_bytewise(bytes),
+        }
+    }
+
+    #[cold]
+    fn write_bytewise(&mut self, bytes: &[u8]) -> Written {
+        let (start, mut outcome) = (self.address, Ok(()));
+        self.skip(bytes.len() as u32);
+        for (&byte, at) in bytes.iter().zip(start..=u32::MAX) {
+            match self.store(at, byte) {
+                Ok(()) if at < RESET => continue,
+                stored @ (Ok(()) | Err((Breach::Overwrite, _))) => outcome = outcome.and(stored),
+                refused => return refused,
+            }
+            self.length = self.length.max(at + 1);
+        }
+        outcome
+    }
+
+    /// Stores a byte under the rules for writing, but moves neither the address nor the length.
+    pub fn store(&mut self, at: u32, byte: u8) -> Written {
+        let is_modern = self.dialect == Dialect::Modern;
+        let breach = match at {
+            PAGE.. => Breach::PastEnd,
+            _ if at < self.base => Breach::BelowBase,
+            ..RESET if is_modern && byte == 0 => return Ok(()),
+            ..RESET => Breach::ZeroPage,
+            _ if at < self.length && !is_modern => Breach::BelowLength,
+            _ => match std::mem::replace(&mut self.bytes[at as usize], byte) {
+                1.. if at < self.length => Breach::Overwrite,
+                _ => return Ok(()),
+            },
+        };
+        Err((breach, at))
+    }
+
+    /// Notes an error, and tells whether it only repeats the last.
+    pub fn is_repeat(&mut self, breach: Breach) -> bool {
+        self.last_breach.replace(breach) == Some(breach)
+    }
+
+    /// Stores bytes anywhere.
+    pub fn poke(&mut self, at: u32, bytes: &[u8]) {
+        let end = at + bytes.len() as u32;
+        self.slice_mut(at..end).copy_from_slice(bytes);
+        if end > RESET {
+            self.poked = self.poked.max(end);
+        }
+    }
+
+    /// Takes back all from `start` to the address, as if it had never been written.
+    pub fn cut(&mut self, start: u32) -> Vec<u8> {
+        let place = self.slice_mut(start..self.address);
+        let bytes = place.to_vec();
+        place.fill(0);
+        self.seek(start);
+        self.length = start.max(self.base);
+        bytes
+    }
+}

@@ -1,0 +1,151 @@
+//! Uxn.
+//!
+//! A Uxn source can read and overwrite its own memory while it is assembled, and a deferred calculation runs between
+//! one reference and the next. So there are no modules and no linking here: an [`Assembly`] owns the machine's memory,
+//! and hands over a finished program.
+
+mod assembly;
+mod blocks;
+mod calculation;
+mod dialect;
+mod expanded;
+mod input;
+mod labels;
+mod limits;
+mod macros;
+mod memory;
+mod opcode;
+mod references;
+mod run;
+mod subassembly;
+mod symbols;
+mod tile;
+mod tokens;
+mod trace;
+mod warnings;
+
+use assembly::Assembly;
+pub use dialect::Dialect;
+use expanded::Expanded;
+use memory::RESET;
+use run::Run;
+pub use symbols::SymbolForm;
+
+use crate::link::{Program, Segment};
+use crate::machine::{Choices, Configure, Format, Job, Machine, Product, Target};
+use crate::object::{Address, Unit};
+use crate::source::{Diagnostic, Diagnostics, Sources};
+
+pub const ROM: Format = Format::own("rom", "rom");
+/// A ROM that keeps the zeros at its end.
+const RAW: Format = Format::own("raw", "bin");
+
+pub const TARGET: Target = Target {
+    name: "uxn",
+    description: "the Uxn virtual machine, in Uxntal",
+    cpus: &[],
+    formats: &[ROM, RAW],
+    source_endings: &["tal"],
+    warnings: warnings::ALL,
+};
+
+#[derive(Clone, Debug, clap::Args)]
+#[group(id = "uxn")]
+pub struct Flags {
+    /// Which Uxntal the source is written in
+    #[arg(long, value_name = "NAME", value_enum, default_value_t)]
+    dialect: Dialect,
+}
+
+impl Configure for Flags {
+    fn target(&self) -> &'static Target {
+        &TARGET
+    }
+
+    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
+        if choices.origin.is_some() {
+            return Err("the target `uxn` takes no --origin: a ROM is always loaded at 0x0100".to_owned());
+        }
+        Ok(Box::new(Uxn { dialect: self.dialect, prelude: vec![Prelude::Reset], symbol_form: SymbolForm::Emulator }))
+    }
+}
+
+pub struct Uxn {
+    pub dialect: Dialect,
+    pub prelude: Vec<Prelude>,
+    pub symbol_form: SymbolForm,
+}
+
+/// Something that the command line does before the source is read.
+pub enum Prelude {
+    /// Sets the address, which starts at 0000, to 0100.
+    Reset,
+    Token(Vec<u8>),
+}
+
+impl Machine for Uxn {
+    fn build<'s>(&'s self, job: &'s Job, sources: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
+        let mut run = Run::new(self.dialect, job, sources);
+        let mut main = Assembly::main(&mut run);
+        self.parse(job, &mut main);
+        let expanded = main.lay_out_items();
+        // From here on, every label has its value.
+        main.resolve();
+        main.review_imports();
+        main.review_labels();
+        let product = self.product(job, main, expanded);
+        diagnostics.append(run.diagnostics);
+        product
+    }
+}
+
+impl Uxn {
+    fn parse<'s>(&self, job: &'s Job, main: &mut Assembly<'_, 's>) {
+        const COMMAND_LINE: &str = "<command line>";
+        let sources = main.run.sources;
+        for define in &job.defines {
+            let result = main.define_constant(sources.add_text(COMMAND_LINE, define.name.as_str()), define.value);
+            main.run.report(result);
+        }
+        for step in &self.prelude {
+            match step {
+                Prelude::Reset => main.memory.seek(RESET),
+                Prelude::Token(token) => main.parse_file(sources.add_text(COMMAND_LINE, token.as_slice()), None),
+            }
+        }
+        let input = match job.inputs.as_slice() {
+            [input] => sources.read_input(input),
+            inputs => Err(Diagnostic::error(inputs[1].as_path(), "a Uxn program is built from one source")
+                .help("include the others with `~FILE`; name the output with -o")),
+        };
+        match input {
+            Ok(file) => main.parse_file(file, None),
+            Err(error) => main.run.stop(error),
+        }
+        main.finish_parsing();
+    }
+
+    fn product(&self, job: &Job, mut main: Assembly, expanded: Option<Expanded>) -> Product {
+        let keeps_zeros = self.dialect == Dialect::Classic || *job.format == RAW || expanded.is_some();
+        let end = if keeps_zeros { main.memory.end() } else { main.end_without_zeros() }.max(RESET);
+        let trace = main.trace(end, expanded.as_ref());
+        if main.run.diagnostics.has_errors() {
+            return Product { trace, ..Product::default() };
+        }
+        let conventional = main.memory.slice(RESET..end);
+        let bytes = expanded.map_or_else(|| conventional.to_vec(), |it| it.image(conventional, &main.run.items));
+        if bytes.is_empty() {
+            let warning = Diagnostic::warning(&warnings::EMPTY_ROM, job.inputs[0].as_path(), "the ROM is empty");
+            main.run.diagnostics.push(warning);
+        }
+        let image = job.format.encode.is_none().then(|| bytes.clone());
+        let segments = vec![Segment { address: Address(RESET.into()), bytes }];
+        Product {
+            program: Some(Program { unit: Unit::Byte, segments, symbols: Vec::new() }),
+            image,
+            symbol_file: job.symbol_file.is_some().then(|| self.symbol_form.write(&main.labels)),
+            trace,
+            ..Product::default()
+        }
+    }
+}
