@@ -12,8 +12,12 @@ const BAD_COMMAND_LINE: u8 = 2;
 
 /// Builds, writes the outputs and reports.
 pub fn build(request: &Request, format: MessageFormat) -> ExitCode {
-    let sources = Sources::default();
-    let Outcome { mut diagnostics, outputs, .. } = request.build(&sources);
+    build_with(request, &Sources::default(), format)
+}
+
+/// The same, for a front door that has read some files already.
+pub fn build_with(request: &Request, sources: &Sources, format: MessageFormat) -> ExitCode {
+    let Outcome { mut diagnostics, outputs, .. } = request.build(sources);
     diagnostics.report(output::write_all(&outputs));
     conclude(&diagnostics, format)
 }

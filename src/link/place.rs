@@ -20,6 +20,13 @@ pub enum Step {
     Skip(FragmentRef),
 }
 
+impl Step {
+    /// The fragments whose bytes a plan puts in the program.
+    pub fn fragments(plan: &[Self]) -> impl Iterator<Item = FragmentRef> {
+        plan.iter().filter_map(|step| if let Self::Put(at) = *step { Some(at) } else { None })
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Placed {
     pub address: Address,

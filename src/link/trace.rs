@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Layout, Linker, Patched};
+use super::{Layout, Linker, Patched, Step};
 use crate::object::{Address, Content, FragmentRef, Module, ModuleId, Notes, SymbolRef, Unit, resolve};
 use crate::source::Span;
 
@@ -65,15 +65,9 @@ struct Extents {
 }
 
 impl Linker<'_, '_> {
-    /// Gathers the notes of every module. `order` is the fragments of the program, as the plan has them.
-    pub fn trace(
-        self,
-        order: impl Iterator<Item = FragmentRef>,
-        layout: &Layout,
-        patched: &Patched,
-        memory: u64,
-    ) -> Trace {
-        let extents = self.extents(order, layout);
+    /// Gathers the notes of every module.
+    pub fn trace(self, plan: &[Step], layout: &Layout, patched: &Patched, memory: u64) -> Trace {
+        let extents = self.extents(plan, layout);
         let unit = self.modules.first().map_or(Unit::Byte, |module| module.unit);
         let mut lines = Vec::new();
         for (module, notes) in self.notes() {
@@ -99,9 +93,9 @@ impl Linker<'_, '_> {
         self.modules.iter_enumerated().filter_map(|(id, module)| Some((id, module.notes.as_deref()?)))
     }
 
-    fn extents(self, order: impl Iterator<Item = FragmentRef>, layout: &Layout) -> Extents {
+    fn extents(self, plan: &[Step], layout: &Layout) -> Extents {
         let mut extents = Extents { list: Vec::new(), of_fragment: HashMap::default() };
-        for at in order {
+        for at in Step::fragments(plan) {
             let Some((address, size)) = layout.get(at).and_then(|it| Some((it.address, it.size?))) else { continue };
             let module: &Module = &self.modules[at.module];
             let name = module.sections[module.fragments[at.fragment].section].name;

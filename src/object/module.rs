@@ -5,8 +5,8 @@ use std::ops::{Add, Range};
 
 use index_vec::{IndexSlice, IndexVec, define_index_type};
 
-use super::{Expr, Exprs, Field, Notes};
-use crate::source::Span;
+use super::{Content, Expr, Exprs, Field, Notes, Statement};
+use crate::source::{Diagnostic, Span, quoted};
 
 define_index_type! { pub struct ModuleId = u32; }
 define_index_type! { pub struct SectionId = u32; }
@@ -151,6 +151,13 @@ impl Symbol<'_> {
     pub fn is_defined_here(&self) -> bool {
         !matches!(self.value, Value::Undefined | Value::Bound(_))
     }
+
+    /// The error for a second definition, at `span`.
+    #[cold]
+    pub fn defined_again(&self, span: Span) -> Diagnostic {
+        Diagnostic::error(span, format!("{} is defined twice", quoted(self.name)))
+            .note(self.span, "the first definition")
+    }
 }
 
 /// A value that is stored once addresses are known.
@@ -214,6 +221,23 @@ impl<'s> Module<'s> {
     #[inline]
     pub fn end_of(&self, fragment: FragmentId) -> Location {
         Location { fragment, offset: self.unit.count(self.fragments[fragment].range().len()) as u32 }
+    }
+
+    #[inline]
+    pub fn note_use(&mut self, symbol: SymbolId, span: Span) {
+        if let Some(notes) = &mut self.notes {
+            notes.uses.push((symbol, span));
+        }
+    }
+
+    /// Notes that the statement at `span` emitted all from `start` to the end of that fragment.
+    #[inline]
+    pub fn note_statement(&mut self, span: Span, start: Location, content: Content) {
+        if self.notes.is_some() {
+            let is_fixed = matches!(self.fragments[start.fragment].shape, Shape::Fixed);
+            let size = is_fixed.then(|| self.end_of(start.fragment).offset - start.offset);
+            self.notes.get_or_insert_default().statements.push(Statement { span, at: start, size, content });
+        }
     }
 
     pub fn bytes_of(&self, fragment: FragmentId) -> &[u8] {

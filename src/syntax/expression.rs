@@ -26,7 +26,7 @@ impl Grammar {
     }
 }
 
-pub fn c_operator(kind: Kind) -> Option<(BinaryOp, u8)> {
+fn c_operator(kind: Kind) -> Option<(BinaryOp, u8)> {
     use BinaryOp::*;
     Some(match kind {
         Kind::Star => (Multiply, 10),
@@ -92,6 +92,19 @@ impl ExprParser {
                 return Ok(&self.nodes);
             }
         }
+    }
+
+    /// Whether all of `tokens`, at least one, has the form of an expression.
+    pub fn recognizes<'s>(
+        &mut self,
+        grammar: &Grammar,
+        tokens: &[Token<'s>],
+        is_term: impl Fn(&Token<'s>) -> bool,
+    ) -> bool {
+        let mut cursor = Cursor::over(tokens);
+        let unknown =
+            |token| if is_term(token) { Ok(Node::Symbol(0.into())) } else { Err(Diagnostic::already_reported()) };
+        self.parse(grammar, &mut cursor, unknown).is_ok() && cursor.is_at_end()
     }
 
     /// Gives the token of the term after them.

@@ -1,9 +1,15 @@
-//! What the line-based languages share: tokens, keywords and expressions.
+//! What the line-based languages share: tokens, keywords, expressions, scoped names and the macro layer.
 
 mod expression;
 mod keyword;
+mod macros;
+mod names;
 mod token;
 
-pub use expression::{ExprParser, Grammar, c_operator};
+pub use expression::{ExprParser, Grammar};
 pub use keyword::{Keyword, KeywordMap};
-pub use token::{CallId, Cursor, Flaw, Kind, Token, digits_value, punctuation, span_of};
+pub use macros::{Directive, Host, MacroLayer};
+pub use names::{NameKey, Names, ScopeId};
+pub use token::{
+    CallId, Cursor, Flaw, Kind, Token, closing_bracket, digits_value, punctuation, span_of, spell, split_at_commas,
+};

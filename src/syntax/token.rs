@@ -53,6 +53,18 @@ pub enum Kind {
     Backslash,
 }
 
+impl Kind {
+    /// How the token changes the depth of `( )` and `[ ]`.
+    #[inline]
+    pub fn nesting(self) -> isize {
+        match self {
+            Self::OpenParen | Self::OpenBracket => 1,
+            Self::CloseParen | Self::CloseBracket => -1,
+            _ => 0,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
     StrayCharacter,
@@ -82,12 +94,14 @@ pub struct Token<'s> {
     pub call: CallId,
     /// White space stands before it.
     pub is_spaced: bool,
+    /// It came of replacing a name with text, and is not replaced in its turn.
+    pub is_final: bool,
 }
 
 impl<'s> Token<'s> {
     #[inline]
     pub fn new(kind: Kind, text: &'s [u8], span: Span, value: i64) -> Self {
-        Self { kind, text, span, value, call: CallId::NONE, is_spaced: false }
+        Self { kind, text, span, value, call: CallId::NONE, is_spaced: false, is_final: false }
     }
 
     #[inline]
@@ -132,6 +146,38 @@ impl<'s> Token<'s> {
 #[inline]
 pub fn span_of(tokens: &[Token]) -> Span {
     tokens[0].span.to(tokens[tokens.len() - 1].span)
+}
+
+/// The tokens as text, with a blank wherever the source has any.
+pub fn spell(tokens: &[Token]) -> Vec<u8> {
+    let mut text = Vec::new();
+    for token in tokens {
+        if token.is_spaced && !text.is_empty() {
+            text.push(b' ');
+        }
+        text.extend_from_slice(token.text);
+    }
+    text
+}
+
+/// The runs between commas that are outside all brackets. No tokens give no runs.
+pub fn split_at_commas<'t, 's>(tokens: &'t [Token<'s>]) -> impl Iterator<Item = &'t [Token<'s>]> {
+    let mut depth = 0;
+    let runs = tokens.split(move |token| {
+        depth += token.kind.nesting();
+        token.kind == Kind::Comma && depth <= 0
+    });
+    runs.skip(usize::from(tokens.is_empty()))
+}
+
+/// The index of the bracket that closes the one at the start.
+#[inline]
+pub fn closing_bracket(tokens: &[Token]) -> Option<usize> {
+    let mut depth = 0;
+    tokens.iter().position(|token| {
+        depth += token.kind.nesting();
+        depth == 0
+    })
 }
 
 /// The longest of C's operators and marks at the start of `text`, and its length.

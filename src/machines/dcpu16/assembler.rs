@@ -1,0 +1,315 @@
+//! One module's text to its fragments and symbols.
+
+use super::isa::Instruction;
+use super::lexer::{self, Escapes};
+use super::operand::{Word, ends_value, split_operands};
+use super::outline::{Form, Label, Outline, Statement};
+use super::{Dcpu16, GRAMMAR, WORD, directive, warnings};
+use crate::machine::Job;
+use crate::object::{Expr, Fixup, FragmentId, Location, Module, Node, SectionId, Shape, Unit, Value, Visibility};
+use crate::source::limits::Limit;
+use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Span, quoted};
+use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroLayer, NameKey, Names, ScopeId, Token, span_of, spell};
+
+const INCLUDE_ORDER: &[Folder] = &[Folder::Includer, Folder::IncludePath, Folder::Current];
+const MODULE_SIZE: Limit = Limit { max: 4_000_000, unit: "statements and words in a module" };
+
+/// The address after the program, which the linker defines.
+pub const END_SYMBOL: &[u8] = b"_end";
+
+pub struct Assembler<'a, 's> {
+    pub settings: &'s Dcpu16,
+    pub module: Module<'s>,
+    pub outline: Outline<'s>,
+    pub diagnostics: Diagnostics<'s>,
+    /// Spellings such as `Pop` and `peek` that are known to be symbols here.
+    pub symbols_like_registers: &'a [&'s [u8]],
+    /// The names that are to be hidden, once the module has defined its labels.
+    pub hidden: Vec<Token<'s>>,
+    /// The fragment of the statement that is being read, or else of the next one.
+    pub next_fragment: FragmentId,
+    section: SectionId,
+    includes: Includes<'s>,
+    parser: ExprParser,
+}
+
+impl<'a, 's> Assembler<'a, 's> {
+    pub fn new(
+        settings: &'s Dcpu16,
+        job: &'s Job,
+        symbols_like_registers: &'a [&'s [u8]],
+        mut diagnostics: Diagnostics<'s>,
+    ) -> Self {
+        let (mut module, mut outline) = (Module::new(Unit::Word, job.is_traced), Outline::default());
+        for define in &job.defines {
+            outline.names.predefine(&mut module, &define.name, define.value, &mut diagnostics);
+        }
+        Self {
+            section: module.add_section(b"text"),
+            includes: Includes::new(diagnostics.sources(), INCLUDE_ORDER, &job.include_path),
+            settings,
+            module,
+            outline,
+            diagnostics,
+            symbols_like_registers,
+            hidden: Vec::new(),
+            next_fragment: FragmentId::new(0),
+            parser: ExprParser::default(),
+        }
+    }
+
+    pub fn assemble(mut self, file: FileId) -> (Module<'s>, Outline<'s>, Diagnostics<'s>) {
+        let mut macros = MacroLayer::new(self.module.notes.is_some());
+        macros.read(file, &mut self);
+        if let Some(notes) = &mut self.module.notes {
+            notes.macros = macros.into_notes();
+        }
+        self.start_statement(Form::End, Shape::Fixed, Span::start_of(file, ChainId::ROOT));
+        self.outline.file = Some(file);
+        self.outline.names.finish(&mut self.module);
+        self.hide_labels();
+        (self.module, self.outline, self.diagnostics)
+    }
+
+    fn hide_labels(&mut self) {
+        for name in std::mem::take(&mut self.hidden) {
+            let label = self.outline.names.get(NameKey::Global(name.text));
+            let Some(label) = label.filter(|&label| self.module.symbols[label].value.location().is_some()) else {
+                let message = format!("this module has no global label {} to hide", quoted(name.text));
+                self.diagnostics.push(Diagnostic::warning(&warnings::NOTHING_TO_HIDE, name.span, message));
+                continue;
+            };
+            self.module.note_use(label, name.span);
+            if std::mem::replace(&mut self.module.symbols[label].visibility, Visibility::Private) == Visibility::Public
+            {
+                self.outline.hidden.push(label);
+            }
+        }
+    }
+
+    pub fn start_statement(&mut self, form: Form, shape: Shape, span: Span) -> FragmentId {
+        let fragment = self.start_fragment(shape, span);
+        self.outline.statements.push(Statement { fragment, form });
+        fragment
+    }
+
+    pub fn start_fragment(&mut self, shape: Shape, span: Span) -> FragmentId {
+        self.module.add_fragment(self.section, shape, span)
+    }
+
+    /// A value out of range is reported, and the statement keeps its size.
+    #[inline]
+    pub fn emit(&mut self, fragment: FragmentId, (word, span): (Word, Span)) {
+        let mut bytes = [0; 2];
+        match word {
+            Word::Later(expr) => {
+                self.module.fixups.push(Fixup { at: self.module.end_of(fragment), expr, field: &WORD, span })
+            }
+            Word::Known(value) => {
+                if let Err(miss) = WORD.store(value, Default::default(), &mut bytes) {
+                    self.diagnostics.push(miss.diagnose(&quoted(self.diagnostics.sources().spelling(span)), span));
+                }
+            }
+        }
+        self.module.emit(fragment, &bytes);
+    }
+
+    pub fn expr_of(&mut self, word: Word) -> Expr {
+        match word {
+            Word::Known(value) => self.module.exprs.add(&[Node::Number(value)]),
+            Word::Later(expr) => expr,
+        }
+    }
+
+    /// The expression that is all of `cursor`, with 0 in place of the register `zeroed`.
+    #[inline]
+    pub fn word(&mut self, cursor: Cursor<'_, 's>, zeroed: Option<&Token<'s>>) -> Result<Word> {
+        if let [Token { kind: Kind::Number, value, .. }] = *cursor.rest() {
+            return Ok(Word::Known(value));
+        }
+        self.parse(cursor, zeroed)?;
+        Ok(match *self.parser.nodes() {
+            [Node::Number(value)] => Word::Known(value),
+            _ => Word::Later(self.module.exprs.add(self.parser.nodes())),
+        })
+    }
+
+    fn parse(&mut self, mut cursor: Cursor<'_, 's>, zeroed: Option<&Token<'s>>) -> Result<()> {
+        let (tokens, mut parser) = (cursor.rest(), std::mem::take(&mut self.parser));
+        let is_zeroed = |token| zeroed.is_some_and(|register| std::ptr::eq(register, token));
+        let parsed =
+            parser.parse(
+                &GRAMMAR,
+                &mut cursor,
+                |token| if is_zeroed(token) { Ok(Node::Number(0)) } else { self.term(token) },
+            );
+        let parsed =
+            parsed.and_then(|_| cursor.peek().map_or(Ok(()), |extra| Err(extra.unexpected("an operator or `,`"))));
+        self.parser = parser;
+        for (index, pair) in tokens.windows(2).enumerate() {
+            if pair[0].kind == Kind::Minus
+                && pair[1].kind == Kind::Name
+                && (index == 0 || !ends_value(&tokens[index - 1]))
+            {
+                let symbol = self.outline.names.get(self.outline.names.key(&pair[1]));
+                self.outline.negated.extend(symbol.map(|symbol| (symbol, span_of(pair))));
+            }
+        }
+        parsed
+    }
+
+    #[inline]
+    fn term(&mut self, token: &Token<'s>) -> Result<Node> {
+        match token.kind {
+            Kind::Number | Kind::Character => Ok(Node::Number(token.value)),
+            Kind::Dollar => Ok(Node::Here(self.next_fragment.into())),
+            Kind::String => string_as_character(token).map(Node::Number).ok_or_else(|| {
+                Diagnostic::error(
+                    token.span,
+                    format!("the string {} is not one character, so it has no value", quoted(token.text)),
+                )
+            }),
+            Kind::Name if self.register(token).is_some() => Err(Diagnostic::error(
+                token.span,
+                format!("the register {} cannot be part of this value", quoted(token.text)),
+            )),
+            Kind::Name if token.text[0] != b'#' => Ok(self.outline.names.term(&mut self.module, token)),
+            _ => Err(token.unexpected("a value")),
+        }
+    }
+
+    /// Under `--relaxed`, a condition may spell a constant in another case.
+    fn constant_in_any_case(&self, node: Node) -> Node {
+        let Node::Symbol(wanted) = node else { return node };
+        let (name, symbols) = (self.module.symbols[wanted].name, &self.module.symbols);
+        if !self.settings.is_relaxed || symbols[wanted].is_defined_here() {
+            return node;
+        }
+        let mut namesakes =
+            symbols.iter_enumerated().filter(|(_, it)| it.is_defined_here() && it.name.eq_ignore_ascii_case(name));
+        if let (Some((only, _)), None) = (namesakes.next(), namesakes.next()) { Node::Symbol(only) } else { node }
+    }
+}
+
+fn string_as_character(string: &Token) -> Option<i64> {
+    let mut bytes = lexer::string_bytes(string, Escapes::C);
+    bytes.next().filter(|_| bytes.next().is_none()).map(i64::from)
+}
+
+impl<'s> Host<'s> for Assembler<'_, 's> {
+    const COUNTS_INCLUDES: bool = true;
+
+    fn lex_line(&mut self, text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
+        lexer::lex_line(text, start, file, tokens)
+    }
+
+    #[inline]
+    fn split_label<'t>(tokens: &'t [Token<'s>]) -> Option<(&'t Token<'s>, &'t [Token<'s>])> {
+        lexer::split_label(tokens)
+    }
+
+    #[inline]
+    fn directive(&self, statement: &[Token<'s>]) -> Option<(syntax::Directive, usize)> {
+        let [b'.' | b'#', name @ ..] = statement[0].text else { return None };
+        syntax::Directive::named(name).map(|directive| (directive, 1))
+    }
+
+    fn split_list<'t>(tokens: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]> {
+        split_operands(tokens).collect()
+    }
+
+    fn define_label(&mut self, name: &Token<'s>) -> Result<()> {
+        if name.text == END_SYMBOL {
+            let message = "this label is ignored, since `_end` is always the address after the program";
+            return Err(Diagnostic::warning(&warnings::END_LABEL, name.span, message));
+        }
+        let (key, id) = (self.outline.names.key(name), self.outline.names.intern(&mut self.module, name));
+        let symbol = &mut self.module.symbols[id];
+        if symbol.value.location().is_some() {
+            let message =
+                format!("{} is defined again, and every reference means the last definition", quoted(name.text));
+            let warning = Diagnostic::warning(&warnings::DUPLICATE_LABEL, name.span, message);
+            self.diagnostics.push(warning.note(symbol.span, "the definition before"));
+        } else if symbol.is_defined_here() {
+            return Err(symbol.defined_again(name.span));
+        }
+        (symbol.value, symbol.span) = (Value::At(Location::from(self.next_fragment)), name.span);
+        if let NameKey::Global(_) = key {
+            symbol.visibility = Visibility::Public;
+            self.outline.names.open_scope(ScopeId::under(id));
+        }
+        self.outline.labels.push(Label { symbol: id, key, fragment: self.next_fragment });
+        MODULE_SIZE.check(self.outline.labels.len() as u64, name.span)
+    }
+
+    #[inline]
+    fn statement(&mut self, statement: &[Token<'s>]) -> Result<()> {
+        let mut operands = Cursor::over(statement);
+        let word = operands.expect(Kind::Name, "an instruction or a directive")?;
+        operands.eat(Kind::Comma);
+        let outcome = match Instruction::named(word.keyword()) {
+            Some(instruction) => self.instruction(instruction, statement, operands.rest()),
+            None => {
+                self.own_directive(directive::named(word).ok_or_else(|| directive::unknown(word))?, statement, operands)
+            }
+        };
+        if outcome.is_err() {
+            // The fault may be a symbol that was taken for a register, and there may be more of those.
+            statement.iter().for_each(|token| _ = self.register(token));
+        }
+        self.next_fragment = self.module.fragments.next_idx();
+        let size = self.module.fragments.len() + Unit::Word.count(self.module.sections[self.section].bytes.len());
+        MODULE_SIZE.check(size as u64, word.span).and(outcome)
+    }
+
+    fn is_constant(&mut self, body: &[Token<'s>]) -> bool {
+        let starts_with_mnemonic = Instruction::named(body[0].keyword()).is_some();
+        let term = |token: &Token<'s>| match token.kind {
+            Kind::Number | Kind::Character | Kind::Name | Kind::Dollar | Kind::Invalid(_) => true,
+            Kind::String => string_as_character(token).is_some(),
+            _ => false,
+        };
+        !starts_with_mnemonic
+            && self.parser.recognizes(&GRAMMAR, body, term)
+            && !body.iter().any(|it| self.register(it).is_some())
+    }
+
+    fn define_constant(&mut self, name: &Token<'s>, body: &[Token<'s>]) -> Result<()> {
+        let parsed = self.parse(Cursor::over(body), None);
+        let nodes = self.diagnostics.report(parsed).map(|()| self.parser.nodes());
+        self.outline.names.define_constant(&mut self.module, name, body, nodes)
+    }
+
+    fn is_defined(&self, name: &Token<'s>) -> bool {
+        self.outline.names.is_defined(&self.module, name)
+    }
+
+    fn evaluate_now(&mut self, expression: Cursor<'_, 's>) -> Result<i64> {
+        self.parse(expression, None)?;
+        let nodes: Vec<Node> = self.parser.nodes().iter().map(|&node| self.constant_in_any_case(node)).collect();
+        Names::evaluate_now(
+            &mut self.module,
+            &nodes,
+            span_of(expression.rest()),
+            &GRAMMAR.arithmetic,
+            &self.diagnostics,
+        )
+    }
+
+    fn text(&self, operand: Cursor<'_, 's>) -> Result<Vec<u8>> {
+        Ok(match operand.rest() {
+            [] => return Err(operand.expected("some text")),
+            [string] if string.kind == Kind::String => lexer::string_bytes(string, Escapes::Plain).collect(),
+            [open, path @ .., close] if open.kind == Kind::Less && close.kind == Kind::Greater => spell(path),
+            bare => spell(bare),
+        })
+    }
+
+    fn includes(&mut self) -> &mut Includes<'s> {
+        &mut self.includes
+    }
+
+    fn diagnostics(&mut self) -> &mut Diagnostics<'s> {
+        &mut self.diagnostics
+    }
+}

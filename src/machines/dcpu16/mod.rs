@@ -1,0 +1,99 @@
+//! The DCPU-16, version 1.7.
+
+mod assembler;
+mod bind;
+mod directive;
+mod driver;
+mod instruction;
+mod isa;
+mod lexer;
+mod loader;
+mod operand;
+mod outline;
+mod report;
+mod short_literals;
+
+use std::path::PathBuf;
+
+pub use self::loader::Loader;
+pub use self::report::Report;
+use crate::machine::{Choices, Configure, Format, Machine, Target};
+use crate::object::{ByteOrder, Field};
+use crate::syntax::Grammar;
+
+mod warnings {
+    use crate::source::Warning;
+
+    pub const DUPLICATE_LABEL: Warning = Warning("duplicate-label");
+    pub const END_LABEL: Warning = Warning("end-label");
+    pub const IGNORED_ALIGN: Warning = Warning("ignored-align");
+    pub const LONG_RELATIVE_JUMP: Warning = Warning("long-relative-jump");
+    pub const NOTHING_TO_HIDE: Warning = Warning("nothing-to-hide");
+    pub const UNKNOWN_DIRECTIVE: Warning = Warning("unknown-directive");
+
+    pub const ALL: &[&Warning] =
+        &[&DUPLICATE_LABEL, &END_LABEL, &IGNORED_ALIGN, &LONG_RELATIVE_JUMP, &NOTHING_TO_HIDE, &UNKNOWN_DIRECTIVE];
+}
+
+pub const RAW: Format = Format::own("raw", "bin");
+const RAW_LOW_FIRST: Format = Format::own("raw-le", "bin");
+
+pub const TARGET: Target = Target {
+    name: "dcpu16",
+    description: "The DCPU-16 1.7; replaces nos_link",
+    cpus: &[],
+    formats: &[RAW, RAW_LOW_FIRST],
+    source_endings: &["dasm", "dasm16"],
+    warnings: warnings::ALL,
+};
+
+const MEMORY_WORDS: u64 = 0x1_0000;
+const GRAMMAR: Grammar = Grammar::like_c(0xffff);
+const WORD: Field = Field { range: -0x8000..=0xffff, ..Field::plain(2, ByteOrder::HighFirst) };
+
+pub struct Dcpu16 {
+    loader: Loader,
+    base_address: u16,
+    has_short_literals: bool,
+    is_relaxed: bool,
+    /// Printed in place of the program.
+    report: Option<Report>,
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(id = "dcpu16")]
+pub struct Flags {
+    /// The first module: naive, none, a name from the loader folders, or a path [default: naive]
+    #[arg(long, value_name = "NAME")]
+    pub loader: Option<PathBuf>,
+    /// Search DIR for loaders
+    #[arg(long, value_name = "DIR")]
+    pub loader_dir: Vec<PathBuf>,
+    /// Put literals from -1 to 30 in the instruction's first word
+    #[arg(long)]
+    pub short_literals: bool,
+    /// Accept names in another case, locals out of scope, and a register between two offsets
+    #[arg(long)]
+    pub relaxed: bool,
+}
+
+impl Flags {
+    /// An error is a bad command line.
+    pub fn machine(&self, base_address: u16, report: Option<Report>) -> Result<Dcpu16, String> {
+        let loader =
+            self.loader.clone().map(|name| Loader::find(name, &self.loader_dir)).transpose()?.unwrap_or_default();
+        Ok(Dcpu16 { loader, base_address, has_short_literals: self.short_literals, is_relaxed: self.relaxed, report })
+    }
+}
+
+impl Configure for Flags {
+    fn target(&self) -> &'static Target {
+        &TARGET
+    }
+
+    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
+        let origin =
+            u16::try_from(choices.origin.unwrap_or(0)).map_err(|_| "--origin must be at most 0xffff on the DCPU-16")?;
+        Ok(Box::new(self.machine(origin, None)?))
+    }
+}

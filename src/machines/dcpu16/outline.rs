@@ -1,0 +1,54 @@
+//! What the DCPU-16's linker knows of a module beyond the shared model.
+
+use super::report::Entry;
+use crate::object::{Expr, FragmentId, SymbolId};
+use crate::source::{FileId, Span};
+use crate::syntax::{NameKey, Names};
+
+#[derive(Default)]
+pub struct Outline<'s> {
+    /// Absent for a module that the linker made.
+    pub file: Option<FileId>,
+    pub names: Names<'s>,
+    /// In order. The last is [`Form::End`].
+    pub statements: Vec<Statement>,
+    /// In order of definition.
+    pub labels: Vec<Label<'s>>,
+    /// In the order of their directives.
+    pub hidden: Vec<SymbolId>,
+    /// Spellings such as `Pop` and `peek` that were taken for registers.
+    pub soft_registers: Vec<&'s [u8]>,
+    /// Names straight after a unary minus, which must not turn out to be labels.
+    pub negated: Vec<(SymbolId, Span)>,
+    /// The long literals that are added to PC or taken from it.
+    pub relative_jumps: Vec<(Expr, Span)>,
+    /// Filled only for a report.
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Label<'s> {
+    pub symbol: SymbolId,
+    pub key: NameKey<'s>,
+    /// The fragment of the statement that this definition stands before.
+    pub fragment: FragmentId,
+}
+
+/// Each statement has a fragment of its own, and its labels name the start of that.
+#[derive(Clone, Copy, Debug)]
+pub struct Statement {
+    pub fragment: FragmentId,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    /// An instruction whose literal waits for the layout to say if it is short. It is assembled both ways:
+    /// long in its own fragment, and short in the next.
+    Relaxable(Expr),
+    Instruction,
+    Data,
+    Origin,
+    /// No words: it holds the labels after the last statement.
+    End,
+}

@@ -1,0 +1,81 @@
+//! The symbol table, and the list of labels that nothing names.
+
+use foldhash::{HashMap, HashSet};
+
+use super::Reporter;
+use crate::object::{Expr, FragmentRef, ModuleId, Node, Shape, SymbolId, SymbolRef, Value, resolve};
+use crate::syntax::NameKey;
+
+impl Reporter<'_, '_> {
+    pub(super) fn symbol_table(&self) -> Vec<u8> {
+        let (referenced, mut text) = (self.referenced(), Vec::new());
+        for at in self.labels() {
+            let file = self.outlines[at.module].file.unwrap_or(resolve(self.modules, at).1.span.file);
+            let path = self.sources.path(file).as_os_str().as_encoded_bytes();
+            let verdict = format!("] (ref'd: {})\n", referenced.contains(&at));
+            text.extend([self.full_name(at.module, at.symbol), b" [", path, verdict.as_bytes()].concat());
+        }
+        text
+    }
+
+    pub(super) fn unreferenced(&self) -> Vec<u8> {
+        let referenced = self.referenced();
+        let unreferenced = self.labels().filter(|at| !referenced.contains(at) && at.module != self.modules.last_idx());
+        let names = bstr::join(", ", unreferenced.map(|at| self.full_name(at.module, at.symbol)));
+        [b"Unreferenced symbols: ", names.as_slice(), b"\n"].concat()
+    }
+
+    fn is_in_program(&self, at: FragmentRef) -> bool {
+        self.linked.is_none_or(|linked| linked.layout.get(at).is_some())
+    }
+
+    fn labels(&self) -> impl Iterator<Item = SymbolRef> {
+        let all = self
+            .modules
+            .indices()
+            .flat_map(|module| self.labels_of(module).into_iter().map(move |symbol| SymbolRef { module, symbol }));
+        all.filter(|&at| {
+            let location = resolve(self.modules, at).1.value.location();
+            location.is_some_and(|it| self.is_in_program(FragmentRef { module: at.module, fragment: it.fragment }))
+        })
+    }
+
+    /// In source order, but that the hidden ones come last, each after its locals.
+    fn labels_of(&self, module: ModuleId) -> Vec<SymbolId> {
+        let (outline, mut seen) = (&self.outlines[module], HashSet::default());
+        let ranks: HashMap<SymbolId, usize> = outline.hidden.iter().copied().zip(0..).collect();
+        let mut labels: Vec<_> = outline.labels.iter().filter(|label| seen.insert(label.symbol)).collect();
+        labels.sort_by_key(|label| match label.key {
+            NameKey::Local(_, scope) => scope.owner().and_then(|owner| ranks.get(&owner)).map(|rank| (rank, false)),
+            _ => ranks.get(&label.symbol).map(|rank| (rank, true)),
+        });
+        labels.into_iter().map(|label| label.symbol).collect()
+    }
+
+    /// What operands and items name, directly or through constants.
+    fn referenced(&self) -> HashSet<SymbolRef> {
+        let mut pending: Vec<(ModuleId, Expr)> = Vec::new();
+        for (id, module) in self.modules.iter_enumerated() {
+            let sizes = module.fragments.iter_enumerated().filter_map(|(fragment, it)| match it.shape {
+                Shape::Repeated(expr) | Shape::Origin(expr) => Some((fragment, expr)),
+                Shape::Fixed => None,
+            });
+            let all = module.fixups.iter().map(|fixup| (fixup.at.fragment, fixup.expr)).chain(sizes);
+            pending.extend(
+                all.filter(|&(fragment, _)| self.is_in_program(FragmentRef { module: id, fragment }))
+                    .map(|(_, expr)| (id, expr)),
+            );
+        }
+        let mut referenced = HashSet::default();
+        while let Some((module, expr)) = pending.pop() {
+            for node in self.modules[module].exprs.nodes(expr) {
+                let &Node::Symbol(symbol) = node else { continue };
+                let (at, symbol) = resolve(self.modules, SymbolRef { module, symbol });
+                if let (true, Value::Computed(body)) = (referenced.insert(at), symbol.value) {
+                    pending.push((at.module, body));
+                }
+            }
+        }
+        referenced
+    }
+}

@@ -1,0 +1,47 @@
+//! Which literals fit in their instruction's first word.
+//!
+//! A short literal moves the labels after it, which may be other literals. So all start short, and each round makes
+//! long those that do not fit. None becomes short again, so the rounds end, and always with the same result.
+
+use super::bind::Outlines;
+use super::isa::Code;
+use super::outline::Form;
+use crate::link::{Layout, Linker, Plan, Step};
+use crate::object::{Expr, FragmentRef};
+use crate::source::limits::Limit;
+use crate::source::{Place, Result};
+
+const LAYOUT_STEPS: Limit = Limit { max: 200_000_000, unit: "steps to settle short literals" };
+
+/// Takes a plan with every relaxable instruction in its short form, and gives the final plan's layout.
+pub fn settle(plan: &mut Plan, linker: Linker, outlines: &Outlines) -> Result<Layout> {
+    let (mut short, mut steps) = (short_forms(plan, outlines), 0);
+    loop {
+        LAYOUT_STEPS.spend(&mut steps, plan.len() as u64, Place::Nowhere)?;
+        let (layout, mut evaluator, before) = (linker.place(plan), linker.evaluator(), short.len());
+        short.retain(|&(index, long, literal)| {
+            let fits =
+                layout.evaluate(&mut evaluator, long.module, literal).is_ok_and(|it| Code::short_literal(it).is_some());
+            if !fits {
+                plan[index] = Step::Put(long);
+                plan[index + 1] = Step::Skip(FragmentRef { fragment: long.fragment + 1, ..long });
+            }
+            fits
+        });
+        if short.len() == before {
+            return Ok(layout);
+        }
+    }
+}
+
+/// For each, the step that skips the long form, that form, and the literal.
+fn short_forms(plan: &Plan, outlines: &Outlines) -> Vec<(usize, FragmentRef, Expr)> {
+    let short_form = |(index, pair): (usize, &[Step])| {
+        let [Step::Skip(long), Step::Put(short)] = *pair else { return None };
+        let statements = &outlines[long.module].statements;
+        let statement = statements[statements.binary_search_by_key(&long.fragment, |it| it.fragment).ok()?];
+        let Form::Relaxable(literal) = statement.form else { return None };
+        (short == FragmentRef { fragment: long.fragment + 1, ..long }).then_some((index, long, literal))
+    };
+    plan.windows(2).enumerate().filter_map(short_form).collect()
+}

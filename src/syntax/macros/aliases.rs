@@ -1,0 +1,70 @@
+//! Names that stand for text.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::inputs::push_in_place_of;
+use crate::object::MacroNote;
+use crate::source::limits::Limit;
+use crate::source::{Result, Span};
+use crate::syntax::{CallId, Kind, Token};
+
+const ALIAS_TOKENS: Limit = Limit { max: 16_000_000, unit: "tokens from text aliases" };
+
+struct Alias<'s> {
+    text: Vec<Token<'s>>,
+    note: MacroNote<'s>,
+}
+
+#[derive(Default)]
+pub struct Aliases<'s> {
+    table: HashMap<&'s [u8], Alias<'s>>,
+    produced: u64,
+}
+
+impl<'s> Aliases<'s> {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.table.is_empty()
+    }
+
+    pub fn definition(&self, name: &[u8]) -> Option<Span> {
+        self.table.get(name).map(|alias| alias.note.definition)
+    }
+
+    /// A later definition takes over, so that each routine can name its own registers.
+    pub fn define(&mut self, name: &Token<'s>, body: &[Token<'s>]) {
+        let text = body.iter().map(|&token| Token { is_final: true, ..token }).collect();
+        let note = MacroNote { name: name.text, definition: name.span, uses: Vec::new() };
+        self.table.entry(name.text).or_insert(Alias { text: Vec::new(), note }).text = text;
+    }
+
+    /// Replaces each alias in `line`, but for the tokens in `protected`.
+    pub fn replace(
+        &mut self,
+        line: &mut Vec<Token<'s>>,
+        protected: Range<usize>,
+        spare: &mut Vec<Token<'s>>,
+        is_traced: bool,
+    ) -> Result<()> {
+        spare.clear();
+        for (index, token) in line.iter().enumerate() {
+            let may_be_alias = token.kind == Kind::Name && !token.is_final && token.call == CallId::NONE;
+            match (may_be_alias && !protected.contains(&index)).then(|| self.table.get_mut(token.text)).flatten() {
+                Some(alias) => {
+                    ALIAS_TOKENS.spend(&mut self.produced, alias.text.len() as u64, token.span)?;
+                    alias.note.uses.extend(is_traced.then_some(token.span));
+                    push_in_place_of(token, &alias.text, spare)?;
+                }
+                None => spare.push(*token),
+            }
+        }
+        std::mem::swap(line, spare);
+        Ok(())
+    }
+
+    pub fn into_notes(self) -> impl Iterator<Item = MacroNote<'s>> {
+        self.table.into_values().map(|alias| alias.note)
+    }
+}

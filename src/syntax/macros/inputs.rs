@@ -1,0 +1,196 @@
+//! The stack of files, macro calls and repeats that lines come from.
+
+use std::rc::Rc;
+
+use super::{Host, never_closed};
+use crate::source::limits::Limit;
+use crate::source::{ChainId, FileId, Result, Span};
+use crate::syntax::{CallId, Token};
+
+const NESTING: Limit = Limit { max: 200, unit: "nested macro calls and includes" };
+const EXPANDED_LINES: Limit = Limit { max: 10_000_000, unit: "lines from macros and repeats" };
+const EXPANDED_TOKENS: Limit = Limit { max: 100_000_000, unit: "tokens from macros and repeats" };
+const HELD_TOKENS: Limit = Limit { max: 16_000_000, unit: "tokens in open macro calls and repeats" };
+pub const LINE_TOKENS: Limit = Limit { max: 4_000_000, unit: "tokens in an expanded line" };
+
+/// What a token of a macro's body becomes at a call.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Plain,
+    Parameter(usize),
+    OwnLabel,
+}
+
+/// Lines that are kept to be read again.
+#[derive(Default)]
+pub struct Body<'s> {
+    pub tokens: Vec<(Token<'s>, Role)>,
+    line_ends: Vec<usize>,
+}
+
+impl<'s> Body<'s> {
+    pub fn push_line(&mut self, line: &[Token<'s>]) {
+        if !line.is_empty() {
+            self.tokens.extend(line.iter().map(|&token| (token, Role::Plain)));
+            self.line_ends.push(self.tokens.len());
+        }
+    }
+
+    pub fn line(&self, index: usize) -> Option<&[(Token<'s>, Role)]> {
+        let start = index.checked_sub(1).map_or(0, |previous| self.line_ends[previous]);
+        Some(&self.tokens[start..*self.line_ends.get(index)?])
+    }
+}
+
+pub struct Call<'s> {
+    pub id: CallId,
+    pub chain: ChainId,
+    pub arguments: Vec<Vec<Token<'s>>>,
+}
+
+impl<'s> Call<'s> {
+    /// An argument takes its parameter's place, so that a message gives both the body's line and the call's.
+    fn expand(&self, body_line: &[(Token<'s>, Role)], line: &mut Vec<Token<'s>>) -> Result<()> {
+        for &(token, role) in body_line {
+            let span = Span { chain: self.chain, ..token.span };
+            match role {
+                Role::Plain => line.push(Token { span, ..token }),
+                Role::OwnLabel => line.push(Token { span, call: self.id, ..token }),
+                Role::Parameter(index) => push_in_place_of(&Token { span, ..token }, &self.arguments[index], line)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn push_in_place_of<'s>(name: &Token, text: &[Token<'s>], line: &mut Vec<Token<'s>>) -> Result<()> {
+    LINE_TOKENS.check((line.len() + text.len()) as u64, name.span)?;
+    let is_spaced = |index, token: &Token| if index == 0 { name.is_spaced } else { token.is_spaced };
+    line.extend(text.iter().enumerate().map(|(index, it)| Token {
+        span: name.span,
+        is_spaced: is_spaced(index, it),
+        ..*it
+    }));
+    Ok(())
+}
+
+enum Reader<'s> {
+    File { text: &'s [u8], start: Span },
+    Call(Rc<Body<'s>>, Call<'s>),
+    Repeat { body: Body<'s>, rounds_left: u64 },
+}
+
+/// A condition, one of whose branches is being assembled.
+pub struct OpenCondition {
+    pub opener: Span,
+    pub is_in_else: bool,
+}
+
+struct Input<'s> {
+    reader: Reader<'s>,
+    /// A byte of a file, or a line of a body.
+    position: usize,
+    conditions: Vec<OpenCondition>,
+    /// These count all the inputs below as well.
+    depth: u64,
+    held_tokens: u64,
+}
+
+#[derive(Default)]
+pub struct Inputs<'s> {
+    stack: Vec<Input<'s>>,
+    expanded_lines: u64,
+    expanded_tokens: u64,
+}
+
+impl<'s> Inputs<'s> {
+    pub fn is_empty(&self) -> bool {
+        self.stack.is_empty()
+    }
+
+    pub fn conditions(&mut self) -> &mut Vec<OpenCondition> {
+        &mut self.stack.last_mut().expect("a line has its input").conditions
+    }
+
+    pub fn push_file<H: Host<'s>>(&mut self, file: FileId, from: Option<Span>, host: &mut H) -> Result<()> {
+        let (text, start) = host.includes().enter(file, from)?;
+        self.push(Reader::File { text, start }, H::COUNTS_INCLUDES && from.is_some(), 0, from.unwrap_or(start))
+    }
+
+    pub fn push_call(&mut self, body: Rc<Body<'s>>, call: Call<'s>, span: Span) -> Result<()> {
+        let tokens = call.arguments.iter().map(Vec::len).sum();
+        self.push(Reader::Call(body, call), true, tokens, span)
+    }
+
+    pub fn push_repeat(&mut self, body: Body<'s>, rounds: u64, span: Span) -> Result<()> {
+        let lines = rounds.saturating_mul(body.line_ends.len() as u64);
+        EXPANDED_LINES.check(self.expanded_lines.saturating_add(lines), span)?;
+        let tokens = body.tokens.len();
+        if lines == 0 {
+            Ok(())
+        } else {
+            self.push(Reader::Repeat { body, rounds_left: rounds - 1 }, false, tokens, span)
+        }
+    }
+
+    fn push(&mut self, reader: Reader<'s>, nests: bool, tokens: usize, span: Span) -> Result<()> {
+        let (depth, held_tokens) = self.stack.last().map_or((0, 0), |below| (below.depth, below.held_tokens));
+        let (depth, held_tokens) = (depth + u64::from(nests), held_tokens + tokens as u64);
+        self.stack.push(Input { reader, position: 0, conditions: Vec::new(), depth, held_tokens });
+        NESTING.check(depth, span).and(HELD_TOKENS.check(held_tokens, span))
+    }
+
+    /// Reads from the top input alone, and says whether that had another line.
+    #[inline]
+    pub fn next_line<H: Host<'s>>(&mut self, line: &mut Vec<Token<'s>>, host: &mut H) -> Result<bool> {
+        line.clear();
+        let Some(Input { reader, position, .. }) = self.stack.last_mut() else { return Ok(false) };
+        let span = match reader {
+            Reader::File { text, start } => {
+                while line.is_empty() && *position < text.len() {
+                    *position = host.lex_line(text, *position, *start, line);
+                }
+                return Ok(!line.is_empty());
+            }
+            Reader::Call(body, call) => {
+                let Some(tokens) = body.line(*position) else { return Ok(false) };
+                call.expand(tokens, line)?;
+                Span { chain: call.chain, ..tokens[0].0.span }
+            }
+            Reader::Repeat { body, .. } => {
+                let Some(tokens) = body.line(*position) else { return Ok(false) };
+                line.extend(tokens.iter().map(|&(token, _)| token));
+                line[0].span
+            }
+        };
+        *position += 1;
+        EXPANDED_LINES.spend(&mut self.expanded_lines, 1, span)?;
+        EXPANDED_TOKENS.spend(&mut self.expanded_tokens, line.len() as u64, span)?;
+        Ok(true)
+    }
+
+    /// Starts the next round of a repeat, or else goes back to the input below.
+    pub fn end_of_input<H: Host<'s>>(&mut self, host: &mut H) {
+        for condition in self.conditions().drain(..) {
+            host.diagnostics().push(never_closed(condition.opener));
+        }
+        match self.stack.last_mut() {
+            Some(Input { reader: Reader::Repeat { rounds_left: rounds_left @ 1.., .. }, position, .. }) => {
+                (*rounds_left, *position) = (*rounds_left - 1, 0);
+            }
+            _ => self.pop(host),
+        }
+    }
+
+    pub fn abandon<H: Host<'s>>(&mut self, host: &mut H) {
+        while !self.is_empty() {
+            self.pop(host);
+        }
+    }
+
+    fn pop<H: Host<'s>>(&mut self, host: &mut H) {
+        if let Some(Input { reader: Reader::File { start, .. }, .. }) = self.stack.pop() {
+            host.includes().leave(start.file);
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Constants, text aliases, includes, conditions, repeats and macros, for the DCPU-16, the Nova and Audr32.
+//!
+//! The layer stands between a machine's lexer and its statements. It pulls lines of tokens from a stack of inputs,
+//! on which a file, a macro call and a repeat are all alike, acts on the lines that are its own, and hands the rest
+//! to the machine, its [`Host`]. Nothing here recurses.
+
+mod aliases;
+mod blocks;
+mod calls;
+mod inputs;
+
+use foldhash::HashMap;
+
+use self::aliases::Aliases;
+use self::calls::Macro;
+use self::inputs::Inputs;
+use super::{Cursor, Keyword, KeywordMap, Kind, Token, span_of, split_at_commas};
+use crate::object::MacroNote;
+use crate::source::{Diagnostic, Diagnostics, FileId, Includes, Result, Span, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Directive {
+    Equ,
+    Include,
+    Error,
+    If,
+    IfDef,
+    IfNotDef,
+    ElseIf,
+    Else,
+    EndIf,
+    Repeat,
+    EndRepeat,
+    Macro,
+    EndMacro,
+    /// Closes the innermost block of any kind.
+    End,
+}
+
+impl Directive {
+    /// By their names without the `.` or `#`.
+    pub const ALL: KeywordMap<Self, 64> = KeywordMap::new(&[
+        ("equ", Self::Equ),
+        ("def", Self::Equ),
+        ("define", Self::Equ),
+        ("include", Self::Include),
+        ("error", Self::Error),
+        ("if", Self::If),
+        ("ifdef", Self::IfDef),
+        ("ifndef", Self::IfNotDef),
+        ("elif", Self::ElseIf),
+        ("elseif", Self::ElseIf),
+        ("else", Self::Else),
+        ("endif", Self::EndIf),
+        ("rep", Self::Repeat),
+        ("endrep", Self::EndRepeat),
+        ("endr", Self::EndRepeat),
+        ("macro", Self::Macro),
+        ("endmacro", Self::EndMacro),
+        ("endm", Self::EndMacro),
+        ("end", Self::End),
+    ]);
+
+    #[inline]
+    pub fn named(word: &[u8]) -> Option<Self> {
+        static DIRECTIVES: KeywordMap<Directive, 64> = Directive::ALL;
+        DIRECTIVES.get(Keyword::of(word))
+    }
+}
+
+/// What the layer needs of a machine's assembler.
+pub trait Host<'s> {
+    /// Includes count towards the limit on nesting, as macro calls do.
+    const COUNTS_INCLUDES: bool;
+
+    /// Adds the tokens of the line that starts at `start` in `text`, and gives the start of the next.
+    fn lex_line(&mut self, text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize;
+
+    /// The name of the label that the tokens start with, and the tokens after it.
+    fn split_label<'t>(tokens: &'t [Token<'s>]) -> Option<(&'t Token<'s>, &'t [Token<'s>])>;
+
+    /// Which of the layer's directives a statement is, if any, and how many tokens its name takes.
+    fn directive(&self, statement: &[Token<'s>]) -> Option<(Directive, usize)>;
+
+    /// The arguments or parameters of a macro, when they are not in parentheses.
+    fn split_list<'t>(tokens: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]> {
+        split_at_commas(tokens).collect()
+    }
+
+    fn define_label(&mut self, name: &Token<'s>) -> Result<()>;
+
+    /// Assembles at least one token.
+    fn statement(&mut self, statement: &[Token<'s>]) -> Result<()>;
+
+    /// Whether this body of a definition makes a constant, and not a text alias.
+    fn is_constant(&mut self, body: &[Token<'s>]) -> bool;
+
+    fn define_constant(&mut self, name: &Token<'s>, body: &[Token<'s>]) -> Result<()>;
+
+    /// Whether a label or constant of this name is defined above.
+    fn is_defined(&self, name: &Token<'s>) -> bool;
+
+    /// The value of a condition, or of a count of repeats.
+    fn evaluate_now(&mut self, expression: Cursor<'_, 's>) -> Result<i64>;
+
+    /// The path of an include, or the text of an error.
+    fn text(&self, operand: Cursor<'_, 's>) -> Result<Vec<u8>>;
+
+    fn includes(&mut self) -> &mut Includes<'s>;
+
+    fn diagnostics(&mut self) -> &mut Diagnostics<'s>;
+}
+
+/// The macros and aliases of one module.
+#[derive(Default)]
+pub struct MacroLayer<'s> {
+    inputs: Inputs<'s>,
+    aliases: Aliases<'s>,
+    macros: HashMap<&'s [u8], Macro<'s>>,
+    calls: u32,
+    is_traced: bool,
+}
+
+/// A line's statement, and which of the layer's directives that is, with its operands.
+struct Parts<'t, 's> {
+    statement: &'t [Token<'s>],
+    directive: Option<(Directive, Cursor<'t, 's>)>,
+}
+
+impl<'t, 's> Parts<'t, 's> {
+    #[inline]
+    fn of<H: Host<'s>>(line: &'t [Token<'s>], host: &H) -> Self {
+        let mut statement = line;
+        while let Some((_, rest)) = H::split_label(statement) {
+            statement = rest;
+        }
+        let directive = if statement.is_empty() { None } else { host.directive(statement) };
+        let with_operands =
+            |(directive, length)| (directive, Cursor::after(&statement[length - 1], &statement[length..]));
+        Self { statement, directive: directive.map(with_operands) }
+    }
+}
+
+impl<'s> MacroLayer<'s> {
+    pub fn new(is_traced: bool) -> Self {
+        Self { is_traced, ..Self::default() }
+    }
+
+    /// Assembles a file. Definitions carry over to the next one.
+    pub fn read<H: Host<'s>>(&mut self, file: FileId, host: &mut H) {
+        let opened = self.inputs.push_file(file, None, host);
+        host.diagnostics().report(opened);
+        let (mut line, mut spare) = (Vec::new(), Vec::new());
+        while !self.inputs.is_empty() {
+            let outcome = match self.inputs.next_line(&mut line, host) {
+                Ok(true) => self.line(&mut line, &mut spare, host),
+                Ok(false) => {
+                    self.inputs.end_of_input(host);
+                    continue;
+                }
+                Err(error) => Err(error),
+            };
+            if let Err(error) = outcome {
+                if error.is_fatal {
+                    self.inputs.abandon(host);
+                }
+                host.diagnostics().push(error);
+            }
+        }
+    }
+
+    pub fn into_notes(self) -> Vec<MacroNote<'s>> {
+        let mut notes: Vec<_> = self.macros.into_values().map(|it| it.note).chain(self.aliases.into_notes()).collect();
+        notes.sort_by_key(|note| note.name);
+        notes
+    }
+
+    #[inline]
+    fn line<H: Host<'s>>(&mut self, line: &mut Vec<Token<'s>>, spare: &mut Vec<Token<'s>>, host: &mut H) -> Result<()> {
+        if !self.aliases.is_empty() {
+            let protected = names_being_defined(line, host);
+            self.aliases.replace(line, protected, spare, self.is_traced)?;
+        }
+        let mut statement = line.as_slice();
+        while let Some((label, rest)) = H::split_label(statement) {
+            let defined = host.define_label(label);
+            host.diagnostics().report(defined);
+            statement = rest;
+        }
+        match Parts::of(statement, host).directive {
+            Some((directive, operands)) => self.directive(directive, operands, host),
+            None if statement.is_empty() => Ok(()),
+            None if !self.macros.is_empty() && self.macros.contains_key(statement[0].text) => {
+                self.call(statement, host)
+            }
+            None => host.statement(statement),
+        }
+    }
+
+    fn directive<H: Host<'s>>(&mut self, directive: Directive, operands: Cursor<'_, 's>, host: &mut H) -> Result<()> {
+        let word = operands.previous();
+        match directive {
+            Directive::Equ => self.define(operands, host),
+            Directive::Include => {
+                let path = host.text(operands)?;
+                let span = word.span.to(span_of(operands.rest()));
+                let file = host.includes().find(&path, span)?;
+                self.inputs.push_file(file, Some(span), host)
+            }
+            Directive::Error => {
+                let text = host.text(operands)?;
+                Err(Diagnostic::error(word.span, format!("the source reports an error: {}", quoted(text))))
+            }
+            Directive::If | Directive::IfDef | Directive::IfNotDef => self.open_condition(directive, operands, host),
+            Directive::ElseIf | Directive::Else => self.leave_branch(directive, operands, host),
+            Directive::EndIf | Directive::End => self.close_condition(operands),
+            Directive::Repeat => self.repeat(operands, host),
+            Directive::Macro => self.define_macro(operands, host),
+            Directive::EndRepeat | Directive::EndMacro => Err(nothing_to_close(word)),
+        }
+    }
+
+    fn define<H: Host<'s>>(&mut self, mut operands: Cursor<'_, 's>, host: &mut H) -> Result<()> {
+        let name = operands.expect(Kind::Name, "a name")?;
+        operands.eat(Kind::Comma).or_else(|| operands.eat(Kind::Equal));
+        let one = [Token::new(Kind::Number, b"1", name.span, 1)];
+        let body = if operands.is_at_end() { &one } else { operands.rest() };
+        let clash = |what| Diagnostic::error(name.span, format!("{} is already {what}", quoted(name.text)));
+        if host.is_constant(body) {
+            match self.aliases.definition(name.text) {
+                Some(first) => Err(clash("a text alias").note(first, "the first definition")),
+                None => host.define_constant(name, body),
+            }
+        } else if host.is_defined(name) {
+            Err(clash("a label or a constant"))
+        } else {
+            self.aliases.define(name, body);
+            Ok(())
+        }
+    }
+
+    fn is_defined<H: Host<'s>>(&self, name: &Token<'s>, host: &H) -> bool {
+        self.aliases.definition(name.text).is_some() || self.macros.contains_key(name.text) || host.is_defined(name)
+    }
+}
+
+/// The tokens of a line that mean themselves even if they are spelt like an alias.
+fn names_being_defined<'s, H: Host<'s>>(line: &[Token<'s>], host: &H) -> std::ops::Range<usize> {
+    let Some((directive, operands)) = Parts::of(line, host).directive else { return 0..0 };
+    let first = line.len() - operands.rest().len();
+    match directive {
+        Directive::Equ | Directive::IfDef | Directive::IfNotDef => first..first + 1,
+        Directive::Macro => first..line.len(),
+        _ => 0..0,
+    }
+}
+
+fn nothing_to_close(word: &Token) -> Diagnostic {
+    Diagnostic::error(word.span, format!("{} belongs to no block that is open in this file or body", quoted(word.text)))
+}
+
+fn never_closed(opener: Span) -> Diagnostic {
+    Diagnostic::error(opener, "this block is not closed in the file or body that opens it")
+}

@@ -1,0 +1,203 @@
+//! From a name in the source to a symbol of the module, for the languages with the macro layer.
+//!
+//! One spelling can be many symbols: a name that starts with `.` belongs to a scope, and a label in a macro's body
+//! belongs to one call. All of that ends here, and leaves plain symbols for the linker.
+
+use foldhash::HashMap;
+use index_vec::IndexSlice;
+
+use super::{CallId, Kind, Token};
+use crate::object::{Arithmetic, Evaluator, FaultKind, Module, ModuleId, Node, SymbolId, Value, resolve};
+use crate::source::{ChainId, Diagnostic, Diagnostics, Result, Span, quoted};
+
+/// The run of source from one label to the next, in which local names live.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ScopeId(Option<SymbolId>);
+
+impl ScopeId {
+    pub const MODULE_START: Self = Self(None);
+
+    pub fn under(owner: SymbolId) -> Self {
+        Self(Some(owner))
+    }
+
+    pub fn owner(self) -> Option<SymbolId> {
+        self.0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NameKey<'s> {
+    Global(&'s [u8]),
+    Local(&'s [u8], ScopeId),
+    OfCall(&'s [u8], CallId),
+}
+
+/// What a constant's definition says, with the spelling of its numbers and the scope of its names settled.
+type Meaning = Vec<(Kind, i64)>;
+
+#[derive(Default)]
+pub struct Names<'s> {
+    globals: HashMap<&'s [u8], SymbolId>,
+    scoped: HashMap<NameKey<'s>, SymbolId>,
+    scope: ScopeId,
+    meanings: HashMap<SymbolId, Meaning>,
+    /// For each label of a call, what its spelling means outside the call.
+    outside_calls: Vec<(SymbolId, NameKey<'s>)>,
+}
+
+impl<'s> Names<'s> {
+    pub fn open_scope(&mut self, scope: ScopeId) {
+        self.scope = scope;
+    }
+
+    /// What the token means at this point of the source.
+    #[inline]
+    pub fn key(&self, name: &Token<'s>) -> NameKey<'s> {
+        if name.call == CallId::NONE {
+            self.key_outside_calls(name.text)
+        } else {
+            NameKey::OfCall(name.text, name.call)
+        }
+    }
+
+    #[inline]
+    fn key_outside_calls(&self, name: &'s [u8]) -> NameKey<'s> {
+        if name.starts_with(b".") { NameKey::Local(name, self.scope) } else { NameKey::Global(name) }
+    }
+
+    #[inline]
+    pub fn get(&self, key: NameKey<'s>) -> Option<SymbolId> {
+        match key {
+            NameKey::Global(name) => self.globals.get(name).copied(),
+            _ => self.scoped.get(&key).copied(),
+        }
+    }
+
+    /// In no useful order.
+    pub fn iter(&self) -> impl Iterator<Item = (NameKey<'s>, SymbolId)> {
+        let globals = self.globals.iter().map(|(&name, &symbol)| (NameKey::Global(name), symbol));
+        globals.chain(self.scoped.iter().map(|(&key, &symbol)| (key, symbol)))
+    }
+
+    pub fn is_defined(&self, module: &Module, name: &Token<'s>) -> bool {
+        self.get(self.key(name)).is_some_and(|symbol| module.symbols[symbol].is_defined_here())
+    }
+
+    /// The token's symbol, which is undefined if it is new.
+    #[inline]
+    pub fn intern(&mut self, module: &mut Module<'s>, name: &Token<'s>) -> SymbolId {
+        self.intern_key(module, self.key(name), name.span)
+    }
+
+    #[inline]
+    fn intern_key(&mut self, module: &mut Module<'s>, key: NameKey<'s>, span: Span) -> SymbolId {
+        let mut add = |name| module.add_symbol(name, Value::Undefined, span);
+        match key {
+            NameKey::Global(name) => *self.globals.entry(name).or_insert_with(|| add(name)),
+            NameKey::Local(name, _) => *self.scoped.entry(key).or_insert_with(|| add(name)),
+            NameKey::OfCall(name, _) => {
+                let outside = self.key_outside_calls(name);
+                *self.scoped.entry(key).or_insert_with(|| {
+                    let symbol = add(name);
+                    self.outside_calls.push((symbol, outside));
+                    symbol
+                })
+            }
+        }
+    }
+
+    /// A use of the name in an expression.
+    #[inline]
+    pub fn term(&mut self, module: &mut Module<'s>, name: &Token<'s>) -> Node {
+        let symbol = self.intern(module, name);
+        module.note_use(symbol, name.span);
+        if let Value::Constant(value) = module.symbols[symbol].value {
+            Node::Number(value)
+        } else {
+            Node::Symbol(symbol)
+        }
+    }
+
+    /// `nodes` is what `body` parsed to, or nothing if that failed.
+    pub fn define_constant(
+        &mut self,
+        module: &mut Module<'s>,
+        name: &Token<'s>,
+        body: &[Token<'s>],
+        nodes: Option<&[Node]>,
+    ) -> Result<()> {
+        let part = |token: &Token<'s>| match token.kind {
+            Kind::Name => (Kind::Name, self.get(self.key(token)).map_or(-1, |symbol| symbol.raw().into())),
+            Kind::String => {
+                (Kind::String, token.text.iter().map(|&byte| i64::from(byte)).fold(0, |all, it| all << 8 | it))
+            }
+            kind => (kind, token.value),
+        };
+        let addresses = nodes.into_iter().flatten().filter_map(|node| match node {
+            Node::Here(at) => Some((Kind::Dollar, i64::from(at.fragment.raw()) << 32 | i64::from(at.offset))),
+            _ => None,
+        });
+        let meaning = body.iter().map(part).chain(addresses).collect();
+        let id = self.intern(module, name);
+        let symbol = &mut module.symbols[id];
+        if symbol.is_defined_here() {
+            let is_repeated = self.meanings.get(&id) == Some(&meaning);
+            return if is_repeated { Ok(()) } else { Err(symbol.defined_again(name.span)) };
+        }
+        symbol.span = name.span;
+        symbol.value = match nodes {
+            Some(&[Node::Number(value)]) => Value::Constant(value),
+            Some(nodes) => Value::Computed(module.exprs.add(nodes)),
+            None => Value::Failed,
+        };
+        self.meanings.insert(id, meaning);
+        Ok(())
+    }
+
+    /// A constant from the command line.
+    pub fn predefine(&mut self, module: &mut Module<'s>, name: &'s str, value: i64, diagnostics: &mut Diagnostics<'s>) {
+        let file = diagnostics.sources().add_text("<command line>", format!("{name}={value}"));
+        let span = Span::start_of(file, ChainId::ROOT).at(0..name.len());
+        let (name, body) = (Token::name(name.as_bytes(), span), Token::new(Kind::Number, b"", span, value));
+        diagnostics.report(self.define_constant(module, &name, &[body], Some(&[Node::Number(value)])));
+    }
+
+    /// The value of a condition or a count of repeats: it may use the constants above it, and no address.
+    pub fn evaluate_now(
+        module: &mut Module<'s>,
+        nodes: &[Node],
+        span: Span,
+        arithmetic: &Arithmetic,
+        diagnostics: &Diagnostics,
+    ) -> Result<i64> {
+        let modules = IndexSlice::from_slice(std::slice::from_ref(&*module));
+        let mut evaluator = Evaluator::new(modules, arithmetic);
+        let value = evaluator.evaluate_nodes(ModuleId::new(0), nodes, |_, _| None).map_err(|fault| {
+            let (name, why) = match fault.kind {
+                FaultKind::Undefined(at) => (resolve(modules, at).1.name, "is not a constant defined above this line"),
+                FaultKind::Unplaced(Some(at)) => {
+                    (resolve(modules, at).1.name, "is an address, which cannot be used here")
+                }
+                FaultKind::Unplaced(None) => return Diagnostic::error(span, "the current address cannot be used here"),
+                _ => return fault.diagnose(modules, span, diagnostics),
+            };
+            Diagnostic::error(diagnostics.sources().narrow(span, name), format!("{} {why}", quoted(name)))
+        })?;
+        // Kept, so that a long chain of constants is walked only once.
+        for (at, value) in evaluator.into_constants() {
+            module.symbols[at.symbol].value = Value::Constant(value);
+        }
+        Ok(value)
+    }
+
+    /// Call at the module's end. A label that a call's skipped lines would have defined means what it does outside.
+    pub fn finish(&mut self, module: &mut Module<'s>) {
+        for (symbol, outside) in std::mem::take(&mut self.outside_calls) {
+            if !module.symbols[symbol].is_defined_here() {
+                let outside = self.intern_key(module, outside, module.symbols[symbol].span);
+                module.symbols[symbol].value = Value::Computed(module.exprs.add(&[Node::Symbol(outside)]));
+            }
+        }
+    }
+}
