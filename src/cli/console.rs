@@ -1,8 +1,10 @@
 //! Messages, output and exit statuses, for every command.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
+
+use anstream::{AutoStream, ColorChoice};
 
 use crate::output::{self, Output, STANDARD_OUTPUT};
 use crate::project::{Outcome, Request};
@@ -24,9 +26,12 @@ pub fn build_with(request: &Request, sources: &Sources, format: MessageFormat) -
 
 /// Prints the messages, and gives the status that they call for.
 pub fn conclude(diagnostics: &Diagnostics, format: MessageFormat) -> ExitCode {
-    for diagnostic in diagnostics.iter() {
-        print_error(render(diagnostic, diagnostics.sources(), format));
-    }
+    let is_coloured = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
+    // The stream readies a terminal for colours. Plain text has nothing for it to strip.
+    let stream: Box<dyn Write> = if is_coloured { Box::new(anstream::stderr()) } else { Box::new(io::stderr()) };
+    let mut stream = BufWriter::new(stream);
+    let mut texts = diagnostics.iter().map(|it| render(it, diagnostics.sources(), format, is_coloured));
+    _ = texts.try_for_each(|text| stream.write_all(text.as_bytes()));
     if diagnostics.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 

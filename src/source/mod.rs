@@ -1,6 +1,7 @@
 //! Source files, places in them, and the messages that point at those places.
 
 mod diagnostic;
+mod human;
 mod include;
 pub mod limits;
 mod render;

@@ -1,0 +1,168 @@
+//! A diagnostic laid out for a person: the source line, a caret, the way there and a hint.
+//!
+//! A successful build of an old program may print a hundred warnings, and a general layout engine takes longer over
+//! those than we take over the program. One caret under one line needs no engine.
+
+use std::fmt::{Display, Result, Write};
+
+use anstyle::{AnsiColor, Style};
+use bstr::ByteSlice;
+use unicode_width::UnicodeWidthStr;
+
+use super::render::describe_link;
+use super::{Diagnostic, Place, Severity, Sources, Span, Via};
+
+/// How many links are shown at each end of a long chain.
+const CHAIN_ENDS: usize = 3;
+/// How many bytes of a line are shown on each side of a span's start.
+const EXCERPT_REACH: usize = 200;
+
+const BOLD: Style = Style::new().bold();
+const MARGIN: Style = AnsiColor::BrightBlue.on_default().bold();
+
+pub struct Page<'a> {
+    pub text: &'a mut String,
+    pub sources: &'a Sources,
+    pub is_coloured: bool,
+}
+
+impl Page<'_> {
+    pub fn diagnostic(&mut self, diagnostic: &Diagnostic) -> Result {
+        let style = style_of(diagnostic.severity);
+        match diagnostic.name {
+            Some(name) => self.styled(style, format_args!("{}[{}]", diagnostic.severity.name(), name.0))?,
+            None => self.styled(style, diagnostic.severity.name())?,
+        }
+        self.styled(BOLD, format_args!(": {}\n", diagnostic.message))?;
+        let margin = match diagnostic.place {
+            Place::Nowhere => " ".to_owned(),
+            Place::File(ref path) => self.origin(" ", path.display()).map(|()| " ".to_owned())?,
+            Place::Span(span) => self.located(span, style)?,
+        };
+        if let Some(help) = &diagnostic.help {
+            self.remark(&margin, "help", help)?;
+        }
+        for (span, text) in &diagnostic.notes {
+            self.styled(style_of(Severity::Note), "note")?;
+            writeln!(self.text, ": {text}")?;
+            self.located(*span, style_of(Severity::Note))?;
+        }
+        Ok(())
+    }
+
+    /// A place, its line with a caret, and the way there. Gives the blanks that stand under the line's number.
+    fn located(&mut self, span: Span, style: Style) -> std::result::Result<String, std::fmt::Error> {
+        let position = self.sources.position(span);
+        let number = position.line.to_string();
+        let margin = " ".repeat(number.len());
+        self.origin(&margin, position)?;
+        if position.column.is_some() {
+            let [before, marked, after] = excerpt(span, self.sources).map(printable);
+            self.styled(MARGIN, format_args!("{margin} |\n{number} | "))?;
+            self.text.extend([&before, &marked, &after, "\n"]);
+            self.styled(MARGIN, format_args!("{margin} | {}", " ".repeat(before.width())))?;
+            self.styled(style, "^".repeat(marked.width().max(1)))?;
+            self.text.push('\n');
+        }
+        for link in chain_lines(span, self.sources) {
+            self.remark(&margin, "note", &link)?;
+        }
+        Ok(margin)
+    }
+
+    fn origin(&mut self, margin: &str, place: impl Display) -> Result {
+        self.styled(MARGIN, format_args!("{margin}--> "))?;
+        writeln!(self.text, "{place}")
+    }
+
+    fn remark(&mut self, margin: &str, kind: &str, text: &str) -> Result {
+        self.styled(MARGIN, format_args!("{margin} = "))?;
+        self.styled(BOLD, kind)?;
+        writeln!(self.text, ": {text}")
+    }
+
+    fn styled(&mut self, style: Style, text: impl Display) -> Result {
+        if self.is_coloured { write!(self.text, "{style}{text}{style:#}") } else { write!(self.text, "{text}") }
+    }
+}
+
+fn style_of(severity: Severity) -> Style {
+    let colour = match severity {
+        Severity::Error => AnsiColor::BrightRed,
+        Severity::Warning => AnsiColor::Yellow,
+        Severity::Note => AnsiColor::BrightGreen,
+    };
+    colour.on_default().bold()
+}
+
+/// The line around a span: before it, in it and after it.
+fn excerpt(span: Span, sources: &Sources) -> [&[u8]; 3] {
+    let (text, (_, line)) = (sources.text(span.file), sources.line_around(span));
+    let start = span.start as usize;
+    let before = &text[line.start.max(start.saturating_sub(EXCERPT_REACH))..start];
+    let rest = text[start..line.end.min(start + EXCERPT_REACH)].trim_ascii_end();
+    let (marked, after) = rest.split_at(span.range().len().min(rest.len()));
+    [before, marked, after]
+}
+
+/// With nothing that moves a terminal's cursor or turns the text around.
+fn printable(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for character in bytes.chars() {
+        match character {
+            '\t' => text.push_str("    "),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => text.push(char::REPLACEMENT_CHARACTER),
+            _ if character.is_control() => text.push(char::REPLACEMENT_CHARACTER),
+            _ => text.push(character),
+        }
+    }
+    text
+}
+
+/// A long chain loses its middle, but never its outermost macro call.
+fn chain_lines(span: Span, sources: &Sources) -> Vec<String> {
+    let chain: Vec<Via> = sources.chain(span).collect();
+    let outermost_call = chain.iter().rposition(|via| matches!(via, Via::Macro(_)));
+    let (mut lines, mut hidden) = (Vec::new(), 0);
+    for (index, &via) in chain.iter().enumerate() {
+        if index >= CHAIN_ENDS && index + CHAIN_ENDS < chain.len() && Some(index) != outermost_call {
+            hidden += 1;
+            continue;
+        }
+        if hidden > 0 {
+            lines.push(format!("... through {} more", std::mem::take(&mut hidden)));
+        }
+        lines.push(describe_link(via, sources));
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{ChainId, MessageFormat, render};
+    use super::*;
+
+    #[test]
+    fn the_caret_stands_under_its_token_after_tabs_wide_text_and_latin_1() {
+        let sources = Sources::default();
+        let file = Span::start_of(sources.add_text("a.s", b"x\r\n\t\xe6\x97\xa5 \xe9 bad \x1b\r\n"), ChainId::ROOT);
+        let error = Diagnostic::error(file.at(10..13), "no").help("try").note(file.at(0..1), "see");
+        let expected = "\
+error: no
+ --> a.s:2:6
+  |
+2 |     日 \u{fffd} bad \u{fffd}
+  |          ^^^
+  = help: try
+note: see
+ --> a.s:1:1
+  |
+1 | x
+  | ^
+
+";
+        assert_eq!(render(&error, &sources, MessageFormat::Human, false), expected);
+        let coloured = render(&error, &sources, MessageFormat::Human, true);
+        assert!(coloured != expected && anstream::adapter::strip_str(&coloured).to_string() == expected);
+    }
+}
