@@ -63,20 +63,30 @@ pub fn write_all(outputs: &[Output]) -> Result<()> {
 }
 
 enum Staged {
-    Stream(Box<dyn Write>),
-    File { temporary: TempPath, destination: PathBuf },
+    StandardOutput,
+    /// Not yet open, because opening a pipe waits for its reader, who may be waiting for an earlier output.
+    Stream(PathBuf),
+    File {
+        temporary: TempPath,
+        destination: PathBuf,
+    },
 }
 
 impl Staged {
     fn commit(self, bytes: &[u8]) -> io::Result<()> {
         match self {
             Self::File { temporary, destination } => Ok(temporary.persist(destination)?),
-            Self::Stream(mut stream) => match stream.write_all(bytes).and_then(|()| stream.flush()) {
-                // The reader has seen all that it wants.
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-                result => result,
-            },
+            Self::StandardOutput => pour(bytes, io::stdout()),
+            Self::Stream(path) => pour(bytes, fs::File::options().append(true).open(path)?),
         }
+    }
+}
+
+fn pour(bytes: &[u8], mut stream: impl Write) -> io::Result<()> {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+        // The reader has seen all that it wants.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
     }
 }
 
@@ -87,7 +97,7 @@ fn is_descriptor(path: &Path) -> bool {
 
 fn stage(Output { path, bytes }: &Output) -> io::Result<Staged> {
     if path == Path::new(STANDARD_OUTPUT) {
-        return Ok(Staged::Stream(Box::new(io::stdout())));
+        return Ok(Staged::StandardOutput);
     }
     let mut destination = path.clone();
     let mut existing = fs::symlink_metadata(path).ok();
@@ -96,8 +106,10 @@ fn stage(Output { path, bytes }: &Output) -> io::Result<Staged> {
         destination = fs::canonicalize(path).or_else(|_| fs::read_link(path).map(|to| path.with_file_name(to)))?;
         existing = fs::metadata(path).ok();
     }
-    if is_descriptor(path) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return Ok(Staged::Stream(Box::new(fs::File::options().append(true).open(path)?)));
+    if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
+        return Err(io::ErrorKind::IsADirectory.into());
+    } else if is_descriptor(path) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return Ok(Staged::Stream(path.clone()));
     }
     // Opened by us, the file gets the usual permissions and not those of a secret.
     let folder = destination.parent().unwrap_or(Path::new(""));
