@@ -4,3 +4,5 @@
 mod support;
 
 mod command_line;
+mod formats;
+mod uxn;

@@ -174,3 +174,92 @@ fn lines_of(emissions: &[Emission], bytes: &[u8], address: u64, section: usize) 
         section,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use bstr::ByteSlice;
+
+    use super::super::{Dialect, Prelude, ROM, SymbolForm, Uxn};
+    use super::*;
+    use crate::machine::{Job, Machine};
+    use crate::source::{Diagnostics, Sources};
+
+    /// The lines and the names of a build's trace, as text.
+    fn traced(main: &str, sub: &str) -> (Vec<String>, Vec<String>) {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("main.tal"), main).unwrap();
+        fs::write(folder.path().join("sub.tal"), sub).unwrap();
+        let job = Job { is_traced: true, ..Job::new(vec![folder.path().join("main.tal")], &ROM, "out.rom".into()) };
+        let uxn = Uxn { dialect: Dialect::Modern, prelude: vec![Prelude::Reset], symbol_form: SymbolForm::Emulator };
+        let sources = Sources::default();
+        let trace = uxn.build(&job, &sources, &mut Diagnostics::new(&sources)).trace.unwrap();
+        let spelt = |span: &Span| sources.spelling(*span).as_bstr();
+        let line = |it: &TracedLine| {
+            let kind = if it.content == Content::Data { "data" } else { "code" };
+            format!("{:x} {:02x?} {kind} {}", it.address.0, it.bytes, spelt(&it.span))
+        };
+        let name = |it: &Name| {
+            let uses: Vec<_> = it.uses.iter().map(spelt).collect();
+            format!("{} {:?} {:x?} {} {uses:?}", it.name.as_bstr(), it.kind, it.value, spelt(&it.definition))
+        };
+        (trace.lines.iter().map(line).collect(), trace.names.iter().map(name).collect())
+    }
+
+    #[test]
+    fn lines_hold_the_final_bytes() {
+        let (lines, _) = traced(r"%m { INC } ;end m m $2 1234 \_1w2w @end \ee \107 \_p 00", "");
+        let expected = [
+            "100 [a0, 01, 0b] code ;end",
+            "103 [01] code INC",
+            "104 [01] code INC",
+            "107 [ee, 34] data 1234",
+            r"109 [01, 02] data \_1w2w",
+        ];
+        assert_eq!(lines, expected);
+    }
+
+    #[test]
+    fn an_overwritten_byte_has_one_owner() {
+        let (lines, _) = traced(r#"@a "abc ;a |0101 ee |0105 ee"#, "");
+        let expected =
+            [r#"100 [61] data "abc"#, r#"102 [63] data "abc"#, "103 [a0, 01, 00] code ;a", "101 [ee] data ee"];
+        assert_eq!(lines, expected);
+    }
+
+    #[test]
+    fn items_are_listed_where_they_are_loaded() {
+        let (lines, _) = traced(r"01 [^ 02 ]^ 03 \B4 \^sub.tal |4000 ^sub.tal", "POP");
+        let expected = [
+            "100 [01] data 01",
+            "101 [03] data 03",
+            "102 [02] data 02",
+            r"110 [50, 4f, 50] data \^sub.tal",
+            "113 [02] code POP",
+        ];
+        assert_eq!(lines, expected);
+    }
+
+    #[test]
+    fn names_gather_their_uses_from_every_assembly() {
+        let (_, names) = traced(r"%m { } @a &x !&x ;a/x m \5 \@k \+k \+m \*o go ^sub.tal", r"@go .k m \+go");
+        let expected = [
+            r#"k Constant Some(5) k ["k", "k"]"#,
+            r#"go Label Some(109) go ["go", "go"]"#,
+            r#"a Label Some(100) a ["a"]"#,
+            r#"a/x Label Some(100) x ["x", "a/x"]"#,
+            "o Label Some(109) o []",
+            "o^ Constant Some(0) o []",
+            r#"m Macro None m ["m", "m", "m"]"#,
+        ];
+        assert_eq!(names, expected);
+    }
+
+    #[test]
+    fn an_error_leaves_the_rest() {
+        let (lines, names) = traced("@a #1 ;gone !a", "");
+        assert_eq!(lines, ["100 [a0, ff, ff] code ;gone", "103 [40, ff, fa] code !a"]);
+        assert_eq!(names, [r#"a Label Some(100) a ["a"]"#]);
+    }
+}
