@@ -64,7 +64,7 @@ impl<'s> Input<'s> {
     }
 
     /// The next token of the innermost file or macro.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, macros: &Macros) -> Option<&'s [u8]> {
         let frame = self.frames.last_mut()?;
         frame.token = match &mut frame.body {
@@ -107,22 +107,18 @@ impl<'s> Input<'s> {
 }
 
 /// The first token at or after `from`.
-#[inline]
+#[inline(always)]
 fn scan(text: &[u8], from: usize, dialect: Dialect) -> Option<Range<usize>> {
-    let start = from + text[from..].iter().position(|&byte| !dialect.is_space(byte))?;
-    let mut end = start;
-    while let Some(chunk) = text[end..].first_chunk() {
+    // Mostly a token is short, follows one space, and ends at a space or a line's end.
+    if let Some([b' ', chunk @ .., after]) = text[from..].first_chunk::<10>() {
         let length = bytes_above_space(*chunk);
-        end += length;
-        if length < chunk.len() {
-            break;
+        if length > 0 && matches!(chunk.get(length).unwrap_or(after), b' ' | b'\n') {
+            return Some(from + 1..from + 1 + length);
         }
     }
-    // What is left is the file's last few bytes, or a control byte that is no white space.
-    while text.get(end).is_some_and(|&byte| !dialect.is_space(byte)) {
-        end += 1;
-    }
-    Some(start..end)
+    let start = from + text[from..].iter().position(|&byte| !dialect.is_space(byte))?;
+    let length = text[start..].iter().position(|&byte| dialect.is_space(byte));
+    Some(start..length.map_or(text.len(), |length| start + length))
 }
 
 /// How many of the leading bytes are above 0x20. With no loop, a token's length costs no mispredicted branch.

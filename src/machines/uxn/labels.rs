@@ -21,6 +21,10 @@ pub enum LabelName<'s> {
 }
 
 impl<'s> LabelName<'s> {
+    pub fn written(self) -> Option<&'s [u8]> {
+        if let Self::Written(name) = self { Some(name) } else { None }
+    }
+
     pub fn text(self) -> Cow<'s, [u8]> {
         match self {
             Self::Written(name) => name.into(),

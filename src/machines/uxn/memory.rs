@@ -89,7 +89,7 @@ impl Memory {
     }
 
     /// The address moves on even after an error, so that later labels are where they were meant to be.
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, bytes: &[u8]) -> Written {
         let (start, end) = (self.address as usize, self.address as usize + bytes.len());
         match self.bytes.get_mut(start..end) {

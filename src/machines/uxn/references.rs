@@ -14,6 +14,9 @@ const SHORT: Field = Field::plain(2, ByteOrder::HighFirst);
 const NEAR: Field = Field { is_relative: true, addend: -2, range: -128..=127, ..LOW_BYTE };
 const FAR: Field = Field { is_relative: true, addend: -2, ..SHORT };
 
+/// How many labels are compared with an unknown name: more than memory has bytes to name.
+const MOST_CANDIDATES: usize = 1 << 16;
+
 #[derive(Clone, Copy)]
 pub enum Form {
     ZeroPage,
@@ -180,8 +183,8 @@ impl<'s> Assembly<'_, 's> {
         }
         let mut capitalised = name.to_ascii_lowercase();
         capitalised.iter_mut().take(3).for_each(u8::make_ascii_uppercase);
-        let labels = self.labels.defined().map(|(_, name, _)| name.text());
-        let near = || near_name_hint(name, labels.chain(self.macros.keys().map(|&name| name.into())));
+        let labels = self.labels.defined().filter_map(|(_, name, _)| name.written()).take(MOST_CANDIDATES);
+        let near = || near_name_hint(name, labels.chain(self.macros.keys().copied()));
         let hint = match name {
             b")" => "no comment is open here",
             [b'\'', _] => "a character is written with `\"`",

@@ -107,7 +107,8 @@ impl Assembly<'_, '_> {
                 Origin::Address if self.sub_assembly.is_none() => {
                     (RESET..=self.memory.end()).contains(&definition.value.into()).then_some(CONVENTIONAL)
                 }
-                Origin::Item(_) => Some(EXPANDED),
+                // On a higher page, the label's 16 bits are not its address.
+                Origin::Item(page) => self.labels.list[page].definition.filter(|it| it.value == 0).map(|_| EXPANDED),
                 _ => None,
             };
             indices.insert(id, index);
