@@ -13,5 +13,5 @@ pub use diagnostic::{Diagnostic, Diagnostics, Place, Result, Severity, Warning, 
 pub use include::{Folder, Includes};
 pub use render::{MessageFormat, render};
 pub use span::{ChainId, FileId, Position, Span, Via};
-pub use store::{Identity, Sources};
+pub use store::{Identity, LineMark, Sources};
 pub use suggest::near_name_hint;

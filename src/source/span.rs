@@ -54,6 +54,11 @@ impl Span {
         Self { start: range.start as u32, end: range.end as u32, ..self }
     }
 
+    /// Another line of a file that is known only by name.
+    pub fn on_line(self, line: i32) -> Self {
+        Self { start: line as u32, end: line as u32, ..self }
+    }
+
     /// From here to the end of `last`, if that lies further on in the same text.
     pub fn to(self, last: Self) -> Self {
         let same_text = self.file == last.file && self.chain == last.chain;

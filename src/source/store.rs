@@ -37,6 +37,28 @@ struct File {
     /// Absent for text that is not a regular file: a pipe, or a flag's value.
     identity: Option<Identity>,
     line_starts: OnceLock<Vec<u32>>,
+    numbering: Numbering,
+}
+
+enum Numbering {
+    Own,
+    /// The text is that of `real`, whose line at the byte `from` has the number `line`.
+    Marked {
+        real: FileId,
+        from: u32,
+        line: i64,
+        advances: bool,
+    },
+    /// There is no text, and a span's start is a line number.
+    Stored,
+}
+
+/// What a line marker of a compiler or a preprocessor says of the next line.
+pub struct LineMark {
+    pub path: PathBuf,
+    pub line: i64,
+    /// Otherwise all later lines have the same number.
+    pub advances: bool,
 }
 
 /// Append-only, and so shared between threads without a lock on reading.
@@ -55,7 +77,9 @@ impl Sources {
             return Ok(file);
         }
         let (bytes, identity) = read_within_limit(path)?;
-        Ok(*by_path().entry(path.to_owned()).or_insert_with(|| self.push(path.to_owned(), bytes, identity)))
+        Ok(*by_path()
+            .entry(path.to_owned())
+            .or_insert_with(|| self.push(path.to_owned(), bytes, identity, Numbering::Own)))
     }
 
     /// Reads a file that was named on the command line.
@@ -65,15 +89,32 @@ impl Sources {
 
     /// Adds text that is in no file, under a name for messages.
     pub fn add_text(&self, name: impl Into<PathBuf>, text: impl Into<Vec<u8>>) -> FileId {
-        self.push(name.into(), text.into(), None)
+        self.push(name.into(), text.into(), None, Numbering::Own)
     }
 
-    fn push(&self, path: PathBuf, bytes: Vec<u8>, identity: Option<Identity>) -> FileId {
-        FileId::new(self.files.push(File { path, bytes, identity, line_starts: OnceLock::new() }))
+    /// The same text as `file`, whose places from the byte `from` on are reported as `mark` says.
+    pub fn renumbered(&self, file: FileId, from: usize, mark: LineMark) -> FileId {
+        let numbering =
+            Numbering::Marked { real: self.real(file), from: from as u32, line: mark.line, advances: mark.advances };
+        self.push(mark.path, Vec::new(), None, numbering)
+    }
+
+    /// A line that an object file names. [`Span::on_line`] gives the other lines of that file.
+    pub fn stored_place(&self, path: impl Into<PathBuf>, line: i32) -> Span {
+        Span::start_of(self.push(path.into(), Vec::new(), None, Numbering::Stored), ChainId::ROOT).on_line(line)
+    }
+
+    fn push(&self, path: PathBuf, bytes: Vec<u8>, identity: Option<Identity>, numbering: Numbering) -> FileId {
+        FileId::new(self.files.push(File { path, bytes, identity, line_starts: OnceLock::new(), numbering }))
+    }
+
+    /// The file whose text a span's offsets count in, whatever a line marker calls it.
+    pub fn real(&self, file: FileId) -> FileId {
+        if let Numbering::Marked { real, .. } = self.files[file.index()].numbering { real } else { file }
     }
 
     fn file(&self, file: FileId) -> &File {
-        &self.files[file.index()]
+        &self.files[self.real(file).index()]
     }
 
     /// Gives a name that the assembler made the lifetime of source text.
@@ -81,6 +122,7 @@ impl Sources {
         &self.made_text[self.made_text.push(text)]
     }
 
+    /// That of the real file.
     pub fn path(&self, file: FileId) -> &Path {
         &self.file(file).path
     }
@@ -139,17 +181,30 @@ impl Sources {
         self.chain(span).filter(|via| matches!(via, Via::Macro(_))).last().map(Via::span)
     }
 
+    /// As messages give it, after any line marker.
     pub fn position(&self, span: Span) -> Position<'_> {
+        let File { path, numbering, .. } = &self.files[span.file.index()];
+        if let Numbering::Stored = numbering {
+            return Position { path, line: (span.start as i32).into(), column: None };
+        }
         let (index, line) = self.line_around(span);
-        let before = &self.text(span.file)[line.start..span.start as usize];
-        Position { path: self.path(span.file), line: index as i64 + 1, column: Some(before.chars().count() + 1) }
+        let column = Some(self.text(span.file)[line.start..span.start as usize].chars().count() + 1);
+        let line = match *numbering {
+            Numbering::Marked { line, advances: false, .. } => line,
+            Numbering::Marked { from, line, .. } => {
+                line.saturating_add(index as i64 - self.line_around(Span { start: from, ..span }).0 as i64)
+            }
+            _ => index as i64 + 1,
+        };
+        Position { path, line, column }
     }
 
     /// The line in which `span` starts: its index, and its bytes with their line end.
     pub fn line_around(&self, span: Span) -> (usize, Range<usize>) {
         let text = self.text(span.file);
         let starts = self.file(span.file).line_starts.get_or_init(|| {
-            let after_ends = memchr::memchr_iter(b'\n', text).map(|end| end as u32 + 1);
+            let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
+            let after_ends = memchr::memchr_iter(line_end, text).map(|end| end as u32 + 1);
             std::iter::once(0).chain(after_ends).collect()
         });
         let index = starts.partition_point(|&start| start <= span.start) - 1;
