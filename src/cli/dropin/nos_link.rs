@@ -30,6 +30,9 @@ Usage: nos_link [OPTION]... MODULE...
       --short-literals      Put literals from -1 to 30 in the instruction's first word
       --relaxed             Accept names in another case, locals out of scope,
                             and a register between two offsets
+      --gc                  Remove the code and data that the program cannot reach
+      --keep LABEL          With --gc, keep LABEL and all that it reaches
+      --print-gc            With --gc, list what is removed
   -h, --hacking             No effect
   -e, --help                Print this text
 
@@ -119,11 +122,14 @@ impl Options {
             "loader-dir" => self.flags.loader_dir.push(parser.value()?.into()),
             "short-literals" => self.flags.short_literals = true,
             "relaxed" => self.flags.relaxed = true,
+            "gc" => self.flags.gc = true,
+            "keep" => self.flags.keep.push(parser.value()?.string()?),
+            "print-gc" => self.flags.print_gc = true,
             "hacking" => {}
             "help" => self.wants_help = true,
             _ => return Err(Arg::Long(name).unexpected().into()),
         }
-        Ok(matches!(name, "include-dir" | "loader-dir"))
+        Ok(matches!(name, "include-dir" | "loader-dir" | "keep"))
     }
 
     fn into_request(self) -> Result<Request, String> {

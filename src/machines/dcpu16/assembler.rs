@@ -3,7 +3,7 @@
 use super::isa::Instruction;
 use super::lexer::{self, Escapes};
 use super::operand::{Word, ends_value, split_operands};
-use super::outline::{Form, Label, Outline, Statement};
+use super::outline::{Form, Label, Outline, Statement, TEXT};
 use super::{Dcpu16, GRAMMAR, WORD, directive, warnings};
 use crate::machine::Job;
 use crate::object::{Expr, Fixup, FragmentId, Location, Module, Node, SectionId, Shape, Unit, Value, Visibility};
@@ -29,6 +29,7 @@ pub struct Assembler<'a, 's> {
     /// The fragment of the statement that is being read, or else of the next one.
     pub next_fragment: FragmentId,
     section: SectionId,
+    words_in_earlier_sections: usize,
     includes: Includes<'s>,
     parser: ExprParser,
 }
@@ -45,7 +46,7 @@ impl<'a, 's> Assembler<'a, 's> {
             outline.names.predefine(&mut module, &define.name, define.value, &mut diagnostics);
         }
         Self {
-            section: module.add_section(b"text"),
+            section: module.add_section(TEXT),
             includes: Includes::new(diagnostics.sources(), INCLUDE_ORDER, &job.include_path),
             settings,
             module,
@@ -53,6 +54,7 @@ impl<'a, 's> Assembler<'a, 's> {
             diagnostics,
             symbols_like_registers,
             hidden: Vec::new(),
+            words_in_earlier_sections: 0,
             next_fragment: FragmentId::new(0),
             parser: ExprParser::default(),
         }
@@ -85,6 +87,15 @@ impl<'a, 's> Assembler<'a, 's> {
                 self.outline.hidden.push(label);
             }
         }
+    }
+
+    pub fn start_section(&mut self, name: &'static [u8]) {
+        self.words_in_earlier_sections = self.words();
+        self.section = self.module.add_section(name);
+    }
+
+    fn words(&self) -> usize {
+        self.words_in_earlier_sections + Unit::Word.count(self.module.sections[self.section].bytes.len())
     }
 
     pub fn start_statement(&mut self, form: Form, shape: Shape, span: Span) -> FragmentId {
@@ -238,7 +249,7 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
             symbol.visibility = Visibility::Public;
             self.outline.names.open_scope(ScopeId::under(id));
         }
-        self.outline.labels.push(Label { symbol: id, key, fragment: self.next_fragment });
+        self.outline.labels.push(Label { symbol: id, key, fragment: self.next_fragment, span: name.span });
         MODULE_SIZE.check(self.outline.labels.len() as u64, name.span)
     }
 
@@ -258,7 +269,7 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
             statement.iter().for_each(|token| _ = self.register(token));
         }
         self.next_fragment = self.module.fragments.next_idx();
-        let size = self.module.fragments.len() + Unit::Word.count(self.module.sections[self.section].bytes.len());
+        let size = self.module.fragments.len() + self.module.sections.len() + self.outline.kept.len() + self.words();
         MODULE_SIZE.check(size as u64, word.span).and(outcome)
     }
 

@@ -4,7 +4,7 @@ use super::assembler::Assembler;
 use super::isa::INSTRUCTIONS;
 use super::lexer::{Escapes, string_bytes};
 use super::operand::{Word, split_operands};
-use super::outline::Form;
+use super::outline::{DATA, Form, TEXT};
 use super::warnings;
 use crate::object::{Content, Shape};
 use crate::source::{Diagnostic, Result, near_name_hint, quoted};
@@ -21,7 +21,10 @@ pub enum Directive {
     Origin,
     Hidden,
     Align,
-    Section,
+    Keep,
+    Section(&'static [u8]),
+    /// The operand says which.
+    NamedSection,
     /// The rest of the line is not read.
     Ignored,
 }
@@ -50,7 +53,9 @@ static MARKED: KeywordMap<Directive, 128> = KeywordMap::new(&[
     ("org", Directive::Origin), ("origin", Directive::Origin),
     ("hidden", Directive::Hidden), ("private", Directive::Hidden),
     ("align", Directive::Align),
-    ("text", Directive::Section), ("data", Directive::Section), ("bss", Directive::Section), ("section", Directive::Section),
+    ("keep", Directive::Keep),
+    ("text", Directive::Section(TEXT)), ("data", Directive::Section(DATA)), ("bss", Directive::Section(DATA)),
+    ("section", Directive::NamedSection),
     ("globl", Directive::Ignored), ("global", Directive::Ignored), ("extern", Directive::Ignored),
     ("func", Directive::Ignored), ("endfunc", Directive::Ignored),
     ("import", Directive::Ignored), ("export", Directive::Ignored), ("echo", Directive::Ignored), ("doc", Directive::Ignored),
@@ -133,7 +138,25 @@ impl<'s> Assembler<'_, 's> {
                 let message = format!("{} does nothing: the next word is not moved", quoted(statement[0].text));
                 Err(Diagnostic::warning(&warnings::IGNORED_ALIGN, span_of(statement), message))
             }
-            Directive::Section | Directive::Ignored => Ok(()),
+            Directive::Keep => {
+                for tokens in list_of(operands, 1..=usize::MAX)? {
+                    let name = lone_name(tokens)?;
+                    let term = self.outline.names.term(&mut self.module, name);
+                    self.outline.kept.push((self.module.exprs.add(&[term]), name.span));
+                }
+                Ok(())
+            }
+            Directive::Section(name) => {
+                self.start_section(name);
+                Ok(())
+            }
+            Directive::NamedSection => {
+                let name =
+                    operands.peek().map(|it| if it.kind == Kind::String { it.between_quotes() } else { it.text });
+                self.start_section(if name.is_some_and(|name| name.starts_with(b".text")) { TEXT } else { DATA });
+                Ok(())
+            }
+            Directive::Ignored => Ok(()),
         }
     }
 
@@ -145,8 +168,8 @@ impl<'s> Assembler<'_, 's> {
             }
             items => items,
         };
-        let span = span_of(statement);
-        let (fragment, mut shown) = (self.start_statement(Form::Data, Shape::Fixed, span), Vec::new());
+        let (span, form) = (span_of(statement), if format.ends_with_zero { Form::TerminatedData } else { Form::Data });
+        let (fragment, mut shown) = (self.start_statement(form, Shape::Fixed, span), Vec::new());
         for item in split_operands(items) {
             let word = match item {
                 [] => return Err(Diagnostic::error(span, "an item is missing beside a comma")),
@@ -154,7 +177,10 @@ impl<'s> Assembler<'_, 's> {
                     string_bytes(string, format.escapes).for_each(|byte| self.module.emit(fragment, &[0, byte]));
                     None
                 }
-                _ => Some(self.word(Cursor::over(item), None)?),
+                _ => {
+                    let word = self.word(Cursor::over(item), None);
+                    Some(self.diagnostics.report(word).unwrap_or(Word::Known(0)))
+                }
             };
             word.inspect(|&word| self.emit(fragment, (word, span_of(item))));
             shown.extend(self.settings.report.map(|_| (item, word)));

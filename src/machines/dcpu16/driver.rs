@@ -4,13 +4,14 @@ use index_vec::IndexVec;
 
 use super::assembler::{Assembler, END_SYMBOL};
 use super::bind::{self, Outlines, full_names};
-use super::outline::{Form, Label, Outline, Statement};
+use super::outline::{Form, Label, Outline, Statement, TEXT};
 use super::report::{Linked, Reporter};
-use super::{Dcpu16, GRAMMAR, MEMORY_WORDS, RAW_LOW_FIRST, short_literals};
+use super::sequence::Sequence;
+use super::{Dcpu16, GRAMMAR, Loader, MEMORY_WORDS, RAW_LOW_FIRST, check, gc, short_literals};
 use crate::link::{Layout, Linker, Plan, Program, ProgramSymbol, Step};
 use crate::machine::{Job, Machine, Product};
-use crate::object::{Address, FragmentRef, Module, ModuleId, Modules, Shape, SymbolRef, Unit, Value, Visibility};
-use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Result, Sources, Span};
+use crate::object::{Address, FragmentRef, Module, ModuleId, Shape, SymbolRef, Unit, Value, Visibility};
+use crate::source::{ChainId, Diagnostics, FileId, Result, Sources, Span};
 use crate::syntax::{NameKey, Token};
 
 impl Machine for Dcpu16 {
@@ -75,20 +76,32 @@ impl Dcpu16 {
     }
 
     fn link(&self, linker: Linker, outlines: &Outlines, job: &Job, diagnostics: &mut Diagnostics) -> Result<Product> {
-        let mut plan = self.plan(outlines);
+        let (mut plan, mut report) = (self.plan(outlines), Vec::new());
+        if self.removes_unused {
+            let loader = (!matches!(self.loader, Loader::None)).then(|| ModuleId::new(0));
+            let roots = gc::Roots { loader, names: &self.kept, fault_handler: None };
+            let report = self.prints_removed.then_some(&mut report);
+            plan = gc::remove_unused(plan, &Sequence::new(linker, outlines), &roots, report, diagnostics)?;
+        }
         let layout = short_literals::settle(&mut plan, linker, outlines)?;
         layout.report(linker.modules, diagnostics);
-        let fits = diagnostics.report(check_memory(&plan, &layout, linker.modules)).is_some();
-        let patched = if fits { linker.patch(&layout, diagnostics) } else { return Ok(Product::default()) };
+        let patched = if diagnostics.report(check::memory(&plan, &layout, linker.modules)).is_some() {
+            linker.patch(&layout, diagnostics)
+        } else {
+            // Each use of a label beyond memory would be one more error.
+            let sequence = Sequence::new(linker, outlines);
+            check::values(&sequence, sequence.statements.iter(), &layout, diagnostics);
+            linker.patch(&layout, &mut Diagnostics::new(diagnostics.sources()))
+        };
 
         let trace = job.is_traced.then(|| linker.trace(&plan, &layout, &patched, MEMORY_WORDS));
-        let mut product = Product { trace, ..Product::default() };
+        let mut product = Product { trace, report, ..Product::default() };
         let sources = diagnostics.sources();
         if diagnostics.has_errors() {
             return Ok(product);
         } else if let Some(report) = self.report {
             let linked = Linked { layout: &layout, patched: &patched };
-            product.report = Reporter::new(linker.modules, outlines, sources, Some(linked)).print(report);
+            product.report.extend(Reporter::new(linker.modules, outlines, sources, Some(linked)).print(report));
             return Ok(product);
         }
         let symbols = if job.symbol_file.is_some() { symbols(linker, outlines, &layout, sources) } else { Vec::new() };
@@ -122,32 +135,14 @@ impl Dcpu16 {
 fn end_module(sources: &Sources) -> (Module<'_>, Outline<'_>) {
     let span = Span::start_of(sources.add_text("[none]", END_SYMBOL), ChainId::ROOT).at(0..END_SYMBOL.len());
     let (mut module, mut outline) = (Module::new(Unit::Word, false), Outline::default());
-    let section = module.add_section(b"text");
+    let section = module.add_section(TEXT);
     let fragment = module.add_fragment(section, Shape::Fixed, span);
     let symbol = outline.names.intern(&mut module, &Token::name(END_SYMBOL, span));
     module.symbols[symbol].value = Value::At(fragment.into());
     module.symbols[symbol].visibility = Visibility::Public;
-    outline.labels.push(Label { symbol, key: NameKey::Global(END_SYMBOL), fragment });
+    outline.labels.push(Label { symbol, key: NameKey::Global(END_SYMBOL), fragment, span });
     outline.statements.push(Statement { fragment, form: Form::End });
     (module, outline)
-}
-
-/// Refuses the first statement that lies beyond memory.
-fn check_memory(plan: &Plan, layout: &Layout, modules: &Modules) -> Result<()> {
-    let ends = Step::fragments(plan).filter_map(|at| {
-        let placed = layout.get(at)?;
-        let is_origin = matches!(modules[at.module].fragments[at.fragment].shape, Shape::Origin(_));
-        let size = placed.size.filter(|&size| size > 0).or(is_origin.then_some(1))?;
-        Some((at, (placed.address + size).0 as u64))
-    });
-    let mut beyond = ends.filter(|&(_, end)| end > MEMORY_WORDS).peekable();
-    let Some(&(first, _)) = beyond.peek() else { return Ok(()) };
-    let excess = beyond.map(|(_, end)| end - MEMORY_WORDS).max().unwrap_or(0);
-    let error = Diagnostic::error(
-        modules[first.module].fragments[first.fragment].span,
-        "this goes past the last address, 0xffff",
-    );
-    Err(error.help(format!("the program ends {excess} word{} too high", if excess == 1 { "" } else { "s" })))
 }
 
 fn symbols(linker: Linker, outlines: &Outlines, layout: &Layout, sources: &Sources) -> Vec<ProgramSymbol> {

@@ -13,6 +13,11 @@ pub enum Opcode {
 pub const SET: Opcode = Opcode::Basic(0x01);
 pub const ADD: Opcode = Opcode::Basic(0x02);
 pub const SUB: Opcode = Opcode::Basic(0x03);
+pub const JSR: Opcode = Opcode::Special(0x01);
+pub const IAG: Opcode = Opcode::Special(0x09);
+pub const IAS: Opcode = Opcode::Special(0x0a);
+pub const RFI: Opcode = Opcode::Special(0x0b);
+pub const HWN: Opcode = Opcode::Special(0x10);
 
 impl Opcode {
     /// One of the `if` instructions, which skip the next one unless their test passes.
@@ -26,6 +31,24 @@ impl Opcode {
                 Self::Basic(opcode) => u16::from(b.0) << 5 | u16::from(opcode),
                 Self::Special(opcode) => u16::from(opcode) << 5,
             }
+    }
+}
+
+/// The fields of an instruction's first word.
+#[derive(Clone, Copy, Debug)]
+pub struct Decoded {
+    pub opcode: Opcode,
+    pub b: Option<Code>,
+    pub a: Code,
+}
+
+impl From<u16> for Decoded {
+    fn from(word: u16) -> Self {
+        let (low, middle, a) = (word as u8 & 0x1f, (word >> 5) as u8 & 0x1f, Code((word >> 10) as u8));
+        match low {
+            0 => Self { opcode: Opcode::Special(middle), b: None, a },
+            _ => Self { opcode: Opcode::Basic(low), b: Some(Code(middle)), a },
+        }
     }
 }
 
@@ -115,6 +138,15 @@ impl Code {
 
     pub fn short_literal(value: i64) -> Option<Self> {
         matches!(value, -1..=30 | 0xffff).then(|| Self(Self::FIRST_SHORT_LITERAL.0 + (value + 1) as u8))
+    }
+
+    pub fn short_value(self) -> Option<i64> {
+        self.0.checked_sub(Self::FIRST_SHORT_LITERAL.0).map(|offset| i64::from(offset) - 1)
+    }
+
+    /// The operand takes an extra word.
+    pub fn has_word(self) -> bool {
+        matches!(self, Self::PICK | Self::AT_WORD | Self::LITERAL) || self.0 & !7 == Self::AT_REGISTER_PLUS_WORD.0
     }
 }
 

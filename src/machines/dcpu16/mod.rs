@@ -2,15 +2,19 @@
 
 mod assembler;
 mod bind;
+mod check;
 mod directive;
 mod driver;
+mod gc;
 mod instruction;
 mod isa;
 mod lexer;
 mod loader;
+mod mentions;
 mod operand;
 mod outline;
 mod report;
+mod sequence;
 mod short_literals;
 
 use std::path::PathBuf;
@@ -56,6 +60,9 @@ pub struct Dcpu16 {
     base_address: u16,
     has_short_literals: bool,
     is_relaxed: bool,
+    removes_unused: bool,
+    kept: Vec<String>,
+    prints_removed: bool,
     /// Printed in place of the program.
     report: Option<Report>,
 }
@@ -75,6 +82,15 @@ pub struct Flags {
     /// Accept names in another case, locals out of scope, and a register between two offsets
     #[arg(long)]
     pub relaxed: bool,
+    /// Remove the code and data that the program cannot reach
+    #[arg(long)]
+    pub gc: bool,
+    /// With --gc, keep LABEL and all that it reaches
+    #[arg(long, value_name = "LABEL")]
+    pub keep: Vec<String>,
+    /// With --gc, list what is removed on standard output
+    #[arg(long)]
+    pub print_gc: bool,
 }
 
 impl Flags {
@@ -82,7 +98,16 @@ impl Flags {
     pub fn machine(&self, base_address: u16, report: Option<Report>) -> Result<Dcpu16, String> {
         let loader =
             self.loader.clone().map(|name| Loader::find(name, &self.loader_dir)).transpose()?.unwrap_or_default();
-        Ok(Dcpu16 { loader, base_address, has_short_literals: self.short_literals, is_relaxed: self.relaxed, report })
+        Ok(Dcpu16 {
+            loader,
+            base_address,
+            has_short_literals: self.short_literals,
+            is_relaxed: self.relaxed,
+            removes_unused: self.gc,
+            kept: self.keep.clone(),
+            prints_removed: self.print_gc,
+            report,
+        })
     }
 }
 

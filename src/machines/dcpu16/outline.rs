@@ -5,6 +5,10 @@ use crate::object::{Expr, FragmentId, SymbolId};
 use crate::source::{FileId, Span};
 use crate::syntax::{NameKey, Names};
 
+/// The names of sections. Only in an overlay does it matter which a statement is in.
+pub const TEXT: &[u8] = b"text";
+pub const DATA: &[u8] = b"data";
+
 #[derive(Default)]
 pub struct Outline<'s> {
     /// Absent for a module that the linker made.
@@ -16,6 +20,8 @@ pub struct Outline<'s> {
     pub labels: Vec<Label<'s>>,
     /// In the order of their directives.
     pub hidden: Vec<SymbolId>,
+    /// The names after `.keep`.
+    pub kept: Vec<(Expr, Span)>,
     /// Spellings such as `Pop` and `peek` that were taken for registers.
     pub soft_registers: Vec<&'s [u8]>,
     /// Names straight after a unary minus, which must not turn out to be labels.
@@ -32,6 +38,13 @@ pub struct Label<'s> {
     pub key: NameKey<'s>,
     /// The fragment of the statement that this definition stands before.
     pub fragment: FragmentId,
+    pub span: Span,
+}
+
+impl Label<'_> {
+    pub fn is_global(&self) -> bool {
+        matches!(self.key, NameKey::Global(_))
+    }
 }
 
 /// Each statement has a fragment of its own, and its labels name the start of that.
@@ -47,7 +60,10 @@ pub enum Form {
     /// long in its own fragment, and short in the next.
     Relaxable(Expr),
     Instruction,
+    /// Items or a fill.
     Data,
+    /// Items and then a zero, which nothing reads past.
+    TerminatedData,
     Origin,
     /// No words: it holds the labels after the last statement.
     End,

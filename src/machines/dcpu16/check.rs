@@ -1,0 +1,54 @@
+//! The faults of a layout, and those of statements that will not be patched.
+
+use super::mentions::MentionFinder;
+use super::operand::Word;
+use super::sequence::{Role, Sequence, Statement, Use};
+use super::{MEMORY_WORDS, WORD};
+use crate::link::{Layout, Step};
+use crate::object::{Address, FaultKind, Modules, Shape};
+use crate::source::{Diagnostic, Diagnostics, Result, quoted};
+
+/// Refuses the first statement that lies beyond memory.
+pub fn memory(plan: &[Step], layout: &Layout, modules: &Modules) -> Result<()> {
+    let ends = Step::fragments(plan).filter_map(|at| {
+        let placed = layout.get(at)?;
+        let is_origin = || matches!(modules[at.module].fragments[at.fragment].shape, Shape::Origin(_));
+        let size = placed.size.filter(|&size| size > 0).or_else(|| is_origin().then_some(1))?;
+        Some((at, (placed.address + size).0 as u64))
+    });
+    let mut beyond = ends.filter(|&(_, end)| end > MEMORY_WORDS).peekable();
+    let Some(&(first, _)) = beyond.peek() else { return Ok(()) };
+    let excess = beyond.map(|(_, end)| end - MEMORY_WORDS).max().unwrap_or(0);
+    let span = modules[first.module].fragments[first.fragment].span;
+    let error = Diagnostic::error(span, "this goes past the last address, 0xffff");
+    Err(error.help(format!("the program ends {} too high", words(excess))))
+}
+
+pub fn words(count: u64) -> String {
+    format!("{count} word{}", if count == 1 { "" } else { "s" })
+}
+
+/// Reports the faults in values that no other layout would mend.
+pub fn values<'a>(
+    sequence: &'a Sequence,
+    statements: impl Iterator<Item = &'a Statement<'a>>,
+    layout: &Layout,
+    diagnostics: &mut Diagnostics,
+) {
+    let (mut evaluator, mut finder) = (sequence.linker.evaluator(), MentionFinder::new(sequence));
+    for statement in statements {
+        for Use { word, span, .. } in sequence.uses(statement).filter(|it| it.role != Role::Size) {
+            let Word::Later(expr) = word else { continue };
+            let is_fixed = finder.find(statement.at.module, word).bounds.is_none();
+            match layout.evaluate(&mut evaluator, statement.at.module, expr) {
+                Ok(value) if is_fixed && let Err(miss) = WORD.store(value, Address(0), &mut [0; 2]) => {
+                    diagnostics.push(miss.diagnose(&quoted(diagnostics.sources().spelling(span)), span));
+                }
+                Err(fault) if is_fixed || matches!(fault.kind, FaultKind::Undefined(_) | FaultKind::Cycle(_)) => {
+                    diagnostics.push(fault.diagnose(sequence.linker.modules, span, diagnostics));
+                }
+                _ => {}
+            }
+        }
+    }
+}
