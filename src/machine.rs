@@ -89,7 +89,7 @@ impl Job {
 /// What a machine makes of a job.
 #[derive(Default)]
 pub struct Product {
-    /// Absent if a report was asked for instead.
+    /// Absent if a report was asked for instead, or if the fields below hold all that the job asks for.
     pub program: Option<Program>,
     /// The program in the job's format, if that is one of the machine's own.
     pub image: Option<Vec<u8>>,

@@ -9,6 +9,7 @@ use super::macros::MacroId;
 use super::memory::{Breach, Memory, PAGE, Written};
 use super::references::Pending;
 use super::run::Run;
+use super::tokens::Runes;
 use super::trace::Owners;
 use super::warnings;
 use crate::object::Content;
@@ -24,8 +25,8 @@ pub struct Assembly<'r, 's> {
     pub labels: Labels<'s>,
     pub scope: &'s [u8],
     pub macros: HashMap<&'s [u8], MacroId>,
-    /// By a token's first byte: a macro's name has turned that rune off.
-    pub is_off: [bool; 256],
+    /// Those that start the name of a macro.
+    pub runes_off: Runes,
     pub blocks: Blocks,
     /// In the order of the source.
     pub pending: Vec<Pending>,
@@ -51,7 +52,7 @@ impl<'r, 's> Assembly<'r, 's> {
             labels: Labels::default(),
             scope,
             macros: HashMap::default(),
-            is_off: [false; 256],
+            runes_off: Runes::default(),
             blocks: Blocks::default(),
             pending: Vec::new(),
             exports: Vec::new(),
@@ -67,7 +68,7 @@ impl<'r, 's> Assembly<'r, 's> {
             self.run.stop(error);
         }
         while !self.run.is_stopped {
-            if let Some(token) = self.input.next(&self.run.macros) {
+            if let Some(token) = self.next_token() {
                 let result = self.parse_token(token);
                 self.run.report(result);
                 continue;
@@ -121,7 +122,6 @@ impl<'r, 's> Assembly<'r, 's> {
         format!("{} {predicate}", quoted(self.run.sources.spelling(span)))
     }
 
-    #[inline(always)]
     pub fn emit(&mut self, bytes: &[u8], content: Content) -> Result<()> {
         if self.run.recorder.is_some() {
             self.claim(self.memory.address(), bytes.len(), content);
@@ -130,7 +130,6 @@ impl<'r, 's> Assembly<'r, 's> {
         self.judge(written)
     }
 
-    #[inline(always)]
     pub fn judge(&mut self, written: Written) -> Result<()> {
         written.or_else(|(breach, at)| self.report_breach(breach, at))
     }

@@ -63,15 +63,23 @@ impl<'s> Input<'s> {
         self.push_file(self.sources.text(span.file), span);
     }
 
-    /// The next token of the innermost file or macro.
+    /// Reads on in the innermost file or macro, to the first token that is wanted.
     #[inline(always)]
-    pub fn next(&mut self, macros: &Macros) -> Option<&'s [u8]> {
+    pub fn find(&mut self, macros: &Macros, mut is_wanted: impl FnMut(&[u8]) -> bool) -> Option<&'s [u8]> {
         let frame = self.frames.last_mut()?;
-        frame.token = match &mut frame.body {
-            None => scan(frame.text, frame.token.end, self.dialect)?,
-            Some((_, rest)) => macros.token(rest.next()?),
-        };
-        Some(&frame.text[frame.token.clone()])
+        let (text, mut end) = (frame.text, frame.token.end);
+        loop {
+            let token = match &mut frame.body {
+                None => scan(text, end, self.dialect)?,
+                Some((_, rest)) => macros.token(rest.next()?),
+            };
+            let spelling = &text[token.clone()];
+            if is_wanted(spelling) {
+                frame.token = token;
+                return Some(spelling);
+            }
+            end = token.end;
+        }
     }
 
     /// Drops the rest of the line. No macro body holds a comment, so this is in a file.
@@ -109,14 +117,14 @@ impl<'s> Input<'s> {
 /// The first token at or after `from`.
 #[inline(always)]
 fn scan(text: &[u8], from: usize, dialect: Dialect) -> Option<Range<usize>> {
-    // Mostly a token is short, follows one space, and ends at a space or a line's end.
-    if let Some([b' ', chunk @ .., after]) = text[from..].first_chunk::<10>() {
+    let start = from + text[from..].iter().position(|&byte| byte != b' ' && !dialect.is_space(byte))?;
+    // Mostly a token is short, and ends at a space or a line's end.
+    if let Some(window @ [chunk @ .., _]) = text[start..].first_chunk::<9>() {
         let length = bytes_above_space(*chunk);
-        if length > 0 && matches!(chunk.get(length).unwrap_or(after), b' ' | b'\n') {
-            return Some(from + 1..from + 1 + length);
+        if matches!(window[length], b' ' | b'\n') {
+            return Some(start..start + length);
         }
     }
-    let start = from + text[from..].iter().position(|&byte| !dialect.is_space(byte))?;
     let length = text[start..].iter().position(|&byte| dialect.is_space(byte));
     Some(start..length.map_or(text.len(), |length| start + length))
 }

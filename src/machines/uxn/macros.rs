@@ -45,7 +45,7 @@ impl<'s> Assembly<'_, 's> {
         let definition = self.input.span_of(name);
         self.run.count_entry(definition)?;
         if let Some(&rune) = name.first() {
-            self.is_off[usize::from(rune)] = true;
+            self.runes_off.add(rune);
         }
         let first = self.run.macros.tokens.len();
         self.read_body(name, definition)?;
@@ -102,9 +102,9 @@ impl<'s> Assembly<'_, 's> {
 
     fn next_outside_comments(&mut self) -> Result<Option<&'s [u8]>> {
         loop {
-            match self.input.next(&self.run.macros) {
-                Some([b'(', glued @ ..]) if !self.is_off[usize::from(b'(')] => self.comment(glued)?,
-                Some([b'\\', b'\\', ..]) if !self.is_off[usize::from(b'\\')] => self.input.skip_line(),
+            match self.input.find(&self.run.macros, |_| true) {
+                Some([b'(', glued @ ..]) if !self.runes_off.has(b'(') => self.comment(glued)?,
+                Some([b'\\', b'\\', ..]) if !self.runes_off.has(b'\\') => self.input.skip_line(),
                 token => return Ok(token),
             }
         }
@@ -114,7 +114,7 @@ impl<'s> Assembly<'_, 's> {
         match *token {
             [b'{'] => true,
             [b'{', ..] => !self.macros.contains_key(token),
-            [rune, ..] if self.is_off[usize::from(rune)] => false,
+            [rune, ..] if self.runes_off.has(rune) => false,
             [b'\\', b'.' | b',', b'{', ..] => true,
             [rune, b'{', ..] => Form::of_rune(rune).is_some(),
             _ => false,

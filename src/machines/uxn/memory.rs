@@ -71,6 +71,13 @@ impl Memory {
         &mut self.bytes[range.start as usize..range.end as usize]
     }
 
+    /// From 0100 to `end`.
+    pub fn into_rom(mut self, end: u32) -> Vec<u8> {
+        self.bytes.truncate(end as usize);
+        self.bytes.drain(..RESET as usize);
+        self.bytes
+    }
+
     pub fn seek(&mut self, address: u32) {
         (self.address, self.last_breach) = (address, None);
     }
@@ -88,18 +95,26 @@ impl Memory {
         self.length = self.length.max(self.address.min(PAGE));
     }
 
-    /// The address moves on even after an error, so that later labels are where they were meant to be.
-    #[inline(always)]
-    pub fn write(&mut self, bytes: &[u8]) -> Written {
-        let (start, end) = (self.address as usize, self.address as usize + bytes.len());
-        match self.bytes.get_mut(start..end) {
-            Some(place) if self.address >= self.length.max(RESET) && !bytes.is_empty() => {
-                place.copy_from_slice(bytes);
-                (self.address, self.length) = (end as u32, end as u32);
-                Ok(())
-            }
-            _ => self.write_bytewise(bytes),
+    /// The bytes from the address on, if no rule stands in the way of writing them.
+    pub fn room(&mut self) -> &mut [u8] {
+        let is_free = (self.length.max(RESET)..PAGE).contains(&self.address);
+        if is_free { self.slice_mut(self.address..PAGE) } else { &mut [] }
+    }
+
+    /// Counts the first bytes of the room as written.
+    pub fn take_in(&mut self, count: u32) {
+        if count > 0 {
+            self.address += count;
+            self.length = self.address;
         }
+    }
+
+    /// The address moves on even after an error, so that later labels are where they were meant to be.
+    pub fn write(&mut self, bytes: &[u8]) -> Written {
+        let Some(place) = self.room().get_mut(..bytes.len()) else { return self.write_bytewise(bytes) };
+        place.copy_from_slice(bytes);
+        self.take_in(bytes.len() as u32);
+        Ok(())
     }
 
     #[cold]

@@ -132,20 +132,20 @@ impl Uxn {
         if main.run.diagnostics.has_errors() {
             return Product { trace, ..Product::default() };
         }
-        let conventional = main.memory.slice(RESET..end);
-        let bytes = expanded.map_or_else(|| conventional.to_vec(), |it| it.image(conventional, &main.run.items));
+        let mut bytes = main.memory.into_rom(end);
+        if let Some(expanded) = expanded {
+            bytes = expanded.image(&bytes, &main.run.items);
+        }
         if bytes.is_empty() {
             let warning = Diagnostic::warning(&warnings::EMPTY_ROM, job.inputs[0].as_path(), "the ROM is empty");
             main.run.diagnostics.push(warning);
         }
-        let image = job.format.encode.is_none().then(|| bytes.clone());
-        let segments = vec![Segment { address: Address(RESET.into()), bytes }];
-        Product {
-            program: Some(Program { unit: Unit::Byte, segments, symbols: Vec::new() }),
-            image,
-            symbol_file: job.symbol_file.is_some().then(|| self.symbol_form.write(&main.labels)),
-            trace,
-            ..Product::default()
+        let symbol_file = job.symbol_file.is_some().then(|| self.symbol_form.write(&main.labels));
+        let product = Product { symbol_file, trace, ..Product::default() };
+        if job.format.encode.is_none() {
+            return Product { image: Some(bytes), ..product };
         }
+        let segments = vec![Segment { address: Address(RESET.into()), bytes }];
+        Product { program: Some(Program { unit: Unit::Byte, segments, symbols: Vec::new() }), ..product }
     }
 }

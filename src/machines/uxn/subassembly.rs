@@ -48,7 +48,7 @@ impl<'s> Assembly<'_, 's> {
     pub fn sub_assemble(&mut self, index: usize, span: Span, scope: &'s [u8]) -> Piece<'s> {
         let SubAssembly { file, base, .. } = self.run.sub_assemblies[index];
         let mut sub = Assembly::new(self.run, self.memory.fork(base.into()), scope);
-        (sub.sub_assembly, sub.is_off) = (Some(index), self.is_off);
+        (sub.sub_assembly, sub.runes_off) = (Some(index), self.runes_off);
         for &(name, _) in &self.exports {
             if let Some(&id) = self.macros.get(name) {
                 sub.macros.insert(name, id);

@@ -10,28 +10,69 @@ use crate::source::{Diagnostic, Result};
 
 pub const CODE: Content = Content::Code(None);
 
-impl<'s> Assembly<'_, 's> {
-    #[inline(always)]
-    pub fn parse_token(&mut self, token: &'s [u8]) -> Result<()> {
-        let (rune, rest) = (token[0], &token[1..]);
-        // Most tokens are opcodes and numbers, and no rune is a letter or a digit.
-        if rune.is_ascii_alphanumeric() || self.is_off[usize::from(rune)] {
-            return self.bare_word(token);
-        }
-        match rune {
-            b'#' => self.literal(rest),
-            b'"' => self.emit(rest, Content::Data),
-            b'(' => self.comment(rest),
-            _ => self.rarer_token(token),
-        }
+/// A set of runes, which are all in ASCII.
+#[derive(Clone, Copy, Default)]
+pub struct Runes(u128);
+
+impl Runes {
+    pub fn add(&mut self, byte: u8) {
+        self.0 |= 1_u128.unbounded_shl(byte.into());
     }
 
-    fn rarer_token(&mut self, token: &'s [u8]) -> Result<()> {
+    pub fn has(self, byte: u8) -> bool {
+        self.0.unbounded_shr(byte.into()) & 1 == 1
+    }
+}
+
+/// Hands `put` the bytes of a token that spells them out: an opcode, a number, a literal or a string.
+#[inline(always)]
+fn plain<T>(token: &[u8], runes_off: Runes, put: impl FnOnce(&[u8], Content) -> T) -> Option<T> {
+    Some(match *token {
+        [b'A'..=b'Z', ..] => put(&[opcode::opcode(token)?], CODE),
+        [b'#', ref digits @ ..] if !runes_off.has(b'#') => match opcode::raw(digits)? {
+            Raw::Byte(byte) => put(&[LIT, byte], CODE),
+            Raw::Short(high, low) => put(&[LIT2, high, low], CODE),
+        },
+        [b'"', ref text @ ..] if !runes_off.has(b'"') => put(text, Content::Data),
+        _ => match opcode::raw(token)? {
+            Raw::Byte(byte) => put(&[byte], Content::Data),
+            Raw::Short(high, low) => put(&[high, low], Content::Data),
+        },
+    })
+}
+
+impl<'s> Assembly<'_, 's> {
+    /// The next token that needs more than its bytes added to the end of the program.
+    ///
+    /// Nine tokens in ten need no more. They take this loop, which keeps all its state in registers.
+    pub fn next_token(&mut self) -> Option<&'s [u8]> {
+        let mut room = if self.run.recorder.is_none() { self.memory.room() } else { &mut [] };
+        let (size, runes_off) = (room.len(), self.runes_off);
+        let token = self.input.find(&self.run.macros, |token| {
+            let is_written = plain(token, runes_off, |bytes, _| {
+                room.split_off_mut(..bytes.len()).map(|place| place.copy_from_slice(bytes))
+            });
+            is_written.flatten().is_none()
+        });
+        let count = size - room.len();
+        self.memory.take_in(count as u32);
+        token
+    }
+
+    pub fn parse_token(&mut self, token: &'s [u8]) -> Result<()> {
         let (rune, rest) = (token[0], &token[1..]);
+        let runes_off = self.runes_off;
+        if let Some(emitted) = plain(token, runes_off, |bytes, content| self.emit(bytes, content)) {
+            return emitted;
+        } else if runes_off.has(rune) {
+            return self.named_word(token);
+        }
         if let Some(form) = Form::of_rune(rune) {
             return self.reference(form, rest);
         }
         match rune {
+            b'(' => self.comment(rest),
+            b'#' => Err(self.fault("is not a literal").help("write two or four hex digits, in lower case")),
             b'|' => self.padding(rest).map(|address| self.memory.seek(address)),
             b'$' => self.padding(rest).map(|count| self.memory.skip(count)),
             b'@' => self.label(rest),
@@ -69,32 +110,11 @@ impl<'s> Assembly<'_, 's> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn bare_word(&mut self, word: &'s [u8]) -> Result<()> {
-        match opcode::raw(word) {
-            Some(Raw::Byte(byte)) => self.emit(&[byte], Content::Data),
-            Some(Raw::Short(high, low)) => self.emit(&[high, low], Content::Data),
-            None => match opcode::opcode(word) {
-                Some(opcode) => self.emit(&[opcode], CODE),
-                None => self.named_word(word),
-            },
-        }
-    }
-
     /// A bare word that is no opcode and no number.
     pub fn named_word(&mut self, word: &'s [u8]) -> Result<()> {
         match self.macros.get(word) {
             Some(&id) => self.call_macro(id),
             None => self.reference(Form::Call, word),
-        }
-    }
-
-    #[inline]
-    fn literal(&mut self, digits: &[u8]) -> Result<()> {
-        match opcode::raw(digits) {
-            Some(Raw::Byte(byte)) => self.emit(&[LIT, byte], CODE),
-            Some(Raw::Short(high, low)) => self.emit(&[LIT2, high, low], CODE),
-            None => Err(self.fault("is not a literal").help("write two or four hex digits, in lower case")),
         }
     }
 
@@ -105,12 +125,10 @@ impl<'s> Assembly<'_, 's> {
             self.warn(&warnings::GLUED_COMMENT, || "opens a comment".to_owned(), HELP);
         }
         let (opening, mut depth) = (self.input.span(), 1_usize);
-        while let Some(token) = self.input.next(&self.run.macros) {
-            match token {
-                b"(" => depth += 1,
-                b")" if depth == 1 => return Ok(()),
-                b")" => depth -= 1,
-                _ => {}
+        while let Some(token) = self.input.find(&self.run.macros, |token| matches!(token, b"(" | b")")) {
+            depth = if token == b"(" { depth + 1 } else { depth - 1 };
+            if depth == 0 {
+                return Ok(());
             }
         }
         Err(Diagnostic::fatal(opening, self.about(opening, "opens a comment that is never closed")).help(HELP))
