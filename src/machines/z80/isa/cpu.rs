@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::text::Text;
+use crate::syntax::KeywordMap;
 use Model::*;
 
 /// An instruction set. Each has two names, one plain and one strict.
@@ -145,7 +147,7 @@ impl Cpu {
     }
 
     pub fn numbered(number: i32) -> Option<Self> {
-        Self::models().flat_map(|cpu| [cpu, Self { is_strict: true, ..cpu }]).find(|cpu| cpu.number() == number)
+        Self::models().flat_map(|cpu| [cpu, cpu.strict()]).find(|cpu| cpu.number() == number)
     }
 
     /// Whether code that was assembled for `other` may be linked into a program for this CPU.
@@ -183,6 +185,15 @@ impl Cpu {
         Self::plain(self.model)
     }
 
+    pub(super) fn strict(self) -> Self {
+        Self { is_strict: true, ..self.lenient() }
+    }
+
+    #[inline]
+    pub(super) fn as_set(self) -> CpuSet {
+        CpuSet(1 << (2 * self.model as u32 + u32::from(self.is_strict)))
+    }
+
     pub fn is_ez80(self) -> bool {
         matches!(self.model, Ez80 | Ez80Z80)
     }
@@ -208,6 +219,65 @@ impl Cpu {
 impl fmt::Display for Cpu {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.name())
+    }
+}
+
+/// Two bits for each model: for its plain name, and above that for its strict one.
+#[derive(Clone, Copy)]
+pub(super) struct CpuSet(u64);
+
+/// The names that the tables use.
+static SETS: KeywordMap<CpuSet, 64> = KeywordMap::new(&[
+    ("all", CpuSet(u64::MAX)),
+    ("z80s", CpuSet::of(&[Z80, Z80n, Z180, Ez80, Ez80Z80, R800, Kc160, Kc160Z80])),
+    ("intel", CpuSet::of(&[I8080, I8085, Vm1])),
+    ("rabbit", CpuSet::of(&[R2ka, R3k, R4k, R5k, R6k])),
+    ("r4k+", CpuSet::of(&[R4k, R5k, R6k])),
+    ("ez80", CpuSet::of(&[Ez80, Ez80Z80])),
+    ("z80", CpuSet::of(&[Z80])),
+    ("z80n", CpuSet::of(&[Z80n])),
+    ("z180", CpuSet::of(&[Z180])),
+    ("r800", CpuSet::of(&[R800])),
+    ("gbz80", CpuSet::of(&[Gbz80])),
+    ("8085", CpuSet::of(&[I8085])),
+    ("vm1", CpuSet::of(&[Vm1])),
+    ("r2ka", CpuSet::of(&[R2ka])),
+    ("r3k", CpuSet::of(&[R3k])),
+    ("r6k", CpuSet::of(&[R6k])),
+    ("kc160", CpuSet::of(&[Kc160])),
+    ("kc160s", CpuSet::of(&[Kc160, Kc160Z80])),
+]);
+
+impl CpuSet {
+    pub const EMPTY: Self = Self(0);
+    const PLAIN: u64 = 0x5555_5555_5555_5555;
+
+    const fn of(models: &[Model]) -> Self {
+        match models {
+            [first, rest @ ..] => Self(0b11 << (2 * *first as u32) | Self::of(rest).0),
+            [] => Self::EMPTY,
+        }
+    }
+
+    /// Reads the heading of some rows, such as `all ~intel -gbz80`.
+    pub const fn parse(mut heading: Text) -> Self {
+        let mut set = 0;
+        while let Some(word) = heading.next(b' ') {
+            let (name, kept) = match word.0 {
+                [b'~', name @ ..] => (name, Self::PLAIN),
+                [b'!', name @ ..] => (name, !Self::PLAIN),
+                [b'-', name @ ..] => (name, 0),
+                name => (name, u64::MAX),
+            };
+            let Some(Self(named)) = SETS.get(Text(name).keyword()) else { word.reject() };
+            set = set & !named | named & kept;
+        }
+        Self(set)
+    }
+
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
     }
 }
 

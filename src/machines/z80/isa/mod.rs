@@ -1,53 +1,63 @@
 //! The instruction sets of the Z80 family.
+//!
+//! Seventeen CPUs have some 17,000 forms between them, which come from some 900 rows in `tables/`. A statement's
+//! operands are first reduced to small numbers ([`form`]). The first row of its mnemonic whose CPUs and operand
+//! classes fit is then used ([`instruction`]), if it takes the statement's prefixes ([`prefix`]). A row gives either
+//! bytes or other instructions, which are looked up in the same way. The result has holes for the expressions
+//! ([`code`]), so the search has no effects, and error messages and the disassembler can run it freely.
 
+mod code;
 mod cpu;
+mod decode;
 mod emitter;
+mod encode;
+mod form;
+mod group;
+mod instruction;
+mod notation;
+mod prefix;
+mod refusal;
+mod routines;
+mod row;
+mod statement;
+mod table;
+mod text;
+mod variants;
 
 pub use cpu::{Cpu, Mode, Ti};
+pub use decode::{Decoded, Decoder, Reference};
 pub use emitter::{BRACKETED_VALUE, Class, Emitter, Operand};
+pub use encode::encode;
+pub use routines::support_routine;
 
-use crate::object::Cycles;
-use crate::source::Result;
-use crate::syntax::{Keyword, Token};
+use crate::syntax::Keyword;
+use form::{Form, Name, Role};
+use prefix::{Suffix, Takes, Word};
 
 /// Whether `word` names a register, on this CPU or another, and so cannot stand in an expression.
-pub fn is_reserved(word: Keyword, _cpu: Cpu) -> bool {
-    ["a", "b", "c", "d", "e", "h", "l", "af", "bc", "de", "hl", "sp"]
-        .iter()
-        .any(|it| Keyword::of(it.as_bytes()) == word)
+#[inline]
+pub fn is_reserved(word: Keyword, cpu: Cpu) -> bool {
+    Name::of(word).is_some_and(|name| name.role == Role::Register)
+        || word == const { Keyword::of(b"adl") }
+        || (cpu.is_ez80() && Suffix::named(word).is_some())
 }
 
 /// Whether a `'` straight after `word` is a part of it, on any CPU.
 pub fn takes_prime(word: Keyword) -> bool {
-    word == Keyword::of(b"af")
+    Form::of(word).is_some_and(Form::takes_prime) || is_mnemonic(Keyword::of(format!("{word}'").as_bytes()))
 }
 
 /// Whether an instruction can start with `word`, on any CPU.
 pub fn is_mnemonic(word: Keyword) -> bool {
-    mnemonics(Cpu::Z80).any(|known| known == word)
+    table::entries(word).iter().any(|entry| !entry.row().takes.has(Takes::NEEDS_STEP)) || Word::named(word).is_some()
 }
 
 /// The words that an instruction can start with on this CPU, in no useful order.
-pub fn mnemonics(_cpu: Cpu) -> impl Iterator<Item = Keyword> {
-    [Keyword::of(b"nop")].into_iter()
-}
-
-/// Encodes a statement of at least one token, which is macro-expanded and has lost its label.
-pub fn encode<'s>(
-    _mode: Mode,
-    statement: &[Token<'s>],
-    _has_label: bool,
-    out: &mut impl Emitter<'s>,
-) -> Result<Option<Cycles>> {
-    match statement {
-        [word] if word.is_word("nop") => out.bytes(&[0]),
-        _ => return Err(statement[0].unexpected("an instruction")),
-    }
-    Ok(Some(Cycles::fixed(4)))
-}
-
-/// The source of the support routine whose one public name is `name`, such as `__z80asm__ldir`. It needs no other
-/// routine, and is assembled for `cpu.lenient()` in the default [`Mode`], but for `swaps_ix_iy`.
-pub fn support_routine(_name: &[u8], _cpu: Cpu) -> Option<&'static str> {
-    None
+pub fn mnemonics(cpu: Cpu) -> impl Iterator<Item = Keyword> {
+    let has_a_form = move |&mnemonic: &Keyword| {
+        let mut all = variants::rows(mnemonic, cpu).flat_map(|row| variants::of_row(mnemonic, row));
+        all.any(|variant| variant.encode(Mode::new(cpu)).is_some())
+    };
+    let words = Word::NAMES.into_iter().filter(move |(_, word)| word.is_on(cpu));
+    table::all_mnemonics().filter(has_a_form).chain(words.map(|(name, _)| Keyword::of(name.as_bytes())))
 }

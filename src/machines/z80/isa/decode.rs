@@ -1,0 +1,223 @@
+//! From bytes back to text. Every instruction of the CPU is encoded once, and bytes are then held against the results,
+//! so that what is shown always assembles to what was read.
+
+use std::cmp::Reverse;
+
+use super::code::{Code, Hole};
+use super::cpu::{Cpu, Mode, Model};
+use super::emitter::Class;
+use super::form::{Form, Page, Role};
+use super::instruction::{Instruction, Value};
+use super::prefix::{Suffix, Takes, Word};
+use super::row::{Body, Field, OPERANDS};
+use super::{table, variants};
+use crate::object::Cycles;
+
+pub struct Decoder {
+    cpu: Cpu,
+    /// Sorted by first byte, then with the best first.
+    templates: Vec<Template>,
+}
+
+#[derive(Clone, Copy)]
+struct Template {
+    instruction: Instruction,
+    code: Code,
+}
+
+#[derive(Clone, Copy)]
+pub struct Decoded {
+    pub size: usize,
+    /// On the Z80.
+    pub cycles: Option<Cycles>,
+    pub reference: Option<Reference>,
+    cpu: Cpu,
+    instruction: Instruction,
+    /// The value of each operand's expression, and how it is stored unless it is a constant.
+    values: [(i64, Option<Hole>); OPERANDS],
+    reference_slot: usize,
+}
+
+/// An operand that a label could stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reference {
+    /// The target of a jump or a call.
+    Code(i64),
+    /// Memory that is read or written.
+    Data(i64),
+    /// A word that may be an address or just a number.
+    Word(i64),
+}
+
+impl Decoder {
+    pub fn new(cpu: Cpu) -> Self {
+        let (mode, strict) = (Mode::new(cpu), Mode::new(cpu.strict()));
+        let mut ranked = Vec::new();
+        for mnemonic in table::all_mnemonics() {
+            for &entry in table::entries(mnemonic).iter().filter(|entry| entry.row().cpus.meets(cpu.as_set())) {
+                let row = entry.row();
+                let plain =
+                    if let Body::Synthetic(_) = row.body { Vec::new() } else { variants::of_row(mnemonic, row) };
+                for instruction in plain.into_iter().flat_map(|plain| variants::prefixed(plain, row, cpu)) {
+                    let Some(code) = instruction.encode(mode).filter(|code| !code.is_synthetic) else { continue };
+                    // Longest first; then the maker's own spelling, and the earliest row.
+                    let is_foreign = instruction.encode(strict) != Some(code);
+                    let rank = (
+                        Reverse(code.size()),
+                        is_foreign,
+                        entry.rank(),
+                        entry.code,
+                        Reverse(mnemonic.to_string().len()),
+                    );
+                    ranked.extend(Template { instruction, code }.with_constants().map(|it| (rank, it)));
+                }
+            }
+        }
+        ranked.sort_by_key(|(rank, template)| (template.first_byte(), *rank));
+        Self { cpu, templates: ranked.into_iter().map(|(_, template)| template).collect() }
+    }
+
+    /// The instruction at the start of `bytes`, which lie at `address`.
+    pub fn decode(&self, bytes: &[u8], address: i64) -> Option<Decoded> {
+        let first = *bytes.first()?;
+        let start = self.templates.partition_point(|template| template.first_byte() < first);
+        let mut candidates = self.templates[start..].iter().take_while(|template| template.first_byte() == first);
+        candidates.find(|template| template.fits(bytes)).map(|template| template.decode(self.cpu, bytes, address))
+    }
+}
+
+impl Template {
+    fn first_byte(&self) -> u8 {
+        self.code.bytes()[0]
+    }
+
+    /// One template for each value of the constant operand, if there is one.
+    fn with_constants(self) -> impl Iterator<Item = Self> {
+        let filled = self.code.constant.into_iter().flat_map(move |constant| {
+            constant.allowed.members().iter().filter_map(move |member| {
+                let mut template = self;
+                template.instruction.values[usize::from(constant.slot)] = Value::Number(member.constant?);
+                template.code.set_constant(member.constant?.into()).map(|()| template)
+            })
+        });
+        filled.chain(self.code.constant.is_none().then_some(self))
+    }
+
+    fn fits(&self, bytes: &[u8]) -> bool {
+        let is_hole = |at: usize| self.code.holes().iter().any(|hole| hole.range().contains(&at));
+        let own = self.code.bytes();
+        own.len() <= bytes.len()
+            && own.iter().zip(bytes).enumerate().all(|(at, (own, read))| own == read || is_hole(at))
+    }
+
+    fn decode(&self, cpu: Cpu, bytes: &[u8], address: i64) -> Decoded {
+        let Self { instruction, code } = *self;
+        let mut decoded = Decoded {
+            size: code.size().into(),
+            cycles: code.cycles().filter(|_| cpu.model == Model::Z80),
+            reference: None,
+            cpu,
+            instruction,
+            values: instruction.values.map(|value| (if let Value::Number(it) = value { it.into() } else { 0 }, None)),
+            reference_slot: OPERANDS,
+        };
+        for &hole in code.holes().iter().rev() {
+            let Value::Written(slot, _) = hole.value else { continue };
+            let (slot, value) = (usize::from(slot), read(hole, bytes, address));
+            decoded.values[slot] = (value, Some(hole));
+            if let Some(reference) = self.reference(hole.field, slot, value) {
+                (decoded.reference, decoded.reference_slot) = (Some(reference), slot);
+            }
+        }
+        decoded
+    }
+
+    fn reference(&self, field: Field, slot: usize, value: i64) -> Option<Reference> {
+        let mnemonic = self.instruction.mnemonic.to_string();
+        // With a word for an operand, these are the loads and sums; all others jump or call.
+        let is_one_of = |names: &str| names.split(' ').any(|name| name == mnemonic);
+        Some(match field {
+            Field::Jump | Field::LongJump => Reference::Code(value),
+            Field::Word | Field::WordHighFirst | Field::Far => {
+                if self.instruction.forms[slot] == Form::ADDRESS || is_one_of("lda sta lhld shld") {
+                    Reference::Data(value)
+                } else if is_one_of("ld ldl lxi add push setsysp setusrp") {
+                    Reference::Word(value)
+                } else {
+                    Reference::Code(value)
+                }
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn read(hole: Hole, bytes: &[u8], address: i64) -> i64 {
+    let stored = &bytes[hole.range()];
+    let join = |value: i64, &byte: &u8| value << 8 | i64::from(byte);
+    let (low_first, unused) = (stored.iter().rev().fold(0, join), 64 - 8 * stored.len());
+    let signed = low_first << unused >> unused;
+    match hole.class {
+        Class::J8 | Class::J16 => address + hole.range().end as i64 + signed,
+        Class::S8 => signed,
+        Class::U16Be => stored.iter().fold(0, join),
+        _ => low_first,
+    }
+}
+
+impl Decoded {
+    /// The statement, with `label` in the place of its [`Reference`].
+    pub fn text(&self, label: Option<&str>) -> String {
+        let Instruction { mnemonic, forms, prefixes, .. } = self.instruction;
+        let mut text = String::new();
+        for word in prefixes.words.into_iter().flatten() {
+            text.extend([name_in(&Word::NAMES, word), " "]);
+        }
+        text += &mnemonic.to_string();
+        if let Some(suffix) = prefixes.suffix {
+            text.extend([".", name_in(&Suffix::NAMES, suffix)]);
+        }
+        for slot in (0..OPERANDS).take_while(|&slot| forms[slot] != Form::ABSENT) {
+            text.push(if slot == 0 || forms[slot - 1].role() == Some(Role::Operation) { ' ' } else { ',' });
+            text += &self.operand(slot, label.filter(|_| slot == self.reference_slot));
+        }
+        text
+    }
+
+    fn operand(&self, slot: usize, label: Option<&str>) -> String {
+        let (form, prefixes) = (self.instruction.forms[slot], self.instruction.prefixes);
+        let mut text = form.to_string();
+        let is_memory = text.starts_with('(');
+        if prefixes.primes >> slot & 1 == 1 {
+            text.insert(text.len() - usize::from(is_memory), '\'');
+        }
+        if let Some((page, place)) = prefixes.page
+            && if place == Takes::PAGED_MEMORY { is_memory } else { slot == 0 }
+            && let Some((_, pattern, register)) = Page::ALL.into_iter().find(|it| it.0 == page)
+        {
+            let mark = if form == Form::ADDRESS { format!("{register}:") } else { pattern.replace('_', "") };
+            text.insert_str(is_memory.into(), &mark);
+        }
+        let value = label.map_or_else(|| self.number(slot), str::to_owned);
+        if self.cpu.model == Model::Gbz80 && form == Form::ADDRESS && value == "$ff00" {
+            // In round brackets, this would make an `ldh`.
+            return format!("[{value}]");
+        }
+        text.replace('?', &value).replace("+-", "-")
+    }
+
+    fn number(&self, slot: usize) -> String {
+        match self.values[slot] {
+            (value, None) if value < 8 => value.to_string(),
+            (value, None) => format!("${value:02x}"),
+            (value, Some(Hole { field: Field::Displacement | Field::Forward, .. })) => value.to_string(),
+            (value, Some(Hole { field: Field::Jump | Field::LongJump, .. })) if value < 0 => value.to_string(),
+            (value, Some(Hole { field: Field::Jump, .. })) => format!("${value:04x}"),
+            (value, Some(hole)) => format!("${value:00$x}", 2 * hole.class.size()),
+        }
+    }
+}
+
+fn name_in<T: PartialEq>(names: &[(&'static str, T)], wanted: T) -> &'static str {
+    names.iter().find(|(_, it)| *it == wanted).map_or("", |(name, _)| name)
+}

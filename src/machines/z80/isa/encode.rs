@@ -1,0 +1,116 @@
+//! Encoding a statement, and handing the result to an [`Emitter`].
+
+use super::code::{Code, Hole};
+use super::cpu::{Mode, Model};
+use super::emitter::{BRACKETED_VALUE, Emitter, Operand};
+use super::form::Form;
+use super::instruction::{Instruction, Value};
+use super::row::{Change, Field};
+use super::statement::{Statement, is_bracketed};
+use super::{refusal, routines};
+use crate::object::Cycles;
+use crate::source::{Diagnostic, Result};
+use crate::syntax::{Kind, Token, span_of};
+
+/// Encodes a statement of at least one token, which is macro-expanded and has lost its label.
+pub fn encode<'s>(
+    mode: Mode,
+    statement: &[Token<'s>],
+    has_label: bool,
+    out: &mut impl Emitter<'s>,
+) -> Result<Option<Cycles>> {
+    let respelled = if mode.cpu.model == Model::Gbz80 { as_ldh(statement, has_label) } else { None };
+    let statement = Statement::read(respelled.as_deref().unwrap_or(statement), mode)?;
+    let allowed = |(_, code): &(Instruction, Code)| mode.has_synthetics || !code.is_synthetic;
+    let Some((reading, mut code)) = statement.encode(mode).filter(allowed) else {
+        return Err(refusal::explain(&statement, mode));
+    };
+    if let Some(constant) = code.constant {
+        let tokens = statement.expressions[usize::from(constant.slot)];
+        let value = out.constant(tokens)?;
+        code.set_constant(value).ok_or_else(|| refusal::bad_constant(&statement, tokens, value, constant.allowed))?;
+    }
+    if reading.forms != statement.instruction.forms {
+        warn_of_brackets(&statement, &reading, out);
+    }
+    emit(&statement, &code, out)?;
+    Ok(code.cycles().filter(|_| mode.cpu.model == Model::Z80))
+}
+
+#[inline]
+fn emit<'s>(statement: &Statement<'_, 's>, code: &Code, out: &mut impl Emitter<'s>) -> Result<()> {
+    let (bytes, mut done) = (code.bytes(), 0);
+    if code.is_synthetic && code.holes().iter().any(|hole| matches!(hole.value, Value::Offset(_))) {
+        out.label_end(bytes.len());
+    }
+    for hole in code.holes() {
+        out.bytes(&bytes[done..hole.offset.into()]);
+        out.field(hole.class, operand(statement, hole, code.size()))?;
+        done = hole.range().end;
+    }
+    if done < bytes.len() {
+        out.bytes(&bytes[done..]);
+    }
+    Ok(())
+}
+
+#[inline]
+fn operand<'t, 's>(statement: &Statement<'t, 's>, hole: &Hole, size: u8) -> Operand<'t, 's> {
+    match hole.value {
+        Value::Written(slot, change) => {
+            let tokens = statement.expressions[usize::from(slot)];
+            match (hole.field, change) {
+                (Field::Displacement, Change::PlusOne) => Operand::NextDisplacement(tokens),
+                (_, Change::PlusOne) => Operand::NextAddress(tokens),
+                (Field::Forward, _) => Operand::Forward(tokens),
+                (Field::Signed, _) => Operand::Signed(tokens),
+                _ => Operand::Written(tokens),
+            }
+        }
+        Value::Routine(index) => Operand::Routine(routines::name(index)),
+        Value::Offset(offset) => Operand::End { back: size - offset },
+        Value::Number(_) | Value::StepFromEnd(_) => unreachable!("numbers are stored at once, and jumps are settled"),
+    }
+}
+
+#[cold]
+fn warn_of_brackets<'s>(statement: &Statement<'_, 's>, reading: &Instruction, out: &mut impl Emitter<'s>) {
+    let written = &statement.instruction;
+    // Nobody takes `ld (ix+1),(2)` for a move from memory to memory.
+    if reading.forms[0] != Form::VALUE && reading.forms[0].role().is_none() && !statement.expressions[0].is_empty() {
+        return;
+    }
+    for (slot, &tokens) in statement.expressions.iter().enumerate() {
+        if (written.forms[slot], reading.forms[slot]) == (Form::ADDRESS, Form::VALUE) {
+            let message = "this instruction cannot read memory here, so the operand is taken as a value";
+            out.warn(Diagnostic::warning(&BRACKETED_VALUE, span_of(tokens), message).help("remove the outer brackets"));
+        }
+    }
+}
+
+/// The Game Boy's `ld a,($FF00+n)` and `ld ($FF00+n),a`, written as `ldh`. As in z88dk, a label prevents that, unless
+/// the offset is the register C.
+fn as_ldh<'s>(tokens: &[Token<'s>], has_label: bool) -> Option<Vec<Token<'s>>> {
+    let is_a_and_comma = |a: &Token, comma: &Token| a.is_word("a") && comma.kind == Kind::Comma;
+    let (start, memory) = match tokens {
+        [ld, ..] if !ld.is_word("ld") => return None,
+        [_, a, comma, memory @ ..] if is_a_and_comma(a, comma) => (3, memory),
+        [_, memory @ .., comma, a] if is_a_and_comma(a, comma) => (1, memory),
+        _ => return None,
+    };
+    let [open, page, next, after @ ..] = memory else { return None };
+    if (open.kind, page.kind, page.value) != (Kind::OpenParen, Kind::Number, 0xff00) || !is_bracketed(memory) {
+        return None;
+    }
+    let offset = match (next.kind, after) {
+        (Kind::Plus, [c, _]) if c.is_word("c") => None,
+        _ if has_label => return None,
+        (Kind::Plus, _) => None,
+        (Kind::CloseParen, _) => Some([Token { value: 0, ..*page }, *next]),
+        _ => return None,
+    };
+    let mut respelled = tokens.to_vec();
+    respelled[0] = Token::name(b"ldh", tokens[0].span);
+    respelled.splice(start + 1..start + 3, offset.into_iter().flatten());
+    Some(respelled)
+}

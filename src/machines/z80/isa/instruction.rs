@@ -1,0 +1,193 @@
+//! A statement without its expressions, and the search for the row that encodes it.
+
+use super::code::Code;
+use super::cpu::Mode;
+use super::form::Form;
+use super::prefix::{self, Prefixes, Takes, Width};
+use super::row::{Body, Change, MNEMONIC, OPERANDS, Piece, Row, Slot, Step, StepMnemonic, StepOperand};
+use super::table::{self, Entry, TABLE};
+use crate::syntax::Keyword;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub mnemonic: Keyword,
+    pub forms: [Form; OPERANDS],
+    pub values: [Value; OPERANDS],
+    pub prefixes: Prefixes,
+}
+
+/// Where the value of an operand comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Value {
+    /// Also 0 for a displacement that is left out.
+    Number(u8),
+    /// The expression in this slot of the statement.
+    Written(Slot, Change),
+    Routine(u8),
+    /// The start of a step of the synthetic that is being encoded, counted back from its end.
+    StepFromEnd(u8),
+    /// What that becomes: an offset from the start of the statement.
+    Offset(u8),
+}
+
+/// What the steps of an alias or a synthetic inherit.
+#[derive(Clone, Copy)]
+struct Context {
+    mode: Mode,
+    is_step: bool,
+    width: Option<Width>,
+}
+
+impl Instruction {
+    #[inline]
+    pub fn new(mnemonic: Keyword) -> Self {
+        Self { mnemonic, forms: [Form::ABSENT; _], values: [Value::Number(0); _], prefixes: Prefixes::default() }
+    }
+
+    pub fn with_prefixes(self, prefixes: Prefixes) -> Self {
+        Self { prefixes, ..self }
+    }
+
+    /// A bit for each operand that passes `test`.
+    pub fn slots_where(&self, test: impl Fn(Form) -> bool) -> u8 {
+        self.forms.iter().rev().fold(0, |slots, &form| slots << 1 | u8::from(test(form)))
+    }
+
+    /// The encoding, if the CPU has one. It may be synthetic even if `mode` forbids that.
+    #[inline]
+    pub fn encode(&self, mode: Mode) -> Option<Code> {
+        let mut code = Code::default();
+        self.append(Context { mode, is_step: false, width: None }, &mut code)?;
+        (!(code.is_synthetic && mode.cpu.is_strict)).then_some(code)
+    }
+
+    fn append(&self, context: Context, code: &mut Code) -> Option<()> {
+        let (cpu, before) = (context.mode.cpu.as_set(), *code);
+        for &entry in table::entries(self.mnemonic) {
+            let row = entry.row();
+            if row.cpus.meets(cpu) && row.operands.iter().zip(self.forms).all(|(group, form)| group.has(form)) {
+                if self.append_row(entry, context, code).is_some() {
+                    return Some(());
+                }
+                *code = before;
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn append_row(&self, entry: Entry, mut context: Context, code: &mut Code) -> Option<()> {
+        let (row, cpu) = (entry.row(), context.mode.cpu);
+        if self.prefixes != Prefixes::default() || row.primes != 0 || row.takes.has(Takes::ANY_NEED) {
+            self.meets_needs(row, context).then_some(())?;
+            prefix::write(row, self, cpu, code)?;
+            if let Some(suffix) = self.prefixes.suffix {
+                context.width = Some(row.takes.suffixes_on(cpu).iter().find(|(known, _)| *known == suffix)?.1);
+            }
+        }
+        // In a synthetic, each step that can take the suffix gets it.
+        context.width = context.width.filter(|_| row.takes.has_suffixes());
+        match row.body {
+            Body::Bytes(pieces) => self.append_bytes(entry, TABLE.pieces.run(pieces), context, code),
+            Body::Alias(steps) => self.append_steps(entry, TABLE.steps.run(steps), context, code)?,
+            Body::Synthetic(steps) => {
+                code.is_synthetic = true;
+                self.append_steps(entry, TABLE.steps.run(steps), context, code)?;
+            }
+        }
+        Some(())
+    }
+
+    fn meets_needs(&self, row: &Row, context: Context) -> bool {
+        [
+            (Takes::NEEDS_DISTINCT, self.forms[0] != self.forms[1]),
+            (Takes::NEEDS_SPEED, context.mode.prefers_speed),
+            (Takes::NEEDS_STEP, context.is_step),
+        ]
+        .into_iter()
+        .all(|(need, is_met)| is_met || !row.takes.has(need))
+    }
+
+    #[inline]
+    fn code_at(&self, slot: Slot, entry: Entry) -> u8 {
+        let index = usize::from(slot);
+        if slot == MNEMONIC { entry.code } else { entry.row().operands[index].code_of(self.forms[index]) }
+    }
+
+    #[inline]
+    fn append_bytes(&self, entry: Entry, pieces: &[Piece], context: Context, code: &mut Code) {
+        let is_long = context.width.map_or(context.mode.cpu.is_adl(), Width::has_long_operand);
+        code.add_time(entry.row().timing);
+        if let Some(width) = context.width {
+            code.push(width as u8);
+        }
+        for &piece in pieces {
+            match piece {
+                Piece::Byte(byte) => code.push(byte),
+                Piece::Code { slot, scale } => code.add_to_last(scale * self.code_at(slot, entry)),
+                Piece::Constant { slot, scale } => {
+                    code.await_constant(slot, entry.row().operands[usize::from(slot)], scale);
+                }
+                Piece::Field { slot, field } => code.push_field(field, self.values[usize::from(slot)], is_long),
+            }
+        }
+    }
+
+    fn append_steps(&self, entry: Entry, steps: &[Step], context: Context, code: &mut Code) -> Option<()> {
+        // Strictness is about what is written, so a step may use any spelling.
+        let mode = Mode { cpu: context.mode.cpu.lenient(), ..context.mode };
+        let (context, first_hole) = (Context { mode, is_step: true, ..context }, code.holes().len());
+        let mut starts = [0; 16];
+        for (step, start) in steps.iter().zip(&mut starts) {
+            *start = code.size();
+            self.step(entry, step)?.append(context, code)?;
+        }
+        starts[steps.len()] = code.size();
+        // A jump that was handed in as an operand is not for these steps to settle.
+        if !self.values.iter().any(|value| matches!(value, Value::StepFromEnd(_))) {
+            code.settle_jumps(first_hole, |back| starts[steps.len() - usize::from(back)]);
+        }
+        Some(())
+    }
+
+    /// The instruction that `step` comes to with these operands.
+    fn step(&self, entry: Entry, step: &Step) -> Option<Self> {
+        let mut made = Self::new(match step.mnemonic {
+            StepMnemonic::Word(word) => word,
+            StepMnemonic::Twin { slot, group } => group.with_code(self.code_at(slot, entry))?.word,
+        });
+        made.prefixes.primes = step.primes;
+        for (index, &operand) in step.operands.iter().enumerate() {
+            (made.forms[index], made.values[index]) = self.step_operand(entry, operand)?;
+        }
+        Some(made)
+    }
+
+    fn step_operand(&self, entry: Entry, operand: StepOperand) -> Option<(Form, Value)> {
+        Some(match operand {
+            StepOperand::Form(form) => (form, Value::Number(0)),
+            StepOperand::Number(number) => (Form::VALUE, Value::Number(number)),
+            StepOperand::StepFromEnd(back) => (Form::VALUE, Value::StepFromEnd(back)),
+            StepOperand::Routine { first, plus } => {
+                (Form::VALUE, Value::Routine(first + plus.map_or(0, |slot| self.code_at(slot, entry))))
+            }
+            StepOperand::Given { slot, twin, change } => {
+                let form = match twin {
+                    Some(group) => group.with_code(self.code_at(slot, entry))?.form,
+                    None => self.forms[usize::from(slot)],
+                };
+                (form, self.values.get(usize::from(slot)).map_or(Value::Number(0), |value| value.changed(change)))
+            }
+        })
+    }
+}
+
+impl Value {
+    fn changed(self, change: Change) -> Self {
+        match (self, change) {
+            (Self::Number(number), Change::PlusOne) => Self::Number(number + 1),
+            (Self::Written(slot, Change::None), _) => Self::Written(slot, change),
+            _ => self,
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! The bytes that go in front of an instruction: for a Rabbit's words and primes, the eZ80's suffixes, the KC160's
+//! pages, and the VM1's second bank and second HL.
+
+use super::code::Code;
+use super::cpu::{Cpu, Model};
+use super::form::{Form, FormSet, Page};
+use super::instruction::Instruction;
+use super::row::Row;
+use super::text::Text;
+use crate::syntax::{Keyword, KeywordMap};
+
+/// The marks of a row. Each counts only on the CPUs that have its prefix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Takes(u32);
+
+static MARKS: KeywordMap<Takes, 64> = KeywordMap::new(&[
+    ("altd", Takes::ALTD),
+    ("altd'", Takes::ALTD.and(Takes::PRIMED_DESTINATION)),
+    ("altd=", Takes::ALTD_FOR_PRIME),
+    ("alts", Takes::ALTS),
+    ("alts'", Takes::ALTS.and(Takes::PRIMED_SOURCE)),
+    ("source'", Takes::PRIMED_SOURCE),
+    ("altsd", Takes::ALTSD),
+    ("altsd'", Takes::ALTSD.and(Takes::PRIMED_BOTH)),
+    ("io", Takes::IO),
+    ("mb", Takes::BANK),
+    ("hl'", Takes::SECOND_HL),
+    ("page", Takes::PAGED_MEMORY),
+    ("page!", Takes::PAGED_MEMORY.and(Takes::NEEDS_PAGE)),
+    ("paged", Takes::PAGED_REGISTER),
+    ("memory", Takes::IO.and(Takes::BANK).and(Takes::PAGED_MEMORY).and(Takes::suffixes(0))),
+    (".s", Takes::suffixes(0)),
+    (".value", Takes::suffixes(1)),
+    (".load", Takes::suffixes(2)),
+    (".store", Takes::suffixes(3)),
+    (".jp", Takes::suffixes(4)),
+    (".call", Takes::suffixes(5)),
+    (".ret", Takes::suffixes(6)),
+    ("distinct", Takes::NEEDS_DISTINCT),
+    ("speed", Takes::NEEDS_SPEED),
+    ("step", Takes::NEEDS_STEP),
+]);
+
+impl Takes {
+    pub const NOTHING: Self = Self(0);
+    const ALTD: Self = Self(1);
+    const ALTS: Self = Self(1 << 1);
+    const ALTSD: Self = Self(1 << 2);
+    const IO: Self = Self(1 << 3);
+    const BANK: Self = Self(1 << 4);
+    /// A `'` on the first register, for `altd`.
+    const PRIMED_DESTINATION: Self = Self(1 << 5);
+    /// A `'` on the second operand, for `alts`.
+    const PRIMED_SOURCE: Self = Self(1 << 6);
+    /// A `'` on both operands, for `altsd`.
+    const PRIMED_BOTH: Self = Self(1 << 7);
+    /// `altd` may be written in place of the row's own `'` on the first operand, and adds no byte.
+    const ALTD_FOR_PRIME: Self = Self(1 << 8);
+    /// A `'` on every mention of HL and its halves.
+    const SECOND_HL: Self = Self(1 << 9);
+    pub const PAGED_MEMORY: Self = Self(1 << 10);
+    /// A page on the first operand, as in `inc xhl`.
+    pub const PAGED_REGISTER: Self = Self(1 << 11);
+    const NEEDS_PAGE: Self = Self(1 << 12);
+    /// The two operands must differ.
+    pub const NEEDS_DISTINCT: Self = Self(1 << 13);
+    /// Only under `-opt-speed`.
+    pub const NEEDS_SPEED: Self = Self(1 << 14);
+    /// Only as a step of a synthetic instruction.
+    pub const NEEDS_STEP: Self = Self(1 << 15);
+    pub const ANY_NEED: Self = Self(0xf << 12);
+    /// Above the marks: an index into [`SUFFIXES`], plus one.
+    const SUFFIXES_SHIFT: u32 = 16;
+
+    const fn suffixes(index: u32) -> Self {
+        Self((index + 1) << Self::SUFFIXES_SHIFT)
+    }
+
+    const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub const fn parse(mut marks: Text) -> Self {
+        let mut takes = Self::NOTHING;
+        while let Some(mark) = marks.next(b' ') {
+            let Some(more) = MARKS.get(mark.keyword()) else { mark.reject() };
+            takes.0 |= more.0;
+        }
+        takes
+    }
+
+    /// Whether any of `marks` is here.
+    #[inline]
+    pub fn has(self, marks: Self) -> bool {
+        self.0 & marks.0 != 0
+    }
+
+    #[inline]
+    pub fn has_suffixes(self) -> bool {
+        self.0 >> Self::SUFFIXES_SHIFT != 0
+    }
+
+    /// The suffixes that the row may have on `cpu`.
+    pub fn suffixes_on(self, cpu: Cpu) -> &'static [(Suffix, Width)] {
+        match (self.0 >> Self::SUFFIXES_SHIFT).checked_sub(1) {
+            Some(index) if cpu.is_ez80() => SUFFIXES[index as usize][usize::from(!cpu.is_adl())],
+            _ => &[],
+        }
+    }
+}
+
+/// An eZ80 suffix as it is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suffix {
+    S,
+    L,
+    Is,
+    Il,
+    Sis,
+    Lis,
+    Sil,
+    Lil,
+}
+
+impl Suffix {
+    pub const NAMES: [(&str, Self); 8] = [
+        ("s", Self::S),
+        ("l", Self::L),
+        ("is", Self::Is),
+        ("il", Self::Il),
+        ("sis", Self::Sis),
+        ("lis", Self::Lis),
+        ("sil", Self::Sil),
+        ("lil", Self::Lil),
+    ];
+
+    pub fn named(word: Keyword) -> Option<Self> {
+        static BY_NAME: KeywordMap<Suffix, 16> = KeywordMap::new(&Suffix::NAMES);
+        BY_NAME.get(word)
+    }
+}
+
+/// What a suffix comes to, as its prefix byte: short or long data, then a short or long operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Width {
+    Sis = 0x40,
+    Lis = 0x49,
+    Sil = 0x52,
+    Lil = 0x5b,
+}
+
+impl Width {
+    pub fn has_long_operand(self) -> bool {
+        matches!(self, Self::Sil | Self::Lil)
+    }
+}
+
+/// For each mark from `.s` to `.ret`, the suffixes of ADL mode and those of Z80 mode.
+const SUFFIXES: [[&[(Suffix, Width)]; 2]; 7] = {
+    use Suffix::{Il, Is, L, S};
+    const SIS: (Suffix, Width) = (Suffix::Sis, Width::Sis);
+    const LIS: (Suffix, Width) = (Suffix::Lis, Width::Lis);
+    const SIL: (Suffix, Width) = (Suffix::Sil, Width::Sil);
+    const LIL: (Suffix, Width) = (Suffix::Lil, Width::Lil);
+    [
+        [&[(S, Width::Sil), SIL], &[(L, Width::Lis), LIS]],
+        [&[SIS, LIS], &[LIL, LIS]],
+        [&[SIS], &[LIL]],
+        [&[SIS, (Is, Width::Sis)], &[LIL, (Il, Width::Lil)]],
+        [&[SIS, LIL], &[SIS, LIL]],
+        [&[(Is, Width::Lis), (Il, Width::Lil), LIS, LIL], &[(Is, Width::Sis), (Il, Width::Sil), SIS, SIL]],
+        [&[(L, Width::Lil), LIL], &[(L, Width::Lis), LIS]],
+    ]
+};
+
+/// A word before the mnemonic, as its byte.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Word {
+    Altd = 0x76,
+    Alts = 0x40,
+    Altsd = 0x64,
+    Ioi = 0xd3,
+    Ioe = 0xdb,
+    Mb = 0x28,
+}
+
+impl Word {
+    pub const NAMES: [(&str, Self); 6] = [
+        ("altd", Self::Altd),
+        ("alts", Self::Alts),
+        ("altsd", Self::Altsd),
+        ("ioi", Self::Ioi),
+        ("ioe", Self::Ioe),
+        ("mb", Self::Mb),
+    ];
+
+    #[inline]
+    pub fn named(word: Keyword) -> Option<Self> {
+        static BY_NAME: KeywordMap<Word, 32> = KeywordMap::new(&Word::NAMES);
+        BY_NAME.get(word)
+    }
+
+    pub fn is_on(self, cpu: Cpu) -> bool {
+        match self {
+            Self::Altd | Self::Ioi | Self::Ioe => cpu.is_rabbit(),
+            Self::Alts | Self::Altsd => cpu.model == Model::R6k,
+            Self::Mb => cpu.model == Model::Vm1,
+        }
+    }
+
+    /// Two words go together only if just one is of this kind.
+    pub fn is_io(self) -> bool {
+        matches!(self, Self::Ioi | Self::Ioe)
+    }
+
+    pub fn mark(self) -> Takes {
+        match self {
+            Self::Altd => Takes::ALTD,
+            Self::Alts => Takes::ALTS,
+            Self::Altsd => Takes::ALTSD,
+            Self::Ioi | Self::Ioe => Takes::IO,
+            Self::Mb => Takes::BANK,
+        }
+    }
+}
+
+/// All that a statement writes round its mnemonic and operands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Prefixes {
+    pub words: [Option<Word>; 2],
+    /// A bit for each operand with a `'`.
+    pub primes: u8,
+    /// With [`Takes::PAGED_MEMORY`] or [`Takes::PAGED_REGISTER`], for where it is written.
+    pub page: Option<(Page, Takes)>,
+    pub suffix: Option<Suffix>,
+}
+
+const SECOND_HL: u8 = 0x38;
+
+/// Adds the prefixes of `instruction` but its suffix to `code`, if `row` takes them all.
+pub fn write(row: &Row, instruction: &Instruction, cpu: Cpu, code: &mut Code) -> Option<()> {
+    let Prefixes { words, mut primes, page, .. } = instruction.prefixes;
+    let mut has_alt_word = false;
+    for word in words.into_iter().flatten() {
+        has_alt_word |= !word.is_io();
+        if word == Word::Altd && row.takes.has(Takes::ALTD_FOR_PRIME) && primes & 1 == 0 {
+            primes |= 1;
+        } else {
+            code.push((word.is_on(cpu) && row.takes.has(word.mark())).then_some(word as u8)?);
+        }
+    }
+    match page {
+        Some((page, place)) => {
+            let is_taken = cpu.model == Model::Kc160 && row.takes.has(place) && can_be_paged(instruction, page, place);
+            code.push(is_taken.then_some(page as u8)?);
+        }
+        None if row.takes.has(Takes::NEEDS_PAGE) => return None,
+        None => {}
+    }
+    match (primes, row.primes) {
+        (written, own) if written == own => {}
+        (_, 1..) => return None,
+        _ if cpu.model == Model::Vm1 => {
+            const HL: FormSet = FormSet::spelled("h l hl (hl)");
+            let is_taken = row.takes.has(Takes::SECOND_HL) && primes == instruction.slots_where(|form| HL.has(form));
+            code.push(is_taken.then_some(SECOND_HL)?);
+        }
+        _ => code.push(implied_word(row, instruction).filter(|word| word.is_on(cpu) && !has_alt_word)? as u8),
+    }
+    Some(())
+}
+
+/// The stack has no pages, and the program's page can be read but has no registers.
+fn can_be_paged(instruction: &Instruction, page: Page, place: Takes) -> bool {
+    const STACK: FormSet = FormSet::spelled("(sp) (sp+?)");
+    if place == Takes::PAGED_MEMORY { instruction.slots_where(|form| STACK.has(form)) == 0 } else { page != Page::P }
+}
+
+/// The Rabbit's word that the primes of `instruction` stand for.
+fn implied_word(row: &Row, instruction: &Instruction) -> Option<Word> {
+    let registers = instruction.slots_where(Form::takes_prime);
+    let first_register = registers & registers.wrapping_neg();
+    let meanings = [
+        (first_register, Takes::PRIMED_DESTINATION, Word::Altd),
+        (registers & 0b10, Takes::PRIMED_SOURCE, Word::Alts),
+        (if registers == 0b11 { registers } else { 0 }, Takes::PRIMED_BOTH, Word::Altsd),
+    ];
+    let fits = |&(slots, mark, _): &(u8, Takes, Word)| slots == instruction.prefixes.primes && row.takes.has(mark);
+    meanings.into_iter().find(fits).map(|(.., word)| word)
+}

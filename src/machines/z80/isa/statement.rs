@@ -1,0 +1,277 @@
+//! From tokens to an [`Instruction`]. An operand that is no known form is an expression, and is judged elsewhere.
+
+use super::code::Code;
+use super::cpu::Mode;
+use super::form::{Form, Name, Page, Role, Shape};
+use super::instruction::{Instruction, Value};
+use super::prefix::{Suffix, Takes, Word};
+use super::row::{Change, OPERANDS, Slot};
+use crate::source::{Diagnostic, Result, quoted};
+use crate::syntax::{Cursor, Kind, Token, span_of};
+
+/// The KC160's registers of 24 bits, which are also 16-bit registers on a page.
+const WIDE_REGISTERS: [(Form, Form, Page); 3] = [
+    (Form::spelled("xix"), Form::spelled("ix"), Page::X),
+    (Form::spelled("yiy"), Form::spelled("iy"), Page::Y),
+    (Form::spelled("ahl"), Form::spelled("hl"), Page::A),
+];
+
+pub struct Statement<'t, 's> {
+    pub tokens: &'t [Token<'s>],
+    pub mnemonic: &'t Token<'s>,
+    pub instruction: Instruction,
+    /// For each operand, the expression in it, if any.
+    pub expressions: [&'t [Token<'s>]; OPERANDS],
+    swaps_ix_iy: bool,
+    /// It has what no row can take, such as two pages.
+    is_hopeless: bool,
+}
+
+impl<'t, 's> Statement<'t, 's> {
+    #[inline]
+    pub fn read(tokens: &'t [Token<'s>], mode: Mode) -> Result<Self> {
+        let mut cursor = Cursor::over(tokens);
+        let mnemonic = cursor.expect(Kind::Name, "an instruction")?;
+        let mut statement = Self {
+            tokens,
+            mnemonic,
+            instruction: Instruction::new(mnemonic.keyword()),
+            expressions: [&[]; _],
+            swaps_ix_iy: mode.swaps_ix_iy,
+            is_hopeless: false,
+        };
+        while let Some(word) = Word::named(statement.mnemonic.keyword()) {
+            statement.add_word(word, &mut cursor)?;
+        }
+        if cursor.peek_kind() == Some(Kind::Dot) {
+            statement.read_suffix(&mut cursor)?;
+        }
+        if !cursor.is_at_end() {
+            statement.read_operands(cursor)?;
+        }
+        Ok(statement)
+    }
+
+    fn add_word(&mut self, word: Word, cursor: &mut Cursor<'t, 's>) -> Result<()> {
+        match &mut self.instruction.prefixes.words {
+            [free @ None, _] => *free = Some(word),
+            [Some(first), free @ None] if first.is_io() != word.is_io() => *free = Some(word),
+            _ => {
+                let message = format!("{} cannot follow the prefix before it", quoted(self.mnemonic.text));
+                return Err(Diagnostic::error(self.mnemonic.span, message)
+                    .help("an instruction takes one of `altd`, `alts` and `altsd`, and one of `ioi` and `ioe`"));
+            }
+        }
+        self.mnemonic = cursor.expect(Kind::Name, "an instruction")?;
+        self.instruction.mnemonic = self.mnemonic.keyword();
+        Ok(())
+    }
+
+    fn read_suffix(&mut self, cursor: &mut Cursor) -> Result<()> {
+        cursor.advance();
+        let suffix = cursor.peek().and_then(|token| Suffix::named(token.keyword()));
+        self.instruction.prefixes.suffix = Some(suffix.ok_or_else(|| cursor.expected("a suffix such as `lil`"))?);
+        cursor.advance();
+        Ok(())
+    }
+
+    #[inline]
+    fn read_operands(&mut self, mut cursor: Cursor<'t, 's>) -> Result<()> {
+        for slot in 0..OPERANDS {
+            if slot == 1 && self.read_operation(&mut cursor) {
+                continue;
+            }
+            let rest = cursor.rest();
+            let (operand, after) = rest.split_at(rest.iter().take_while(|token| token.kind != Kind::Comma).count());
+            if operand.is_empty() {
+                return Err(cursor.expected("an operand"));
+            }
+            self.instruction.forms[slot] = self.read_operand(slot, operand);
+            let [comma, after @ ..] = after else { return Ok(()) };
+            cursor = Cursor::after(comma, after);
+        }
+        self.is_hopeless = true;
+        Ok(())
+    }
+
+    /// The mnemonic within `ld b,rlc (ix+1)` or `ld b,res 0,(ix+1)`, if there is one. No expression looks like that.
+    #[inline]
+    fn read_operation(&mut self, cursor: &mut Cursor) -> bool {
+        if let [word, next, .., last] = cursor.rest()
+            && word.kind == Kind::Name
+            && last.kind == Kind::CloseParen
+            && let Some(Name { form, role: Role::Operation, .. }) = Name::of(word.keyword())
+            && (next.kind == Kind::OpenParen || cursor.rest().iter().any(|token| token.kind == Kind::Comma))
+        {
+            self.instruction.forms[1] = form;
+            cursor.advance();
+            return true;
+        }
+        false
+    }
+
+    #[inline]
+    fn read_operand(&mut self, slot: usize, tokens: &'t [Token<'s>]) -> Form {
+        let (form, plain) = match tokens {
+            [word] => (self.read_word(slot, word), Form::VALUE),
+            [open, inside @ .., _] if is_bracketed(tokens) => {
+                (if open.kind == Kind::OpenParen { self.read_memory(slot, inside) } else { None }, Form::ADDRESS)
+            }
+            _ => (self.read_sum(slot, tokens), Form::VALUE),
+        };
+        form.unwrap_or_else(|| {
+            self.set_expression(slot, tokens);
+            plain
+        })
+    }
+
+    #[inline]
+    fn read_word(&mut self, slot: usize, word: &'t Token<'s>) -> Option<Form> {
+        let name = self.name(word)?;
+        match (name.role, name.page) {
+            (Role::Register, None) => self.instruction.prefixes.primes |= u8::from(name.is_primed) << slot,
+            (Role::Register, Some(page)) => {
+                if let Some(&(wide, ..)) = WIDE_REGISTERS.iter().find(|it| (it.1, it.2) == (name.form, page)) {
+                    return Some(wide);
+                }
+                self.is_hopeless |= slot != 0;
+                self.set_page(page, Takes::PAGED_REGISTER);
+            }
+            (Role::FreeWord, _) if slot == 0 => self.set_expression(slot, std::slice::from_ref(word)),
+            _ => return None,
+        }
+        Some(name.form)
+    }
+
+    /// What stands in round brackets, if it starts with a register.
+    #[inline]
+    fn read_memory(&mut self, slot: usize, inside: &'t [Token<'s>]) -> Option<Form> {
+        let (base, rest) = inside.split_first()?;
+        if let [colon, address @ ..] = rest
+            && colon.kind == Kind::Colon
+            && !address.is_empty()
+        {
+            let (page, ..) = Page::ALL.into_iter().find(|(.., register)| base.is_word(register))?;
+            self.set_page(page, Takes::PAGED_MEMORY);
+            self.set_expression(slot, address);
+            return Some(Form::ADDRESS);
+        }
+        const INDEXED: [(Form, Shape); 3] = [
+            (Form::spelled("a"), Shape::MemoryPlusA),
+            (Form::spelled("bc"), Shape::MemoryPlusBc),
+            (Form::spelled("hl"), Shape::MemoryPlusHl),
+        ];
+        let name = self.name(base)?;
+        let form = match rest {
+            [] => name.form.shaped(Shape::Memory),
+            [sign] if sign.kind == Kind::Plus => name.form.shaped(Shape::MemoryThenUp),
+            [sign] if sign.kind == Kind::Minus => name.form.shaped(Shape::MemoryThenDown),
+            _ => self.read_offset(slot, name.form, rest, &INDEXED, Shape::MemoryDisplaced),
+        }?;
+        self.instruction.prefixes.primes |= u8::from(name.is_primed) << slot;
+        if let Some(page) = name.page {
+            self.set_page(page, Takes::PAGED_MEMORY);
+        }
+        Some(form)
+    }
+
+    /// `sp+4` or `pw+de`.
+    #[inline]
+    fn read_sum(&mut self, slot: usize, tokens: &'t [Token<'s>]) -> Option<Form> {
+        const INDEXED: [(Form, Shape); 4] = [
+            (Form::spelled("de"), Shape::PlusDe),
+            (Form::spelled("hl"), Shape::PlusHl),
+            (Form::spelled("ix"), Shape::PlusIx),
+            (Form::spelled("iy"), Shape::PlusIy),
+        ];
+        let base = self.name(&tokens[0]).filter(|name| name.is_plain())?;
+        self.read_offset(slot, base.form, &tokens[1..], &INDEXED, Shape::Displaced)
+    }
+
+    /// What follows the register `base`: plus one of the registers in `indexed`, or a displacement.
+    fn read_offset(
+        &mut self,
+        slot: usize,
+        base: Form,
+        offset: &'t [Token<'s>],
+        indexed: &[(Form, Shape)],
+        displaced: Shape,
+    ) -> Option<Form> {
+        if let [sign, index] = offset
+            && sign.kind == Kind::Plus
+            && let Some(index) = self.name(index).filter(|name| name.is_plain())
+            && let Some(&(_, shape)) = indexed.iter().find(|(register, _)| *register == index.form)
+        {
+            return base.shaped(shape);
+        }
+        let form = base.shaped(displaced).filter(|_| matches!(offset[0].kind, Kind::Plus | Kind::Minus))?;
+        self.set_expression(slot, offset);
+        Some(form)
+    }
+
+    #[inline]
+    fn name(&self, token: &Token) -> Option<Name> {
+        let name = (token.kind == Kind::Name).then(|| Name::of(token.keyword()))??;
+        Some(if self.swaps_ix_iy { name.with_ix_iy_swapped() } else { name })
+    }
+
+    #[inline]
+    fn set_expression(&mut self, slot: usize, tokens: &'t [Token<'s>]) {
+        self.expressions[slot] = tokens;
+        self.instruction.values[slot] = Value::Written(slot as Slot, Change::None);
+    }
+
+    fn set_page(&mut self, page: Page, place: Takes) {
+        self.is_hopeless |= self.instruction.prefixes.page.replace((page, place)).is_some();
+    }
+
+    /// The first way to read the statement that the CPU has, and its encoding.
+    #[inline]
+    pub fn encode(&self, mode: Mode) -> Option<(Instruction, Code)> {
+        if self.is_hopeless {
+            return None;
+        }
+        let encoded = |instruction: Instruction| Some((instruction, instruction.encode(mode)?));
+        encoded(self.instruction)
+            .or_else(|| (1..1 << OPERANDS).filter_map(|slots| self.reread(slots)).find_map(encoded))
+    }
+
+    /// The instruction with the second reading of each operand in `slots`, if they all have one: `(5)` may be a mere
+    /// value, `z` a label, and `xix` the register IX on page X.
+    fn reread(&self, slots: u8) -> Option<Instruction> {
+        let mut instruction = self.instruction;
+        let has_page = instruction.prefixes.page.is_some();
+        for (slot, form) in instruction.forms.iter_mut().enumerate().filter(|(slot, _)| slots >> slot & 1 == 1) {
+            if (*form == Form::ADDRESS && !has_page) || (slot == 0 && form.role() == Some(Role::FreeWord)) {
+                *form = Form::VALUE;
+            } else {
+                let &(_, register, page) = WIDE_REGISTERS.iter().find(|it| it.0 == *form && slot == 0 && !has_page)?;
+                (*form, instruction.prefixes.page) = (register, Some((page, Takes::PAGED_REGISTER)));
+            }
+        }
+        Some(instruction)
+    }
+
+    pub fn error(&self, message: String) -> Diagnostic {
+        Diagnostic::error(span_of(self.tokens), message)
+    }
+}
+
+/// Whether the first token opens a bracket that the last one closes.
+#[inline]
+pub fn is_bracketed(tokens: &[Token]) -> bool {
+    let mut depth = 0;
+    for (index, token) in tokens.iter().enumerate() {
+        match token.kind {
+            Kind::OpenParen | Kind::OpenBracket => depth += 1,
+            Kind::CloseParen | Kind::CloseBracket => depth -= 1,
+            _ => {}
+        }
+        if depth <= 0 {
+            let pair = (tokens[0].kind, token.kind);
+            return index == tokens.len() - 1
+                && matches!(pair, (Kind::OpenParen, Kind::CloseParen) | (Kind::OpenBracket, Kind::CloseBracket));
+        }
+    }
+    false
+}
