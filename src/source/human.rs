@@ -12,8 +12,8 @@ use unicode_width::UnicodeWidthStr;
 use super::render::describe_link;
 use super::{Diagnostic, Place, Severity, Sources, Span, Via};
 
-/// How many links are shown at each end of a long chain.
-const CHAIN_ENDS: usize = 3;
+/// How many links of a long chain are shown before the outermost macro call, and how many after.
+const LINKS_SHOWN: usize = 5;
 /// How many bytes of a line are shown on each side of a span's start.
 const EXCERPT_REACH: usize = 200;
 
@@ -119,22 +119,16 @@ fn printable(bytes: &[u8]) -> String {
     text
 }
 
-/// A long chain loses its middle, but never its outermost macro call.
+/// A long chain is cut short, but never loses its outermost macro call.
 fn chain_lines(span: Span, sources: &Sources) -> Vec<String> {
-    let chain: Vec<Via> = sources.chain(span).collect();
-    let outermost_call = chain.iter().rposition(|via| matches!(via, Via::Macro(_)));
-    let (mut lines, mut hidden) = (Vec::new(), 0);
-    for (index, &via) in chain.iter().enumerate() {
-        if index >= CHAIN_ENDS && index + CHAIN_ENDS < chain.len() && Some(index) != outermost_call {
-            hidden += 1;
-            continue;
-        }
-        if hidden > 0 {
-            lines.push(format!("... through {} more", std::mem::take(&mut hidden)));
-        }
-        lines.push(describe_link(via, sources));
-    }
-    lines
+    let stretch = |from: Span, length: u32| {
+        let length = length as usize;
+        let shown = sources.chain(from).take(length.min(LINKS_SHOWN)).map(|via| describe_link(via, sources));
+        shown.chain((length > LINKS_SHOWN).then(|| format!("... through {} more", length - LINKS_SHOWN)))
+    };
+    let Some(call) = sources.outermost_call(span) else { return stretch(span, sources.depth(span)).collect() };
+    let inside = stretch(span, sources.depth(span) - sources.depth(call) - 1);
+    inside.chain([describe_link(Via::Macro(call), sources)]).chain(stretch(call, sources.depth(call))).collect()
 }
 
 #[cfg(test)]

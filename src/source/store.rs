@@ -61,12 +61,21 @@ pub struct LineMark {
     pub advances: bool,
 }
 
+/// It sums up the chain behind it, so that a message from deep in macros does not have to walk there.
+struct Link {
+    via: Via,
+    /// How many links there are up to and with this one.
+    depth: u32,
+    /// The link of the outermost macro call, unless that is this one or there is none.
+    outer_call: ChainId,
+}
+
 /// Append-only, and so shared between threads without a lock on reading.
 #[derive(Default)]
 pub struct Sources {
     files: boxcar::Vec<File>,
     by_path: Mutex<HashMap<PathBuf, FileId>>,
-    chains: boxcar::Vec<Via>,
+    chains: boxcar::Vec<Link>,
     made_text: boxcar::Vec<Vec<u8>>,
 }
 
@@ -168,20 +177,36 @@ impl Sources {
     }
 
     pub fn extend_chain(&self, via: Via) -> ChainId {
-        ChainId(self.chains.push(via) as u32)
+        let (depth, outer_call) = (self.depth(via.span()) + 1, self.outermost_call_link(via.span().chain));
+        ChainId(self.chains.push(Link { via, depth, outer_call }) as u32)
+    }
+
+    fn link(&self, chain: ChainId) -> Option<&Link> {
+        (chain != ChainId::ROOT).then(|| &self.chains[chain.0 as usize])
+    }
+
+    fn outermost_call_link(&self, chain: ChainId) -> ChainId {
+        match self.link(chain) {
+            Some(Link { via: Via::Macro(_), outer_call: ChainId::ROOT, .. }) | None => chain,
+            Some(link) => link.outer_call,
+        }
     }
 
     /// The calls and includes that led to `span`, innermost first.
     pub fn chain(&self, span: Span) -> impl Iterator<Item = Via> {
-        let link = |span: Span| (span.chain != ChainId::ROOT).then(|| self.chains[span.chain.0 as usize]);
-        std::iter::successors(link(span), move |via| link(via.span()))
+        let via = |span: Span| self.link(span.chain).map(|link| link.via);
+        std::iter::successors(via(span), move |inner| via(inner.span()))
+    }
+
+    /// The length of the chain that led to `span`.
+    pub fn depth(&self, span: Span) -> u32 {
+        self.link(span.chain).map_or(0, |link| link.depth)
     }
 
     pub fn outermost_call(&self, span: Span) -> Option<Span> {
-        self.chain(span).filter(|via| matches!(via, Via::Macro(_))).last().map(Via::span)
+        self.link(self.outermost_call_link(span.chain)).map(|link| link.via.span())
     }
 
-    /// As messages give it, after any line marker.
     pub fn position(&self, span: Span) -> Position<'_> {
         let File { path, numbering, .. } = &self.files[span.file.index()];
         if let Numbering::Stored = numbering {
