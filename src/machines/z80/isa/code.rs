@@ -100,6 +100,16 @@ impl Code {
         Some(())
     }
 
+    /// The code for each value that the constant operand can have; without one, just this code.
+    pub fn with_each_constant(self) -> impl Iterator<Item = (Option<u8>, Self)> {
+        let members = self.constant.map_or(&[][..], |constant| constant.allowed.members());
+        let filled = members.iter().filter_map(move |member| {
+            let mut code = self;
+            code.set_constant(member.constant?.into()).map(|()| (member.constant, code))
+        });
+        filled.chain(self.constant.is_none().then_some((None, self)))
+    }
+
     /// `is_long` says that a word has three bytes.
     #[inline]
     pub fn push_field(&mut self, field: Field, value: Value, is_long: bool) {

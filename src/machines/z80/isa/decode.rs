@@ -9,9 +9,10 @@ use super::emitter::Class;
 use super::form::{Form, Page, Role};
 use super::instruction::{Instruction, Value};
 use super::prefix::{Suffix, Takes, Word};
-use super::row::{Body, Field, OPERANDS};
+use super::row::{Body, Field, OPERANDS, Row};
 use super::{table, variants};
 use crate::object::Cycles;
+use crate::syntax::Keyword;
 
 pub struct Decoder {
     cpu: Cpu,
@@ -51,29 +52,13 @@ pub enum Reference {
 
 impl Decoder {
     pub fn new(cpu: Cpu) -> Self {
-        let (mode, strict) = (Mode::new(cpu), Mode::new(cpu.strict()));
         let mut ranked = Vec::new();
-        for mnemonic in table::all_mnemonics() {
-            for &entry in table::entries(mnemonic).iter().filter(|entry| entry.row().cpus.meets(cpu.as_set())) {
-                let row = entry.row();
-                let plain =
-                    if let Body::Synthetic(_) = row.body { Vec::new() } else { variants::of_row(mnemonic, row) };
-                for instruction in plain.into_iter().flat_map(|plain| variants::prefixed(plain, row, cpu)) {
-                    let Some(code) = instruction.encode(mode).filter(|code| !code.is_synthetic) else { continue };
-                    // Longest first; then the maker's own spelling, and the earliest row.
-                    let is_foreign = instruction.encode(strict) != Some(code);
-                    let rank = (
-                        Reverse(code.size()),
-                        is_foreign,
-                        entry.rank(),
-                        entry.code,
-                        Reverse(mnemonic.to_string().len()),
-                    );
-                    ranked.extend(Template { instruction, code }.with_constants().map(|it| (rank, it)));
-                }
-            }
+        for (mnemonic, row) in table::rows_in_order().filter(|(_, row)| row.cpus.meets(cpu.as_set())) {
+            let is_foreign = !row.cpus.meets(cpu.strict().as_set());
+            ranked.extend(templates(mnemonic, row, cpu).map(|template| (is_foreign, template)));
         }
-        ranked.sort_by_key(|(rank, template)| (template.first_byte(), *rank));
+        // The longest encoding is the best; then the maker's own spelling, and then the earliest row.
+        ranked.sort_by_key(|(is_foreign, it)| (it.first_byte(), Reverse(it.code.size()), *is_foreign));
         Self { cpu, templates: ranked.into_iter().map(|(_, template)| template).collect() }
     }
 
@@ -86,21 +71,24 @@ impl Decoder {
     }
 }
 
+/// The native instructions of one row.
+fn templates(mnemonic: Keyword, row: &'static Row, cpu: Cpu) -> impl Iterator<Item = Template> {
+    let plain = if let Body::Synthetic(_) = row.body { Vec::new() } else { variants::of_row(mnemonic, row) };
+    let prefixed = plain.into_iter().flat_map(move |plain| variants::prefixed(plain, row, cpu));
+    let encoded = prefixed.filter_map(move |instruction| Some((instruction, instruction.encode(Mode::new(cpu))?)));
+    encoded.filter(|(_, code)| !code.is_synthetic).flat_map(|(mut instruction, open)| {
+        open.with_each_constant().map(move |(value, code)| {
+            if let Some((constant, value)) = open.constant.zip(value) {
+                instruction.values[usize::from(constant.slot)] = Value::Number(value);
+            }
+            Template { instruction, code }
+        })
+    })
+}
+
 impl Template {
     fn first_byte(&self) -> u8 {
         self.code.bytes()[0]
-    }
-
-    /// One template for each value of the constant operand, if there is one.
-    fn with_constants(self) -> impl Iterator<Item = Self> {
-        let filled = self.code.constant.into_iter().flat_map(move |constant| {
-            constant.allowed.members().iter().filter_map(move |member| {
-                let mut template = self;
-                template.instruction.values[usize::from(constant.slot)] = Value::Number(member.constant?);
-                template.code.set_constant(member.constant?.into()).map(|()| template)
-            })
-        });
-        filled.chain(self.code.constant.is_none().then_some(self))
     }
 
     fn fits(&self, bytes: &[u8]) -> bool {

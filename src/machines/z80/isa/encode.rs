@@ -3,7 +3,7 @@
 use super::code::{Code, Hole};
 use super::cpu::{Mode, Model};
 use super::emitter::{BRACKETED_VALUE, Emitter, Operand};
-use super::form::Form;
+use super::form::{Form, FormSet};
 use super::instruction::{Instruction, Value};
 use super::row::{Change, Field};
 use super::statement::{Statement, is_bracketed};
@@ -77,7 +77,7 @@ fn operand<'t, 's>(statement: &Statement<'t, 's>, hole: &Hole, size: u8) -> Oper
 fn warn_of_brackets<'s>(statement: &Statement<'_, 's>, reading: &Instruction, out: &mut impl Emitter<'s>) {
     let written = &statement.instruction;
     // Nobody takes `ld (ix+1),(2)` for a move from memory to memory.
-    if reading.forms[0] != Form::VALUE && reading.forms[0].role().is_none() && !statement.expressions[0].is_empty() {
+    if const { FormSet::spelled("(ix+?) (iy+?)") }.has(reading.forms[0]) {
         return;
     }
     for (slot, &tokens) in statement.expressions.iter().enumerate() {

@@ -21,6 +21,8 @@ mod routines;
 mod row;
 mod statement;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod variants;
 

@@ -47,14 +47,14 @@ const ENTRIES: usize = 2048;
 #[derive(Clone, Copy)]
 pub struct Entry {
     row: u16,
-    /// The mnemonic's code in its class.
+    /// The mnemonic's place in its class, and its code there.
+    place: u8,
     pub code: u8,
 }
 
 impl Entry {
-    /// Where its row stands among all rows.
-    pub fn rank(self) -> u16 {
-        self.row
+    const fn of(row: u16) -> Self {
+        Self { row, place: 0, code: 0 }
     }
 
     #[inline]
@@ -86,7 +86,7 @@ pub static TABLE: Table = {
         }),
         pieces: List::new(Piece::Byte(0)),
         steps: List::new(Step { mnemonic: StepMnemonic::Word(Keyword::NONE), operands: [no_operand; _], primes: 0 }),
-        entries: List::new(Entry { row: 0, code: 0 }),
+        entries: List::new(Entry::of(0)),
         by_mnemonic: KeywordMap::new(&[]),
     };
     let mut index = Index::new();
@@ -108,6 +108,14 @@ pub fn entries(mnemonic: Keyword) -> &'static [Entry] {
 /// In no useful order.
 pub fn all_mnemonics() -> impl Iterator<Item = Keyword> {
     TABLE.by_mnemonic.iter().map(|(mnemonic, _)| mnemonic)
+}
+
+/// Each row with each of its mnemonics, as the tables list them.
+pub fn rows_in_order() -> impl Iterator<Item = (Keyword, &'static Row)> {
+    let mut all: Vec<_> =
+        all_mnemonics().flat_map(|word| entries(word).iter().map(move |entry| (word, entry))).collect();
+    all.sort_unstable_by_key(|(_, entry)| (entry.row, entry.place));
+    all.into_iter().map(|(word, entry)| (word, entry.row()))
 }
 
 impl Table {
@@ -165,19 +173,19 @@ impl Index {
         Self {
             numbers: KeywordMap::new(&[]),
             mnemonics: List::new((Keyword::NONE, 0)),
-            entries: List::new((0, Entry { row: 0, code: 0 })),
+            entries: List::new((0, Entry::of(0))),
         }
     }
 
     const fn add_all(&mut self, pattern: &Pattern, row: u16) {
         match pattern.mnemonic {
-            StepMnemonic::Word(word) => self.add(word, Entry { row, code: 0 }),
+            StepMnemonic::Word(word) => self.add(word, Entry::of(row)),
             StepMnemonic::Twin { group, .. } => {
-                let Run { mut start, end } = group.run();
-                while start < end {
-                    let member = &GROUPS.members.items[start as usize];
-                    self.add(member.word, Entry { row, code: member.code });
-                    start += 1;
+                let (Run { start, end }, mut place) = (group.run(), 0);
+                while start + place < end {
+                    let member = &GROUPS.members.items[(start + place) as usize];
+                    self.add(member.word, Entry { row, place: place as u8, code: member.code });
+                    place += 1;
                 }
             }
         }
