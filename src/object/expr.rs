@@ -68,6 +68,10 @@ impl Exprs {
         &self.0[expr.start as usize..expr.end as usize]
     }
 
+    pub fn nodes_mut(&mut self, expr: Expr) -> &mut [Node] {
+        &mut self.0[expr.start as usize..expr.end as usize]
+    }
+
     /// The value of an expression that folded to a number.
     #[inline]
     pub fn constant(&self, expr: Expr) -> Option<i64> {

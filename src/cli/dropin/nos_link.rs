@@ -36,6 +36,13 @@ Usage: nos_link [OPTION]... MODULE...
   -h, --hacking             No effect
   -e, --help                Print this text
 
+Overlays, which are read from a floppy disk when they are called:
+      --overlay FILE[,FILE...]  One overlay made of these modules; repeats
+      --disk FILE               The disk's image [default: out.disk]
+      --overlay-window N        Where the overlays run [default: after the pager]
+      --overlay-depth N         How many calls through the pager may be open [default: 64]
+      --overlay-map FILE        Write the places of the window, the overlays and the stubs
+
 Reports, which take the place of the program:
   -s, --listing             The statements, with full names
   -t, --tree-listing        The lines of each module, as YAML
@@ -107,6 +114,7 @@ impl Options {
     fn take(&mut self, name: &str, parser: &mut Parser) -> Result<bool, Box<dyn Error>> {
         let mut ask_for =
             |report: Report| self.report = Some(self.report.map_or(report, |earlier| earlier.min(report)));
+        let overlays = &mut self.flags.overlays;
         match name {
             "listing" => ask_for(Report::Listing),
             "tree-listing" => ask_for(Report::Tree),
@@ -125,11 +133,16 @@ impl Options {
             "gc" => self.flags.gc = true,
             "keep" => self.flags.keep.push(parser.value()?.string()?),
             "print-gc" => self.flags.print_gc = true,
+            "overlay" => overlays.overlay.push(parser.value()?),
+            "disk" => overlays.disk = Some(parser.value()?.into()),
+            "overlay-window" => overlays.overlay_window = Some(parser.value()?.parse_with(parse_flag_number)?),
+            "overlay-depth" => overlays.overlay_depth = Some(parser.value()?.parse_with(parse_flag_number)?),
+            "overlay-map" => overlays.overlay_map = Some(parser.value()?.into()),
             "hacking" => {}
             "help" => self.wants_help = true,
             _ => return Err(Arg::Long(name).unexpected().into()),
         }
-        Ok(matches!(name, "include-dir" | "loader-dir" | "keep"))
+        Ok(matches!(name, "include-dir" | "loader-dir" | "keep" | "overlay"))
     }
 
     fn into_request(self) -> Result<Request, String> {

@@ -5,10 +5,10 @@ use super::lexer::{self, Escapes};
 use super::operand::{Word, ends_value, split_operands};
 use super::outline::{Form, Label, Outline, Statement, TEXT};
 use super::{Dcpu16, GRAMMAR, WORD, directive, warnings};
-use crate::machine::Job;
+use crate::machine::{Define, Job};
 use crate::object::{Expr, Fixup, FragmentId, Location, Module, Node, SectionId, Shape, Unit, Value, Visibility};
 use crate::source::limits::Limit;
-use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Span, quoted};
+use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Sources, Span, quoted};
 use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroLayer, NameKey, Names, ScopeId, Token, span_of, spell};
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Includer, Folder::IncludePath, Folder::Current];
@@ -39,25 +39,29 @@ impl<'a, 's> Assembler<'a, 's> {
         settings: &'s Dcpu16,
         job: &'s Job,
         symbols_like_registers: &'a [&'s [u8]],
-        mut diagnostics: Diagnostics<'s>,
+        sources: &'s Sources,
     ) -> Self {
-        let (mut module, mut outline) = (Module::new(Unit::Word, job.is_traced), Outline::default());
-        for define in &job.defines {
-            outline.names.predefine(&mut module, &define.name, define.value, &mut diagnostics);
-        }
+        let (mut module, outline) = (Module::new(Unit::Word, job.is_traced), Outline::default());
         Self {
             section: module.add_section(TEXT),
-            includes: Includes::new(diagnostics.sources(), INCLUDE_ORDER, &job.include_path),
+            includes: Includes::new(sources, INCLUDE_ORDER, &job.include_path),
             settings,
             module,
             outline,
-            diagnostics,
+            diagnostics: Diagnostics::new(sources),
             symbols_like_registers,
             hidden: Vec::new(),
             words_in_earlier_sections: 0,
             next_fragment: FragmentId::new(0),
             parser: ExprParser::default(),
         }
+    }
+
+    pub fn with_defines(mut self, defines: &'s [Define]) -> Self {
+        for define in defines {
+            self.outline.names.predefine(&mut self.module, &define.name, define.value, &mut self.diagnostics);
+        }
+        self
     }
 
     pub fn assemble(mut self, file: FileId) -> (Module<'s>, Outline<'s>, Diagnostics<'s>) {

@@ -1,10 +1,11 @@
 //! The faults of a layout, and those of statements that will not be patched.
 
+use super::link_set::LinkSet;
 use super::mentions::MentionFinder;
 use super::operand::Word;
 use super::sequence::{Role, Sequence, Statement, Use};
 use super::{MEMORY_WORDS, WORD};
-use crate::link::{Layout, Step};
+use crate::link::{Layout, Patched, Step};
 use crate::object::{Address, FaultKind, Modules, Shape};
 use crate::source::{Diagnostic, Diagnostics, Result, quoted};
 
@@ -26,6 +27,14 @@ pub fn memory(plan: &[Step], layout: &Layout, modules: &Modules) -> Result<()> {
 
 pub fn words(count: u64) -> String {
     format!("{count} word{}", if count == 1 { "" } else { "s" })
+}
+
+/// Patches a program that does not fit, for its trace. Each use of a label beyond memory would be one more error.
+pub fn patch_anyway<'a, 's>(set: &'a LinkSet<'s>, layout: &Layout, diagnostics: &mut Diagnostics) -> Patched<'a, 's> {
+    let sequence = set.sequence();
+    let placed = sequence.statements.iter().filter(|statement| layout.get(statement.at).is_some());
+    values(&sequence, placed, layout, diagnostics);
+    set.linker().patch(layout, &mut Diagnostics::new(diagnostics.sources()))
 }
 
 /// Reports the faults in values that no other layout would mend.

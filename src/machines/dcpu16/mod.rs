@@ -9,10 +9,12 @@ mod gc;
 mod instruction;
 mod isa;
 mod lexer;
+mod link_set;
 mod loader;
 mod mentions;
 mod operand;
 mod outline;
+mod overlay;
 mod report;
 mod sequence;
 mod short_literals;
@@ -20,6 +22,7 @@ mod short_literals;
 use std::path::PathBuf;
 
 pub use self::loader::Loader;
+use self::overlay::OverlayFlags;
 pub use self::report::Report;
 use crate::machine::{Choices, Configure, Format, Machine, Target};
 use crate::object::{ByteOrder, Field};
@@ -33,10 +36,18 @@ mod warnings {
     pub const IGNORED_ALIGN: Warning = Warning("ignored-align");
     pub const LONG_RELATIVE_JUMP: Warning = Warning("long-relative-jump");
     pub const NOTHING_TO_HIDE: Warning = Warning("nothing-to-hide");
+    pub const STRAYING_LABEL: Warning = Warning("straying-label");
     pub const UNKNOWN_DIRECTIVE: Warning = Warning("unknown-directive");
 
-    pub const ALL: &[&Warning] =
-        &[&DUPLICATE_LABEL, &END_LABEL, &IGNORED_ALIGN, &LONG_RELATIVE_JUMP, &NOTHING_TO_HIDE, &UNKNOWN_DIRECTIVE];
+    pub const ALL: &[&Warning] = &[
+        &DUPLICATE_LABEL,
+        &END_LABEL,
+        &IGNORED_ALIGN,
+        &LONG_RELATIVE_JUMP,
+        &NOTHING_TO_HIDE,
+        &STRAYING_LABEL,
+        &UNKNOWN_DIRECTIVE,
+    ];
 }
 
 pub const RAW: Format = Format::own("raw", "bin");
@@ -63,6 +74,7 @@ pub struct Dcpu16 {
     removes_unused: bool,
     kept: Vec<String>,
     prints_removed: bool,
+    overlays: Option<overlay::Settings>,
     /// Printed in place of the program.
     report: Option<Report>,
 }
@@ -91,6 +103,8 @@ pub struct Flags {
     /// With --gc, list what is removed on standard output
     #[arg(long)]
     pub print_gc: bool,
+    #[command(flatten)]
+    pub overlays: OverlayFlags,
 }
 
 impl Flags {
@@ -106,6 +120,7 @@ impl Flags {
             removes_unused: self.gc,
             kept: self.keep.clone(),
             prints_removed: self.print_gc,
+            overlays: self.overlays.settings()?,
             report,
         })
     }

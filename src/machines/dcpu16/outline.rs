@@ -1,7 +1,8 @@
 //! What the DCPU-16's linker knows of a module beyond the shared model.
 
 use super::report::Entry;
-use crate::object::{Expr, FragmentId, SymbolId};
+use crate::link::{Plan, Step};
+use crate::object::{Expr, FragmentId, FragmentRef, ModuleId, SymbolId};
 use crate::source::{FileId, Span};
 use crate::syntax::{NameKey, Names};
 
@@ -52,6 +53,20 @@ impl Label<'_> {
 pub struct Statement {
     pub fragment: FragmentId,
     pub form: Form,
+}
+
+impl Statement {
+    /// Adds it to a plan, in its shortest form.
+    #[inline]
+    pub fn plan(&self, module: ModuleId, plan: &mut Plan) {
+        let at = FragmentRef { module, fragment: self.fragment };
+        match self.form {
+            Form::Relaxable(_) => {
+                plan.extend([Step::Skip(at), Step::Put(FragmentRef { fragment: at.fragment + 1, ..at })])
+            }
+            _ => plan.push(Step::Put(at)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -18,7 +18,7 @@ use crate::source::Span;
 pub struct Sequence<'a, 's> {
     pub linker: Linker<'a, 's>,
     pub outlines: &'a Outlines<'s>,
-    /// The last is `_end`'s, and the only [`Form::End`].
+    /// The last is the only [`Form::End`].
     pub statements: Vec<Statement<'a>>,
     /// For each fragment, the statement that a label on it names.
     positions: IndexVec<ModuleId, IndexVec<FragmentId, u32>>,
@@ -91,8 +91,15 @@ impl<'a, 's> Sequence<'a, 's> {
         if let Step::Put(at) | Step::Skip(at) = step { Some(self.position(at)) } else { None }
     }
 
+    /// The indices of the statements that a plan puts in the program.
+    pub fn statements_in(&self, plan: &[Step]) -> impl Iterator<Item = usize> {
+        // A module's end has the position of a statement of a later module.
+        Step::fragments(plan)
+            .filter_map(|at| Some(self.position(at)).filter(|&it| self.statements[it].at.module == at.module))
+    }
+
     /// Every definition of a label, in order, with the index of the statement that it names.
-    pub fn labels(&self) -> impl Iterator<Item = (usize, ModuleId, &'a Label<'s>)> {
+    pub fn labels(&self) -> impl Iterator<Item = (usize, ModuleId, &'a Label<'s>)> + Clone {
         self.outlines.iter_enumerated().flat_map(move |(module, outline)| {
             let position = move |label: &Label| self.position(FragmentRef { module, fragment: label.fragment });
             outline.labels.iter().map(move |label| (position(label), module, label))

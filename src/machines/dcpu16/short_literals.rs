@@ -5,20 +5,21 @@
 
 use super::bind::Outlines;
 use super::isa::Code;
+use super::link_set::LinkSet;
 use super::outline::Form;
-use crate::link::{Layout, Linker, Plan, Step};
+use crate::link::{Layout, Plan, Step};
 use crate::object::{Expr, FragmentRef};
 use crate::source::limits::Limit;
 use crate::source::{Place, Result};
 
 const LAYOUT_STEPS: Limit = Limit { max: 200_000_000, unit: "steps to settle short literals" };
 
-/// Takes a plan with every relaxable instruction in its short form, and gives the final plan's layout.
-pub fn settle(plan: &mut Plan, linker: Linker, outlines: &Outlines) -> Result<Layout> {
-    let (mut short, mut steps) = (short_forms(plan, outlines), 0);
+/// Takes a plan with every relaxable instruction in its short form, and gives the final plan and its layout.
+pub fn settle(mut plan: Plan, set: &LinkSet) -> Result<(Plan, Layout)> {
+    let (linker, mut short, mut steps) = (set.linker(), short_forms(&plan, &set.outlines), 0);
     loop {
         LAYOUT_STEPS.spend(&mut steps, plan.len() as u64, Place::Nowhere)?;
-        let (layout, mut evaluator, before) = (linker.place(plan), linker.evaluator(), short.len());
+        let (layout, mut evaluator, before) = (linker.place(&plan), linker.evaluator(), short.len());
         short.retain(|&(index, long, literal)| {
             let fits =
                 layout.evaluate(&mut evaluator, long.module, literal).is_ok_and(|it| Code::short_literal(it).is_some());
@@ -29,7 +30,7 @@ pub fn settle(plan: &mut Plan, linker: Linker, outlines: &Outlines) -> Result<La
             fits
         });
         if short.len() == before {
-            return Ok(layout);
+            return Ok((plan, layout));
         }
     }
 }

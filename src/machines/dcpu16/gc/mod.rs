@@ -10,11 +10,11 @@ mod rules;
 
 use std::ops::Range;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use self::blocks::{Blocks, Marks};
 use self::rules::Rules;
-use super::bind::full_names;
+use super::link_set::{FullNames, LinkSet};
 use super::mentions::MentionFinder;
 use super::operand::Word;
 use super::outline::Form;
@@ -35,15 +35,18 @@ pub struct Roots<'a> {
 /// Gives the plan without the dead blocks. A line on each of those goes to `report`.
 pub fn remove_unused(
     plan: Plan,
-    sequence: &Sequence,
+    set: &LinkSet,
     roots: &Roots,
     report: Option<&mut Vec<u8>>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Plan> {
-    let layout = short_literals::settle(&mut plan.clone(), sequence.linker, sequence.outlines)?;
+    let (_, layout) = short_literals::settle(plan.clone(), set)?;
+    let sequence = &set.sequence();
     let blocks = Blocks::new(sequence);
     let mut marks = Marks::new(blocks.count());
-    for statements in roots.statements(sequence, &layout, diagnostics) {
+    let needs_names = report.is_some() || !roots.names.is_empty();
+    let names = if needs_names { set.full_names(diagnostics.sources()) } else { FullNames::new() };
+    for statements in roots.statements(sequence, &names, &layout, diagnostics) {
         marks.keep(blocks.covering(statements));
     }
     let mut rules = Rules::new(sequence, &layout);
@@ -60,45 +63,42 @@ pub fn remove_unused(
     sequence.linker.place(&dead).report(sequence.linker.modules, diagnostics);
     check::values(sequence, dead_blocks().flat_map(|block| &sequence.statements[block]), &layout, diagnostics);
     if let Some(report) = report {
-        describe(dead_blocks(), sequence, &layout, diagnostics.sources(), report);
+        describe(dead_blocks(), sequence, &names, &layout, diagnostics.sources(), report);
     }
     Ok(live)
 }
 
 impl Roots<'_> {
     /// Runs of statements.
-    fn statements(&self, sequence: &Sequence, layout: &Layout, diagnostics: &mut Diagnostics) -> Vec<Range<usize>> {
+    fn statements(
+        &self,
+        sequence: &Sequence,
+        names: &FullNames,
+        layout: &Layout,
+        diagnostics: &mut Diagnostics,
+    ) -> Vec<Range<usize>> {
         let statements = &sequence.statements;
         let mut single = vec![0, statements.len() - 1];
         single.extend(self.fault_handler.map(|at| sequence.position(at)));
         single.extend(kept_by_source(sequence, layout, diagnostics));
-        single.extend(self.kept_by_name(sequence, diagnostics));
+        single.extend(self.kept_by_name(sequence, names, diagnostics));
         let last_fixed = self.loader.max(last_module_with_fixed_addresses(sequence));
         let fixed = 0..statements.partition_point(|statement| Some(statement.at.module) <= last_fixed);
         single.into_iter().map(|position| position..position + 1).chain([fixed]).collect()
     }
 
-    fn kept_by_name(&self, sequence: &Sequence, diagnostics: &mut Diagnostics) -> Vec<usize> {
+    fn kept_by_name(&self, sequence: &Sequence, names: &FullNames, diagnostics: &mut Diagnostics) -> Vec<usize> {
         if self.names.is_empty() {
             return Vec::new();
         }
-        let (modules, mut labels) = (sequence.linker.modules, Vec::new());
-        for module in modules.indices() {
-            for (symbol, name) in full_names(module, modules, sequence.outlines, diagnostics.sources()) {
-                let location = modules[module].symbols[symbol].value.location();
-                labels.extend(
-                    location.map(|it| (name, sequence.position(FragmentRef { module, fragment: it.fragment }))),
-                );
-            }
-        }
-        labels.sort();
-        for name in self.names.iter().map(String::as_bytes) {
-            if labels.binary_search_by_key(&name, |(known, _)| known).is_err() {
-                diagnostics.push(unknown_label(name, labels.iter().map(|(known, _)| known.as_slice())));
-            }
-        }
-        let wanted: HashSet<_> = self.names.iter().map(String::as_bytes).collect();
-        labels.iter().filter(|(name, _)| wanted.contains(name.as_slice())).map(|&(_, position)| position).collect()
+        let labels = || sequence.labels().map(|(position, module, label)| (&*names[module][&label.symbol], position));
+        // Of two definitions the last stands, as for any other reference.
+        let positions: HashMap<&[u8], usize> = labels().collect();
+        let position = |name: &String| {
+            let unknown = || unknown_label(name.as_bytes(), labels().map(|(name, _)| name));
+            diagnostics.report(positions.get(name.as_bytes()).copied().ok_or_else(unknown))
+        };
+        self.names.iter().filter_map(position).collect()
     }
 }
 
@@ -141,17 +141,16 @@ fn last_module_with_fixed_addresses(sequence: &Sequence) -> Option<ModuleId> {
 fn describe(
     blocks: impl Iterator<Item = Range<usize>>,
     sequence: &Sequence,
+    names: &FullNames,
     layout: &Layout,
     sources: &Sources,
     report: &mut Vec<u8>,
 ) {
-    let modules = sequence.linker.modules;
-    let names: Vec<_> = modules.indices().map(|it| full_names(it, modules, sequence.outlines, sources)).collect();
     let globals: Vec<_> = sequence.labels().filter(|(.., label)| label.is_global()).collect();
     for block in blocks {
         let (name, span) = match globals[globals.partition_point(|it| it.0 < block.start)] {
             (position, module, label) if position == block.start => {
-                (names[module.index()][&label.symbol].as_slice(), label.span)
+                (names[module][&label.symbol].as_slice(), label.span)
             }
             _ => (&b"-"[..], sequence.span(&sequence.statements[block.start])),
         };

@@ -4,6 +4,7 @@ use bstr::{ByteSlice, ByteVec};
 
 use super::entry::Piece;
 use super::{Entry, Linked, Report, Reporter, Shown};
+use crate::link::Step;
 use crate::machines::dcpu16::GRAMMAR;
 use crate::machines::dcpu16::isa::Instruction;
 use crate::object::{Evaluator, FragmentId, FragmentRef, ModuleId};
@@ -14,39 +15,52 @@ const OPERAND_COLUMNS: usize = 16;
 impl Reporter<'_, '_> {
     pub(super) fn listing(&self, report: Report) -> Vec<u8> {
         let (mut text, mut evaluator) = (Vec::new(), Evaluator::new(self.modules, &GRAMMAR.arithmetic));
-        let last = self.modules.last_idx();
-        let fragment = FragmentId::new(0);
-        let span = self.modules[last].fragments[fragment].span;
-        let end = Entry { fragment, span, word: b".null_instruction".to_vec(), operands: Vec::new() };
-        let entries =
-            self.outlines.iter_enumerated().flat_map(|(module, it)| it.entries.iter().map(move |it| (module, it)));
-        for (module, entry) in entries.chain(self.linked.map(|_| (last, &end))) {
-            let at = FragmentRef { module, fragment: entry.fragment };
-            let placed = self.linked.map(|linked| linked.layout.get(at));
-            if let Some(None) = placed {
-                continue;
+        let mut list =
+            |module, entry: &Entry, text: &mut Vec<u8>| self.list(module, entry, report, &mut evaluator, text);
+        let Some(linked) = self.linked else {
+            for (module, outline) in self.outlines.iter_enumerated() {
+                outline.entries.iter().for_each(|entry| list(module, entry, &mut text));
             }
-            let labels = &self.outlines[module].labels;
-            let labels = &labels[labels.partition_point(|label| label.fragment < entry.fragment)..];
-            for label in labels.iter().take_while(|label| label.fragment == entry.fragment) {
-                text.extend([b":", self.full_name(module, label.symbol), b"\n"].concat());
+            return if text.is_empty() { b"\n".to_vec() } else { text };
+        };
+        for (number, steps) in linked.parts.iter().enumerate() {
+            if number > 0 {
+                text.push_str(format!("; overlay {number}\n"));
             }
-            let values = self.linked.filter(|_| report == Report::Words);
-            let operand = |shown| {
-                values
-                    .and_then(|it| it.value(module, shown, &mut evaluator))
-                    .unwrap_or_else(|| self.spelling(module, shown))
-            };
-            let operands = bstr::join(", ", entry.operands.iter().map(operand));
-            let padding = " ".repeat(OPERAND_COLUMNS.saturating_sub(operands.chars().count()) + 1);
-            text.extend([b"\t", entry.word.as_slice(), b" ", &operands, padding.as_bytes()].concat());
-            if let Some(placed) = placed.flatten() {
-                text.push_str(format!("\t; [{:#x}]", placed.address.0));
+            for (module, entry) in steps.iter().filter_map(|&step| self.entry_of(step)) {
+                list(module, entry, &mut text);
             }
-            text.extend(values.map(|linked| linked.words(at, entry)).unwrap_or_default().bytes());
-            text.push(b'\n');
         }
-        if text.is_empty() { b"\n".to_vec() } else { text }
+        let fragment = FragmentId::new(0);
+        let span = self.modules[self.end].fragments[fragment].span;
+        list(self.end, &Entry { fragment, span, word: b".null_instruction".to_vec(), operands: Vec::new() }, &mut text);
+        text
+    }
+
+    fn entry_of(&self, step: Step) -> Option<(ModuleId, &Entry)> {
+        let (Step::Put(at) | Step::Skip(at)) = step else { return None };
+        let entries = &self.outlines[at.module].entries;
+        Some((at.module, &entries[entries.binary_search_by_key(&at.fragment, |entry| entry.fragment).ok()?]))
+    }
+
+    fn list(&self, module: ModuleId, entry: &Entry, report: Report, evaluator: &mut Evaluator, text: &mut Vec<u8>) {
+        let (at, labels) = (FragmentRef { module, fragment: entry.fragment }, &self.outlines[module].labels);
+        let labels = &labels[labels.partition_point(|label| label.fragment < entry.fragment)..];
+        for label in labels.iter().take_while(|label| label.fragment == entry.fragment) {
+            text.extend([b":", self.full_name(module, label.symbol), b"\n"].concat());
+        }
+        let values = self.linked.filter(|_| report == Report::Words);
+        let operand = |shown| {
+            values.and_then(|it| it.value(module, shown, evaluator)).unwrap_or_else(|| self.spelling(module, shown))
+        };
+        let operands = bstr::join(", ", entry.operands.iter().map(operand));
+        let padding = " ".repeat(OPERAND_COLUMNS.saturating_sub(operands.chars().count()) + 1);
+        text.extend([b"\t", entry.word.as_slice(), b" ", &operands, padding.as_bytes()].concat());
+        if let Some(placed) = self.linked.and_then(|linked| linked.layout.get(at)) {
+            text.push_str(format!("\t; [{:#x}]", placed.address.0));
+        }
+        text.extend(values.map(|linked| linked.words(at, entry)).unwrap_or_default().bytes());
+        text.push(b'\n');
     }
 
     pub(super) fn spelling(&self, module: ModuleId, shown: &Shown) -> Vec<u8> {

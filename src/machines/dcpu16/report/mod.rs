@@ -5,12 +5,10 @@ mod listing;
 mod symbols;
 mod tree;
 
-use foldhash::HashMap;
-use index_vec::IndexVec;
-
 pub use self::entry::{Entry, Shown};
-use super::bind::{Outlines, full_names};
-use crate::link::{Layout, Patched};
+use super::bind::Outlines;
+use super::link_set::{FullNames, LinkSet};
+use crate::link::{Layout, Patched, Step};
 use crate::object::{ModuleId, Modules, SymbolId, SymbolRef, resolve};
 use crate::source::Sources;
 
@@ -33,6 +31,8 @@ impl Report {
 
 #[derive(Clone, Copy)]
 pub struct Linked<'a, 's> {
+    /// The steps of the resident part, and then those of each overlay.
+    pub parts: &'a [&'a [Step]],
     pub layout: &'a Layout,
     pub patched: &'a Patched<'a, 's>,
 }
@@ -42,18 +42,14 @@ pub struct Reporter<'a, 's> {
     outlines: &'a Outlines<'s>,
     sources: &'a Sources,
     linked: Option<Linked<'a, 's>>,
-    full_names: IndexVec<ModuleId, HashMap<SymbolId, Vec<u8>>>,
+    end: ModuleId,
+    full_names: FullNames,
 }
 
 impl<'a, 's> Reporter<'a, 's> {
-    pub fn new(
-        modules: &'a Modules<'s>,
-        outlines: &'a Outlines<'s>,
-        sources: &'a Sources,
-        linked: Option<Linked<'a, 's>>,
-    ) -> Self {
-        let full_names = modules.indices().map(|module| full_names(module, modules, outlines, sources)).collect();
-        Self { modules, outlines, sources, linked, full_names }
+    pub fn new(set: &'a LinkSet<'s>, sources: &'a Sources, linked: Option<Linked<'a, 's>>) -> Self {
+        let full_names = set.full_names(sources);
+        Self { modules: &set.modules, outlines: &set.outlines, sources, linked, end: set.end, full_names }
     }
 
     pub fn print(&self, report: Report) -> Vec<u8> {

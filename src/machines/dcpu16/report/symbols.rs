@@ -3,7 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Reporter;
-use crate::object::{Expr, FragmentRef, ModuleId, Node, Shape, SymbolId, SymbolRef, Value, resolve};
+use super::entry::Piece;
+use crate::object::{FragmentRef, ModuleId, Node, SymbolId, SymbolRef, Value, resolve};
 use crate::syntax::NameKey;
 
 impl Reporter<'_, '_> {
@@ -20,7 +21,7 @@ impl Reporter<'_, '_> {
 
     pub(super) fn unreferenced(&self) -> Vec<u8> {
         let referenced = self.referenced();
-        let unreferenced = self.labels().filter(|at| !referenced.contains(at) && at.module != self.modules.last_idx());
+        let unreferenced = self.labels().filter(|at| !referenced.contains(at) && at.module != self.end);
         let names = bstr::join(", ", unreferenced.map(|at| self.full_name(at.module, at.symbol)));
         [b"Unreferenced symbols: ", names.as_slice(), b"\n"].concat()
     }
@@ -33,6 +34,7 @@ impl Reporter<'_, '_> {
         let all = self
             .modules
             .indices()
+            .filter(|&module| module <= self.end)
             .flat_map(|module| self.labels_of(module).into_iter().map(move |symbol| SymbolRef { module, symbol }));
         all.filter(|&at| {
             let location = resolve(self.modules, at).1.value.location();
@@ -54,25 +56,23 @@ impl Reporter<'_, '_> {
 
     /// What operands and items name, directly or through constants.
     fn referenced(&self) -> HashSet<SymbolRef> {
-        let mut pending: Vec<(ModuleId, Expr)> = Vec::new();
-        for (id, module) in self.modules.iter_enumerated() {
-            let sizes = module.fragments.iter_enumerated().filter_map(|(fragment, it)| match it.shape {
-                Shape::Repeated(expr) | Shape::Origin(expr) => Some((fragment, expr)),
-                Shape::Fixed => None,
-            });
-            let all = module.fixups.iter().map(|fixup| (fixup.at.fragment, fixup.expr)).chain(sizes);
-            pending.extend(
-                all.filter(|&(fragment, _)| self.is_in_program(FragmentRef { module: id, fragment }))
-                    .map(|(_, expr)| (id, expr)),
-            );
+        let mut pending = Vec::new();
+        for (module, outline) in self.outlines.iter_enumerated() {
+            let entries =
+                outline.entries.iter().filter(|it| self.is_in_program(FragmentRef { module, fragment: it.fragment }));
+            for piece in entries.flat_map(|entry| &entry.operands).flat_map(|operand| &operand.pieces) {
+                if let &Piece::Name(symbol) = piece {
+                    pending.push(SymbolRef { module, symbol });
+                }
+            }
         }
         let mut referenced = HashSet::default();
-        while let Some((module, expr)) = pending.pop() {
-            for node in self.modules[module].exprs.nodes(expr) {
-                let &Node::Symbol(symbol) = node else { continue };
-                let (at, symbol) = resolve(self.modules, SymbolRef { module, symbol });
-                if let (true, Value::Computed(body)) = (referenced.insert(at), symbol.value) {
-                    pending.push((at.module, body));
+        while let Some(name) = pending.pop() {
+            let (at, symbol) = resolve(self.modules, name);
+            let (true, Value::Computed(body)) = (referenced.insert(at), symbol.value) else { continue };
+            for node in self.modules[at.module].exprs.nodes(body) {
+                if let &Node::Symbol(symbol) = node {
+                    pending.push(SymbolRef { module: at.module, symbol });
                 }
             }
         }

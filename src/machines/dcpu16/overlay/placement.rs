@@ -1,0 +1,99 @@
+//! Which statements are resident, and which are in which overlay.
+
+use std::collections::BTreeMap;
+
+use index_vec::IndexVec;
+
+use super::Settings;
+use crate::link::{Plan, Step};
+use crate::machines::dcpu16::link_set::LinkSet;
+use crate::machines::dcpu16::outline::{Form, TEXT};
+use crate::machines::dcpu16::sequence::Sequence;
+use crate::machines::dcpu16::warnings;
+use crate::object::ModuleId;
+use crate::source::{Diagnostic, Diagnostics, Sources, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Resident,
+    /// Counted from 1.
+    Overlay(usize),
+    /// After the window, where `_end` is.
+    End,
+}
+
+pub struct Placement<'a, 's> {
+    pub sequence: &'a Sequence<'a, 's>,
+    of_module: IndexVec<ModuleId, Part>,
+}
+
+impl<'a, 's> Placement<'a, 's> {
+    pub fn new(sequence: &'a Sequence<'a, 's>, settings: &Settings) -> Self {
+        Self { sequence, of_module: parts_of_modules(sequence.outlines.len(), settings) }
+    }
+
+    /// The part of the statement with this index.
+    pub fn of(&self, position: usize) -> Part {
+        let (module, section) = self.sequence.section(&self.sequence.statements[position]);
+        let is_text = self.sequence.linker.modules[module].sections[section].name == TEXT;
+        if is_text { self.of_module[module] } else { Part::Resident }
+    }
+
+    pub fn check(&self, plan: &[Step], diagnostics: &mut Diagnostics) {
+        let sequence = self.sequence;
+        for statement in sequence.statements.iter().filter(|it| matches!(it.form, Form::Origin)) {
+            let error = Diagnostic::error(sequence.span(statement), "a program with overlays cannot set an origin");
+            diagnostics.push(error.help("the base address and --overlay-window say where its parts go"));
+        }
+        // A label after a module's last statement names the next in link order, which may be far from that one.
+        let last_of = |module| sequence.statements.partition_point(|it| it.at.module <= module).checked_sub(1);
+        let live: Vec<_> = plan.iter().filter_map(|&step| sequence.position_of_step(step)).collect();
+        for (position, module, label) in sequence.labels() {
+            if sequence.statements[position].at.module != module
+                && last_of(module).is_some_and(|last| self.of(last) != self.of(position))
+                && live.binary_search(&position).is_ok()
+            {
+                let name = quoted(sequence.linker.modules[module].symbols[label.symbol].name);
+                let place = match self.of(position) {
+                    Part::Resident => "resident data of the next module".to_owned(),
+                    Part::Overlay(number) => format!("a word of the next module, in overlay {number}"),
+                    Part::End => "the address after the window".to_owned(),
+                };
+                let message = format!("{name} ends its module, and so names {place}");
+                let warning = Diagnostic::warning(&warnings::STRAYING_LABEL, label.span, message);
+                diagnostics.push(warning.help("to mark the end of what comes before it, follow it with `.fill 0`"));
+            }
+        }
+    }
+
+    /// The steps of each part, in link order. An origin has been refused, and is passed over.
+    pub fn group(&self, plan: Plan) -> BTreeMap<Part, Plan> {
+        let mut groups = BTreeMap::<Part, Plan>::new();
+        for step in plan {
+            let position = self.sequence.position_of_step(step);
+            let step = match (step, position.map(|position| self.sequence.statements[position].form)) {
+                (Step::Put(at), Some(Form::Origin)) => Step::Skip(at),
+                _ => step,
+            };
+            groups.entry(position.map_or(Part::Resident, |position| self.of(position))).or_default().push(step);
+        }
+        groups
+    }
+}
+
+/// The overlays' modules come after the ordinary ones, and only `_end`'s follows them.
+fn parts_of_modules(count: usize, settings: &Settings) -> IndexVec<ModuleId, Part> {
+    let numbered = settings.overlays.iter().zip(1..);
+    let overlaid: Vec<_> = numbered.flat_map(|(files, number)| vec![Part::Overlay(number); files.len()]).collect();
+    std::iter::repeat_n(Part::Resident, count - overlaid.len() - 1).chain(overlaid).chain([Part::End]).collect()
+}
+
+/// For maps, in which the overlays share their addresses.
+pub fn name_sections<'s>(set: &mut LinkSet<'s>, settings: &Settings, sources: &'s Sources) {
+    for (part, module) in parts_of_modules(set.modules.len(), settings).into_iter().zip(&mut set.modules) {
+        if let Part::Overlay(number) = part {
+            let name = sources.keep(format!("overlay{number}").into_bytes());
+            module.sections.iter_mut().filter(|it| it.name == TEXT).for_each(|section| section.name = name);
+        }
+    }
+}
