@@ -4,5 +4,8 @@
 mod support;
 
 mod command_line;
+mod dcpu16_emulator;
+mod dcpu16_overlays;
+mod dcpu16_random;
 mod formats;
 mod uxn;

@@ -1,7 +1,8 @@
 //! What the test programs share.
-#![allow(dead_code, reason = "each test program uses its own part")]
+#![allow(dead_code, unused_imports, reason = "each test program uses its own part")]
 
 pub mod case;
+pub mod dcpu16;
 
 use std::fs;
 use std::io::Write;
