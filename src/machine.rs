@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::link::{Program, Trace};
 use crate::output::Output;
-use crate::source::{Diagnostics, Result, Sources, Warning};
+use crate::source::{Diagnostics, FileId, Result, Sources, Warning};
 
 /// A machine's names for things.
 pub struct Target {
@@ -83,6 +83,12 @@ impl Job {
             symbol_file: None,
             is_traced: false,
         }
+    }
+
+    /// All of the inputs, or else none, with an error for each that cannot be read.
+    pub fn read_inputs(&self, sources: &Sources, diagnostics: &mut Diagnostics) -> Option<Vec<FileId>> {
+        let files: Vec<_> = self.inputs.iter().map(|path| diagnostics.report(sources.read_input(path))).collect();
+        files.into_iter().collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! A finished program: all that the shared output formats know.
 
+use super::{Layout, Linker};
 use crate::object::{Address, Unit};
 
 /// Bytes that are loaded at consecutive addresses.
@@ -39,5 +40,17 @@ impl Program {
             memory[offset(segment)..][..segment.bytes.len()].copy_from_slice(&segment.bytes);
         }
         memory
+    }
+}
+
+impl Linker<'_, '_> {
+    /// Every label that has an address, under the name that its source gives it.
+    pub fn labels(self, layout: &Layout) -> Vec<ProgramSymbol> {
+        let symbols = self.modules.iter_enumerated().flat_map(|(id, it)| it.symbols.iter().map(move |it| (id, it)));
+        let labels = symbols.filter_map(|(module, symbol)| {
+            let address = layout.address_of(module, symbol.value.location()?)?;
+            Some(ProgramSymbol { name: symbol.name.to_vec(), value: address.0 })
+        });
+        labels.collect()
     }
 }

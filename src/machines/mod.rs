@@ -1,12 +1,13 @@
 //! The one list of machines.
 
+pub mod audr32;
 pub mod dcpu16;
 pub mod uxn;
 mod z80;
 
 use crate::machine::{Configure, Target};
 
-pub const TARGETS: &[&Target] = &[&uxn::TARGET, &dcpu16::TARGET];
+pub const TARGETS: &[&Target] = &[&uxn::TARGET, &dcpu16::TARGET, &audr32::TARGET];
 
 /// Each machine's own flags, under a heading that is its target's name.
 #[derive(Clone, Debug, clap::Args)]
@@ -15,11 +16,13 @@ pub struct MachineFlags {
     uxn: uxn::Flags,
     #[command(flatten, next_help_heading = "dcpu16")]
     dcpu16: dcpu16::Flags,
+    #[command(flatten, next_help_heading = "audr32")]
+    audr32: audr32::Flags,
 }
 
 impl MachineFlags {
     pub fn of(&self, target: &Target) -> &dyn Configure {
-        let all: &[&dyn Configure] = &[&self.uxn, &self.dcpu16];
+        let all: &[&dyn Configure] = &[&self.uxn, &self.dcpu16, &self.audr32];
         *all.iter().find(|flags| flags.target().name == target.name).expect("every target has its flags")
     }
 }

@@ -4,8 +4,12 @@
 //! stack, and remembers each constant's outcome.
 
 use foldhash::HashMap;
+use index_vec::IndexSlice;
 
-use super::{Address, Arithmetic, Expr, Location, ModuleId, Modules, Node, Symbol, SymbolRef, Value, Visibility};
+use super::{
+    Address, Arithmetic, Expr, Location, Module, ModuleId, Modules, Node, Symbol, SymbolId, SymbolRef, Value,
+    Visibility,
+};
 use crate::source::{Diagnostic, Diagnostics, Span, near_name_hint, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,6 +175,18 @@ impl Fault {
             FaultKind::Arithmetic(reason) => Diagnostic::error(place, reason),
             FaultKind::AlreadyReported => Diagnostic::already_reported(),
         }
+    }
+}
+
+impl Module<'_> {
+    /// Reports each of these undefined names at the place that goes with it, and silences its other uses.
+    pub fn fail_undefined(&mut self, uses: Vec<(SymbolId, Span)>, diagnostics: &mut Diagnostics) {
+        let modules = IndexSlice::from_slice(std::slice::from_ref(&*self));
+        for &(symbol, span) in &uses {
+            let kind = FaultKind::Undefined(SymbolRef { module: ModuleId::new(0), symbol });
+            diagnostics.push(Fault { kind, inside: None }.diagnose(modules, span, diagnostics));
+        }
+        uses.into_iter().for_each(|(symbol, _)| self.symbols[symbol].value = Value::Failed);
     }
 }
 

@@ -52,6 +52,13 @@ pub struct Expr {
     end: u32,
 }
 
+/// The value of an expression, at once if it is known.
+#[derive(Clone, Copy, Debug)]
+pub enum Quantity {
+    Known(i64),
+    Later(Expr),
+}
+
 #[derive(Clone, Default)]
 pub struct Exprs(Vec<Node>);
 
@@ -61,6 +68,16 @@ impl Exprs {
         let start = self.0.len() as u32;
         self.0.extend_from_slice(nodes);
         Expr { start, end: self.0.len() as u32 }
+    }
+
+    /// Adds the nodes unless they have folded to a number.
+    #[inline]
+    pub fn keep(&mut self, nodes: &[Node]) -> Quantity {
+        if let &[Node::Number(value)] = nodes { Quantity::Known(value) } else { Quantity::Later(self.add(nodes)) }
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.0.len()
     }
 
     #[inline]

@@ -6,7 +6,8 @@ use std::ops::{Add, Range};
 use index_vec::{IndexSlice, IndexVec, define_index_type};
 
 use super::{Content, Expr, Exprs, Field, Notes, Statement};
-use crate::source::{Diagnostic, Span, quoted};
+use crate::source::limits::Limit;
+use crate::source::{Diagnostic, Result, Span, quoted};
 
 define_index_type! { pub struct ModuleId = u32; }
 define_index_type! { pub struct SectionId = u32; }
@@ -169,6 +170,14 @@ pub struct Fixup {
     pub span: Span,
 }
 
+/// A condition that must hold once addresses are known.
+#[derive(Clone, Debug)]
+pub struct Assertion {
+    pub condition: Expr,
+    pub text: Option<Vec<u8>>,
+    pub span: Span,
+}
+
 #[derive(Clone)]
 pub struct Module<'s> {
     pub unit: Unit,
@@ -177,6 +186,7 @@ pub struct Module<'s> {
     pub symbols: IndexVec<SymbolId, Symbol<'s>>,
     pub exprs: Exprs,
     pub fixups: Vec<Fixup>,
+    pub assertions: Vec<Assertion>,
     /// Present only if the job asks for a trace.
     pub notes: Option<Box<Notes<'s>>>,
 }
@@ -190,6 +200,7 @@ impl<'s> Module<'s> {
             symbols: IndexVec::new(),
             exprs: Exprs::default(),
             fixups: Vec::new(),
+            assertions: Vec::new(),
             notes: is_traced.then(Box::default),
         }
     }
@@ -238,6 +249,13 @@ impl<'s> Module<'s> {
             let size = is_fixed.then(|| self.end_of(start.fragment).offset - start.offset);
             self.notes.get_or_insert_default().statements.push(Statement { span, at: start, size, content });
         }
+    }
+
+    /// Stops a source that would fill memory with what waits for the linker.
+    #[inline]
+    pub fn check_size(&self, span: Span) -> Result<()> {
+        const PARTS: Limit = Limit { max: 12_000_000, unit: "names, fragments and terms that wait for an address" };
+        PARTS.check((self.symbols.len() + self.fragments.len() + self.exprs.node_count()) as u64, span)
     }
 
     pub fn bytes_of(&self, fragment: FragmentId) -> &[u8] {

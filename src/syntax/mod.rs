@@ -1,11 +1,14 @@
 //! What the line-based languages share: tokens, keywords, expressions, scoped names and the macro layer.
 
+mod assertion;
 mod expression;
 mod keyword;
+pub mod lexing;
 mod macros;
 mod names;
 mod token;
 
+pub use assertion::read_assertion;
 pub use expression::{ExprParser, Grammar};
 pub use keyword::{Keyword, KeywordMap};
 pub use macros::{Directive, Host, MacroLayer};

@@ -44,6 +44,8 @@ pub struct Names<'s> {
     meanings: HashMap<SymbolId, Meaning>,
     /// For each label of a call, what its spelling means outside the call.
     outside_calls: Vec<(SymbolId, NameKey<'s>)>,
+    /// The first symbol of each name that has been renewed.
+    firsts: HashMap<&'s [u8], SymbolId>,
 }
 
 impl<'s> Names<'s> {
@@ -107,6 +109,19 @@ impl<'s> Names<'s> {
         }
     }
 
+    /// Gives a global name that has a symbol a new one, for the lines from here on. Gives that, and its first.
+    pub fn renew(&mut self, module: &mut Module<'s>, name: &Token<'s>) -> (SymbolId, SymbolId) {
+        let new = module.add_symbol(name.text, Value::Undefined, name.span);
+        let previous = self.globals.insert(name.text, new).unwrap_or(new);
+        (new, *self.firsts.entry(name.text).or_insert(previous))
+    }
+
+    /// The same for every symbol that a name has had.
+    fn identity(&self, key: NameKey<'s>) -> Option<SymbolId> {
+        let first = if let NameKey::Global(name) = key { self.firsts.get(name).copied() } else { None };
+        first.or_else(|| self.get(key))
+    }
+
     /// A use of the name in an expression.
     #[inline]
     pub fn term(&mut self, module: &mut Module<'s>, name: &Token<'s>) -> Node {
@@ -128,7 +143,7 @@ impl<'s> Names<'s> {
         nodes: Option<&[Node]>,
     ) -> Result<()> {
         let part = |token: &Token<'s>| match token.kind {
-            Kind::Name => (Kind::Name, self.get(self.key(token)).map_or(-1, |symbol| symbol.raw().into())),
+            Kind::Name => (Kind::Name, self.identity(self.key(token)).map_or(-1, |symbol| symbol.raw().into())),
             Kind::String => {
                 (Kind::String, token.text.iter().map(|&byte| i64::from(byte)).fold(0, |all, it| all << 8 | it))
             }

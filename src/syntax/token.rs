@@ -69,6 +69,9 @@ impl Kind {
 pub enum Flaw {
     StrayCharacter,
     UnclosedQuote,
+    /// A string that may span lines has swallowed the rest of its file.
+    EndlessString,
+    RawNul,
     BadNumber,
     NumberTooLarge,
     BadCharacter,
@@ -132,6 +135,8 @@ impl<'s> Token<'s> {
         let message = match self.kind {
             Kind::Invalid(Flaw::StrayCharacter) => format!("the character {text} has no meaning here"),
             Kind::Invalid(Flaw::UnclosedQuote) => format!("the quote is never closed in {text}"),
+            Kind::Invalid(Flaw::EndlessString) => return Diagnostic::fatal(self.span, "this string is never closed"),
+            Kind::Invalid(Flaw::RawNul) => format!("{text} holds a NUL byte, which must be written `\\0`"),
             Kind::Invalid(Flaw::BadNumber) => format!("{text} is not a valid number"),
             Kind::Invalid(Flaw::NumberTooLarge) => format!("the number {text} is too large"),
             Kind::Invalid(Flaw::BadCharacter) => format!("{text} must be exactly one byte or one escape"),

@@ -1,0 +1,168 @@
+//! The lines of all inputs to one module.
+
+use super::directive::{self, Directive};
+use super::image::Image;
+use super::symbols::Definitions;
+use super::{GRAMMAR, lexer};
+use crate::machine::Job;
+use crate::object::{Node, Quantity, Value};
+use crate::source::{Diagnostic, Diagnostics, Folder, Includes, Result, Span, limits, quoted};
+use crate::syntax::lexing::{self, check_tokens};
+use crate::syntax::{self, Cursor, ExprParser, Host, Kind, Names, Token, span_of};
+
+const INCLUDE_ORDER: &[Folder] = &[Folder::Current, Folder::Includer, Folder::IncludePath];
+
+pub struct Assembler<'s> {
+    pub image: Image<'s>,
+    pub names: Names<'s>,
+    pub definitions: Definitions,
+    pub diagnostics: Diagnostics<'s>,
+    pub includes: Includes<'s>,
+    pub parser: ExprParser,
+    /// The base that an `mf` header gives, if there is one.
+    pub header_base: Option<u32>,
+    /// What `$` means in the statement that is being read.
+    statement_start: Node,
+}
+
+impl<'s> Assembler<'s> {
+    pub fn new(mut image: Image<'s>, job: &'s Job, mut diagnostics: Diagnostics<'s>) -> Self {
+        let mut names = Names::default();
+        for define in &job.defines {
+            names.predefine(&mut image.module, &define.name, define.value, &mut diagnostics);
+        }
+        Self {
+            includes: Includes::new(diagnostics.sources(), INCLUDE_ORDER, &job.include_path),
+            statement_start: Node::Here(image.here()),
+            image,
+            names,
+            definitions: Definitions::default(),
+            diagnostics,
+            parser: ExprParser::default(),
+            header_base: None,
+        }
+    }
+
+    /// A header counts as bytes written.
+    pub fn start_with_header(&mut self, header: [u32; 4], base: u32) {
+        self.image.emit(header.map(u32::to_be_bytes).as_flattened());
+        self.image.wrap_around(self.image.module.fragments[0].span);
+        (self.header_base, self.statement_start) = (Some(base), Node::Here(self.image.here()));
+    }
+
+    /// Reads the expression at the cursor.
+    #[inline]
+    pub fn value(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<(Quantity, Span)> {
+        let start = *cursor;
+        self.parse(cursor)?;
+        Ok((self.image.module.exprs.keep(self.parser.nodes()), span_of(cursor.since(start))))
+    }
+
+    /// Leaves the nodes in the parser.
+    #[inline]
+    pub fn parse(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<()> {
+        let (start, module) = (*cursor, &mut self.image.module);
+        self.parser.parse(&GRAMMAR, cursor, |token| match token.kind {
+            Kind::Number | Kind::Character => Ok(Node::Number(token.value)),
+            Kind::Dollar => Ok(self.statement_start),
+            Kind::Name if lexer::register(token).is_some() => Err(register_in_value(token)),
+            Kind::Name => {
+                let symbol = self.names.intern(module, token);
+                module.note_use(symbol, token.span);
+                Ok(match module.symbols[symbol].value {
+                    Value::Constant(number) if !self.definitions.holds_address(symbol) => Node::Number(number),
+                    _ => Node::Symbol(symbol),
+                })
+            }
+            _ => Err(token.unexpected("a value")),
+        })?;
+        lexer::check_signed_numbers(cursor.since(start))
+    }
+
+    fn assemble(&mut self, statement: &[Token<'s>]) -> Result<()> {
+        let word = &statement[0];
+        let operands = Cursor::after(word, &statement[1..]);
+        match lexer::mnemonic(word) {
+            Some(instruction) => self.instruction(instruction, statement, operands),
+            None => {
+                self.own_directive(directive::named(word).ok_or_else(|| directive::unknown(word))?, statement, operands)
+            }
+        }
+    }
+}
+
+#[cold]
+pub fn register_in_value(register: &Token) -> Diagnostic {
+    Diagnostic::error(register.span, format!("the register {} cannot be part of a value", quoted(register.text)))
+        .help("in a pointer, the offset follows a colon: `[bx:4]`")
+}
+
+impl<'s> Host<'s> for Assembler<'s> {
+    const COUNTS_INCLUDES: bool = false;
+
+    fn lex_line(&mut self, text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
+        lexer::lex_line(text, start, file, tokens)
+    }
+
+    #[inline]
+    fn split_label<'t>(tokens: &'t [Token<'s>]) -> Option<(&'t Token<'s>, &'t [Token<'s>])> {
+        lexing::split_label(tokens)
+    }
+
+    #[inline]
+    fn directive(&self, statement: &[Token<'s>]) -> Option<(syntax::Directive, usize)> {
+        if let Directive::Shared(directive) = directive::named(&statement[0])? { Some((directive, 1)) } else { None }
+    }
+
+    fn define_label(&mut self, name: &Token<'s>) -> Result<()> {
+        self.label(name)?;
+        self.image.module.check_size(name.span)
+    }
+
+    #[inline]
+    fn statement(&mut self, statement: &[Token<'s>]) -> Result<()> {
+        let outcome = self.assemble(statement).or_else(|error| check_tokens(statement).and(Err(error)));
+        let span = statement[0].span;
+        self.image.wrap_around(span);
+        self.statement_start = Node::Here(self.image.here());
+        limits::OUTPUT_SIZE.check(self.image.len(), span)?;
+        self.image.module.check_size(span).and(outcome)
+    }
+
+    fn is_constant(&mut self, body: &[Token<'s>]) -> bool {
+        let is_term = |token: &Token| lexer::is_term(token) && lexer::register(token).is_none();
+        let is_expression = lexer::mnemonic(&body[0]).is_none() && self.parser.recognizes(&GRAMMAR, body, is_term);
+        // A faulty token is reported as a constant's body is read, and an alias may never be.
+        is_expression || check_tokens(body).is_err()
+    }
+
+    fn define_constant(&mut self, name: &Token<'s>, body: &[Token<'s>]) -> Result<()> {
+        directive::refuse_register(name)?;
+        let parsed = check_tokens(body).and_then(|()| self.parse(&mut Cursor::over(body)));
+        let nodes = self.diagnostics.report(parsed).map(|()| self.parser.nodes());
+        self.names.define_constant(&mut self.image.module, name, body, nodes)?;
+        self.image.module.check_size(name.span)
+    }
+
+    fn is_defined(&self, name: &Token<'s>) -> bool {
+        self.names.is_defined(&self.image.module, name)
+    }
+
+    fn evaluate_now(&mut self, mut expression: Cursor<'_, 's>) -> Result<i64> {
+        let (value, span) = self.value_now(&mut expression)?;
+        expression.finish()?;
+        value.anchor.map_or(Ok(value.number), |anchor| Err(anchor.refuse(&self.image.module, span)))
+    }
+
+    fn text(&self, operand: Cursor<'_, 's>) -> Result<Vec<u8>> {
+        lexing::double_quoted(operand, lexer::escape)
+    }
+
+    fn includes(&mut self) -> &mut Includes<'s> {
+        &mut self.includes
+    }
+
+    fn diagnostics(&mut self) -> &mut Diagnostics<'s> {
+        &mut self.diagnostics
+    }
+}

@@ -1,0 +1,143 @@
+//! From the inputs to a program.
+
+use index_vec::IndexSlice;
+
+use super::assembler::Assembler;
+use super::image::{DWORD, Image};
+use super::{Audr32, GRAMMAR, MEMORY_BYTES, MF, warnings};
+use crate::link::{Linker, Program, Segment};
+use crate::machine::{Job, Machine, Product};
+use crate::object::{Fixup, FragmentId, Location, Module, Node, SymbolId, Unit, Value};
+use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Sources, Span, limits};
+use crate::syntax::{MacroLayer, NameKey};
+
+/// An `mf` header is four fields of 32 bits: this number, zero, the entry point and the base.
+const MF_MAGIC: u32 = 0x160f_106f;
+const MF_ENTRY_OFFSET: u32 = 8;
+
+impl Machine for Audr32 {
+    fn build<'s>(&'s self, job: &'s Job, sources: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
+        let Some(files) = job.read_inputs(sources, diagnostics) else { return Product::default() };
+        let mut image = self.assemble(&files, job, diagnostics);
+        if diagnostics.has_fatal_error() {
+            // Reading stopped early, so what seems wrong from here on may not be.
+            let traced = job.is_traced.then(|| self.link(&mut image, job, &mut Diagnostics::new(sources)));
+            return traced.and_then(Result::ok).unwrap_or_default();
+        }
+        let product = self.link(&mut image, job, diagnostics);
+        diagnostics.report(product).unwrap_or_default()
+    }
+}
+
+impl Audr32 {
+    fn assemble<'s>(&self, files: &[FileId], job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Image<'s> {
+        let image = Image::new(self.base, Span::start_of(files[0], ChainId::ROOT), job.is_traced);
+        let mut assembler = Assembler::new(image, job, Diagnostics::new(diagnostics.sources()));
+        if *job.format == MF {
+            assembler.start_with_header([MF_MAGIC, 0, 0, self.base], self.base);
+        }
+        let mut macros = MacroLayer::new(job.is_traced);
+        for &file in files {
+            if !assembler.diagnostics.has_fatal_error() {
+                macros.read(file, &mut assembler);
+            }
+        }
+        assembler.check_stand_ins();
+        let Assembler { mut image, mut names, diagnostics: messages, .. } = assembler;
+        diagnostics.append(messages);
+        names.finish(&mut image.module);
+        if let Some(notes) = &mut image.module.notes {
+            notes.macros = macros.into_notes();
+        }
+        if *job.format == MF && !diagnostics.has_fatal_error() {
+            diagnostics.report(set_entry(&mut image.module, names.get(NameKey::Global(b"main"))));
+        }
+        image
+    }
+
+    fn link(&self, image: &mut Image, job: &Job, diagnostics: &mut Diagnostics) -> Result<Product> {
+        let undefined = undefined_uses(&image.module);
+        image.module.fail_undefined(undefined, diagnostics);
+        let modules = IndexSlice::from_slice(std::slice::from_ref(&image.module));
+        let linker = Linker { modules, arithmetic: &GRAMMAR.arithmetic };
+        let layout = linker.place(&image.plan);
+        let patched = linker.patch(&layout, diagnostics);
+        linker.check_assertions(&layout, diagnostics);
+
+        let fits = image.len() <= limits::OUTPUT_SIZE.max;
+        let trace = (job.is_traced && fits).then(|| linker.trace(&image.plan, &layout, &patched, MEMORY_BYTES));
+        if diagnostics.has_errors() || !fits {
+            return Ok(Product { trace, ..Product::default() });
+        }
+        if self.size > 0 && image.len() > self.size.into() {
+            let message = format!("the program has {} bytes, which is over its size of {}", image.len(), self.size);
+            diagnostics.push(Diagnostic::warning(&warnings::OVER_SIZE, Place::Nowhere, message));
+        }
+        let padding = u64::from(self.size).saturating_sub(image.len()) as usize;
+        let mut segments = patched.segments(&image.plan, &layout)?;
+        let bytes = match job.format.encode {
+            None => Some(joined(std::mem::take(&mut segments), padding)),
+            Some(_) => {
+                limits::OUTPUT_SIZE.check(self.size.into(), Place::Nowhere)?;
+                let last = &mut segments.last_mut().expect("a plan starts with a segment").bytes;
+                last.resize(last.len() + padding, 0);
+                None
+            }
+        };
+        let symbols = if job.symbol_file.is_some() { linker.labels(&layout) } else { Vec::new() };
+        let program = Program { unit: Unit::Byte, segments, symbols };
+        Ok(Product { program: Some(program), image: bytes, trace, ..Product::default() })
+    }
+}
+
+/// `main` is the last definition of that name, if the source mentions it.
+fn set_entry(module: &mut Module, main: Option<SymbolId>) -> Result<()> {
+    let Some(main) = main.filter(|&main| module.symbols[main].is_defined_here()) else {
+        return Err(Diagnostic::error(Place::Nowhere, "`main` is not defined, and an mf file starts there"));
+    };
+    let at = Location { fragment: FragmentId::new(0), offset: MF_ENTRY_OFFSET };
+    let (expr, span) = (module.exprs.add(&[Node::Symbol(main)]), module.symbols[main].span);
+    module.fixups.push(Fixup { at, expr, field: &DWORD, span });
+    Ok(())
+}
+
+/// The first use of each undefined name that the program needs. A constant that nothing uses may name any.
+fn undefined_uses(module: &Module) -> Vec<(SymbolId, Span)> {
+    let fixups = module.fixups.iter().map(|fixup| (fixup.expr, fixup.span));
+    let mut is_seen = index_vec::index_vec![false; module.symbols.len()];
+    let (mut uses, mut waiting) = (Vec::new(), Vec::new());
+    for root in fixups.chain(module.assertions.iter().map(|assertion| (assertion.condition, assertion.span))) {
+        waiting.push(root);
+        while let Some((expr, span)) = waiting.pop() {
+            for node in module.exprs.nodes(expr) {
+                let Node::Symbol(id) = *node else { continue };
+                match module.symbols[id].value {
+                    _ if std::mem::replace(&mut is_seen[id], true) => {}
+                    Value::Undefined => uses.push((id, span)),
+                    Value::Computed(body) => waiting.push((body, module.symbols[id].span)),
+                    _ => {}
+                }
+            }
+        }
+    }
+    uses
+}
+
+/// The segments end to end, and then zeros. A program may be a gigabyte and its padding four, so neither is copied
+/// without need.
+fn joined(segments: Vec<Segment>, padding: usize) -> Vec<u8> {
+    let parts = segments.into_iter().map(|segment| segment.bytes).filter(|bytes| !bytes.is_empty());
+    let bytes = parts.reduce(|mut all, mut part| {
+        all.append(&mut part);
+        all
+    });
+    let mut bytes = bytes.unwrap_or_default();
+    if padding <= bytes.len() {
+        bytes.resize(bytes.len() + padding, 0);
+        return bytes;
+    }
+    // Fresh zeros take no memory until they are written to.
+    let mut padded = vec![0; bytes.len() + padding];
+    padded[..bytes.len()].copy_from_slice(&bytes);
+    padded
+}

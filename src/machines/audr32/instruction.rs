@@ -1,0 +1,159 @@
+//! Operands, and the bytes of an instruction.
+
+use super::assembler::{Assembler, register_in_value};
+use super::image::Section;
+use super::isa::{Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, Instruction, POINTER_SIZES};
+use super::{GRAMMAR, lexer, warnings};
+use crate::object::{Content, Quantity};
+use crate::source::{Diagnostic, Result, Span, quoted};
+use crate::syntax::{Cursor, Kind, Token, span_of, spell};
+
+#[derive(Clone, Copy)]
+enum Base {
+    Register(u8),
+    Value((Quantity, Span)),
+}
+
+#[derive(Clone, Copy)]
+enum Operand {
+    Direct(Base),
+    /// `size` is an index into [`POINTER_SIZES`].
+    Pointer {
+        size: u8,
+        base: Base,
+        offset: (Quantity, Span),
+    },
+}
+
+impl Operand {
+    fn class(&self) -> Class {
+        match self {
+            Self::Direct(Base::Register(_)) => Class::Register,
+            Self::Direct(Base::Value(_)) => Class::Immediate,
+            Self::Pointer { .. } => Class::Pointer,
+        }
+    }
+}
+
+impl<'s> Assembler<'s> {
+    #[inline]
+    pub fn instruction(
+        &mut self,
+        instruction: &Instruction,
+        statement: &[Token<'s>],
+        mut cursor: Cursor<'_, 's>,
+    ) -> Result<()> {
+        let (span, start) = (span_of(statement), self.image.here());
+        if self.image.section == Section::Data {
+            let message = format!("the instruction `{}` is in the data section", instruction.name);
+            return Err(Diagnostic::error(span, message).help("`.text` goes back to the code section"));
+        }
+        let wanted = instruction.forms[0].len();
+        let (mut operands, mut classes) = ([Operand::Direct(Base::Register(0)); 2], [Class::Register; 2]);
+        for index in 0..wanted {
+            if (index > 0 && cursor.eat(Kind::Comma).is_none()) || cursor.is_at_end() {
+                return Err(wrong_count(instruction, cursor));
+            }
+            operands[index] = self.operand(&mut cursor)?;
+            classes[index] = operands[index].class();
+        }
+        if !cursor.is_at_end() {
+            return Err(wrong_count(instruction, cursor));
+        }
+        let classes = &classes[..wanted];
+        let mode = instruction.mode(classes).ok_or_else(|| wrong_form(instruction, classes, span))?;
+        self.image.emit(&[instruction.opcode, mode]);
+        operands[..wanted].iter().for_each(|operand| self.emit_operand(operand));
+        self.image.module.note_statement(span, start, Content::Code(None));
+        match classes {
+            [Class::Pointer, Class::Register | Class::Pointer] if instruction.confuses_vm => {
+                let message = format!("the original VM misreads `{}` with {}", instruction.name, describe(classes));
+                Err(Diagnostic::warning(&warnings::MISREAD_BY_VM, span, message).help("go through a register"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn operand(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<Operand> {
+        let Some(open) = cursor.eat(Kind::OpenBracket) else { return self.base(cursor).map(Operand::Direct) };
+        let size = pointer_size(cursor)?;
+        let base = self.base(cursor)?;
+        let offset =
+            if cursor.eat(Kind::Colon).is_some() { self.value(cursor)? } else { (Quantity::Known(0), open.span) };
+        cursor.expect(Kind::CloseBracket, "`]`")?;
+        Ok(Operand::Pointer { size, base, offset })
+    }
+
+    #[inline]
+    fn base(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<Base> {
+        let Some(number) = cursor.peek().and_then(lexer::register) else { return self.value(cursor).map(Base::Value) };
+        cursor.advance();
+        match cursor.peek_kind().and_then(GRAMMAR.binary) {
+            Some(_) => Err(register_in_value(cursor.previous())),
+            None => Ok(Base::Register(number)),
+        }
+    }
+
+    #[inline]
+    fn emit_operand(&mut self, operand: &Operand) {
+        match *operand {
+            Operand::Direct(Base::Register(number)) => self.image.emit(&[number]),
+            Operand::Direct(Base::Value(value)) => self.image.store_dword(value),
+            Operand::Pointer { size, base: Base::Register(number), offset } => {
+                self.image.emit(&[FIRST_KIND_WITH_REGISTER + size, number]);
+                self.image.store_dword(offset);
+            }
+            Operand::Pointer { size, base: Base::Value(address), offset } => {
+                self.image.emit(&[FIRST_KIND_WITH_ADDRESS + size]);
+                self.image.store_dword(address);
+                self.image.store_dword(offset);
+            }
+        }
+    }
+}
+
+/// Only a lone number before a colon is a size.
+#[inline]
+fn pointer_size(cursor: &mut Cursor) -> Result<u8> {
+    let (written, bits) = match cursor.rest() {
+        [size, colon, ..] if size.kind == Kind::Number && colon.kind == Kind::Colon => (1, size.value),
+        [minus, size, colon, ..] if colon.kind == Kind::Colon && lexer::is_signed_number(minus, size) => {
+            (2, -size.value)
+        }
+        _ => (0, 32),
+    };
+    let tokens = &cursor.rest()[..written];
+    let Some(index) = POINTER_SIZES.iter().position(|&size| size == bits) else {
+        let message = format!("the size of a pointer is 8, 16 or 32, not {}", quoted(spell(tokens)));
+        return Err(Diagnostic::error(span_of(tokens), message).help("before an address and its offset, give the size"));
+    };
+    if written > 0 {
+        *cursor = Cursor::after(&cursor.rest()[written], &cursor.rest()[written + 1..]);
+    }
+    Ok(index as u8)
+}
+
+#[cold]
+fn wrong_count(instruction: &Instruction, cursor: Cursor) -> Diagnostic {
+    let wanted = ["no operand", "one operand", "two operands, with a comma between"][instruction.forms[0].len()];
+    let found = cursor.peek().map(|extra| format!(", and {} is not expected here", quoted(extra.text)));
+    let message = format!("`{}` takes {wanted}{}", instruction.name, found.unwrap_or_default());
+    Diagnostic::error(cursor.peek().unwrap_or(cursor.previous()).span, message)
+}
+
+#[cold]
+fn wrong_form(instruction: &Instruction, classes: &[Class], span: Span) -> Diagnostic {
+    let forms: Vec<String> = instruction.forms.iter().map(|form| describe(form)).collect();
+    Diagnostic::error(span, format!("`{}` cannot take {}", instruction.name, describe(classes)))
+        .help(format!("it takes {}", forms.join("; ")))
+}
+
+fn describe(classes: &[Class]) -> String {
+    let names = classes.iter().map(|class| match class {
+        Class::Register => "a register",
+        Class::Pointer => "a pointer",
+        Class::Immediate => "a value",
+    });
+    names.collect::<Vec<_>>().join(" and ")
+}

@@ -1,0 +1,67 @@
+//! Audr32, a 32-bit big-endian fantasy computer.
+//!
+//! All inputs make one module, and no size depends on a later name, so every address is known as its line is read.
+
+mod assembler;
+mod directive;
+mod driver;
+mod image;
+mod instruction;
+mod isa;
+mod lexer;
+mod symbols;
+
+use crate::machine::{Choices, Configure, Format, Machine, Target, parse_flag_number};
+use crate::syntax::Grammar;
+
+mod warnings {
+    use crate::source::Warning;
+
+    pub const MISREAD_BY_VM: Warning = Warning("misread-by-vm");
+    pub const ORG_IN_MF: Warning = Warning("org-in-mf");
+    pub const OVER_SIZE: Warning = Warning("over-size");
+    pub const REDEFINITION: Warning = Warning("redefinition");
+
+    pub const ALL: &[&Warning] = &[&MISREAD_BY_VM, &ORG_IN_MF, &OVER_SIZE, &REDEFINITION];
+}
+
+pub const RAW: Format = Format::own("raw", "bin");
+pub const MF: Format = Format::own("mf", "mf");
+
+pub const TARGET: Target = Target {
+    name: "audr32",
+    description: "Audr32; replaces a32asm",
+    cpus: &[],
+    formats: &[RAW, MF],
+    source_endings: &[],
+    warnings: warnings::ALL,
+};
+
+pub const BOOT_ROM: u32 = 0x4033_0000;
+const MEMORY_BYTES: u64 = 1 << 32;
+const GRAMMAR: Grammar = Grammar::like_c(0xffff_ffff);
+
+pub struct Audr32 {
+    /// The address of the output's first byte.
+    pub base: u32,
+    /// The output is padded to this many bytes. 0 is no size.
+    pub size: u32,
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(id = "audr32")]
+pub struct Flags {
+    /// Pad the program with zeros to N bytes
+    #[arg(long, value_name = "N", value_parser = parse_flag_number::<u32>)]
+    size: Option<u32>,
+}
+
+impl Configure for Flags {
+    fn target(&self) -> &'static Target {
+        &TARGET
+    }
+
+    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
+        Ok(Box::new(Audr32 { base: choices.origin.unwrap_or(BOOT_ROM), size: self.size.unwrap_or(0) }))
+    }
+}
