@@ -22,6 +22,11 @@ impl Keyword {
         Self(packed)
     }
 
+    /// From a word's bytes, the first lowest, with no change of case. For tables that are built at compile time.
+    pub const fn from_packed(packed: u64) -> Self {
+        Self(packed)
+    }
+
     /// `==`, for tables that are built at compile time.
     #[inline]
     pub const fn is(self, other: Self) -> bool {
