@@ -111,7 +111,7 @@ impl Code {
     }
 
     /// `is_long` says that a word has three bytes.
-    #[inline]
+    #[inline(always)]
     pub fn push_field(&mut self, field: Field, value: Value, is_long: bool) {
         let change = if let Value::Written(_, change) = value { change } else { Change::None };
         let class = class(field, change, is_long);

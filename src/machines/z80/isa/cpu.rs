@@ -262,14 +262,17 @@ impl CpuSet {
     /// Reads the heading of some rows, such as `all ~intel -gbz80`.
     pub const fn parse(mut heading: Text) -> Self {
         let mut set = 0;
-        while let Some(word) = heading.next(b' ') {
-            let (name, kept) = match word.0 {
-                [b'~', name @ ..] => (name, Self::PLAIN),
-                [b'!', name @ ..] => (name, !Self::PLAIN),
-                [b'-', name @ ..] => (name, 0),
-                name => (name, u64::MAX),
+        while let Some(mut name) = heading.next(b' ') {
+            let kept = if name.strip_prefix(b"~") {
+                Self::PLAIN
+            } else if name.strip_prefix(b"!") {
+                !Self::PLAIN
+            } else if name.strip_prefix(b"-") {
+                0
+            } else {
+                u64::MAX
             };
-            let Some(Self(named)) = SETS.get(Text(name).keyword()) else { word.reject() };
+            let Some(Self(named)) = SETS.get(name.keyword()) else { name.reject() };
             set = set & !named | named & kept;
         }
         Self(set)

@@ -76,4 +76,9 @@ pub trait Emitter<'s> {
     fn label_end(&mut self, size: usize);
 
     fn warn(&mut self, warning: Diagnostic);
+
+    /// A near name or a list of forms takes long to find, which a run with many errors should be spared.
+    fn wants_hints(&self) -> bool {
+        true
+    }
 }

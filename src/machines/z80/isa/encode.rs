@@ -20,18 +20,15 @@ pub fn encode<'s>(
     out: &mut impl Emitter<'s>,
 ) -> Result<Option<Cycles>> {
     let respelled = if mode.cpu.model == Model::Gbz80 { as_ldh(statement, has_label) } else { None };
-    let statement = Statement::read(respelled.as_deref().unwrap_or(statement), mode)?;
-    let allowed = |(_, code): &(Instruction, Code)| mode.has_synthetics || !code.is_synthetic;
-    let Some((reading, mut code)) = statement.encode(mode).filter(allowed) else {
-        return Err(refusal::explain(&statement, mode));
-    };
+    let (mut statement, mut code) = (Statement::new(respelled.as_deref().unwrap_or(statement), mode), Code::default());
+    statement.read()?;
+    if statement.encode_plainly(mode, &mut code).is_none() || (code.is_synthetic && !mode.has_synthetics) {
+        code = encode_second_reading(&statement, mode, out)?;
+    }
     if let Some(constant) = code.constant {
         let tokens = statement.expressions[usize::from(constant.slot)];
         let value = out.constant(tokens)?;
         code.set_constant(value).ok_or_else(|| refusal::bad_constant(&statement, tokens, value, constant.allowed))?;
-    }
-    if reading.forms != statement.instruction.forms {
-        warn_of_brackets(&statement, &reading, out);
     }
     emit(&statement, &code, out)?;
     Ok(code.cycles().filter(|_| mode.cpu.model == Model::Z80))
@@ -74,6 +71,13 @@ fn operand<'t, 's>(statement: &Statement<'t, 's>, hole: &Hole, size: u8) -> Oper
 }
 
 #[cold]
+fn encode_second_reading<'s>(statement: &Statement<'_, 's>, mode: Mode, out: &mut impl Emitter<'s>) -> Result<Code> {
+    let found = statement.encode(mode).filter(|(_, code)| mode.has_synthetics || !code.is_synthetic);
+    let (reading, code) = found.ok_or_else(|| refusal::explain(statement, mode, out.wants_hints()))?;
+    warn_of_brackets(statement, &reading, out);
+    Ok(code)
+}
+
 fn warn_of_brackets<'s>(statement: &Statement<'_, 's>, reading: &Instruction, out: &mut impl Emitter<'s>) {
     let written = &statement.instruction;
     // Nobody takes `ld (ix+1),(2)` for a move from memory to memory.

@@ -52,7 +52,7 @@ const SHAPES: [(Shape, &str, &str); 12] = [
     (Shape::PlusIy, "_+iy", "pw px py pz"),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Form(pub u8);
 
 /// A page of the KC160's memory, as the prefix that selects it.
@@ -174,7 +174,7 @@ impl Forms {
     }
 
     /// Names for registers on a page or, without one, in the other set.
-    const fn add_variants(&mut self, registers: &'static str, pattern: &str, page: Option<Page>) {
+    const fn add_variants(&mut self, registers: &'static str, pattern: &'static str, page: Option<Page>) {
         let mut registers = Text::new(registers);
         while let Some(register) = registers.next(b' ') {
             let plain = self.names.get(register.keyword()).unwrap();
@@ -182,7 +182,7 @@ impl Forms {
         }
     }
 
-    const fn add_shape(&mut self, shape: Shape, pattern: &str, names: &'static str) {
+    const fn add_shape(&mut self, shape: Shape, pattern: &'static str, names: &'static str) {
         let mut names = Text::new(names);
         while let Some(name) = names.next(b' ') {
             let base = self.by_spelling.get(name.keyword()).unwrap();
@@ -192,15 +192,16 @@ impl Forms {
 }
 
 /// `pattern` with `name` in the place of its `_`.
-const fn fill(pattern: &str, name: Text) -> Keyword {
-    let (mut filled, mut pattern) = (List::<u8, 8>::new(0), pattern.as_bytes());
-    while let [byte, rest @ ..] = pattern {
-        let mut piece = if *byte == b'_' { name.0 } else { std::slice::from_ref(byte) };
-        while let [byte, rest @ ..] = piece {
-            filled.push(*byte);
-            piece = rest;
+const fn fill(pattern: &'static str, mut name: Text) -> Keyword {
+    let (mut filled, mut pattern) = (List::<u8, 8>::new(0), Text::new(pattern));
+    while let Some(byte) = pattern.next_byte() {
+        if byte != b'_' {
+            filled.push(byte);
+            continue;
         }
-        pattern = rest;
+        while let Some(byte) = name.next_byte() {
+            filled.push(byte);
+        }
     }
     Keyword::of(&filled.items)
 }
@@ -212,6 +213,10 @@ impl Form {
     pub const ABSENT: Self = Self(0);
     pub const VALUE: Self = Self::spelled("?");
     pub const ADDRESS: Self = Self::spelled("(?)");
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..FORMS.spellings.len as u8).map(Self)
+    }
 
     pub const fn of(spelling: Keyword) -> Option<Self> {
         FORMS.by_spelling.get(spelling)

@@ -5,7 +5,7 @@ use super::text::{List, Run, Text};
 use crate::syntax::{Keyword, KeywordMap};
 
 /// A named class, or a single form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Group(u16);
 
 #[derive(Clone, Copy)]
@@ -77,17 +77,16 @@ impl Groups {
     }
 }
 
-/// A class's name without the digits that tell two uses apart. Capitals stay distinct, since `R` is not `r`.
-const fn key(Text(mut name): Text) -> Keyword {
-    let (mut key, mut len) = ([0; 8], 0);
-    while let [byte, rest @ ..] = name {
-        if !matches!(*byte, b'1' | b'2') {
-            key[len] = if let b'A'..=b'Z' = *byte { *byte | 0x80 } else { *byte };
-            len += 1;
+/// A class's name without the digit that tells two uses apart.
+const fn key(mut name: Text) -> Keyword {
+    let (mut packed, mut shift) = (0, 0);
+    while let Some(byte) = name.next_byte() {
+        if !matches!(byte, b'1' | b'2') {
+            packed |= (byte as u64) << shift;
+            shift += 8;
         }
-        name = rest;
     }
-    Keyword::of(&key)
+    Keyword::from_packed(packed)
 }
 
 impl Group {

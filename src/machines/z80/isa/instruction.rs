@@ -54,48 +54,65 @@ impl Instruction {
     }
 
     /// The encoding, if the CPU has one. It may be synthetic even if `mode` forbids that.
-    #[inline]
     pub fn encode(&self, mode: Mode) -> Option<Code> {
         let mut code = Code::default();
-        self.append(Context { mode, is_step: false, width: None }, &mut code)?;
-        (!(code.is_synthetic && mode.cpu.is_strict)).then_some(code)
+        self.encode_into(mode, &mut code).map(|()| code)
     }
 
+    /// The same without a copy. `code` is empty before, and after a failure.
+    #[inline]
+    pub fn encode_into(&self, mode: Mode, code: &mut Code) -> Option<()> {
+        self.append(Context { mode, is_step: false, width: None }, code)
+    }
+
+    #[inline(always)]
     fn append(&self, context: Context, code: &mut Code) -> Option<()> {
-        let (cpu, before) = (context.mode.cpu.as_set(), *code);
+        let (cpu, is_plain) = (context.mode.cpu.as_set(), self.prefixes == Prefixes::default() && !context.is_step);
         for &entry in table::entries(self.mnemonic) {
             let row = entry.row();
-            if row.cpus.meets(cpu) && row.operands.iter().zip(self.forms).all(|(group, form)| group.has(form)) {
-                if self.append_row(entry, context, code).is_some() {
-                    return Some(());
-                }
-                *code = before;
+            if !row.fits(self.forms) || !row.cpus.meets(cpu) {
+                continue;
+            }
+            if let Body::Bytes(pieces) = row.body
+                && is_plain
+                && row.primes == 0
+                && !row.takes.has(Takes::ANY_NEED)
+            {
+                self.append_bytes(entry, TABLE.pieces.run(pieces), context.mode.cpu.is_adl(), code);
+                return Some(());
+            } else if let Some(longer) = self.try_row(entry, context, *code) {
+                *code = longer;
+                return Some(());
             }
         }
         None
     }
 
-    #[inline]
-    fn append_row(&self, entry: Entry, mut context: Context, code: &mut Code) -> Option<()> {
+    /// `code` with this instruction added, if the row takes its prefixes and the CPU has the row's steps.
+    #[inline(never)]
+    fn try_row(&self, entry: Entry, mut context: Context, mut code: Code) -> Option<Code> {
         let (row, cpu) = (entry.row(), context.mode.cpu);
-        if self.prefixes != Prefixes::default() || row.primes != 0 || row.takes.has(Takes::ANY_NEED) {
-            self.meets_needs(row, context).then_some(())?;
-            prefix::write(row, self, cpu, code)?;
-            if let Some(suffix) = self.prefixes.suffix {
-                context.width = Some(row.takes.suffixes_on(cpu).iter().find(|(known, _)| *known == suffix)?.1);
-            }
+        self.meets_needs(row, context).then_some(())?;
+        prefix::write(row, self, cpu, &mut code)?;
+        if let Some(suffix) = self.prefixes.suffix {
+            context.width = Some(row.takes.suffixes_on(cpu).iter().find(|(known, _)| *known == suffix)?.1);
         }
         // In a synthetic, each step that can take the suffix gets it.
         context.width = context.width.filter(|_| row.takes.has_suffixes());
         match row.body {
-            Body::Bytes(pieces) => self.append_bytes(entry, TABLE.pieces.run(pieces), context, code),
-            Body::Alias(steps) => self.append_steps(entry, TABLE.steps.run(steps), context, code)?,
-            Body::Synthetic(steps) => {
-                code.is_synthetic = true;
-                self.append_steps(entry, TABLE.steps.run(steps), context, code)?;
+            Body::Bytes(pieces) => {
+                if let Some(width) = context.width {
+                    code.push(width as u8);
+                }
+                let is_long = context.width.map_or(cpu.is_adl(), Width::has_long_operand);
+                self.append_bytes(entry, TABLE.pieces.run(pieces), is_long, &mut code);
+            }
+            Body::Alias(steps) | Body::Synthetic(steps) => {
+                code.is_synthetic |= matches!(row.body, Body::Synthetic(_));
+                self.append_steps(entry, TABLE.steps.run(steps), context, &mut code)?;
             }
         }
-        Some(())
+        (!(code.is_synthetic && cpu.is_strict)).then_some(code)
     }
 
     fn meets_needs(&self, row: &Row, context: Context) -> bool {
@@ -114,13 +131,10 @@ impl Instruction {
         if slot == MNEMONIC { entry.code } else { entry.row().operands[index].code_of(self.forms[index]) }
     }
 
-    #[inline]
-    fn append_bytes(&self, entry: Entry, pieces: &[Piece], context: Context, code: &mut Code) {
-        let is_long = context.width.map_or(context.mode.cpu.is_adl(), Width::has_long_operand);
+    /// `is_long` says that a word has three bytes.
+    #[inline(always)]
+    fn append_bytes(&self, entry: Entry, pieces: &[Piece], is_long: bool, code: &mut Code) {
         code.add_time(entry.row().timing);
-        if let Some(width) = context.width {
-            code.push(width as u8);
-        }
         for &piece in pieces {
             match piece {
                 Piece::Byte(byte) => code.push(byte),

@@ -13,6 +13,7 @@ mod emitter;
 mod encode;
 mod form;
 mod group;
+mod hint;
 mod instruction;
 mod notation;
 mod prefix;

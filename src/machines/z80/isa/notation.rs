@@ -7,23 +7,24 @@ use super::row::{Change, Field, MNEMONIC, OPERANDS, Piece, Slot, Step, StepMnemo
 use super::text::{List, Text};
 use crate::syntax::{Keyword, KeywordMap};
 
-static FIELDS: KeywordMap<Field, 32> = KeywordMap::new(&[
-    ("N", Field::Byte),
-    ("N1", Field::Byte),
-    ("N2", Field::Byte),
-    ("D", Field::Displacement),
-    ("U", Field::Forward),
-    ("SD", Field::Signed),
-    ("H", Field::High),
-    ("W", Field::Word),
-    ("W1", Field::Word),
-    ("W2", Field::Word),
-    ("WBE", Field::WordHighFirst),
-    ("FAR", Field::Far),
-    ("LONG", Field::Long),
-    ("J", Field::Jump),
-    ("JJ", Field::LongJump),
-]);
+/// The field that a value's name stands for among a row's bytes.
+const fn field(mut name: Text) -> Option<Field> {
+    static FIELDS: KeywordMap<Field, 32> = KeywordMap::new(&[
+        ("N", Field::Byte),
+        ("D", Field::Displacement),
+        ("U", Field::Forward),
+        ("SD", Field::Signed),
+        ("H", Field::High),
+        ("W", Field::Word),
+        ("WBE", Field::WordHighFirst),
+        ("FAR", Field::Far),
+        ("LONG", Field::Long),
+        ("J", Field::Jump),
+        ("JJ", Field::LongJump),
+    ]);
+    _ = name.strip_suffix(b"1") || name.strip_suffix(b"2");
+    if name.len() > 4 { None } else { FIELDS.get(name.folded_keyword()) }
+}
 
 /// A row's first column.
 pub struct Pattern {
@@ -83,9 +84,9 @@ impl Pattern {
 
     /// Reads one byte, such as `40+8*R1+R2`, or one field.
     pub const fn pieces<const N: usize>(&self, mut text: Text, pieces: &mut List<Piece, N>) {
-        if let [b'A'..=b'Z', ..] = text.0
-            && let Some(field) = FIELDS.get(text.keyword())
-        {
+        if let Some(byte) = text.number(16) {
+            return pieces.push(Piece::Byte(byte));
+        } else if let Some(field) = field(text) {
             return pieces.push(Piece::Field { slot: self.slot_of(text).unwrap(), field });
         }
         let first = pieces.len;
@@ -102,13 +103,10 @@ impl Pattern {
     }
 
     pub const fn step(&self, mut text: Text) -> Step {
-        let mut word = text.cut(b' ');
+        let word = text.cut(b' ');
         let mnemonic = match self.slot_of(word) {
             None => StepMnemonic::Word(word.keyword()),
-            Some(slot) => {
-                let own = word.cut(b'.');
-                StepMnemonic::Twin { slot, group: Group::named(if word.0.is_empty() { own } else { word }) }
-            }
+            Some(slot) => StepMnemonic::Twin { slot, group: last_class(word) },
         };
         let mut step = Step { mnemonic, operands: [StepOperand::Form(Form::ABSENT); _], primes: 0 };
         let mut slot = 0;
@@ -121,41 +119,48 @@ impl Pattern {
     }
 
     const fn step_operand(&self, mut text: Text) -> StepOperand {
-        if text.strip_prefix(b'@') {
+        if text.strip_prefix(b"@") {
             let first = routines::index(text.cut(b'+'));
             return StepOperand::Routine { first, plus: self.slot_of(text) };
         }
-        match (self.slot_of(text), text.0) {
-            (Some(slot), _) => self.given_operand(slot, text),
-            (None, b"end") => StepOperand::StepFromEnd(0),
-            (None, [b'e', b'n', b'd', b'-', digit]) => StepOperand::StepFromEnd(*digit - b'0'),
-            (None, [digit @ b'0'..=b'9']) => StepOperand::Number(*digit - b'0'),
-            (None, _) => StepOperand::Form(form(text)),
+        if let Some(slot) = self.slot_of(text) {
+            self.given_operand(slot, text)
+        } else if text.strip_prefix(b"end") {
+            StepOperand::StepFromEnd(if text.strip_prefix(b"-") { text.number(10).unwrap() } else { 0 })
+        } else if let Some(number) = text.number(10) {
+            StepOperand::Number(number)
+        } else {
+            StepOperand::Form(form(text))
         }
     }
 
     const fn given_operand(&self, slot: Slot, mut text: Text) -> StepOperand {
-        let (group, change) = match text.0 {
-            [.., b'+', b'1', b')'] => (self.operands[slot as usize], Change::PlusOne),
-            b"N:W" => (Group::single(Form::VALUE), Change::ZeroExtended),
-            b"D:W" => (Group::single(Form::VALUE), Change::SignExtended),
-            _ => {
-                let own = text.cut(b'.');
-                (Group::named(if text.0.is_empty() { own } else { text }), Change::None)
-            }
+        let (group, change) = if text.strip_suffix(b"+1)") {
+            (self.operands[slot as usize], Change::PlusOne)
+        } else if text.strip_suffix(b"N:W") {
+            (Group::single(Form::VALUE), Change::ZeroExtended)
+        } else if text.strip_suffix(b"D:W") {
+            (Group::single(Form::VALUE), Change::SignExtended)
+        } else {
+            (last_class(text), Change::None)
         };
         let is_own = slot != MNEMONIC && group.is(self.operands[slot as usize]);
         StepOperand::Given { slot, twin: if is_own { None } else { Some(group) }, change }
     }
 }
 
+/// `HI` in `RP.HI`, and `RP` alone.
+const fn last_class(mut text: Text) -> Group {
+    let first = text.cut(b'.');
+    Group::named(if text.is_empty() { first } else { text })
+}
+
 const fn strip_prime(text: &mut Text) -> bool {
-    match text.0 {
-        [before @ .., b'\''] => text.0 = before,
-        b"(hl')" => text.0 = b"(hl)",
-        _ => return false,
+    if text.strip_prefix(b"(hl')") {
+        *text = Text::new("(hl)");
+        return true;
     }
-    true
+    text.strip_suffix(b"'")
 }
 
 const fn form(text: Text) -> Form {

@@ -9,7 +9,20 @@ use super::row::Row;
 use super::text::Text;
 use crate::syntax::{Keyword, KeywordMap};
 
-/// The marks of a row. Each counts only on the CPUs that have its prefix.
+/// The marks of a row, which say what it takes. Each counts only on the CPUs that have its prefix.
+///
+/// | mark | the row takes |
+/// | --- | --- |
+/// | `altd`, `alts`, `altsd` | that word; with `'`, also the primes that stand for it |
+/// | `source'` | the prime for `alts`, but not the word |
+/// | `altd=` | `altd` in place of its own first prime |
+/// | `io`, `mb` | `ioi` and `ioe`; `mb` |
+/// | `hl'` | the VM1's second HL |
+/// | `page`, `page!`, `paged` | a page on its memory operand; the same, and needs one; a page on its first register |
+/// | `.s` to `.ret` | a line of [`SUFFIXES`] |
+/// | `memory` | `io mb page .s` |
+///
+/// `distinct`, `speed` and `step` are conditions for using the row at all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Takes(u32);
 
@@ -196,7 +209,7 @@ impl Word {
 
     #[inline]
     pub fn named(word: Keyword) -> Option<Self> {
-        static BY_NAME: KeywordMap<Word, 32> = KeywordMap::new(&Word::NAMES);
+        static BY_NAME: KeywordMap<Word, 64> = KeywordMap::new(&Word::NAMES);
         BY_NAME.get(word)
     }
 

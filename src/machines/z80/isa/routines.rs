@@ -6,7 +6,7 @@
 use super::cpu::Cpu;
 use super::text::Text;
 
-const PREFIX: &str = "__z80asm__";
+const PREFIX: &[u8] = b"__z80asm__";
 
 macro_rules! routines {
     ($($name:ident: $($file:literal)+ $(, $key:ident $(= $text:ident)?)*;)*) => {
@@ -79,7 +79,8 @@ pub(super) fn name(index: u8) -> &'static str {
 pub(super) const fn index(short_name: Text) -> u8 {
     let mut index = 0;
     while index < ROUTINES.len() {
-        if ROUTINES[index].0.as_bytes().split_at(PREFIX.len()).1.eq_ignore_ascii_case(short_name.0) {
+        let mut name = Text::new(ROUTINES[index].0);
+        if name.strip_prefix(PREFIX) && name.is(short_name) {
             return index as u8;
         }
         index += 1;

@@ -26,6 +26,14 @@ pub struct Row {
     pub timing: Timing,
 }
 
+impl Row {
+    #[inline(always)]
+    pub fn fits(&self, [a, b, c, d]: [Form; OPERANDS]) -> bool {
+        let [first, second, third, fourth] = self.operands;
+        first.has(a) && second.has(b) && third.has(c) && fourth.has(d)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Body {
     Bytes(Run),

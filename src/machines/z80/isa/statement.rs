@@ -28,31 +28,29 @@ pub struct Statement<'t, 's> {
 }
 
 impl<'t, 's> Statement<'t, 's> {
+    /// A statement of at least one token, which is still to be [read](Self::read).
     #[inline]
-    pub fn read(tokens: &'t [Token<'s>], mode: Mode) -> Result<Self> {
-        let mut cursor = Cursor::over(tokens);
-        let mnemonic = cursor.expect(Kind::Name, "an instruction")?;
-        let mut statement = Self {
-            tokens,
-            mnemonic,
-            instruction: Instruction::new(mnemonic.keyword()),
-            expressions: [&[]; _],
-            swaps_ix_iy: mode.swaps_ix_iy,
-            is_hopeless: false,
-        };
-        while let Some(word) = Word::named(statement.mnemonic.keyword()) {
-            statement.add_word(word, &mut cursor)?;
-        }
-        if cursor.peek_kind() == Some(Kind::Dot) {
-            statement.read_suffix(&mut cursor)?;
-        }
-        if !cursor.is_at_end() {
-            statement.read_operands(cursor)?;
-        }
-        Ok(statement)
+    pub fn new(tokens: &'t [Token<'s>], mode: Mode) -> Self {
+        let (mnemonic, swaps_ix_iy) = (&tokens[0], mode.swaps_ix_iy);
+        let instruction = Instruction::new(mnemonic.keyword());
+        Self { tokens, mnemonic, instruction, expressions: [&[]; _], swaps_ix_iy, is_hopeless: false }
     }
 
-    fn add_word(&mut self, word: Word, cursor: &mut Cursor<'t, 's>) -> Result<()> {
+    #[inline]
+    pub fn read(&mut self) -> Result<()> {
+        let mut cursor = Cursor::over(self.tokens);
+        cursor.expect(Kind::Name, "an instruction")?;
+        while let Some(word) = Word::named(self.instruction.mnemonic) {
+            cursor = self.add_word(word, cursor)?;
+        }
+        if cursor.peek_kind() == Some(Kind::Dot) {
+            cursor = self.read_suffix(cursor)?;
+        }
+        if cursor.is_at_end() { Ok(()) } else { self.read_operands(cursor) }
+    }
+
+    #[cold]
+    fn add_word(&mut self, word: Word, mut cursor: Cursor<'t, 's>) -> Result<Cursor<'t, 's>> {
         match &mut self.instruction.prefixes.words {
             [free @ None, _] => *free = Some(word),
             [Some(first), free @ None] if first.is_io() != word.is_io() => *free = Some(word),
@@ -64,15 +62,16 @@ impl<'t, 's> Statement<'t, 's> {
         }
         self.mnemonic = cursor.expect(Kind::Name, "an instruction")?;
         self.instruction.mnemonic = self.mnemonic.keyword();
-        Ok(())
+        Ok(cursor)
     }
 
-    fn read_suffix(&mut self, cursor: &mut Cursor) -> Result<()> {
+    #[cold]
+    fn read_suffix(&mut self, mut cursor: Cursor<'t, 's>) -> Result<Cursor<'t, 's>> {
         cursor.advance();
         let suffix = cursor.peek().and_then(|token| Suffix::named(token.keyword()));
         self.instruction.prefixes.suffix = Some(suffix.ok_or_else(|| cursor.expected("a suffix such as `lil`"))?);
         cursor.advance();
-        Ok(())
+        Ok(cursor)
     }
 
     #[inline]
@@ -225,15 +224,16 @@ impl<'t, 's> Statement<'t, 's> {
         self.is_hopeless |= self.instruction.prefixes.page.replace((page, place)).is_some();
     }
 
-    /// The first way to read the statement that the CPU has, and its encoding.
+    /// Encodes the statement into the empty `code`, if its operands can be taken as they look.
     #[inline]
+    pub fn encode_plainly(&self, mode: Mode, code: &mut Code) -> Option<()> {
+        if self.is_hopeless { None } else { self.instruction.encode_into(mode, code) }
+    }
+
+    /// The first way to read the statement that the CPU has, and its encoding.
     pub fn encode(&self, mode: Mode) -> Option<(Instruction, Code)> {
-        if self.is_hopeless {
-            return None;
-        }
-        let encoded = |instruction: Instruction| Some((instruction, instruction.encode(mode)?));
-        encoded(self.instruction)
-            .or_else(|| (1..1 << OPERANDS).filter_map(|slots| self.reread(slots)).find_map(encoded))
+        let mut readings = (0..1 << OPERANDS).filter(|_| !self.is_hopeless).filter_map(|slots| self.reread(slots));
+        readings.find_map(|reading| Some((reading, reading.encode(mode)?)))
     }
 
     /// The instruction with the second reading of each operand in `slots`, if they all have one: `(5)` may be a mere

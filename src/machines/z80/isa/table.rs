@@ -122,7 +122,7 @@ impl Table {
     const fn read(&mut self, mut text: Text, index: &mut Index) {
         let mut cpus = CpuSet::EMPTY;
         while let Some(mut line) = text.next_line() {
-            if line.strip_prefix(b'[') {
+            if line.strip_prefix(b"[") {
                 cpus = CpuSet::parse(line.cut(b']'));
                 continue;
             }
@@ -135,8 +135,8 @@ impl Table {
     }
 
     const fn read_body(&mut self, mut text: Text, pattern: &Pattern) -> Body {
-        let is_alias = text.strip_prefix(b'=');
-        if is_alias || text.strip_prefix(b'>') {
+        let is_alias = text.strip_prefix(b"= ");
+        if is_alias || text.strip_prefix(b"> ") {
             let start = self.steps.len;
             while let Some(step) = text.next(b';') {
                 self.steps.push(pattern.step(step));

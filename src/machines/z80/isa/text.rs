@@ -1,102 +1,163 @@
 //! Cutting up the text of the tables, at compile time.
+//!
+//! The compiler interprets this code, and every call costs it microseconds: `split_at` alone took most of the crate's
+//! build time. Hence the offsets and the bare loops.
 
 use crate::syntax::Keyword;
 
 #[derive(Clone, Copy)]
-pub struct Text(pub &'static [u8]);
+pub struct Text {
+    bytes: &'static [u8],
+    start: usize,
+    end: usize,
+}
 
 impl Text {
     pub const fn new(text: &'static str) -> Self {
-        Self(text.as_bytes())
+        Self { bytes: text.as_bytes(), start: 0, end: text.len() }
     }
 
-    /// Takes what stands before the next `separator`, or all that is left, without the blanks round it.
-    pub const fn cut(&mut self, separator: u8) -> Self {
-        let (bytes, len, mut end) = (self.0, self.0.len(), 0);
-        while end < len && bytes[end] != separator {
-            end += 1;
-        }
-        let (piece, rest) = bytes.split_at(end);
-        self.0 = if let [_, rest @ ..] = rest { skip_blanks(rest) } else { rest };
-        let mut piece = piece;
-        while let [before @ .., b' ' | b'\r'] = piece {
-            piece = before;
-        }
-        Self(piece)
+    pub const fn len(self) -> usize {
+        self.end - self.start
     }
 
-    /// As [`Self::cut`], while anything is left.
-    pub const fn next(&mut self, separator: u8) -> Option<Self> {
-        if self.0.is_empty() { None } else { Some(self.cut(separator)) }
+    pub const fn is_empty(self) -> bool {
+        self.start == self.end
     }
 
-    /// The next line that is not empty or a comment.
-    pub const fn next_line(&mut self) -> Option<Self> {
+    pub const fn is(mut self, mut other: Self) -> bool {
         loop {
-            match self.next(b'\n') {
-                Some(Self([] | [b'#', ..])) => {}
-                line => return line,
+            match (self.next_byte(), other.next_byte()) {
+                (None, None) => return true,
+                (Some(own), Some(others)) if own == others => {}
+                _ => return false,
             }
         }
     }
 
-    /// The next word in capitals, with its digit if it has one.
-    pub const fn next_variable(&mut self) -> Option<Keyword> {
-        while let [first, rest @ ..] = self.0
-            && !first.is_ascii_uppercase()
-        {
-            self.0 = rest;
+    /// Takes what stands before the next `separator`, or all that is left, without the blanks round it.
+    pub const fn cut(&mut self, separator: u8) -> Self {
+        let Self { bytes, start, end } = *self;
+        let mut at = start;
+        while at < end && bytes[at] != separator {
+            at += 1;
         }
-        let (bytes, len, mut end) = (self.0, self.0.len(), 0);
-        while end < len && matches!(bytes[end], b'A'..=b'Z' | b'_' | b'1' | b'2') {
-            end += 1;
+        let mut piece = Self { bytes, start, end: at };
+        while piece.end > start && matches!(bytes[piece.end - 1], b' ' | b'\r') {
+            piece.end -= 1;
         }
-        let (word, rest) = bytes.split_at(end);
-        self.0 = rest;
-        if end == 0 { None } else { Some(Keyword::of(word)) }
+        at += (at < end) as usize;
+        while at < end && bytes[at] == b' ' {
+            at += 1;
+        }
+        self.start = at;
+        piece
     }
 
-    pub const fn strip_prefix(&mut self, byte: u8) -> bool {
-        match self.0 {
-            [first, rest @ ..] if *first == byte => self.0 = skip_blanks(rest),
-            _ => return false,
+    /// As [`Self::cut`], while anything is left.
+    pub const fn next(&mut self, separator: u8) -> Option<Self> {
+        if self.start == self.end { None } else { Some(self.cut(separator)) }
+    }
+
+    /// The next line that is not empty or a comment.
+    pub const fn next_line(&mut self) -> Option<Self> {
+        while let Some(line) = self.next(b'\n') {
+            if line.start < line.end && line.bytes[line.start] != b'#' {
+                return Some(line);
+            }
         }
+        None
+    }
+
+    pub const fn next_byte(&mut self) -> Option<u8> {
+        if self.start == self.end {
+            return None;
+        }
+        self.start += 1;
+        Some(self.bytes[self.start - 1])
+    }
+
+    /// The next word in capitals, with its digit if it has one.
+    pub const fn next_variable(&mut self) -> Option<Keyword> {
+        let Self { bytes, mut start, end } = *self;
+        while start < end && (bytes[start] < b'A' || bytes[start] > b'Z') {
+            start += 1;
+        }
+        let mut at = start;
+        while at < end && matches!(bytes[at], b'A'..=b'Z' | b'_' | b'1' | b'2') {
+            at += 1;
+        }
+        self.start = at;
+        if at == start { None } else { Some(Self { bytes, start, end: at }.keyword()) }
+    }
+
+    /// Removes `prefix`, if the text starts with it.
+    pub const fn strip_prefix(&mut self, prefix: &[u8]) -> bool {
+        let (mut at, mut rest) = (self.start, prefix);
+        while let [byte, others @ ..] = rest {
+            if at == self.end || self.bytes[at] != *byte {
+                return false;
+            }
+            (at, rest) = (at + 1, others);
+        }
+        self.start = at;
+        true
+    }
+
+    /// Removes `suffix`, if the text ends with it.
+    pub const fn strip_suffix(&mut self, suffix: &[u8]) -> bool {
+        let (mut at, mut rest) = (self.end, suffix);
+        while let [others @ .., byte] = rest {
+            if at == self.start || self.bytes[at - 1] != *byte {
+                return false;
+            }
+            (at, rest) = (at - 1, others);
+        }
+        self.end = at;
         true
     }
 
     /// The number that this is, if it is one. Digits above 9 are small letters.
     pub const fn number(self, radix: u8) -> Option<u8> {
-        let (mut rest, mut value) = (self.0, None);
-        while let [first, others @ ..] = rest {
-            let digit = match *first {
-                b'0'..=b'9' => *first - b'0',
-                b'a'..=b'f' if radix == 16 => *first - b'a' + 10,
+        let (mut at, mut value) = (self.start, 0);
+        while at < self.end {
+            value = match self.bytes[at] {
+                digit @ b'0'..=b'9' => value * radix + (digit - b'0'),
+                letter @ b'a'..=b'f' if radix == 16 => value * radix + (letter - b'a' + 10),
                 _ => return None,
             };
-            value = Some(if let Some(high) = value { high * radix + digit } else { digit });
-            rest = others;
+            at += 1;
         }
-        value
+        if at == self.start { None } else { Some(value) }
     }
 
+    /// The text as a key, which keeps its capitals, since the class `R` is not the register `r`.
     pub const fn keyword(self) -> Keyword {
-        Keyword::of(self.0)
+        self.pack(0)
+    }
+
+    /// The same in small letters.
+    pub const fn folded_keyword(self) -> Keyword {
+        self.pack(b'a' - b'A')
+    }
+
+    const fn pack(self, bits_to_set: u8) -> Keyword {
+        let (mut at, mut packed) = (self.end, 0);
+        assert!(self.end - self.start <= 8, "a word in a table has at most eight bytes");
+        while at > self.start {
+            at -= 1;
+            packed = packed << 8 | (self.bytes[at] | bits_to_set) as u64;
+        }
+        Keyword::from_packed(packed)
     }
 
     /// Stops the compiler, and shows this text as the reason.
     pub const fn reject(self) -> ! {
-        match str::from_utf8(self.0) {
+        match str::from_utf8(self.bytes.split_at(self.end).0.split_at(self.start).1) {
             Ok(text) => panic!("{}", text),
             Err(_) => panic!("the tables are ASCII"),
         }
     }
-}
-
-const fn skip_blanks(mut bytes: &[u8]) -> &[u8] {
-    while let [b' ', rest @ ..] = bytes {
-        bytes = rest;
-    }
-    bytes
 }
 
 /// A list that is filled at compile time.
