@@ -103,6 +103,8 @@ pub struct Product {
     pub symbol_file: Option<Vec<u8>>,
     /// Files that go with the image, such as a disk.
     pub companions: Vec<Output>,
+    /// Inputs that are not sources, so that an output may take their place.
+    pub replaceable: Vec<FileId>,
     /// For standard output.
     pub report: Vec<u8>,
     /// Present if the job asks for it. After an error it holds all that could be worked out.
@@ -119,6 +121,8 @@ pub trait Machine {
 pub struct Choices {
     /// One of the target's, or empty if it has none.
     pub cpu: &'static str,
+    /// Otherwise it is the default.
+    pub is_cpu_given: bool,
     pub format: &'static Format,
     pub origin: Option<u32>,
 }

@@ -10,7 +10,7 @@ use std::path::{self, Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 use tempfile::TempPath;
 
-use crate::source::{Diagnostic, Identity, Result, Sources};
+use crate::source::{Diagnostic, FileId, Identity, Result, Sources};
 
 /// The path that stands for standard output, on every system.
 pub const STANDARD_OUTPUT: &str = "/dev/stdout";
@@ -28,8 +28,9 @@ impl Output {
 }
 
 /// Refuses an output that would replace a source, or another output.
-pub fn refuse_clashes(outputs: &[Output], sources: &Sources) -> Result<()> {
-    let read: HashMap<&Identity, &Path> = sources.files_read().map(|(path, identity)| (identity, path)).collect();
+pub fn refuse_clashes(outputs: &[Output], sources: &Sources, replaceable: &[FileId]) -> Result<()> {
+    let mut read: HashMap<&Identity, &Path> = sources.files_read().map(|(path, identity)| (identity, path)).collect();
+    replaceable.iter().filter_map(|&file| sources.identity(file)).for_each(|identity| _ = read.remove(identity));
     let mut written = HashSet::default();
     for Output { path, .. } in outputs.iter().filter(|output| !is_descriptor(&output.path)) {
         match fs::metadata(path) {

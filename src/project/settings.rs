@@ -78,7 +78,12 @@ impl Settings {
             let names = target.warnings.iter().map(|warning| warning.0).chain([WarningPolicy::ALL]);
             choose("warning", name, names.map(|name| (name, ())))?;
         }
-        let machine = self.machines.of(target).configure(&Choices { cpu, format, origin: self.origin })?;
+        let machine = self.machines.of(target).configure(&Choices {
+            cpu,
+            is_cpu_given: self.cpu.is_some(),
+            format,
+            origin: self.origin,
+        })?;
         let output = self.output.map_or_else(|| first.with_extension(format.ending), dash_as_standard_output);
         let job = Job {
             include_path: self.include_dir,

@@ -27,6 +27,11 @@ impl Keyword {
         Self(packed)
     }
 
+    /// With more letters, which must fit.
+    pub const fn followed_by(self, suffix: &str) -> Self {
+        Self(self.0 | Self::of(suffix.as_bytes()).0 << (64 - self.0.leading_zeros() / 8 * 8))
+    }
+
     /// `==`, for tables that are built at compile time.
     #[inline]
     pub const fn is(self, other: Self) -> bool {

@@ -3,7 +3,7 @@
 //! One spelling can be many symbols: a name that starts with `.` belongs to a scope, and a label in a macro's body
 //! belongs to one call. All of that ends here, and leaves plain symbols for the linker.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use index_vec::IndexSlice;
 
 use super::{CallId, Kind, Token};
@@ -41,6 +41,8 @@ pub struct Names<'s> {
     globals: HashMap<&'s [u8], SymbolId>,
     scoped: HashMap<NameKey<'s>, SymbolId>,
     scope: ScopeId,
+    /// If present, any other name that starts with `.` is an ordinary one.
+    only_locals: Option<HashSet<&'s [u8]>>,
     meanings: HashMap<SymbolId, Meaning>,
     /// For each label of a call, what its spelling means outside the call.
     outside_calls: Vec<(SymbolId, NameKey<'s>)>,
@@ -49,6 +51,14 @@ pub struct Names<'s> {
 }
 
 impl<'s> Names<'s> {
+    pub fn with_only_locals(locals: impl Iterator<Item = &'s [u8]>) -> Self {
+        Self { only_locals: Some(locals.collect()), ..Self::default() }
+    }
+
+    pub fn make_local(&mut self, name: &'s [u8]) {
+        self.only_locals.iter_mut().for_each(|locals| _ = locals.insert(name));
+    }
+
     pub fn open_scope(&mut self, scope: ScopeId) {
         self.scope = scope;
     }
@@ -65,7 +75,8 @@ impl<'s> Names<'s> {
 
     #[inline]
     fn key_outside_calls(&self, name: &'s [u8]) -> NameKey<'s> {
-        if name.starts_with(b".") { NameKey::Local(name, self.scope) } else { NameKey::Global(name) }
+        let is_local = name.starts_with(b".") && self.only_locals.as_ref().is_none_or(|locals| locals.contains(name));
+        if is_local { NameKey::Local(name, self.scope) } else { NameKey::Global(name) }
     }
 
     #[inline]

@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod simh;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +26,7 @@ fn main() {
             trials.push(trial.with_ignored_flag(lacks_a_program));
         }
     }
+    trials.extend(simh::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 

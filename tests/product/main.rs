@@ -3,9 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod audr32;
 mod command_line;
 mod dcpu16_emulator;
 mod dcpu16_overlays;
 mod dcpu16_random;
 mod formats;
+mod nova;
 mod uxn;

@@ -1,6 +1,7 @@
 //! One front door for each replaced tool. A door only turns that tool's flags into a request.
 
 mod a32asm;
+mod dgnasm;
 mod nos_link;
 mod uxnasm;
 
@@ -15,7 +16,7 @@ pub struct Door {
     pub open: fn(Vec<OsString>) -> ExitCode,
 }
 
-pub const DOORS: &[Door] = &[uxnasm::DOOR, nos_link::DOOR, a32asm::DOOR];
+pub const DOORS: &[Door] = &[uxnasm::DOOR, nos_link::DOOR, a32asm::DOOR, dgnasm::DOOR];
 
 pub fn find(name: &OsStr) -> Option<&'static Door> {
     DOORS.iter().find(|door| door.names.iter().any(|known| name == *known))

@@ -1,0 +1,93 @@
+//! A line of source as tokens. `#name` is one token, of the kind [`Kind::Hash`].
+
+use bstr::ByteSlice;
+
+use crate::source::{LineMark, Span};
+use crate::syntax::lexing::{self, Lexeme, WordBytes, quoted_byte, simple_escape, unquote};
+use crate::syntax::{Flaw, Kind, Token, digits_value};
+
+static WORD: WordBytes = WordBytes::with(b"_#");
+
+/// Adds the tokens of the line at `start`, and gives the start of the next line.
+#[inline]
+pub fn lex_line<'s>(text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
+    lexing::lex_line(text, start, file, tokens, |rest, _| {
+        Some(match rest[0] {
+            b'~' if rest.starts_with(b"~(") => Lexeme::new(Kind::Tilde, 1),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'~' | b'.' => match WORD.word(rest) {
+                b"." => Lexeme::new(Kind::Dot, 1),
+                name => Lexeme::new(Kind::Name, name.len()),
+            },
+            b'0'..=b'9' => {
+                let digits = WORD.word(rest);
+                Lexeme::valued(Kind::Number, digits.len(), number(digits))
+            }
+            b',' => Lexeme::new(Kind::Comma, 1),
+            b'#' if rest.get(1).is_some_and(u8::is_ascii_alphabetic) => Lexeme::new(Kind::Hash, WORD.word(rest).len()),
+            b'"' | b'\'' => string(rest),
+            b'\r' | b'\x0b' | b'\x0c' => return None,
+            _ => Lexeme::mark(rest),
+        })
+    })
+}
+
+/// Modulo 65536, however long it is.
+#[inline]
+fn number(text: &[u8]) -> Result<i64, Flaw> {
+    let (digits, radix) = match text {
+        [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
+        [b'0', b'b' | b'B', digits @ ..] => (digits, 2),
+        [b'0', ..] => (text, 8),
+        _ => (text, 10),
+    };
+    let add_digit = |value: u32, &digit| Some((value * radix + char::from(digit).to_digit(radix)?) & 0xffff);
+    digits.iter().try_fold(0, add_digit).filter(|_| !digits.is_empty()).map(i64::from).ok_or(Flaw::BadNumber)
+}
+
+/// One byte between apostrophes is a character, which is a term as well as a string.
+fn string(text: &[u8]) -> Lexeme {
+    let string = Lexeme::string(text, escape);
+    match quoted_byte(&text[1..], escape) {
+        Some((byte, length)) if text[0] == b'\'' && string.kind == Kind::String && string.length == length + 2 => {
+            Lexeme { kind: Kind::Character, value: byte.into(), ..string }
+        }
+        _ => string,
+    }
+}
+
+pub fn escape(text: &[u8]) -> Option<(u8, usize)> {
+    let code = |start: usize, most, radix| {
+        let count = text[start..].iter().take(most).take_while(|&&digit| char::from(digit).is_digit(radix)).count();
+        Some((digits_value(&text[start..start + count], radix).ok()?.try_into().ok()?, start + count))
+    };
+    match *text.first()? {
+        b'0'..=b'7' => code(0, 3, 8),
+        b'x' => code(1, 2, 16),
+        letter => Some((simple_escape(letter)?, 1)),
+    }
+}
+
+#[inline]
+pub fn is_string(token: &Token) -> bool {
+    matches!(token.kind, Kind::String | Kind::Character)
+}
+
+/// With a zero at the end if the quotes are double.
+pub fn string_bytes<'s>(string: &Token<'s>) -> impl Iterator<Item = u8> + 's {
+    unquote(string.between_quotes(), escape).chain((string.text[0] == b'"').then_some(0))
+}
+
+/// What a line `# LINE "FILE" FLAG...` of the C preprocessor says.
+#[inline]
+pub fn line_mark(line: &[Token]) -> Option<LineMark> {
+    let [Token { kind: Kind::Hash, text: b"#", .. }, number, path, flags @ ..] = line else { return None };
+    let is_number = |flag: &Token| flag.kind == Kind::Number || flag.text.iter().all(u8::is_ascii_digit);
+    let is_path = path.text[0] == b'"' && matches!(path.kind, Kind::String | Kind::Invalid(Flaw::BadEscape));
+    if !is_path || !flags.iter().all(is_number) {
+        return None;
+    }
+    let inside = path.between_quotes();
+    let name = if path.kind == Kind::String { unquote(inside, escape).collect() } else { inside.to_vec() };
+    let line = digits_value(number.text, 10).ok()?;
+    Some(LineMark { path: name.to_path_lossy().into_owned(), line, advances: true })
+}

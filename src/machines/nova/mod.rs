@@ -1,0 +1,109 @@
+//! The Data General Nova, a 16-bit minicomputer.
+//!
+//! Sources and a.out files are appended, in order, to the four segments of one module. Whatever depends on a label
+//! waits in one list, in source order, and is settled at the end, when it is also known which words an a.out must relocate.
+
+mod aout;
+mod assembler;
+mod assembly;
+mod directive;
+mod driver;
+mod expression;
+mod foresight;
+mod instruction;
+mod isa;
+mod item;
+mod keywords;
+mod lexer;
+mod memory;
+mod objects;
+mod pool;
+mod scope;
+mod settle;
+mod tape;
+
+pub use self::isa::Cpu;
+use crate::machine::{Choices, Configure, Format, Machine, Target};
+use crate::source::Warning;
+use crate::syntax::Grammar;
+
+const BACKWARD_LOC: Warning = Warning("backward-loc");
+
+pub const TAPE: Format = Format::own("tape", "tap");
+pub const STARTING_TAPE: Format = Format::own("tape-start", "tap");
+pub const CONSOLE: Format = Format::own("console", "txt");
+pub const AOUT: Format = Format::own("aout", "out");
+const RAW: Format = Format::own("raw", "bin");
+
+pub const TARGET: Target = Target {
+    name: "nova",
+    description: "The Data General Nova; replaces dgnasm",
+    cpus: &[Cpu::Nova4.name(), Cpu::Base.name(), Cpu::MultiplyDivide.name(), Cpu::Nova3.name(), Cpu::F9445.name()],
+    formats: &[TAPE, STARTING_TAPE, CONSOLE, AOUT, RAW],
+    source_endings: &[],
+    warnings: &[&BACKWARD_LOC],
+};
+
+const GRAMMAR: Grammar = Grammar::like_c(0xffff);
+pub const MOST_STACK_PAGES: u8 = 31;
+
+#[derive(Default)]
+pub struct Nova {
+    /// Without a choice, a program has the Nova 4's instructions, and may use their names for labels instead.
+    pub cpu: Option<Cpu>,
+    /// Where text starts, if not straight after the stack.
+    pub origin: Option<u32>,
+    pub flags: Flags,
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(id = "nova")]
+pub struct Flags {
+    /// Leave the memory from 256 to 1024 N for a stack [default: the most that an object asks for]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=i64::from(MOST_STACK_PAGES)))]
+    pub stack_pages: Option<u8>,
+    /// Make every label global
+    #[arg(long)]
+    pub all_global: bool,
+    /// Turn instructions that the CPU lacks into traps; the CPU is then nova by default
+    #[arg(long)]
+    pub trap_missing: bool,
+}
+
+impl Configure for Flags {
+    fn target(&self) -> &'static Target {
+        &TARGET
+    }
+
+    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
+        if choices.origin.is_some() && *choices.format == AOUT {
+            return Err("--origin cannot go with the format `aout`, whose text always follows the stack".into());
+        }
+        let cpu = Cpu::ALL.into_iter().find(|cpu| choices.is_cpu_given && cpu.name() == choices.cpu);
+        let nova = Nova { cpu, origin: choices.origin, flags: self.clone() };
+        nova.text_start(self.stack_pages.unwrap_or(0))?;
+        Ok(Box::new(nova))
+    }
+}
+
+impl Nova {
+    fn text_start(&self, stack_pages: u8) -> Result<u32, String> {
+        let (lowest, highest) = (memory::after_stack(stack_pages), memory::MEMORY_WORDS - 1);
+        match self.origin.unwrap_or(lowest) {
+            origin if (lowest..=highest).contains(&origin) => Ok(origin),
+            _ => Err(format!("--origin must be above page zero and the stack: from {lowest:#x} to {highest:#x}")),
+        }
+    }
+
+    /// The CPU, unless the choice is left open.
+    fn chosen_cpu(&self) -> Option<Cpu> {
+        self.cpu.or(self.flags.trap_missing.then_some(Cpu::Base))
+    }
+
+    /// Whether the instruction is native or emulated. Otherwise its name is a name like any other.
+    #[inline]
+    fn has(&self, instruction: &isa::Instruction) -> bool {
+        instruction.is_native_to(self.chosen_cpu().unwrap_or(Cpu::Nova4))
+            || (self.flags.trap_missing && instruction.trap_code.is_some())
+    }
+}

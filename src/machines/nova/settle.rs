@@ -1,0 +1,271 @@
+//! The last pass: every task gets its value, and every word that holds an address gets its relocation.
+
+use foldhash::HashSet;
+
+use super::aout::SymbolKind;
+use super::assembly::{Assembly, Subject, Task, Work};
+use super::directive::other_cpu_hint;
+use super::instruction::{FAR_ADVICE, MODE, REACH, ZERO_PAGE, excess, numeric_address};
+use super::isa::RELATIVE;
+use super::item::{Item, Items, Prefix, Type, definition};
+use super::memory::{Segment, ZERO_PAGE_WORDS};
+use crate::object::{Location, Quantity, SymbolId, Value, Visibility};
+use crate::source::{Diagnostic, Place, Result, Span, quoted};
+
+pub struct Relocation {
+    pub at: Location,
+    pub kind: SymbolKind,
+    pub subject: Subject,
+    pub is_byte_pointer: bool,
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub struct Settled {
+    /// In source order.
+    pub relocations: Vec<Relocation>,
+    pub entry: Option<Location>,
+    /// The undefined globals that have been an instruction's address.
+    pub zero_page_names: HashSet<SymbolId>,
+}
+
+impl Settled {
+    #[inline]
+    pub fn kind_of(&self, place: Option<Location>, symbol: Option<SymbolId>) -> SymbolKind {
+        match place {
+            Some(place) => SymbolKind::Label(Segment::of(place)),
+            None if symbol.is_some_and(|it| self.zero_page_names.contains(&it)) => SymbolKind::ZeroPageUndefined,
+            None => SymbolKind::Undefined,
+        }
+    }
+}
+
+struct Settler<'a, 's> {
+    assembly: &'a mut Assembly<'s>,
+    settled: Settled,
+}
+
+impl Assembly<'_> {
+    /// A global that nobody defines is allowed only in an output that `is_relocatable`.
+    pub fn settle(&mut self, is_relocatable: bool) -> Settled {
+        self.scope.adopt_orphans(&mut self.memory.module);
+        let symbols = self.memory.module.symbols.iter_enumerated();
+        let unknown = symbols.filter(|(_, it)| it.value == Value::Undefined && it.visibility == Visibility::Private);
+        self.refuse_undefined(unknown.map(|(id, symbol)| (id, symbol.span)).collect());
+        self.overflows(Diagnostic::error).into_iter().for_each(|error| self.diagnostics.push(error));
+        let tasks = std::mem::take(&mut self.tasks);
+        let mut settler = Settler { assembly: self, settled: Settled::default() };
+        for task in &tasks {
+            let done = settler.perform(task);
+            settler.assembly.diagnostics.report(done);
+        }
+        let settled = settler.settled;
+        if !is_relocatable {
+            let mut seen = HashSet::default();
+            let imports = settled.relocations.iter().filter(|relocation| relocation.kind.is_undefined());
+            let uses = imports.filter_map(|it| Some((it.subject.symbol?, it.span))).filter(|&(id, _)| seen.insert(id));
+            self.refuse_undefined(uses.collect());
+        }
+        settled
+    }
+
+    fn refuse_undefined(&mut self, mut uses: Vec<(SymbolId, Span)>) {
+        uses.retain(|&(id, span)| {
+            let (place, symbol) = (self.place(span), &mut self.memory.module.symbols[id]);
+            let hint = other_cpu_hint(symbol.name);
+            let is_ordinary = hint.is_none() && matches!(place, Place::Span(_));
+            if !is_ordinary {
+                let error = Diagnostic::error(place, format!("{} is not defined", quoted(symbol.name)));
+                self.diagnostics.push(error.maybe_help(hint));
+                symbol.value = Value::Failed;
+            }
+            is_ordinary
+        });
+        self.memory.module.fail_undefined(uses, &mut self.diagnostics);
+    }
+}
+
+impl Settler<'_, '_> {
+    #[inline]
+    fn perform(&mut self, task: &Task) -> Result<()> {
+        let bits = match task.work {
+            Work::Words { prefix, value, count } => return self.words(task, prefix, value, count),
+            Work::Address { value, mode } => self.address(task, value, mode)?,
+            Work::Operand { slot, value } => slot.bits(self.absolute(slot.what, value, task.span)?, task.span)?,
+            Work::Entry(label) => return self.entry(task, label),
+            Work::Move { from, to, symbol, is_byte_pointer } => {
+                let distance = self.assembly.memory.address_of(to).wrapping_sub(from);
+                let (kind, symbol) = (SymbolKind::Label(Segment::of(to)), symbol.map(|it| self.definition(it)));
+                self.relocate(task, task.at, kind, symbol, is_byte_pointer);
+                return self.add(task, distance, Segment::of(to) == Segment::Zero, symbol, is_byte_pointer);
+            }
+            Work::Import { symbol, is_zero_page, is_byte_pointer } => {
+                return self.import(task, self.definition(symbol), is_zero_page, is_byte_pointer);
+            }
+            Work::ExpectInZeroPage(symbol) => return self.expect_in_zero_page(task, self.definition(symbol)),
+        };
+        self.assembly.memory.change(task.at, |word| word | bits);
+        Ok(())
+    }
+
+    fn definition(&self, symbol: SymbolId) -> SymbolId {
+        definition(&self.assembly.memory.module, symbol)
+    }
+
+    #[inline]
+    fn item(&mut self, value: Quantity, span: Span) -> Result<Item> {
+        let module = &self.assembly.memory.module;
+        match value {
+            Quantity::Known(number) => Ok(Item::absolute(number)),
+            Quantity::Later(expr) => {
+                let items = &mut Items { module, undefined: |global, _| Ok(global) };
+                self.assembly.reckoner.reckon(module, module.exprs.nodes(expr), span, items)
+            }
+        }
+    }
+
+    fn absolute(&mut self, what: &str, value: Quantity, span: Span) -> Result<i64> {
+        self.item(value, span)?.as_absolute(what, &self.assembly.memory.module, span)
+    }
+
+    /// An undefined name counts as 0.
+    #[inline]
+    fn value_of(&self, item: &Item) -> i64 {
+        let address = item.place.map_or(0, |place| self.assembly.memory.address_of(place));
+        item.number.wrapping_add(i64::from(address) * item.of_type as i64)
+    }
+
+    #[inline]
+    fn relocate(
+        &mut self,
+        task: &Task,
+        at: Location,
+        kind: SymbolKind,
+        symbol: Option<SymbolId>,
+        is_byte_pointer: bool,
+    ) {
+        let subject = Subject { file: task.file, symbol };
+        self.settled.relocations.push(Relocation { at, kind, subject, is_byte_pointer, span: task.span });
+    }
+
+    fn words(&mut self, task: &Task, prefix: Prefix, value: Quantity, count: u32) -> Result<()> {
+        let item = self.item(value, task.span)?.after(prefix, &self.assembly.memory.module, task.span)?;
+        let (word, kind) = (self.value_of(&item) as u16, self.settled.kind_of(item.place, item.label()));
+        for at in (0..count).map(|index| Location { offset: task.at.offset + index, ..task.at }) {
+            self.assembly.memory.change(at, |_| word);
+            if item.of_type != Type::Absolute {
+                self.relocate(task, at, kind, item.label(), item.of_type == Type::BytePointer);
+            }
+        }
+        Ok(())
+    }
+
+    /// The mode and the displacement.
+    #[inline]
+    fn address(&mut self, task: &Task, value: Quantity, mode: Option<Quantity>) -> Result<u16> {
+        let (item, span) = (self.item(value, task.span)?, task.span);
+        let refuse = |this: &Self, why: &str| {
+            Diagnostic::error(span, format!("{} {why}", item.describe(&this.assembly.memory.module)))
+        };
+        let (segment, own_segment) = (item.place.map(Segment::of), Segment::of(task.at));
+        let (bits, displacement, range) = match (item.of_type, mode, segment) {
+            (Type::Absolute, _, _) => {
+                let mode = mode.map_or(Ok(0), |mode| self.absolute(MODE.what, mode, span))?;
+                return numeric_address(item.number, mode, span);
+            }
+            (Type::BytePointer, _, _) => return Err(refuse(self, "cannot be an instruction's address")),
+            (_, Some(_), _) => return Err(refuse(self, "takes no mode").help("only a number is a displacement")),
+            (_, _, None | Some(Segment::Zero)) => {
+                self.settled.zero_page_names.extend(item.label().filter(|_| segment.is_none()));
+                self.relocate(task, task.at, self.settled.kind_of(item.place, item.label()), item.label(), false);
+                (0, self.value_of(&item), ZERO_PAGE)
+            }
+            (_, _, Some(segment)) if segment == own_segment => {
+                (RELATIVE, self.value_of(&item).wrapping_sub(self.assembly.memory.address_of(task.at).into()), REACH)
+            }
+            (_, _, Some(segment)) => {
+                let why = format!("is in {}, out of reach of an instruction in {}", segment.name(), own_segment.name());
+                return Err(refuse(self, &why).help(FAR_ADVICE));
+            }
+        };
+        let Some(excess) = excess(displacement, &range) else { return Ok(bits | u16::from(displacement as u8)) };
+        let (what, displacement) = (if bits == 0 { "address" } else { "distance" }, displacement as i16);
+        if bits == 0 && self.assembly.memory.length(Segment::Zero) > ZERO_PAGE_WORDS {
+            return Err(Diagnostic::already_reported());
+        }
+        let why = format!(
+            "is out of reach by {excess}: the {what} is {displacement}, and must be from {} to {}",
+            range.start(),
+            range.end()
+        );
+        Err(refuse(self, &why).help(FAR_ADVICE))
+    }
+
+    fn entry(&mut self, task: &Task, label: Option<SymbolId>) -> Result<()> {
+        let symbol = label.map(|label| &self.assembly.memory.module.symbols[self.definition(label)]);
+        self.settled.entry = Some(match symbol.map(|symbol| (symbol.value, symbol.name)) {
+            None => task.at,
+            Some((Value::At(place), _)) if Segment::of(place) == Segment::Text => place,
+            Some((Value::Failed, _)) => return Err(Diagnostic::already_reported()),
+            Some((_, name)) => {
+                let message =
+                    format!("the entry point {} must be a text label that is defined in this run", quoted(name));
+                return Err(Diagnostic::error(task.span, message));
+            }
+        });
+        Ok(())
+    }
+
+    fn import(&mut self, task: &Task, symbol: SymbolId, is_zero_page: bool, is_byte_pointer: bool) -> Result<()> {
+        let place = match self.assembly.memory.module.symbols[symbol].value {
+            Value::Failed => return Ok(()),
+            value => value.location(),
+        };
+        let kind = if is_zero_page && place.is_none() {
+            SymbolKind::ZeroPageUndefined
+        } else {
+            self.settled.kind_of(place, Some(symbol))
+        };
+        self.relocate(task, task.at, kind, Some(symbol), is_byte_pointer);
+        let address = place.map_or(0, |place| self.assembly.memory.address_of(place));
+        // A name outside page zero has an error of its own.
+        self.add(task, address, is_zero_page && kind == SymbolKind::Label(Segment::Zero), Some(symbol), is_byte_pointer)
+    }
+
+    /// An a.out does not say which words are instructions, so any that looks like one in mode 0 must stay one.
+    fn add(
+        &mut self,
+        task: &Task,
+        amount: u32,
+        is_zero_page: bool,
+        symbol: Option<SymbolId>,
+        is_byte_pointer: bool,
+    ) -> Result<()> {
+        let memory = &mut self.assembly.memory;
+        let word = memory.word_at(task.at);
+        memory.change(task.at, |word| word.wrapping_add((amount as u16) << u8::from(is_byte_pointer)));
+        let is_instruction = is_zero_page && !is_byte_pointer && word < 0x6000 && word & 0x0300 == 0;
+        let Some(excess) = excess(i64::from(word as u8) + i64::from(amount), &ZERO_PAGE).filter(|_| is_instruction)
+        else {
+            return Ok(());
+        };
+        let name = symbol.map_or("an address".into(), |symbol| quoted(memory.module.symbols[symbol].name));
+        let message = format!("an instruction's use of {name} is outside page zero by {excess}");
+        Err(Diagnostic::error(self.assembly.place(task.span), message))
+    }
+
+    fn expect_in_zero_page(&mut self, task: &Task, id: SymbolId) -> Result<()> {
+        let symbol = &self.assembly.memory.module.symbols[id];
+        match symbol.value.location().map(Segment::of) {
+            None => _ = self.settled.zero_page_names.insert(id),
+            Some(Segment::Zero) => {}
+            Some(segment) => {
+                let (name, segment) = (quoted(symbol.name), segment.name());
+                let message =
+                    format!("{name} is an instruction's address, so it must be in page zero, but is in {segment}");
+                return Err(Diagnostic::error(self.assembly.place(task.span), message).help(FAR_ADVICE));
+            }
+        }
+        Ok(())
+    }
+}
