@@ -10,6 +10,7 @@ mod output;
 mod project;
 mod source;
 mod syntax;
+mod threads;
 
 /// The entry point of the `polyasm` program, and no part of the library's API.
 #[doc(hidden)]

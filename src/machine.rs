@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::link::{Program, Trace};
 use crate::output::Output;
 use crate::source::{Diagnostics, FileId, Result, Sources, Warning};
+use crate::threads::Threads;
 
 /// A machine's names for things.
 pub struct Target {
@@ -70,6 +71,9 @@ pub struct Job {
     pub symbol_file: Option<PathBuf>,
     /// Fill [`Product::trace`].
     pub is_traced: bool,
+    pub threads: Threads,
+    /// An input may be given to an outside program, such as `m4`.
+    pub runs_programs: bool,
 }
 
 impl Job {
@@ -82,6 +86,8 @@ impl Job {
             output,
             symbol_file: None,
             is_traced: false,
+            threads: Threads::default(),
+            runs_programs: true,
         }
     }
 
@@ -103,8 +109,6 @@ pub struct Product {
     pub symbol_file: Option<Vec<u8>>,
     /// Files that go with the image, such as a disk.
     pub companions: Vec<Output>,
-    /// Inputs that are not sources, so that an output may take their place.
-    pub replaceable: Vec<FileId>,
     /// For standard output.
     pub report: Vec<u8>,
     /// Present if the job asks for it. After an error it holds all that could be worked out.

@@ -10,7 +10,7 @@ use crate::output::{self, Output, STANDARD_OUTPUT};
 use crate::project::{Outcome, Request};
 use crate::source::{Diagnostics, MessageFormat, Sources, render};
 
-const BAD_COMMAND_LINE: u8 = 2;
+pub const BAD_COMMAND_LINE: u8 = 2;
 
 /// Builds, writes the outputs and reports.
 pub fn build(request: &Request, format: MessageFormat) -> ExitCode {

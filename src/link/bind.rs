@@ -27,6 +27,10 @@ impl<'s> Publics<'s> {
         }
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &'s [u8]> {
+        self.0.keys().copied()
+    }
+
     pub fn get(&self, name: &[u8]) -> Option<SymbolRef> {
         self.0.get(name).copied()
     }

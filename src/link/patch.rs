@@ -32,8 +32,7 @@ impl<'a, 's> Linker<'a, 's> {
                 {
                     Ok(Ok(())) => {}
                     Ok(Err(miss)) => {
-                        diagnostics
-                            .push(miss.diagnose(&quoted(diagnostics.sources().spelling(fixup.span)), fixup.span));
+                        diagnostics.push(miss.diagnose_at(fixup.span, diagnostics.sources()));
                     }
                     Err(fault) => diagnostics.push(fault.diagnose(self.modules, fixup.span, diagnostics)),
                 }

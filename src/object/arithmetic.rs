@@ -9,10 +9,18 @@ pub struct Arithmetic {
     pub complement_mask: i64,
     /// Overflow wraps, and a wild shift count shifts everything out. Otherwise both are errors.
     pub wraps: bool,
+    /// A value is cut to this many bits, with its sign, when it becomes a constant's.
+    pub constant_bits: u32,
 }
 
 /// A value, or the reason why there is none.
 type Outcome<T = i64> = Result<T, &'static str>;
+
+/// The low `bits` of `value`, as a signed number.
+#[inline]
+pub(super) fn sign_extended(value: i64, bits: u32) -> i64 {
+    value << (64 - bits) >> (64 - bits)
+}
 
 impl Arithmetic {
     #[inline]

@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 use index_vec::IndexSlice;
 
+use super::arithmetic::sign_extended;
 use super::{
     Address, Arithmetic, Expr, Location, Module, ModuleId, Modules, Node, Symbol, SymbolId, SymbolRef, Value,
     Visibility,
@@ -86,7 +87,9 @@ impl<'a, 's> Evaluator<'a, 's> {
                     self.step(constant.module, node, &address_of).map_err(|fault| self.unwind(fault))?;
                 } else {
                     self.frames.pop();
-                    self.constants.insert(constant, self.stack.last().map(|&value| Ok(value)));
+                    let value = self.stack.last_mut().expect("an expression leaves its value");
+                    *value = sign_extended(*value, self.arithmetic.constant_bits);
+                    self.constants.insert(constant, Some(Ok(*value)));
                 }
             }
         }

@@ -45,6 +45,13 @@ pub enum Node {
     Choose,
 }
 
+impl Node {
+    #[inline]
+    pub fn symbol(self) -> Option<SymbolId> {
+        if let Self::Symbol(symbol) = self { Some(symbol) } else { None }
+    }
+}
+
 /// A run of nodes in its module's [`Exprs`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Expr {

@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::Address;
-use crate::source::{Diagnostic, Span, Warning};
+use super::arithmetic::sign_extended;
+use crate::source::{Diagnostic, Sources, Span, Warning, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ByteOrder {
@@ -24,6 +25,10 @@ pub struct Field {
     pub addend: i64,
     /// What may be stored, after the two adjustments above.
     pub range: RangeInclusive<i64>,
+    /// Only so many low bits of the value are held to the range.
+    pub judged_bits: u32,
+    /// Bits that are stored as ones if the value is out of range.
+    pub set_on_miss: i64,
     /// A value out of range is cut, with this warning. Without one it is an error.
     pub on_miss: Option<&'static Warning>,
 }
@@ -39,13 +44,26 @@ impl Field {
     /// Whole bytes that take the low bits of any value.
     pub const fn plain(size: usize, order: ByteOrder) -> Self {
         let (bits, range) = (8 * size as u32, i64::MIN..=i64::MAX);
-        Self { size, order, shift: 0, bits, is_relative: false, addend: 0, range, on_miss: None }
+        Self {
+            size,
+            order,
+            shift: 0,
+            bits,
+            is_relative: false,
+            addend: 0,
+            range,
+            judged_bits: 64,
+            set_on_miss: 0,
+            on_miss: None,
+        }
     }
 
     /// Stores `value` at the start of `bytes`, whose address is `at`, even if it misses the range.
     #[inline]
     pub fn store(&'static self, value: i64, at: Address, bytes: &mut [u8]) -> Result<(), Miss> {
         let value = value.wrapping_sub(if self.is_relative { at.0 } else { 0 }).wrapping_add(self.addend);
+        let fits = self.range.contains(&sign_extended(value, self.judged_bits));
+        let stored = if fits { value } else { value | self.set_on_miss };
         let mask: i64 = ((1 << self.bits) - 1) << self.shift;
         for (index, byte) in bytes[..self.size].iter_mut().enumerate() {
             let low_bit = match self.order {
@@ -53,13 +71,20 @@ impl Field {
                 ByteOrder::LowFirst => 8 * index,
             };
             let mask = (mask >> low_bit) as u8;
-            *byte = (*byte & !mask) | ((value << self.shift >> low_bit) as u8 & mask);
+            *byte = (*byte & !mask) | ((stored << self.shift >> low_bit) as u8 & mask);
         }
-        if self.range.contains(&value) { Ok(()) } else { Err(Miss { field: self, value }) }
+        if fits { Ok(()) } else { Err(Miss { field: self, value }) }
     }
 }
 
 impl Miss {
+    /// For the operand that is written at `span`. An object file does not keep that text.
+    #[cold]
+    pub fn diagnose_at(&self, span: Span, sources: &Sources) -> Diagnostic {
+        let spelling = sources.spelling(span);
+        self.diagnose(&if spelling.is_empty() { "an operand".to_owned() } else { quoted(spelling) }, span)
+    }
+
     /// `subject` is the operand as a message shows it.
     pub fn diagnose(&self, subject: &str, span: Span) -> Diagnostic {
         let (value, low, high) = (self.value, *self.field.range.start(), *self.field.range.end());

@@ -7,10 +7,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use tempfile::TempPath;
 
-use crate::source::{Diagnostic, FileId, Identity, Result, Sources};
+use crate::source::{Diagnostic, Identity, Result, Sources};
 
 /// The path that stands for standard output, on every system.
 pub const STANDARD_OUTPUT: &str = "/dev/stdout";
@@ -28,21 +28,20 @@ impl Output {
 }
 
 /// Refuses an output that would replace a source, or another output.
-pub fn refuse_clashes(outputs: &[Output], sources: &Sources, replaceable: &[FileId]) -> Result<()> {
-    let mut read: HashMap<&Identity, &Path> = sources.files_read().map(|(path, identity)| (identity, path)).collect();
-    replaceable.iter().filter_map(|&file| sources.identity(file)).for_each(|identity| _ = read.remove(identity));
+pub fn refuse_clashes<'a>(outputs: impl IntoIterator<Item = &'a Path>, sources: &Sources) -> Result<()> {
+    let read: HashSet<&Identity> = sources.sources_read().collect();
     let mut written = HashSet::default();
-    for Output { path, .. } in outputs.iter().filter(|output| !is_descriptor(&output.path)) {
+    for path in outputs.into_iter().filter(|path| !is_descriptor(path)) {
         match fs::metadata(path) {
             Ok(metadata) if !metadata.is_file() => continue,
-            Ok(metadata) if read.contains_key(&Identity::of(path, &metadata)) => {
-                let error = Diagnostic::error(path.as_path(), "the output would replace a source of this build");
+            Ok(metadata) if read.contains(&Identity::of(path, &metadata)) => {
+                let error = Diagnostic::error(path, "the output would replace a source of this build");
                 return Err(error.help("give the output another name"));
             }
             _ => {}
         }
-        if !written.insert(path::absolute(path).unwrap_or_else(|_| path.clone())) {
-            return Err(Diagnostic::error(path.as_path(), "two outputs have this name"));
+        if !written.insert(path::absolute(path).unwrap_or_else(|_| path.to_owned())) {
+            return Err(Diagnostic::error(path, "two outputs have this name"));
         }
     }
     Ok(())

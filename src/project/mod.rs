@@ -40,7 +40,7 @@ impl Request {
     }
 
     fn outputs(&self, product: Product, sources: &Sources) -> Result<Vec<Output>> {
-        let Product { program, image, symbol_file, companions, replaceable, report, .. } = product;
+        let Product { program, image, symbol_file, companions, report, .. } = product;
         let image = match (self.job.format.encode, &program) {
             (Some(encode), Some(program)) => Some(encode(program)?),
             _ => image,
@@ -57,7 +57,7 @@ impl Request {
         if !report.is_empty() {
             outputs.push(Output::new(STANDARD_OUTPUT, report));
         }
-        output::refuse_clashes(&outputs, sources, &replaceable)?;
+        output::refuse_clashes(outputs.iter().map(|output| output.path.as_path()), sources)?;
         Ok(outputs)
     }
 }

@@ -16,21 +16,32 @@ pub enum Folder {
     Includer,
     /// Each `-I` folder.
     IncludePath,
+    /// That of the file which was named on the command line.
+    Input,
 }
 
 /// The includes of one module.
 pub struct Includes<'s> {
     sources: &'s Sources,
     order: &'static [Folder],
-    include_path: &'s [PathBuf],
+    include_path: Vec<PathBuf>,
+    input: Option<FileId>,
     open: HashSet<&'s Identity>,
     count: u64,
     bytes: u64,
 }
 
 impl<'s> Includes<'s> {
-    pub fn new(sources: &'s Sources, order: &'static [Folder], include_path: &'s [PathBuf]) -> Self {
-        Self { sources, order, include_path, open: HashSet::default(), count: 0, bytes: 0 }
+    pub fn new(sources: &'s Sources, order: &'static [Folder], include_path: &[PathBuf]) -> Self {
+        Self {
+            sources,
+            order,
+            include_path: include_path.to_vec(),
+            input: None,
+            open: HashSet::default(),
+            count: 0,
+            bytes: 0,
+        }
     }
 
     /// Reads the file that a directive at `span` names.
@@ -40,6 +51,7 @@ impl<'s> Includes<'s> {
             match folder {
                 Folder::Current => folders.push(Path::new("")),
                 Folder::Includer => folders.extend(self.sources.path(span.file).parent()),
+                Folder::Input => folders.extend(self.input.and_then(|input| self.sources.path(input).parent())),
                 Folder::IncludePath => folders.extend(self.include_path.iter().map(PathBuf::as_path)),
             }
         }
@@ -72,7 +84,10 @@ impl<'s> Includes<'s> {
                 return Err(Diagnostic::error(span, format!("{name} includes itself")));
             }
             Some(span) => self.sources.extend_chain(Via::Include(span)),
-            None => super::ChainId::ROOT,
+            None => {
+                self.input = Some(file);
+                super::ChainId::ROOT
+            }
         };
         Ok((text, Span::start_of(file, chain)))
     }

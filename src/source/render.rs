@@ -9,12 +9,16 @@ pub enum MessageFormat {
     Human,
     Short,
     Json,
+    /// `Human`, under the first line that editors know from compilers.
+    #[value(skip)]
+    Classic,
 }
 
 /// The text of one diagnostic, with its line end. Only `Human` has colours.
 pub fn render(diagnostic: &Diagnostic, sources: &Sources, format: MessageFormat, is_coloured: bool) -> String {
     let rendered = match format {
         MessageFormat::Human => human(diagnostic, sources, is_coloured),
+        MessageFormat::Classic => classic(diagnostic, sources),
         MessageFormat::Short => short(diagnostic, sources),
         MessageFormat::Json => json(diagnostic, sources),
     };
@@ -24,6 +28,20 @@ pub fn render(diagnostic: &Diagnostic, sources: &Sources, format: MessageFormat,
 fn human(diagnostic: &Diagnostic, sources: &Sources, is_coloured: bool) -> String {
     let mut text = String::with_capacity(512);
     Page { text: &mut text, sources, is_coloured }.diagnostic(diagnostic).expect("a string takes any text");
+    text
+}
+
+fn classic(diagnostic: &Diagnostic, sources: &Sources) -> String {
+    let place = match diagnostic.place {
+        Place::Nowhere => String::new(),
+        Place::File(ref path) => format!("{}: ", path.display()),
+        Place::Span(span) => format!("{}: ", Position { column: None, ..sources.position(span) }),
+    };
+    let mut text = format!("{place}{}: {}", diagnostic.severity.name(), diagnostic.message);
+    let details = human(diagnostic, sources, false);
+    // The title and the place have been given.
+    let given = if diagnostic.place == Place::Nowhere { 1 } else { 2 };
+    details.lines().skip(given).filter(|line| !line.is_empty()).for_each(|line| text.extend(["\n ", line]));
     text
 }
 

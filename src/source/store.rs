@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use bstr::ByteSlice;
@@ -38,6 +39,7 @@ struct File {
     identity: Option<Identity>,
     line_starts: OnceLock<Vec<u32>>,
     numbering: Numbering,
+    is_product: AtomicBool,
 }
 
 enum Numbering {
@@ -96,6 +98,16 @@ impl Sources {
         self.read(path).map_err(|error| Diagnostic::error(path, format!("cannot read the file: {error}")))
     }
 
+    /// Reads an object or a library.
+    pub fn read_product(&self, path: &Path) -> Result<FileId> {
+        self.read_input(path).inspect(|&file| self.mark_as_product(file))
+    }
+
+    /// The file is no source, so an output may replace it.
+    pub fn mark_as_product(&self, file: FileId) {
+        self.file(file).is_product.store(true, Ordering::Relaxed);
+    }
+
     /// Adds text that is in no file, under a name for messages.
     pub fn add_text(&self, name: impl Into<PathBuf>, text: impl Into<Vec<u8>>) -> FileId {
         self.push(name.into(), text.into(), None, Numbering::Own)
@@ -114,7 +126,14 @@ impl Sources {
     }
 
     fn push(&self, path: PathBuf, bytes: Vec<u8>, identity: Option<Identity>, numbering: Numbering) -> FileId {
-        FileId::new(self.files.push(File { path, bytes, identity, line_starts: OnceLock::new(), numbering }))
+        FileId::new(self.files.push(File {
+            path,
+            bytes,
+            identity,
+            line_starts: OnceLock::new(),
+            numbering,
+            is_product: false.into(),
+        }))
     }
 
     /// The file whose text a span's offsets count in, whatever a line marker calls it.
@@ -174,6 +193,14 @@ impl Sources {
     /// The regular files that were read.
     pub fn files_read(&self) -> impl Iterator<Item = (&Path, &Identity)> {
         self.files.iter().filter_map(|(_, file)| Some((file.path.as_path(), file.identity.as_ref()?)))
+    }
+
+    /// Those of them that no output may replace.
+    pub fn sources_read(&self) -> impl Iterator<Item = &Identity> {
+        self.files
+            .iter()
+            .filter(|(_, file)| !file.is_product.load(Ordering::Relaxed))
+            .filter_map(|(_, file)| file.identity.as_ref())
     }
 
     pub fn extend_chain(&self, via: Via) -> ChainId {

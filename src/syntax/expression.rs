@@ -21,7 +21,7 @@ pub struct Grammar {
 impl Grammar {
     /// C's operators without `? :`, in checked 64-bit arithmetic.
     pub const fn like_c(complement_mask: i64) -> Self {
-        let arithmetic = Arithmetic { complement_mask, wraps: false };
+        let arithmetic = Arithmetic { complement_mask, wraps: false, constant_bits: 64 };
         Self { binary: c_operator, brackets_group: false, has_choice: false, arithmetic }
     }
 }

@@ -51,6 +51,8 @@ pub enum Kind {
     HashHash,
     At,
     Backslash,
+    /// Between the statements of a stored body.
+    LineEnd,
 }
 
 impl Kind {
@@ -78,7 +80,7 @@ pub enum Flaw {
     BadEscape,
 }
 
-/// One call of a macro, which has its own copy of each label that the body defines.
+/// One call of a macro.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CallId(pub u32);
 
@@ -93,7 +95,7 @@ pub struct Token<'s> {
     pub span: Span,
     /// The value of a number or a character; for a name, its keyword.
     pub value: i64,
-    /// For a name, the call whose own label it means.
+    /// The call that made it, where that decides what a name means.
     pub call: CallId,
     /// White space stands before it.
     pub is_spaced: bool,
@@ -298,6 +300,13 @@ impl<'t, 's> Cursor<'t, 's> {
     #[inline]
     pub fn expect(&mut self, kind: Kind, wanted: &str) -> Result<&'t Token<'s>> {
         self.eat(kind).ok_or_else(|| self.expected(wanted))
+    }
+
+    /// Stops before the next token of this kind, or else at the end.
+    pub fn skip_to(&mut self, kind: Kind) {
+        while self.peek_kind().is_some_and(|next| next != kind) {
+            self.advance();
+        }
     }
 
     /// The tokens that have been read since the cursor was `earlier`.

@@ -4,6 +4,7 @@ mod a32asm;
 mod dgnasm;
 mod nos_link;
 mod uxnasm;
+mod z80asm;
 
 use std::ffi::{OsStr, OsString};
 use std::process::ExitCode;
@@ -16,7 +17,7 @@ pub struct Door {
     pub open: fn(Vec<OsString>) -> ExitCode,
 }
 
-pub const DOORS: &[Door] = &[uxnasm::DOOR, nos_link::DOOR, a32asm::DOOR, dgnasm::DOOR];
+pub const DOORS: &[Door] = &[uxnasm::DOOR, nos_link::DOOR, a32asm::DOOR, dgnasm::DOOR, z80asm::DOOR];
 
 pub fn find(name: &OsStr) -> Option<&'static Door> {
     DOORS.iter().find(|door| door.names.iter().any(|known| name == *known))

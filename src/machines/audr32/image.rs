@@ -117,7 +117,7 @@ impl<'s> Image<'s> {
             }
         }
         self.emit(&bytes[..field.size]);
-        outcome.map_err(|miss| miss.diagnose(&quoted(sources.spelling(span)), span))
+        outcome.map_err(|miss| miss.diagnose_at(span, sources))
     }
 
     #[inline]

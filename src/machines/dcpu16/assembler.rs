@@ -122,7 +122,7 @@ impl<'a, 's> Assembler<'a, 's> {
             }
             Word::Known(value) => {
                 if let Err(miss) = WORD.store(value, Default::default(), &mut bytes) {
-                    self.diagnostics.push(miss.diagnose(&quoted(self.diagnostics.sources().spelling(span)), span));
+                    self.diagnostics.push(miss.diagnose_at(span, self.diagnostics.sources()));
                 }
             }
         }

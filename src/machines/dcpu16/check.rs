@@ -51,7 +51,7 @@ pub fn values<'a>(
             let is_fixed = finder.find(statement.at.module, word).bounds.is_none();
             match layout.evaluate(&mut evaluator, statement.at.module, expr) {
                 Ok(value) if is_fixed && let Err(miss) = WORD.store(value, Address(0), &mut [0; 2]) => {
-                    diagnostics.push(miss.diagnose(&quoted(diagnostics.sources().spelling(span)), span));
+                    diagnostics.push(miss.diagnose_at(span, diagnostics.sources()));
                 }
                 Err(fault) if is_fixed || matches!(fault.kind, FaultKind::Undefined(_) | FaultKind::Cycle(_)) => {
                     diagnostics.push(fault.diagnose(sequence.linker.modules, span, diagnostics));

@@ -40,7 +40,8 @@ impl Machine for Nova {
         diagnostics.append(assembly.diagnostics);
         // The original's only output is `a.out`, which it reads first if that is an input too.
         let is_replaceable = |(file, object): &&(_, Option<_>)| object.is_some() || sources.path(*file) == "a.out";
-        Product { replaceable: inputs.iter().filter(is_replaceable).map(|&(file, _)| file).collect(), ..product }
+        inputs.iter().filter(is_replaceable).for_each(|&(file, _)| sources.mark_as_product(file));
+        product
     }
 }
 

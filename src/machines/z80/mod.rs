@@ -1,3 +1,78 @@
-//! The Z80 and its relatives, in the language of z88dk's z80asm.
+//! The Z80 family, as z88dk's z80asm knows it.
 
+mod asm;
+mod batch;
+mod build;
+mod consolidate;
+mod expression;
+mod fields;
+mod float;
+mod format;
 mod isa;
+mod lexer;
+mod link;
+pub mod m4;
+mod object;
+pub mod paths;
+mod section_table;
+mod symbol_files;
+
+pub use self::asm::{ListingStyle, Options};
+pub use self::batch::{Batch, Goal, Input, Made, Reached, SourceFiles};
+pub use self::build::Flags;
+pub use self::float::FloatFormat;
+pub use self::format::Library;
+pub use self::isa::Cpu;
+pub use self::lexer::{is_name, lines};
+pub use self::link::{LinkOptions, Linked, Placing};
+use crate::machine::{Format, Target};
+
+mod warnings {
+    use crate::source::Warning;
+
+    pub static IGNORED_ORIGIN: Warning = Warning("ignored-origin");
+    pub static LONG_NUMBER: Warning = Warning("long-number");
+    pub static MISSED_ALIGNMENT: Warning = Warning("missed-alignment");
+    pub static MNEMONIC_AS_LABEL: Warning = Warning("mnemonic-as-label");
+    pub static UNSUPPORTED_DMA: Warning = Warning("unsupported-dma");
+    pub static VALUE_RANGE: Warning = Warning("value-range");
+
+    pub const ALL: &[&Warning] = &[
+        &super::isa::BRACKETED_VALUE,
+        &IGNORED_ORIGIN,
+        &LONG_NUMBER,
+        &MISSED_ALIGNMENT,
+        &MNEMONIC_AS_LABEL,
+        &UNSUPPORTED_DMA,
+        &VALUE_RANGE,
+    ];
+}
+
+const RAW: Format = Format::own("raw", "bin");
+const OBJECT: Format = Format::own("obj", "o");
+const LIBRARY: Format = Format::own("lib", "lib");
+
+pub const TARGET: Target = Target {
+    name: "z80",
+    description: "The Z80 and its relatives; replaces z88dk's z80asm",
+    cpus: Cpu::NAMES,
+    formats: &[RAW, OBJECT, LIBRARY],
+    source_endings: &["z80"],
+    warnings: warnings::ALL,
+};
+
+/// The start of the names of a compiler's debugging records, which it may define more than once.
+const DEBUG_RECORD: &[u8] = b"__CDBINFO__";
+
+/// The most bytes in one section.
+fn section_limit(cpu: Cpu) -> u32 {
+    if cpu.is_adl() { 1 << 24 } else { 1 << 16 }
+}
+
+fn section_overflow(name: &[u8], size: u64, limit: u32) -> String {
+    format!(
+        "{} has {size} bytes, which is {} more than the most, {limit}",
+        object::describe(name),
+        size - u64::from(limit)
+    )
+}

@@ -1,0 +1,237 @@
+//! The words of a call from left to right, with the lists, patterns and files that they name.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use bstr::ByteSlice;
+
+use super::options::{Effect, Settings};
+use super::outputs::beside_source;
+use super::pattern::{is_pattern, matching_files};
+use super::words::{is_option, split, unquoted, with_variables};
+use crate::machines::z80::paths::look_up;
+use crate::machines::z80::{Input, Library, lines, m4};
+use crate::output::{Output, write_all};
+use crate::source::limits::Limit;
+use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Span, quoted};
+
+const WORDS: Limit = Limit { max: 1_000_000, unit: "words and list lines in a call" };
+
+pub enum Refusal {
+    Help,
+    Version,
+    BadCommandLine,
+}
+
+pub enum File {
+    Source(PathBuf),
+    Object(PathBuf),
+    Either { source: PathBuf, object: PathBuf },
+}
+
+impl File {
+    pub fn as_input(&self) -> Input<'_> {
+        match self {
+            Self::Source(path) => Input::Source(path),
+            Self::Object(path) => Input::Object(path),
+            Self::Either { source, object } => Input::Either { source, object },
+        }
+    }
+
+    /// The one that outputs are named after.
+    pub fn path(&self) -> &Path {
+        let (Self::Source(path) | Self::Object(path) | Self::Either { source: path, .. }) = self;
+        path
+    }
+}
+
+#[derive(Default)]
+pub struct Found<'s> {
+    /// At least one, unless there was an error.
+    pub files: Vec<File>,
+    pub libraries: Vec<Library<'s>>,
+}
+
+/// Work that is still to do, kept on a stack so that lists may nest to any depth.
+enum Item {
+    Option(Vec<u8>),
+    Name(Vec<u8>),
+    List(PathBuf),
+    EndOfList,
+}
+
+pub struct Scanner<'a, 's> {
+    settings: Settings,
+    found: Found<'s>,
+    diagnostics: &'a mut Diagnostics<'s>,
+    pending: Vec<(Item, Place)>,
+    open_lists: Vec<FileId>,
+    /// Those of the open lists, and of any that they have read.
+    list_folders: Vec<PathBuf>,
+}
+
+impl<'a, 's> Scanner<'a, 's> {
+    pub fn new(diagnostics: &'a mut Diagnostics<'s>) -> Self {
+        Self {
+            settings: Settings::new(),
+            found: Found::default(),
+            diagnostics,
+            pending: vec![],
+            open_lists: vec![],
+            list_folders: vec![],
+        }
+    }
+
+    pub fn scan(mut self, arguments: &[OsString]) -> Result<(Settings, Found<'s>), Refusal> {
+        let preset = env::var_os("Z80ASM").unwrap_or_default();
+        let preset = split(preset.as_encoded_bytes())
+            .into_iter()
+            .map(|word| if is_option(&unquoted(word)) { word.to_vec() } else { with_variables(word) });
+        let words = preset.chain(arguments.iter().map(|word| with_variables(word.as_encoded_bytes())));
+        let mut has_options = true;
+        for word in words.map(|word| unquoted(&word)).filter(|word| !word.is_empty()) {
+            match word.as_slice() {
+                b"--" if has_options => has_options = false,
+                _ if has_options && is_option(&word) => self.pending.push((Item::Option(word), Place::Nowhere)),
+                _ => self.pending.push((Item::Name(word), Place::Nowhere)),
+            }
+        }
+        self.pending.reverse();
+
+        let mut count = 0;
+        while let Some((item, place)) = self.pending.pop() {
+            let outcome = match item {
+                Item::Option(word) => self.option(&word, &place)?,
+                Item::Name(name) => self.name(&name, &place),
+                Item::List(path) => self.open_list(&path, &place),
+                Item::EndOfList => self.close_list(),
+            };
+            self.diagnostics.report(outcome);
+            if self.diagnostics.report(WORDS.spend(&mut count, 1, place)).is_none() {
+                break;
+            }
+        }
+        self.settings.finish().map_err(|message| self.refuse(message, Place::Nowhere))?;
+        if self.found.files.is_empty() && !self.diagnostics.has_errors() {
+            return Err(self.refuse("no input file".into(), Place::Nowhere));
+        }
+        Ok((self.settings, self.found))
+    }
+
+    fn refuse(&mut self, message: String, place: Place) -> Refusal {
+        self.diagnostics.push(Diagnostic::error(place, message).help("`z80asm -h` lists the options"));
+        Refusal::BadCommandLine
+    }
+
+    fn option(&mut self, word: &[u8], place: &Place) -> Result<Result<()>, Refusal> {
+        match self.settings.take(word).map_err(|message| self.refuse(message, place.clone()))? {
+            Effect::None => Ok(Ok(())),
+            Effect::Help => Err(Refusal::Help),
+            Effect::Version => Err(Refusal::Version),
+            Effect::SearchLibrary(name) => {
+                let library = Library::find(&name, &self.settings.link.library_path, self.diagnostics.sources());
+                Ok(library.map(|library| self.found.libraries.push(library)))
+            }
+        }
+    }
+
+    fn look_up(&self, name: &Path) -> Option<PathBuf> {
+        look_up(name, self.settings.options.include_path.iter().chain(&self.list_folders))
+    }
+
+    fn name(&mut self, word: &[u8], place: &Place) -> Result<()> {
+        let list = word.strip_prefix(b"@");
+        let name = list.map_or(word, <[u8]>::trim_ascii_start).to_path_lossy();
+        let missing =
+            |what| Diagnostic::error(place.clone(), format!("{what} {}", quoted(name.as_os_str().as_encoded_bytes())));
+        let paths = if is_pattern(&name) {
+            Some(matching_files(&name)).filter(|files| !files.is_empty()).ok_or_else(|| missing("no file matches"))?
+        } else {
+            let found =
+                if list.is_some() || m4::is_input(&name) { self.look_up(&name) } else { self.find_input(&name) };
+            vec![found.ok_or_else(|| missing("cannot find the file"))?]
+        };
+        if list.is_some() {
+            self.pending.extend(paths.into_iter().rev().map(|path| (Item::List(path), place.clone())));
+            return Ok(());
+        }
+        paths.into_iter().try_for_each(|path| self.add_file(path))
+    }
+
+    fn find_input(&self, name: &Path) -> Option<PathBuf> {
+        let others = || {
+            [name.with_added_extension("asm"), name.with_added_extension("o"), beside_source(&self.settings, name, "o")]
+        };
+        self.look_up(name).or_else(|| others().iter().find_map(|other| self.look_up(other)))
+    }
+
+    fn add_file(&mut self, mut path: PathBuf) -> Result<()> {
+        if m4::is_input(&path) {
+            let text = m4::expand(&path, &self.settings.m4_arguments)?;
+            path.set_extension("");
+            write_all(&[Output::new(&path, text)])?;
+        }
+        let is_object = path.extension().is_some_and(|ending| ending == "o");
+        let named = |path| if is_object { File::Object(path) } else { File::Source(path) };
+        if !self.settings.keeps_fresh_objects {
+            self.found.files.push(named(path));
+            return Ok(());
+        }
+        let (source, object) = if is_object {
+            (path.with_extension("asm"), path.clone())
+        } else {
+            (path.clone(), beside_source(&self.settings, &path, "o"))
+        };
+        let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified());
+        self.found.files.push(match (modified(&source), modified(&object)) {
+            (Ok(edited), Ok(assembled)) if assembled >= edited => File::Either { source, object },
+            (Ok(_), Ok(_)) => File::Source(source),
+            _ => named(path),
+        });
+        Ok(())
+    }
+
+    fn open_list(&mut self, path: &Path, place: &Place) -> Result<()> {
+        let sources = self.diagnostics.sources();
+        let file = sources.read_input(path)?;
+        if self
+            .open_lists
+            .iter()
+            .any(|&open| open == file || sources.identity(file).is_some_and(|it| sources.identity(open) == Some(it)))
+        {
+            return Err(Diagnostic::error(
+                place.clone(),
+                format!("the list {} includes itself", quoted(path.as_os_str().as_encoded_bytes())),
+            ));
+        }
+        let text = sources.source_text(file)?;
+        self.open_lists.push(file);
+        self.list_folders.extend(
+            path.parent()
+                .map(Path::to_owned)
+                .filter(|folder| !self.list_folders.contains(folder) && folder != Path::new("")),
+        );
+        let first = self.pending.len();
+        for line in lines(text) {
+            let start = line.as_ptr().addr() - text.as_ptr().addr();
+            let place = Span::start_of(file, ChainId::ROOT).at(start..start + line.len()).into();
+            match unquoted(&with_variables(line)).trim_ascii() {
+                [] | [b';' | b'#', ..] => {}
+                word if is_option(word) => self.pending.push((Item::Option(word.to_vec()), place)),
+                word => self.pending.push((Item::Name(word.to_vec()), place)),
+            }
+        }
+        self.pending.push((Item::EndOfList, Place::Nowhere));
+        self.pending[first..].reverse();
+        Ok(())
+    }
+
+    fn close_list(&mut self) -> Result<()> {
+        self.open_lists.pop();
+        if self.open_lists.is_empty() {
+            self.list_folders.clear();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,91 @@
+//! The command line of z88dk's z80asm, which its C driver `zcc` and its Makefiles call.
+
+mod inputs;
+mod options;
+mod outputs;
+mod pattern;
+mod words;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+use self::inputs::{Found, Refusal, Scanner};
+use self::options::{Settings, Tape};
+use self::outputs::Names;
+use super::Door;
+use crate::cli::console;
+use crate::machines::z80::{Batch, Goal, Input};
+use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Result, Sources};
+use crate::threads::Threads;
+
+pub const DOOR: Door = Door { names: &["z80asm", "z88dk-z80asm"], about: "Stand in for z88dk's z80asm", open };
+
+const VERSION: &str = concat!("z80asm (polyasm) ", env!("CARGO_PKG_VERSION"), "\n");
+const USAGE: &str = include_str!("usage.txt");
+
+fn open(arguments: Vec<OsString>) -> ExitCode {
+    if arguments.is_empty() {
+        return console::print(VERSION);
+    }
+    let sources = Sources::default();
+    let mut diagnostics = Diagnostics::new(&sources);
+    match Scanner::new(&mut diagnostics).scan(&arguments) {
+        Err(Refusal::Help) => return console::print(USAGE),
+        Err(Refusal::Version) => return console::print(VERSION),
+        Err(Refusal::BadCommandLine) => {
+            console::conclude(&diagnostics, MessageFormat::Classic);
+            return ExitCode::from(console::BAD_COMMAND_LINE);
+        }
+        Ok(_) if diagnostics.has_errors() => {}
+        Ok((settings, found)) => run(&settings, found, &mut diagnostics),
+    }
+    console::conclude(&diagnostics, MessageFormat::Classic)
+}
+
+fn run<'s>(settings: &Settings, Found { files, libraries }: Found<'s>, diagnostics: &mut Diagnostics<'s>) {
+    let names = Names::new(settings, files[0].path());
+    let goal = match &settings.output {
+        _ if settings.library.is_some() => Goal::Library { for_every_cpu: settings.is_for_every_cpu },
+        _ if settings.links => Goal::Program,
+        Some(output) => Goal::OneObject(output.file_stem().unwrap_or_default().as_encoded_bytes().into()),
+        None => Goal::Objects,
+    };
+    let inputs: Vec<Input> = files.iter().map(inputs::File::as_input).collect();
+    let (is_program, threads) = (matches!(goal, Goal::Program), Threads::default());
+    let batch = Batch {
+        inputs,
+        libraries,
+        goal,
+        options: &settings.options,
+        link: &settings.link,
+        origin: settings.origin,
+        shares_sections: settings.links || settings.output.is_some(),
+        wants_objects: true,
+        wants_symbols: settings.wants_symbols,
+        threads,
+    };
+    let delivery = names.deliver(batch.run(diagnostics), &files);
+    if settings.is_verbose {
+        console::print(delivery.describe());
+    }
+    delivery.write(threads, diagnostics);
+    if let (Some(tape), Some(origin), true) = (settings.tape, settings.origin, is_program && !diagnostics.has_errors())
+    {
+        diagnostics.report(make_tape(tape, &names.binary(), origin));
+    }
+}
+
+fn make_tape(tape: &Tape, binary: &Path, origin: u32) -> Result<()> {
+    const APPMAKE: &str = "z88dk-appmake";
+    let mut command = Command::new(APPMAKE);
+    command.args([tape.flag, "-b"]).arg(binary).arg("-o").arg(binary.with_extension(tape.ending));
+    match command.args(["--org", &origin.to_string()]).status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(Diagnostic::error(binary, format!("{APPMAKE} failed, with {status}"))),
+        Err(error) => {
+            Err(Diagnostic::error(Place::Nowhere, format!("cannot run {APPMAKE}: {error}"))
+                .help("it must be on the PATH"))
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The `.lis` file, which z88dk's tools parse, so every column is theirs.
+
+use std::ops::Range;
+
+use bstr::ByteVec;
+
+use crate::machines::z80::expression::{store_number, stored_operator};
+use crate::machines::z80::lexer::literal;
+use crate::machines::z80::object::{Details, Line};
+use crate::object::SectionId;
+use crate::syntax::{Kind, Token};
+
+const BYTES_IN_A_ROW: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ListingStyle {
+    Plain,
+    /// Each statement that differs from its line gets a row of its own.
+    WithExpansions,
+}
+
+enum Text<'s> {
+    Read(Line, &'s [u8]),
+    Expanded(Vec<u8>),
+}
+
+struct Row<'s> {
+    text: Text<'s>,
+    address: i64,
+    bytes: Vec<(SectionId, Range<u32>)>,
+}
+
+pub struct Listing<'s> {
+    style: ListingStyle,
+    pub is_on: bool,
+    rows: Vec<Row<'s>>,
+    last_line: &'s [u8],
+}
+
+impl<'s> Listing<'s> {
+    pub fn new(style: ListingStyle) -> Self {
+        Self { style, is_on: true, rows: Vec::new(), last_line: b"" }
+    }
+
+    fn add_row(&mut self, text: Text<'s>) {
+        self.rows.extend(self.is_on.then_some(Row { text, address: 0, bytes: Vec::new() }));
+    }
+
+    pub fn add_line(&mut self, line: Line, text: &'s [u8]) {
+        self.last_line = text;
+        self.add_row(Text::Read(line, text.trim_ascii_end()));
+    }
+
+    pub fn add_statement(&mut self, statement: &[Token]) {
+        if self.style == ListingStyle::WithExpansions {
+            let (text, is_ink) = (respell(statement), |byte: &&u8| !byte.is_ascii_whitespace());
+            if !text.iter().filter(is_ink).eq(self.last_line.iter().filter(is_ink)) {
+                self.add_row(Text::Expanded(text));
+            }
+        }
+    }
+
+    pub fn add_bytes(&mut self, section: SectionId, range: Range<u32>, address: i64) {
+        let Some(row) = self.rows.last_mut().filter(|_| self.is_on) else { return };
+        match row.bytes.last_mut() {
+            Some((last_section, last)) if *last_section == section && last.end == range.start => last.end = range.end,
+            Some(_) => row.bytes.push((section, range)),
+            None => (row.address, row.bytes) = (address, vec![(section, range)]),
+        }
+    }
+
+    /// `sections` has the bytes, with a provisional value in each field that is left to the linker.
+    pub fn print(&self, details: &Details, sections: &[Vec<u8>]) -> Vec<u8> {
+        let (mut out, mut heading) = (Vec::new(), None);
+        for row in &self.rows {
+            let bytes = row
+                .bytes
+                .iter()
+                .flat_map(|(section, range)| &sections[section.index()][range.start as usize..range.end as usize]);
+            let digits: String = bytes.map(|byte| format!("{byte:02x}")).collect();
+            let (first, rest) = digits.split_at(digits.len().min(2 * BYTES_IN_A_ROW));
+            let (number, mark, text) = match &row.text {
+                Text::Read(line, text) => {
+                    let file = &details.files[line.file as usize];
+                    if heading.replace(file) != Some(file) {
+                        out.extend([file, &b":\n"[..]].concat());
+                    }
+                    (if line.number > 0 { line.number.to_string() } else { String::new() }, "", *text)
+                }
+                Text::Expanded(text) => (String::new(), "      + ", text.as_slice()),
+            };
+            let address = if first.is_empty() { String::new() } else { format!("{:04x}", row.address) };
+            out.push_str(format!("{number:>6}  {address:4}  {first:16}  {mark}"));
+            out.extend([text, b"\n"].concat());
+            for digits in rest.as_bytes().chunks(2 * BYTES_IN_A_ROW) {
+                out.push_str(format!("{:14}{:18}\n", "", digits.escape_ascii().to_string()));
+            }
+        }
+        out
+    }
+}
+
+/// With numbers in decimal, and a blank only between two words.
+fn respell(statement: &[Token]) -> Vec<u8> {
+    let mut text: Vec<u8> = Vec::new();
+    for token in statement {
+        let mut spelling = Vec::new();
+        match token.kind {
+            Kind::Number | Kind::Character => store_number(literal(token), &mut spelling),
+            _ => spelling.extend_from_slice(stored_operator(token)),
+        }
+        let is_in_word =
+            |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || b"_@".contains(byte));
+        text.extend((is_in_word(text.last()) && is_in_word(spelling.first())).then_some(b' '));
+        text.extend(spelling);
+    }
+    text
+}

@@ -1,0 +1,175 @@
+//! One z80asm source to an object.
+//!
+//! The source is read once. The reader cuts it into statements, and each is expanded and assembled before the next
+//! is looked at, so that conditions and macros see exactly the symbols above them. A statement's size is known at
+//! once. An operand that is not yet known becomes a record, which `finish` patches or leaves to the linker.
+
+mod conditions;
+mod counters;
+mod data;
+mod devices;
+mod directive;
+mod finish;
+mod float;
+mod groups;
+mod instruction;
+mod listing;
+mod macros;
+mod reader;
+mod repeats;
+mod sections;
+mod statement;
+mod symbols;
+mod text_macros;
+mod values;
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+
+use self::conditions::Conditions;
+pub use self::counters::{Counters, assemble_in_order};
+use self::groups::Group;
+use self::listing::Listing;
+pub use self::listing::ListingStyle;
+use self::macros::Macro;
+use self::reader::Reader;
+use self::sections::Sections;
+use self::symbols::Symbols;
+use self::text_macros::TextMacros;
+use self::values::Values;
+use super::float::FloatFormat;
+use super::isa::{Cpu, Mode};
+use super::object::Object;
+use crate::machine::Define;
+use crate::source::{ChainId, Diagnostics, FileId, Sources, Span};
+
+/// What the command line says to every source.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub mode: Mode,
+    /// The object says so if IX and IY are swapped.
+    pub marks_swap: bool,
+    pub defines: Vec<Define>,
+    pub include_path: Vec<PathBuf>,
+    pub filler: u8,
+    pub float_format: FloatFormat,
+    pub folds_case: bool,
+    pub has_raw_strings: bool,
+    /// Add a label for each source line, for debuggers.
+    pub labels_lines: bool,
+    pub listing: Option<ListingStyle>,
+    pub is_traced: bool,
+}
+
+impl Options {
+    pub fn new(cpu: Cpu) -> Self {
+        Self {
+            mode: Mode::new(cpu),
+            marks_swap: false,
+            defines: Vec::new(),
+            include_path: Vec::new(),
+            filler: 0,
+            float_format: FloatFormat::DEFAULT,
+            folds_case: false,
+            has_raw_strings: false,
+            labels_lines: false,
+            listing: None,
+            is_traced: false,
+        }
+    }
+}
+
+pub struct Assembled<'s> {
+    /// After an error it is good only for a trace.
+    pub object: Object<'s>,
+    pub listing: Option<Vec<u8>>,
+    pub diagnostics: Diagnostics<'s>,
+}
+
+struct Assembler<'a, 's> {
+    options: &'a Options,
+    sources: &'s Sources,
+    diagnostics: Diagnostics<'s>,
+    counters: &'a mut Counters,
+    object: Object<'s>,
+    mode: Mode,
+    float_format: FloatFormat,
+    reader: Reader<'s>,
+    conditions: Conditions,
+    macros: HashMap<&'s [u8], Macro<'s>>,
+    text_macros: TextMacros<'s>,
+    symbols: Symbols<'s>,
+    sections: Sections<'s>,
+    values: Values,
+    /// The open `DEFGROUP` or `DEFVARS`.
+    group: Option<Group>,
+    listing: Option<Listing<'s>>,
+}
+
+pub fn assemble<'s>(file: FileId, options: &Options, counters: &mut Counters, sources: &'s Sources) -> Assembled<'s> {
+    let name = sources.path(file).file_stem().unwrap_or_default().as_encoded_bytes();
+    let mut object = Object::new(Cow::Borrowed(name), options.mode.cpu, options.marks_swap, options.is_traced);
+    object.details.is_from_source = true;
+    object.add_section(b"", Span::start_of(file, ChainId::ROOT));
+    let mut assembler = Assembler {
+        options,
+        sources,
+        diagnostics: Diagnostics::new(sources),
+        counters,
+        object,
+        mode: options.mode,
+        float_format: options.float_format,
+        reader: Reader::new(sources, &options.include_path),
+        conditions: Conditions::default(),
+        macros: HashMap::default(),
+        text_macros: TextMacros::default(),
+        symbols: Symbols::default(),
+        sections: Sections::new(options.mode.cpu),
+        values: Values::default(),
+        group: None,
+        listing: options.listing.map(Listing::new),
+    };
+    let opened = assembler.open_file(file, None);
+    if assembler.diagnostics.report(opened).is_some() {
+        assembler.predefine(file);
+        assembler.read_all();
+    }
+    assembler.finish()
+}
+
+/// One of our own routines.
+pub fn assemble_built_in<'s>(
+    name: &str,
+    source: &str,
+    cpu: Cpu,
+    swaps_ix_iy: bool,
+    sources: &'s Sources,
+) -> Object<'s> {
+    let options =
+        Options { marks_swap: swaps_ix_iy, mode: Mode { swaps_ix_iy, ..Mode::new(cpu) }, ..Options::new(cpu) };
+    let assembled = assemble(sources.add_text(name, source), &options, &mut Counters::default(), sources);
+    assert!(!assembled.diagnostics.has_errors(), "{name} does not assemble for {}", cpu.name());
+    assembled.object
+}
+
+impl Assembler<'_, '_> {
+    fn read_all(&mut self) {
+        let mut statement = Vec::new();
+        loop {
+            let outcome = match self.next_statement(&mut statement) {
+                Ok(true) => self.statement(&mut statement),
+                Ok(false) => return,
+                Err(error) => Err(error),
+            };
+            if let Err(error) = outcome {
+                let is_fatal = error.is_fatal;
+                self.report(error);
+                if is_fatal {
+                    return;
+                }
+            }
+        }
+    }
+}

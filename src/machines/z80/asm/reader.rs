@@ -1,0 +1,272 @@
+//! The stack of files and expansions, and the cutting of their tokens into statements.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use bstr::ByteSlice;
+
+use super::Assembler;
+use super::repeats::Repeat;
+use super::statement::name_length;
+use crate::machines::z80::lexer::{self, Lexer, literal};
+use crate::machines::z80::object::Line;
+use crate::machines::z80::paths::normalised;
+use crate::source::limits::Limit;
+use crate::source::{Diagnostic, FileId, Folder, Includes, LineMark, Result, Sources, Span};
+use crate::syntax::{Cursor, Kind, Token};
+
+const INCLUDE_ORDER: &[Folder] = &[Folder::Current, Folder::IncludePath, Folder::Input, Folder::Includer];
+const NESTING: Limit = Limit { max: 10_000, unit: "nested macro calls, repeats and includes" };
+const HELD_TOKENS: Limit = Limit { max: 8_000_000, unit: "tokens in open expansions" };
+const EXPANSION_STEPS: Limit = Limit { max: 200_000_000, unit: "steps of expansion in a source" };
+pub const LINE_TOKENS: Limit = Limit { max: lexer::MOST_TOKENS as u64, unit: "tokens in a line" };
+
+/// What an expansion is charged beyond its tokens, for the name, chain or message that outlives it.
+pub const STEPS_TO_KEEP: usize = 32;
+const STEPS_TO_REPORT: u64 = 200;
+
+pub enum Source<'s> {
+    File,
+    Macro,
+    Repeat(Repeat<'s>),
+    /// Statements that a text macro made, or the rest of one after a call.
+    Text,
+}
+
+struct Input<'s> {
+    source: Source<'s>,
+    /// A file's current line, or all of an expansion.
+    tokens: Vec<Token<'s>>,
+    next: usize,
+    /// How many `LOCAL` names there were at the start.
+    locals: usize,
+    /// This counts the inputs below as well.
+    held_tokens: u64,
+}
+
+struct File<'s> {
+    lexer: Lexer<'s>,
+    next: usize,
+    /// The one that was read last.
+    line: Line,
+    /// Not so after `C_LINE`.
+    advances: bool,
+}
+
+pub struct Reader<'s> {
+    inputs: Vec<Input<'s>>,
+    files: Vec<File<'s>>,
+    pub includes: Includes<'s>,
+    /// The depth of the input that `EXITM` is leaving.
+    exiting: Option<usize>,
+    pub lines_read: u64,
+    steps: u64,
+    spare_buffers: Vec<Vec<Token<'s>>>,
+}
+
+impl<'s> Reader<'s> {
+    pub fn new(sources: &'s Sources, include_path: &[PathBuf]) -> Self {
+        let includes = Includes::new(sources, INCLUDE_ORDER, include_path);
+        Self { inputs: vec![], files: vec![], includes, exiting: None, lines_read: 0, steps: 0, spare_buffers: vec![] }
+    }
+
+    /// The line that was read last from a file.
+    #[inline]
+    pub fn line(&self) -> Line {
+        self.files.last().map(|file| file.line).unwrap_or_default()
+    }
+
+    pub fn is_in_c_source(&self) -> bool {
+        self.files.last().is_some_and(|file| !file.advances)
+    }
+
+    #[inline]
+    pub fn is_exiting(&self) -> bool {
+        self.exiting.is_some()
+    }
+
+    /// An empty vector, which may have room from an earlier use.
+    pub fn buffer(&mut self) -> Vec<Token<'s>> {
+        self.spare_buffers.pop().unwrap_or_default()
+    }
+
+    pub fn recycle(&mut self, mut buffer: Vec<Token<'s>>) {
+        buffer.clear();
+        self.spare_buffers.push(buffer);
+    }
+
+    #[inline]
+    pub fn spend(&mut self, steps: usize, span: Span) -> Result<()> {
+        EXPANSION_STEPS.spend(&mut self.steps, steps as u64, span)
+    }
+
+    /// Skips the rest of the innermost macro or repeat.
+    pub fn exit(&mut self, word: &Token) -> Result<()> {
+        self.exiting = self.inputs.iter().rposition(|input| matches!(input.source, Source::Macro | Source::Repeat(_)));
+        self.exiting.map(|_| ()).ok_or_else(|| Diagnostic::error(word.span, "this is outside any macro or repeat"))
+    }
+}
+
+impl<'s> Assembler<'_, 's> {
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        if self.reader.inputs.len() > self.reader.files.len() {
+            self.reader.steps += STEPS_TO_REPORT;
+        }
+        self.diagnostics.push(diagnostic);
+    }
+
+    pub fn open_file(&mut self, file: FileId, from: Option<Span>) -> Result<()> {
+        let (text, start) = self.reader.includes.enter(file, from)?;
+        let name = normalised(self.sources.path(file).as_os_str().as_encoded_bytes());
+        let line = Line { file: self.name_file(name), number: 0 };
+        let lexer = Lexer { text, file: start, has_raw_strings: self.options.has_raw_strings };
+        self.reader.files.push(File { lexer, next: 0, line, advances: true });
+        self.symbols.expect_text(text.len());
+        let tokens = self.reader.buffer();
+        self.push_input(Source::File, tokens, from.unwrap_or(start))
+    }
+
+    fn name_file(&mut self, name: Cow<'s, [u8]>) -> u32 {
+        self.object.details.files.push(name);
+        self.object.details.files.len() as u32 - 1
+    }
+
+    pub fn push_input(&mut self, source: Source<'s>, tokens: Vec<Token<'s>>, span: Span) -> Result<()> {
+        let reader = &mut self.reader;
+        let held_tokens = reader.inputs.last().map_or(0, |below| below.held_tokens) + tokens.len() as u64;
+        NESTING.check(reader.inputs.len() as u64, span)?;
+        HELD_TOKENS.check(held_tokens, span)?;
+        reader.spend(tokens.len() + STEPS_TO_KEEP, span)?;
+        // A repeat starts at its end, where it sets up each pass.
+        let next = if let Source::Repeat(_) = source { tokens.len() } else { 0 };
+        reader.inputs.push(Input { source, tokens, next, locals: self.text_macros.local_count(), held_tokens });
+        Ok(())
+    }
+
+    /// `LINE` and `C_LINE`.
+    pub fn mark_line(&mut self, mut operands: Cursor<'_, 's>, advances: bool) -> Result<()> {
+        let number = literal(operands.expect(Kind::Number, "a line number")?) as i32;
+        let name =
+            operands.eat(Kind::Comma).map(|_| operands.expect(Kind::String, "a file name in quotes")).transpose()?;
+        operands.finish()?;
+        let name = name.map_or(self.reader.line().file, |name| self.name_file(name.between_quotes().into()));
+        let path = self.object.details.files[name as usize].to_path_lossy().into_owned();
+        self.reader.spend(path.as_os_str().len() + STEPS_TO_KEEP, operands.previous().span)?;
+        let file = self.reader.files.last_mut().expect("a statement comes from a file");
+        file.lexer.file.file =
+            self.sources.renumbered(file.lexer.file.file, file.next, LineMark { path, line: number.into(), advances });
+        (file.line, file.advances) = (Line { file: name, number: number.wrapping_sub(advances.into()) }, advances);
+        Ok(())
+    }
+
+    /// Fills `statement` with at least one token, unless the source has ended.
+    #[inline]
+    pub fn next_statement(&mut self, statement: &mut Vec<Token<'s>>) -> Result<bool> {
+        statement.clear();
+        while let Some(input) = self.reader.inputs.last_mut() {
+            if input.next >= input.tokens.len() {
+                self.refill()?;
+                continue;
+            }
+            let rest = &input.tokens[input.next..];
+            let length = statement_length(rest);
+            if length == input.tokens.len() && matches!(input.source, Source::File) {
+                std::mem::swap(statement, &mut input.tokens);
+                return Ok(true);
+            }
+            statement.extend_from_slice(&rest[..length]);
+            input.next += length + 1;
+            if length > 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Gives the top input its next line or pass, or else leaves it.
+    #[inline]
+    fn refill(&mut self) -> Result<()> {
+        let (is_exiting, depth) = (self.reader.is_exiting(), self.reader.inputs.len() - 1);
+        let input = &mut self.reader.inputs[depth];
+        input.next = 0;
+        if let Source::File = input.source {
+            return if self.read_line()? { Ok(()) } else { self.close_file() };
+        }
+        self.text_macros.drop_locals(input.locals);
+        if let Source::Repeat(repeat) = &mut input.source
+            && !is_exiting
+            && repeat.start_pass(&mut self.text_macros)
+        {
+            let (steps, span) = (input.tokens.len() + 1, repeat.span);
+            return self.reader.spend(steps, span);
+        }
+        self.pop_input();
+        Ok(())
+    }
+
+    fn pop_input(&mut self) {
+        let tokens = self.reader.inputs.pop().map(|input| input.tokens).unwrap_or_default();
+        self.reader.recycle(tokens);
+        self.reader.exiting.take_if(|depth| *depth == self.reader.inputs.len());
+    }
+
+    /// Reads up to the next line that has tokens, and says whether there was one.
+    #[inline]
+    fn read_line(&mut self) -> Result<bool> {
+        let Reader { inputs, files, lines_read, .. } = &mut self.reader;
+        if inputs.len() == 1 {
+            self.text_macros.forget_expansions();
+        }
+        let (Some(Input { tokens, .. }), Some(file)) = (inputs.last_mut(), files.last_mut()) else { return Ok(false) };
+        tokens.clear();
+        while tokens.is_empty() && file.next < file.lexer.text.len() {
+            let lexed = file.lexer.line(file.next, tokens);
+            let mut count = |text| {
+                file.line.number = file.line.number.wrapping_add(file.advances.into());
+                *lines_read += 1;
+                self.listing.iter_mut().for_each(|listing| listing.add_line(file.line, text));
+            };
+            let text = &file.lexer.text[file.next..lexed.next];
+            if lexed.is_joined {
+                lexer::lines(text).for_each(count)
+            } else {
+                count(text)
+            }
+            file.next = lexed.next;
+        }
+        if self.options.folds_case {
+            self.symbols.fold_case(tokens, self.sources);
+        }
+        tokens.first().map_or(Ok(false), |first| LINE_TOKENS.check(tokens.len() as u64, first.span).map(|()| true))
+    }
+
+    fn close_file(&mut self) -> Result<()> {
+        let File { lexer, line, advances, .. } = self.reader.files.pop().expect("each file's input has its file");
+        let after_last = Line { number: line.number.wrapping_add(advances.into()), ..line };
+        self.listing.iter_mut().for_each(|listing| listing.add_line(after_last, b""));
+        self.reader.includes.leave(lexer.file.file);
+        self.pop_input();
+        Ok(())
+    }
+}
+
+/// A `:` ends a statement, unless it answers a `?`, is in parentheses, or makes the first name a label.
+#[inline]
+fn statement_length(tokens: &[Token]) -> usize {
+    let (is_hash_line, mut depth, mut questions) = (tokens[0].kind == Kind::Hash, 0, 0);
+    for (index, token) in tokens.iter().enumerate() {
+        match token.kind {
+            Kind::LineEnd => return index,
+            _ if is_hash_line => {}
+            Kind::Backslash => return index,
+            Kind::OpenParen => depth += 1,
+            Kind::CloseParen => depth -= 1,
+            Kind::Question if depth <= 0 => questions += 1,
+            Kind::Colon if depth > 0 => {}
+            Kind::Colon if questions > 0 => questions -= 1,
+            Kind::Colon if index == 0 || name_length(tokens) != index => return index,
+            _ => {}
+        }
+    }
+    tokens.len()
+}

@@ -1,0 +1,84 @@
+//! `REPT`, `REPTI` and `REPTC`.
+
+use super::Assembler;
+use super::directive::Early;
+use super::macros::{split_arguments, statement_arguments};
+use super::reader::Source;
+use super::text_macros::{TextMacros, pasted_spelling};
+use crate::source::{Diagnostic, Result, Span};
+use crate::syntax::{Cursor, Kind, Token};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RepeatKind {
+    Count,
+    List,
+    Bytes,
+}
+
+pub struct Repeat<'s> {
+    pub span: Span,
+    passes: Passes<'s>,
+}
+
+/// Those that are still to come.
+enum Passes<'s> {
+    Count(i64),
+    /// A variable, and its texts in reverse.
+    Texts(Token<'s>, Vec<Vec<Token<'s>>>),
+}
+
+impl<'s> Repeat<'s> {
+    /// Says whether there is another.
+    #[inline]
+    pub fn start_pass(&mut self, text_macros: &mut TextMacros<'s>) -> bool {
+        match &mut self.passes {
+            Passes::Count(left) => {
+                *left -= 1;
+                *left >= 0
+            }
+            Passes::Texts(variable, texts) => texts.pop().map(|text| text_macros.assign(variable, &text)).is_some(),
+        }
+    }
+}
+
+impl<'s> Assembler<'_, 's> {
+    pub fn repeat(&mut self, kind: RepeatKind, operands: Cursor<'_, 's>) -> Result<()> {
+        let (word, passes) = (operands.previous(), self.passes(kind, operands));
+        let statements = self.read_block(word, Early::EndRepeat)?;
+        let passes = match passes? {
+            Passes::Count(_) if statements.is_empty() => return Ok(()),
+            passes => passes,
+        };
+        self.push_input(Source::Repeat(Repeat { span: word.span, passes }), statements, word.span)
+    }
+
+    fn passes(&mut self, kind: RepeatKind, mut operands: Cursor<'_, 's>) -> Result<Passes<'s>> {
+        if kind == RepeatKind::Count {
+            return self.with_expanded(operands, Self::pure_value).map(Passes::Count);
+        }
+        let variable = self.name_to_define(&mut operands)?;
+        operands.expect(Kind::Comma, "`,`")?;
+        let texts = if kind == RepeatKind::List { Self::list_texts } else { Self::byte_texts };
+        let mut texts = self.with_expanded(operands, texts)?;
+        self.reader.spend(4 * texts.len(), variable.span)?;
+        texts.reverse();
+        Ok(Passes::Texts(variable, texts))
+    }
+
+    fn list_texts(&mut self, operands: Cursor<'_, 's>) -> Result<Vec<Vec<Token<'s>>>> {
+        let (list, extra) = statement_arguments(operands.rest());
+        Cursor::after(operands.previous(), extra).finish()?;
+        let empty = || Diagnostic::error(operands.previous().span, "an argument of `REPTI` cannot be empty");
+        split_arguments(list).into_iter().map(|it| if it.is_empty() { Err(empty()) } else { Ok(it.to_vec()) }).collect()
+    }
+
+    fn byte_texts(&mut self, mut operands: Cursor<'_, 's>) -> Result<Vec<Vec<Token<'s>>>> {
+        let token =
+            [Kind::String, Kind::Number, Kind::Character, Kind::Name].into_iter().find_map(|kind| operands.eat(kind));
+        let token = token.ok_or_else(|| operands.expected("a string, a number or a name"))?;
+        operands.finish()?;
+        let bytes = if token.kind == Kind::String { self.string_bytes(token) } else { pasted_spelling(token) };
+        super::reader::LINE_TOKENS.check(bytes.len() as u64, token.span)?;
+        Ok(bytes.into_iter().map(|byte| vec![Token::new(Kind::Number, b"", token.span, (byte as i8).into())]).collect())
+    }
+}

@@ -1,0 +1,378 @@
+//! Labels, constants and declarations.
+
+use foldhash::{HashMap, HashSet};
+use index_vec::IndexVec;
+
+use super::Assembler;
+use crate::machines::z80::expression::ValueKind;
+use crate::machines::z80::object::{Facts, Line, Target, UNNAMED, location};
+use crate::machines::z80::{DEBUG_RECORD, isa};
+use crate::object::{Node, SymbolId, Value};
+use crate::source::limits::Limit;
+use crate::source::{Diagnostic, FileId, Result, Sources, Span, quoted};
+use crate::syntax::{Cursor, Kind, Token};
+
+const SYMBOLS: Limit = Limit { max: 4_000_000, unit: "symbols in a source" };
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scope {
+    #[default]
+    Local,
+    Public,
+    /// These two are exported if the source defines them, and otherwise imported.
+    Extern,
+    Global,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct State {
+    pub scope: Scope,
+    /// It is named somewhere other than its definition and its first declaration.
+    pub is_mentioned: bool,
+    /// A label under `PHASE`: a constant, but one that a relative jump takes for an address.
+    pub is_phased: bool,
+    /// `UNDEFINE` has taken its name away. The uses above keep it.
+    pub is_retired: bool,
+    /// An exported name after `UNDEFINE`.
+    may_be_defined_again: bool,
+}
+
+/// `@x` in the statement of a new owner, where the owner before has an `@x` too.
+pub struct Ambiguity<'s> {
+    /// What it is taken for, unless `own` turns out to be defined.
+    pub previous: SymbolId,
+    pub own: &'s [u8],
+    /// The first record that the statement may have made.
+    pub first_record: usize,
+}
+
+#[derive(Default)]
+pub struct Symbols<'s> {
+    pub table: HashMap<&'s [u8], SymbolId>,
+    pub states: IndexVec<SymbolId, State>,
+    pub ambiguities: Vec<Ambiguity<'s>>,
+    /// The label that `@` names belong to.
+    pub owner: Option<&'s [u8]>,
+    /// Present during the statement that defines an owner.
+    previous_owner: Option<&'s [u8]>,
+    /// The constants that `#define` made, and `#undef` may remove.
+    text_constants: HashSet<&'s [u8]>,
+    upper_case: HashMap<&'s [u8], &'s [u8]>,
+    full_name: Vec<u8>,
+    /// The place of the names that the command line defines.
+    predefined: Option<Span>,
+}
+
+impl<'s> Symbols<'s> {
+    /// Makes room for a file's names at once, in place of growing the table again and again.
+    pub fn expect_text(&mut self, length: usize) {
+        const TEXT_FOR_EACH_NAME: usize = 128;
+        self.table.reserve((length / TEXT_FOR_EACH_NAME).clamp(64, 1 << 17).saturating_sub(self.table.len()));
+    }
+
+    #[inline]
+    pub fn end_statement(&mut self) {
+        self.previous_owner = None;
+    }
+
+    pub fn mark_as_text_constant(&mut self, name: &'s [u8]) {
+        self.text_constants.insert(name);
+    }
+
+    pub fn take_text_constant(&mut self, name: &[u8]) -> bool {
+        self.text_constants.remove(name)
+    }
+
+    pub fn fold_case(&mut self, tokens: &mut [Token<'s>], sources: &'s Sources) {
+        for Token { text, .. } in tokens.iter_mut().filter(|token| token.kind == Kind::Name) {
+            *text = self.upper_case.entry(text).or_insert_with(|| sources.keep(text.to_ascii_uppercase()));
+        }
+    }
+
+    /// The symbol of `local` under `owner`, if there is one. Either way `full_name` then holds its name.
+    fn find_local(&mut self, owner: &[u8], local: &[u8]) -> Option<SymbolId> {
+        self.full_name.clear();
+        self.full_name.extend_from_slice(owner);
+        self.full_name.extend_from_slice(local);
+        self.table.get(self.full_name.as_slice()).copied()
+    }
+
+    /// What a name means, with no new symbol made and no mention counted.
+    pub fn find(&mut self, name: &[u8]) -> Option<SymbolId> {
+        if name[0] == b'@' { self.find_local(self.owner?, name) } else { self.table.get(name).copied() }
+    }
+}
+
+impl<'s> Assembler<'_, 's> {
+    pub fn predefine(&mut self, file: FileId) {
+        self.symbols.predefined = Some(self.sources.stored_place(self.sources.path(file), 0));
+        let swap = self.mode.swaps_ix_iy.then_some("__SWAP_IX_IY__");
+        for name in self.mode.cpu.symbols().chain(swap) {
+            self.predefine_constant(name.as_bytes(), 1);
+        }
+        self.predefine_constant(self.sources.keep(self.float_format.symbol()), 1);
+        for define in &self.options.defines {
+            self.predefine_constant(self.sources.keep(define.name.clone().into_bytes()), define.value);
+        }
+    }
+
+    pub fn predefine_constant(&mut self, name: &'s [u8], value: i64) {
+        let Some(span) = self.symbols.predefined else { return };
+        let symbol = self.intern(name, span);
+        self.object.module.symbols[symbol].value = Value::Constant((value as i32).into());
+        self.object.details.facts[symbol] = Facts { section: UNNAMED, line: Line::default(), is_stored: false };
+    }
+
+    #[inline]
+    fn intern(&mut self, name: &'s [u8], span: Span) -> SymbolId {
+        *self.symbols.table.entry(name).or_insert_with(|| {
+            self.symbols.states.push(State::default());
+            self.object.details.facts.push(Facts {
+                section: self.sections.current,
+                line: self.reader.line(),
+                is_stored: false,
+            });
+            self.object.module.add_symbol(name, Value::Undefined, span)
+        })
+    }
+
+    /// The same for a name that may start with `@`.
+    #[inline]
+    fn intern_in_scope(&mut self, name: &Token<'s>) -> Result<SymbolId> {
+        SYMBOLS.check(self.symbols.states.len() as u64, name.span)?;
+        if name.text[0] != b'@' {
+            return Ok(self.intern(name.text, name.span));
+        }
+        let no_owner = || {
+            let error =
+                Diagnostic::error(name.span, format!("{} has no label before it to belong to", quoted(name.text)));
+            error.help("`SECTION`, `PHASE` and `DEPHASE` each end a label's scope")
+        };
+        match self.symbols.find_local(self.symbols.owner.ok_or_else(no_owner)?, name.text) {
+            Some(symbol) => Ok(symbol),
+            None => {
+                self.reader.spend(self.symbols.full_name.len(), name.span)?;
+                Ok(self.intern(self.sources.keep(self.symbols.full_name.clone()), name.span))
+            }
+        }
+    }
+
+    /// A use in an expression.
+    #[inline]
+    pub fn mention(&mut self, name: &Token<'s>) -> Result<SymbolId> {
+        self.usable_name(name)?;
+        let symbol = match self.of_previous_owner(name) {
+            Some(symbol) => symbol,
+            None => self.intern_in_scope(name)?,
+        };
+        self.symbols.states[symbol].is_mentioned = true;
+        self.object.module.note_use(symbol, name.span);
+        Ok(symbol)
+    }
+
+    #[inline]
+    fn of_previous_owner(&mut self, name: &Token<'s>) -> Option<SymbolId> {
+        let previous_owner = self.symbols.previous_owner.filter(|_| name.text[0] == b'@')?;
+        let previous = self.symbols.find_local(previous_owner, name.text)?;
+        if !self.object.module.symbols[previous].is_defined_here() {
+            return None;
+        }
+        let (own, first_record) =
+            (self.sources.keep([self.symbols.owner?, name.text].concat()), self.object.details.records.len());
+        self.symbols.ambiguities.push(Ambiguity { previous, own, first_record });
+        Some(previous)
+    }
+
+    #[inline]
+    pub fn usable_name(&self, name: &Token) -> Result<()> {
+        if isa::is_reserved(name.keyword(), self.mode.cpu)
+            || ["asmpc", "adl", "c_line"].iter().any(|word| name.is_word(word))
+        {
+            let error = Diagnostic::error(
+                name.span,
+                format!("{} is a reserved word, and cannot name a value", quoted(name.text)),
+            );
+            return Err(error.help("the registers of every CPU are reserved on all of them"));
+        }
+        Ok(())
+    }
+
+    /// For `IFDEF`.
+    pub fn is_symbol_defined(&mut self, name: &Token<'s>) -> bool {
+        let Some(&symbol) = self.symbols.table.get(name.text) else { return false };
+        self.object.module.note_use(symbol, name.span);
+        let state = &mut self.symbols.states[symbol];
+        state.is_mentioned = true;
+        self.object.module.symbols[symbol].is_defined_here() || matches!(state.scope, Scope::Extern | Scope::Global)
+    }
+
+    pub fn declare(&mut self, name: &Token<'s>, scope: Scope) -> Result<()> {
+        self.usable_name(name)?;
+        let (count, id) = (self.symbols.states.len(), self.intern_in_scope(name)?);
+        let (state, symbol) = (&mut self.symbols.states[id], &mut self.object.module.symbols[id]);
+        state.is_mentioned |= id < count && (state.scope != Scope::Local || symbol.is_defined_here());
+        state.scope = match (state.scope, scope) {
+            (Scope::Local, Scope::Extern) if symbol.is_defined_here() => Scope::Local,
+            (Scope::Local, _) | (Scope::Extern, Scope::Public) => {
+                if !symbol.is_defined_here() {
+                    symbol.span = name.span;
+                }
+                scope
+            }
+            (earlier, _) => earlier,
+        };
+        self.object.module.note_use(id, name.span);
+        Ok(())
+    }
+
+    /// Gives the symbol, unless this definition is one that is ignored.
+    #[inline]
+    fn define(&mut self, mut id: SymbolId, span: Span, value: Value) -> Result<Option<SymbolId>> {
+        let (state, symbol) = (self.symbols.states[id], &self.object.module.symbols[id]);
+        if state.may_be_defined_again {
+            let name = symbol.name;
+            self.retire(name);
+            id = self.intern(name, span);
+            self.symbols.states[id].scope = state.scope;
+        } else if symbol.is_defined_here() {
+            let is_ignored = state.scope != Scope::Local && symbol.name.starts_with(DEBUG_RECORD);
+            return if is_ignored { Ok(None) } else { Err(symbol.defined_again(span)) };
+        }
+        let symbol = &mut self.object.module.symbols[id];
+        (symbol.value, symbol.span) = (value, span);
+        self.object.details.facts[id] =
+            Facts { section: self.sections.current, line: self.reader.line(), is_stored: false };
+        Ok(Some(id))
+    }
+
+    #[inline]
+    pub fn define_constant(&mut self, name: &Token<'s>, value: Value) -> Result<Option<SymbolId>> {
+        SYMBOLS.check(self.symbols.states.len() as u64, name.span)?;
+        let symbol = self.intern(name.text, name.span);
+        self.define(symbol, name.span, value)
+    }
+
+    #[inline]
+    pub fn define_label(&mut self, name: &Token<'s>) -> Result<()> {
+        match memchr::memchr(b'@', name.text) {
+            None => self.symbols.previous_owner = self.symbols.owner.replace(name.text),
+            Some(0) => {}
+            Some(_) => {
+                let message = format!("the full name {} cannot be written as a label", quoted(name.text));
+                return Err(Diagnostic::error(name.span, message).help("write only the `@` and what follows it"));
+            }
+        }
+        let symbol = self.intern_in_scope(name)?;
+        self.place_label(symbol, name.span, 0)?;
+        if self.options.labels_lines && !self.reader.is_in_c_source() {
+            self.label_line("ASM", name.span);
+        }
+        Ok(())
+    }
+
+    /// `ahead` is the label's distance from the end of the section.
+    #[inline]
+    fn place_label(&mut self, symbol: SymbolId, span: Span, ahead: u32) -> Result<()> {
+        let offset = self.offset() + ahead;
+        let phased = self.phased_address(offset);
+        let value = phased.map_or(Value::At(location(self.sections.current, offset)), Value::Constant);
+        if let Some(symbol) = self.define(symbol, span, value)? {
+            self.symbols.states[symbol].is_phased = phased.is_some();
+        }
+        Ok(())
+    }
+
+    /// Defines a label that the source does not write, unless it is there already. It owns no `@` names.
+    pub fn add_own_label(&mut self, name: String, span: Span, ahead: u32) -> &'s [u8] {
+        let name = self.sources.keep(name.into_bytes());
+        let symbol = self.intern(name, span);
+        _ = self.place_label(symbol, span.at(span.start as usize..span.start as usize), ahead);
+        name
+    }
+
+    pub fn label_c_line(&mut self, span: Span) {
+        if self.options.labels_lines && self.reader.is_in_c_source() {
+            self.label_line("C", span);
+        }
+    }
+
+    fn label_line(&mut self, language: &str, span: Span) {
+        let Line { file, number } = self.reader.line();
+        let escape =
+            |&byte: &u8| if byte.is_ascii_alphanumeric() { char::from(byte).into() } else { format!("_{byte:02x}") };
+        let file: String = self.object.details.files[file as usize].iter().map(escape).collect();
+        self.add_own_label(format!("__{language}_LINE_{number}_{file}"), span, 0);
+    }
+
+    pub fn constants(&mut self, operands: Cursor<'_, 's>) -> Result<()> {
+        self.for_each_item(operands, |assembler, operands| {
+            let name = operands.expect(Kind::Name, "a name")?;
+            assembler.usable_name(name)?;
+            operands.expect(Kind::Equal, "`=`")?;
+            assembler.constant(name, operands)
+        })
+    }
+
+    pub fn equate(&mut self, name: &[Token<'s>], mut operands: Cursor<'_, 's>) -> Result<()> {
+        let word = operands.previous();
+        let name = name
+            .first()
+            .ok_or_else(|| Diagnostic::error(word.span, format!("{} needs a name before it", quoted(word.text))))?;
+        self.constant(name, &mut operands).and_then(|()| operands.finish())
+    }
+
+    /// Defines `name` as the expression at the cursor: at once if that is pure, and otherwise by a record.
+    #[inline]
+    pub fn constant(&mut self, name: &Token<'s>, cursor: &mut Cursor<'_, 's>) -> Result<()> {
+        let parsed = self.parse(cursor).and_then(|tokens| {
+            let reading = self.read();
+            let is_pure = reading.unknown.is_none() && reading.kind == ValueKind::Constant;
+            Ok((tokens, is_pure.then(|| reading.value_at(tokens)).transpose()?))
+        });
+        let (tokens, value) = parsed.inspect_err(|_| _ = self.define_constant(name, Value::Failed))?;
+        let value = match value {
+            Some(value) => Value::Constant((value as i32).into()),
+            None => Value::Computed(self.object.module.exprs.add(self.values.nodes())),
+        };
+        let mut terms = self.values.nodes().iter().filter(|node| matches!(node, Node::Symbol(_) | Node::Here(_)));
+        let section = match (terms.next(), terms.next()) {
+            (Some(&Node::Symbol(only)), None) => self.object.details.facts[only].section,
+            _ => self.sections.current,
+        };
+        if let Some(symbol) = self.define_constant(name, value)? {
+            self.object.details.facts[symbol].section = section;
+            if let Value::Computed(expr) = value {
+                self.add_record(Target::Symbol(symbol), expr, tokens)?.section = section;
+            }
+        }
+        Ok(())
+    }
+
+    /// `DEFINE`.
+    pub fn define_flag(&mut self, name: &Token<'s>) -> Result<()> {
+        self.usable_name(name)?;
+        let symbol = self.intern(name.text, name.span);
+        self.symbols.states[symbol].is_mentioned = false;
+        if self.object.module.symbols[symbol].value == Value::Constant(1) {
+            self.symbols.states[symbol].may_be_defined_again = false;
+            return Ok(());
+        }
+        self.define_constant(name, Value::Constant(1)).map(|_| ())
+    }
+
+    pub fn undefine(&mut self, name: &[u8]) {
+        match self.symbols.table.get(name).copied().filter(|&it| self.object.module.symbols[it].is_defined_here()) {
+            Some(symbol) if self.symbols.states[symbol].scope != Scope::Local => {
+                self.symbols.states[symbol].may_be_defined_again = true
+            }
+            Some(_) => self.retire(name),
+            None => {}
+        }
+    }
+
+    fn retire(&mut self, name: &[u8]) {
+        if let Some(symbol) = self.symbols.table.remove(name) {
+            self.symbols.states[symbol] = State { is_retired: true, ..State::default() };
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! `#define`, `DEFL`, `LOCAL` and `##`: names that stand for tokens.
+//!
+//! A macro is not expanded inside its own expansion. As in C, that is a property of each token and not of the moment:
+//! a token from a body carries the chain of expansions that made it, and an argument keeps its own. So arguments need
+//! no expanding in advance, and nothing here recurses.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::Assembler;
+use super::macros::{Body, parameter_names, split_arguments};
+use super::reader::{LINE_TOKENS, STEPS_TO_KEEP, Source};
+use super::statement::name_length;
+use crate::machines::z80::expression::{ends_value, store_number};
+use crate::machines::z80::lexer::{Lexer, literal};
+use crate::object::MacroNote;
+use crate::source::{Diagnostic, Result, Span, Via, quoted};
+use crate::syntax::{CallId, Cursor, Kind, Token, closing_bracket, span_of};
+
+/// A `DEFL` text longer than this has its constant parts added up.
+const LONGEST_KEPT_AS_WRITTEN: usize = 64;
+
+#[derive(Clone)]
+struct TextMacro<'s> {
+    body: Rc<Body<'s>>,
+    /// The new name that `LOCAL` gave, which is no value to `DEFL`.
+    is_renaming: bool,
+    definition: Span,
+}
+
+#[derive(Default)]
+pub struct TextMacros<'s> {
+    table: HashMap<&'s [u8], TextMacro<'s>>,
+    /// What each `LOCAL` name meant before.
+    shadowed: Vec<(&'s [u8], Option<TextMacro<'s>>)>,
+    /// For each expansion, counted from 1 by [`Token::call`], the macro and the expansion that its name came from.
+    expansions: Vec<(&'s [u8], CallId)>,
+    /// Filled only for a trace, by the place of each definition.
+    pub notes: HashMap<Span, MacroNote<'s>>,
+}
+
+impl<'s> TextMacros<'s> {
+    pub fn contains(&self, name: &[u8]) -> bool {
+        self.table.contains_key(name)
+    }
+
+    pub fn has_parameters(&self, name: &[u8]) -> bool {
+        self.table.get(name).is_some_and(|it| it.body.parameters > 0)
+    }
+
+    /// The macro that the token is to be replaced by.
+    #[inline]
+    fn due(&self, token: &Token) -> Option<&TextMacro<'s>> {
+        if self.table.is_empty() || token.kind != Kind::Name {
+            return None;
+        }
+        self.table.get(token.text).filter(|_| self.ancestors(token.call).all(|name| name != token.text))
+    }
+
+    #[inline]
+    pub fn is_due(&self, token: &Token) -> bool {
+        self.due(token).is_some()
+    }
+
+    fn ancestors(&self, call: CallId) -> impl Iterator<Item = &'s [u8]> {
+        let link = |call: CallId| self.expansions.get((call.0 as usize).wrapping_sub(1));
+        std::iter::successors(link(call), move |&&(_, parent)| link(parent)).map(|&(name, _)| name)
+    }
+
+    /// Call when no token that is still to be read came from an expansion.
+    #[inline]
+    pub fn forget_expansions(&mut self) {
+        self.expansions.clear();
+    }
+
+    pub fn assign(&mut self, name: &Token<'s>, text: &[Token<'s>]) {
+        let definition = self.table.get(name.text).map_or(name.span, |earlier| earlier.definition);
+        self.table.insert(name.text, TextMacro { body: Rc::new(Body::new(text, &[])), is_renaming: false, definition });
+    }
+
+    pub fn local_count(&self) -> usize {
+        self.shadowed.len()
+    }
+
+    #[inline]
+    pub fn drop_locals(&mut self, count: usize) {
+        for (name, earlier) in self.shadowed.drain(count..).rev() {
+            match earlier {
+                Some(earlier) => self.table.insert(name, earlier),
+                None => self.table.remove(name),
+            };
+        }
+    }
+}
+
+impl<'s> Assembler<'_, 's> {
+    pub fn define_text(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
+        let name = operands.expect(Kind::Name, "a name")?;
+        if let Some(first) = self.text_macros.table.get(name.text) {
+            let error = Diagnostic::error(name.span, format!("{} is defined twice", quoted(name.text)));
+            return Err(error.note(first.definition, "the first definition").help("`#undef` it first"));
+        }
+        let (mut parameters, mut body) = (Vec::new(), operands.rest());
+        if body.first().is_some_and(|open| open.kind == Kind::OpenParen && !open.is_spaced) {
+            let close =
+                closing_bracket(body).ok_or_else(|| Diagnostic::error(body[0].span, "this `(` is never closed"))?;
+            parameters = parameter_names(Cursor::after(&body[0], &body[1..close]))?;
+            body = &body[close + 1..];
+        } else if let Ok(true) = self.with_expanded(operands, |it, body| Ok(it.is_pure(body.rest()))) {
+            self.usable_name(name)?;
+            self.symbols.mark_as_text_constant(name.text);
+            self.start_statement();
+            return self.with_expanded(operands, |it, mut body| it.constant(name, &mut body));
+        }
+        let body = Rc::new(Body::new(body, &parameters));
+        self.text_macros.table.insert(name.text, TextMacro { body, is_renaming: false, definition: name.span });
+        Ok(())
+    }
+
+    pub fn undefine_text(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
+        let name = operands.expect(Kind::Name, "a name")?;
+        if self.text_macros.table.remove(name.text).is_none() && self.symbols.take_text_constant(name.text) {
+            self.undefine(name.text);
+        }
+        operands.finish()
+    }
+
+    /// `name DEFL body`, or `DEFL name = body` if `name` is empty.
+    pub fn assign_text(&mut self, name: &[Token<'s>], mut operands: Cursor<'_, 's>) -> Result<()> {
+        let name = if name.is_empty() {
+            let name = self.name_to_define(&mut operands)?;
+            operands.expect(Kind::Equal, "`=`").map(|_| name)?
+        } else {
+            self.name_to_define(&mut Cursor::over(name))?
+        };
+        if self.text_macros.table.get(name.text).is_none_or(|earlier| earlier.is_renaming) {
+            self.text_macros.assign(&name, &[]);
+        }
+        let mut text = operands.rest().to_vec();
+        self.expand(&mut text)?;
+        if text.len() > LONGEST_KEPT_AS_WRITTEN {
+            self.shorten(&mut text);
+        }
+        self.text_macros.assign(&name, &text);
+        Ok(())
+    }
+
+    /// A counter such as `k defl k+1` or `k defl (k+1)` would make a long table take quadratic time. What stands
+    /// round the name can bind only to its first and last terms, so all between those, or in parentheses, is one number.
+    fn shorten(&mut self, text: &mut Vec<Token<'s>>) {
+        let number = |like: &Token<'s>, value| Token::new(Kind::Number, b"", like.span, value);
+        if text[0].kind == Kind::OpenParen
+            && let Some(close) = closing_bracket(text)
+            && let Some(value) = self.value_of_constants(&text[1..close])
+        {
+            text.splice(1..close, [number(&text[0], value)]);
+        }
+        let (mut signs, mut depth) = (Vec::new(), 0);
+        for (index, pair) in text.windows(2).enumerate() {
+            depth += pair[0].kind.nesting();
+            match pair[1].kind {
+                _ if depth != 0 || !ends_value(pair[0].kind) => {}
+                Kind::Plus | Kind::Minus => signs.push(index + 1),
+                Kind::Star | Kind::Slash | Kind::Percent | Kind::StarStar => {}
+                _ => return,
+            }
+        }
+        if let [first, _, .., last] = signs[..]
+            && let Some(value) = self.value_of_constants(&text[first..last])
+        {
+            let plus = Token::new(Kind::Plus, b"+", text[first].span, 0);
+            text.splice(first..last, [plus, number(&plus, value)]);
+        }
+    }
+
+    pub fn make_local(&mut self, name: &Token<'s>) -> Result<()> {
+        self.reader.spend(name.text.len() + 2 * STEPS_TO_KEEP, name.span)?;
+        let mut new_name = [name.text, b"__"].concat();
+        store_number(self.counters.local.step(), &mut new_name);
+        let body = Rc::new(Body::new(&[Token::name(self.sources.keep(new_name), name.span)], &[]));
+        let earlier =
+            self.text_macros.table.insert(name.text, TextMacro { body, is_renaming: true, definition: name.span });
+        self.text_macros.shadowed.push((name.text, earlier));
+        Ok(())
+    }
+
+    /// A name that is taken as it is written, unless it is made with `##`.
+    pub fn name_to_define(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<Token<'s>> {
+        let start = *cursor;
+        let first = cursor.expect(Kind::Name, "a name")?;
+        for _ in 1..name_length(start.rest()) {
+            cursor.advance();
+        }
+        if let [_] = cursor.since(start) { Ok(*first) } else { self.expanded_name(cursor.since(start)) }
+    }
+
+    pub fn expanded_name(&mut self, tokens: &[Token<'s>]) -> Result<Token<'s>> {
+        self.with_expanded(Cursor::over(tokens), |_, expansion| match *expansion.rest() {
+            [name] if name.kind == Kind::Name => Ok(name),
+            _ => Err(Diagnostic::error(span_of(tokens), "this expands to something other than a name")),
+        })
+    }
+
+    pub fn with_expanded<T>(
+        &mut self,
+        operands: Cursor<'_, 's>,
+        then: impl FnOnce(&mut Self, Cursor<'_, 's>) -> Result<T>,
+    ) -> Result<T> {
+        if !self.needs_expansion(operands.rest()) {
+            return then(self, operands);
+        }
+        let mut tokens = operands.rest().to_vec();
+        self.expand(&mut tokens)?;
+        then(self, Cursor::after(operands.previous(), &tokens))
+    }
+
+    #[inline]
+    pub fn needs_expansion(&self, tokens: &[Token]) -> bool {
+        tokens.iter().any(|token| token.kind == Kind::HashHash || self.text_macros.is_due(token))
+    }
+
+    /// Replaces every text macro, and then joins what `##` stands between.
+    pub fn expand(&mut self, tokens: &mut Vec<Token<'s>>) -> Result<()> {
+        let mut unread = self.reader.buffer();
+        unread.extend(tokens.drain(..).rev());
+        while let Some(token) = unread.pop() {
+            if self.text_macros.is_due(&token) {
+                self.replace(&token, &mut unread, |_| token.span)?;
+            } else {
+                tokens.push(token);
+            }
+            LINE_TOKENS.check((tokens.len() + unread.len()) as u64, token.span)?;
+        }
+        self.reader.recycle(unread);
+        if tokens.iter().any(|token| token.kind == Kind::HashHash) { self.paste(tokens) } else { Ok(()) }
+    }
+
+    /// The expansion of a statement's first word, with the rest of the statement, is cut into statements again.
+    pub fn expand_first_word(&mut self, statement: &[Token<'s>]) -> Result<()> {
+        let (name, mut tokens) = (&statement[0], self.reader.buffer());
+        tokens.extend(statement[1..].iter().rev());
+        let chain = self.sources.extend_chain(Via::Macro(name.span));
+        let is_renaming = self.text_macros.due(name).is_some_and(|it| it.is_renaming);
+        self.replace(name, &mut tokens, |span| if is_renaming { name.span } else { Span { chain, ..span } })?;
+        tokens.reverse();
+        self.push_input(Source::Text, tokens, name.span)
+    }
+
+    /// Takes a call's arguments off `unread`, which is in reverse, and puts the body there.
+    fn replace(&mut self, name: &Token<'s>, unread: &mut Vec<Token<'s>>, place: impl Fn(Span) -> Span) -> Result<()> {
+        let TextMacro { body, definition, is_renaming } = self.text_macros.table[name.text].clone();
+        if self.options.is_traced && !is_renaming {
+            let note = MacroNote { name: name.text, definition, uses: Vec::new() };
+            self.text_macros.notes.entry(definition).or_insert(note).uses.push(name.span);
+        }
+        let list = if body.parameters > 0 { take_argument_list(unread) } else { Vec::new() };
+        let arguments = if body.parameters > 0 { split_arguments(&list) } else { Vec::new() };
+        body.check_arguments(name, arguments.len(), definition)?;
+        self.text_macros.expansions.push((name.text, name.call));
+        let (call, start) = (CallId(self.text_macros.expansions.len() as u32), unread.len());
+        body.substitute(&arguments, call, place, unread)?;
+        unread[start..].reverse();
+        self.reader.spend(unread.len() - start + list.len() + 4 * self.text_macros.ancestors(call).count(), name.span)
+    }
+
+    fn paste(&mut self, tokens: &mut Vec<Token<'s>>) -> Result<()> {
+        let mut rest = std::mem::take(tokens).into_iter().peekable();
+        while let Some(first) = rest.next() {
+            if first.kind == Kind::HashHash || rest.peek().is_none_or(|next| next.kind != Kind::HashHash) {
+                // An empty argument leaves a `##` with nothing on one side.
+                tokens.extend(Some(first).filter(|it| it.kind != Kind::HashHash));
+                continue;
+            }
+            let (mut text, mut span) = (pasted_spelling(&first), first.span);
+            while rest.next_if(|next| next.kind == Kind::HashHash).is_some() {
+                if let Some(next) =
+                    rest.next_if(|next| matches!(next.kind, Kind::Name | Kind::Number | Kind::Character))
+                {
+                    text.extend(pasted_spelling(&next));
+                    span = span.to(next.span);
+                }
+            }
+            self.reader.spend(text.len() + STEPS_TO_KEEP, span)?;
+            Lexer::tokens_of(self.sources.keep(text), span, tokens);
+        }
+        Ok(())
+    }
+}
+
+pub fn pasted_spelling(token: &Token) -> Vec<u8> {
+    if matches!(token.kind, Kind::Number | Kind::Character) {
+        literal(token).to_string().into()
+    } else {
+        token.text.to_vec()
+    }
+}
+
+/// What is in the parentheses that come next; or else all up to the end, or to a `)` that closes something else.
+fn take_argument_list<'s>(unread: &mut Vec<Token<'s>>) -> Vec<Token<'s>> {
+    let is_enclosed = unread.pop_if(|open| open.kind == Kind::OpenParen).is_some();
+    let mut depth = 0;
+    let length = unread.iter().rev().position(|token| {
+        depth += isize::from(token.kind == Kind::OpenParen) - isize::from(token.kind == Kind::CloseParen);
+        depth < 0 || token.kind == Kind::Backslash
+    });
+    let list = unread.drain(unread.len() - length.unwrap_or(unread.len())..).rev().collect();
+    unread.pop_if(|close| is_enclosed && close.kind == Kind::CloseParen);
+    list
+}

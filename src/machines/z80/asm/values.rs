@@ -1,0 +1,315 @@
+//! Reading an expression, and what each place accepts of one.
+
+use std::ops::RangeInclusive;
+
+use super::Assembler;
+use crate::machines::z80::expression::{Calculator, GRAMMAR, Term, ValueKind, store_number, store_text};
+use crate::machines::z80::isa::Class;
+use crate::machines::z80::lexer::{is_too_long, literal};
+use crate::machines::z80::object::{Object, Record, Target, location, section_of};
+use crate::machines::z80::warnings;
+use crate::object::{Address, BinaryOp, Expr, Node, SectionId, SymbolId, Value};
+use crate::source::limits::Limit;
+use crate::source::{Diagnostic, Result, Span, quoted};
+use crate::syntax::{Cursor, ExprParser, Kind, Token, span_of};
+
+const RECORDS: Limit = Limit { max: 4_000_000, unit: "operands that wait for later names or the linker" };
+const STORED_TEXT: Limit = Limit { max: 64 << 20, unit: "bytes of expressions that wait for the linker" };
+
+#[derive(Default)]
+pub struct Values {
+    parser: ExprParser,
+    pub calculator: Calculator,
+    /// The symbol of each name in the last expression, in order.
+    names: Vec<SymbolId>,
+    pub checks: Vec<Check>,
+}
+
+impl Values {
+    /// Those of the last expression.
+    #[inline]
+    pub fn nodes(&self) -> &[Node] {
+        self.parser.nodes()
+    }
+}
+
+/// A range that an operand is held to if the source alone gives its value.
+pub struct Check {
+    pub expr: Expr,
+    pub span: Span,
+    pub bounds: &'static Bounds,
+}
+
+pub struct Bounds {
+    pub proper: RangeInclusive<i64>,
+    /// Between the two ranges a value draws a warning. Outside this one it is an error, if `is_binding`.
+    pub tolerated: RangeInclusive<i64>,
+    pub is_binding: bool,
+    pub meaning: &'static str,
+}
+
+/// What an expression comes to, with addresses as offsets and other unknown names as 0.
+pub struct Reading {
+    pub value: Result<i64, &'static str>,
+    pub kind: ValueKind,
+    /// The first name that is undefined, external or deferred.
+    pub unknown: Option<SymbolId>,
+    pub has_address: bool,
+    /// Every name belongs to the section that was asked about.
+    pub is_in_section: bool,
+}
+
+impl Reading {
+    #[inline]
+    pub fn of(nodes: &[Node], section: SectionId, object: &Object, calculator: &mut Calculator) -> Self {
+        let (mut unknown, mut has_address, mut is_in_section) = (None, false, true);
+        let mut term = |node| {
+            let value = match node {
+                Node::Symbol(symbol) => {
+                    is_in_section &= object.details.facts[symbol].section == section;
+                    let value = object.module.symbols[symbol].value;
+                    unknown = unknown.or((!matches!(value, Value::Constant(_) | Value::At(_))).then_some(symbol));
+                    value
+                }
+                Node::Here(at) => Value::At(at),
+                _ => unreachable!("only names and `$` are looked up"),
+            };
+            has_address |= value.location().is_some();
+            match value {
+                Value::Constant(value) => Term::Constant(value),
+                Value::At(at) => Term::Address(at.offset.into(), section_of(at).index()),
+                _ => Term::Constant(0),
+            }
+        };
+        let (value, kind) = match *nodes {
+            [Node::Number(value)] => (Ok(value), ValueKind::Constant),
+            [name] => match term(name) {
+                Term::Constant(value) => (Ok(value), ValueKind::Constant),
+                Term::Address(value, _) | Term::Mixed(value) => (Ok(value), ValueKind::Address),
+            },
+            _ => calculator.run(nodes, term),
+        };
+        Self { value, kind, unknown, has_address, is_in_section }
+    }
+
+    #[inline]
+    pub fn value_at(&self, tokens: &[Token]) -> Result<i64> {
+        self.value.map_err(|reason| Diagnostic::error(span_of(tokens), reason))
+    }
+}
+
+impl<'s> Assembler<'_, 's> {
+    /// Reads the longest expression at the cursor into [`Values::nodes`], and gives its tokens.
+    #[inline]
+    pub fn parse<'t>(&mut self, cursor: &mut Cursor<'t, 's>) -> Result<&'t [Token<'s>]> {
+        let (start, mut parser) = (*cursor, std::mem::take(&mut self.values.parser));
+        self.values.names.clear();
+        let parsed = parser.parse(&GRAMMAR, cursor, |token| self.term(token)).map(|_| cursor.since(start));
+        self.values.parser = parser;
+        parsed
+    }
+
+    #[inline]
+    fn term(&mut self, token: &Token<'s>) -> Result<Node> {
+        match token.kind {
+            Kind::Number | Kind::Character => Ok(Node::Number(self.literal(token))),
+            Kind::Name if !token.is_word("asmpc") => {
+                let symbol = self.mention(token)?;
+                self.values.names.push(symbol);
+                Ok(Node::Symbol(symbol))
+            }
+            Kind::Name | Kind::Dollar => Ok(self.here()),
+            Kind::String => Err(token.unexpected("a value").help("a character is written in single quotes")),
+            _ => Err(token.unexpected("a value")),
+        }
+    }
+
+    #[inline]
+    fn literal(&mut self, token: &Token) -> i64 {
+        if is_too_long(token) {
+            let message = format!("{} does not fit in 32 bits, and its high bits are dropped", quoted(token.text));
+            self.report(Diagnostic::warning(&warnings::LONG_NUMBER, token.span, message));
+        }
+        literal(token)
+    }
+
+    fn here(&self) -> Node {
+        let start = self.sections.statement_start;
+        self.phased_address(start).map_or(Node::Here(location(self.sections.current, start)), Node::Number)
+    }
+
+    /// The last expression.
+    #[inline]
+    pub fn read(&mut self) -> Reading {
+        Reading::of(self.values.parser.nodes(), self.sections.current, &self.object, &mut self.values.calculator)
+    }
+
+    /// A value that is needed now. An address gives its offset in the section.
+    #[inline]
+    pub fn known_value(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<i64> {
+        let tokens = self.parse(cursor)?;
+        let reading = self.read();
+        match reading.unknown {
+            Some(symbol) => Err(self.not_known(symbol, span_of(tokens))),
+            None => reading.value_at(tokens).map(|value| (value as i32).into()),
+        }
+    }
+
+    /// The same, within a range. `what` names the value in a message.
+    pub fn known_value_in(
+        &mut self,
+        cursor: &mut Cursor<'_, 's>,
+        range: RangeInclusive<i64>,
+        what: &str,
+    ) -> Result<i64> {
+        let start = *cursor;
+        let value = self.known_value(cursor)?;
+        within(value, range, what, span_of(cursor.since(start)))
+    }
+
+    #[cold]
+    pub fn not_known(&self, symbol: SymbolId, span: Span) -> Diagnostic {
+        let symbol = &self.object.module.symbols[symbol];
+        let error =
+            |why| Diagnostic::error(self.sources.narrow(span, symbol.name), format!("{} {why}", quoted(symbol.name)));
+        match symbol.value {
+            Value::Failed => Diagnostic::already_reported(),
+            Value::Computed(_) => error("has no value until the link, and one is needed here")
+                .note(symbol.span, "it is defined by an address, or by a name that was not known there"),
+            _ => error("is not defined above, and its value is needed here").maybe_help(self.near_symbol(symbol.name)),
+        }
+    }
+
+    /// For `IF`: a name that is not known counts as 0.
+    pub fn condition_value(&mut self, mut operands: Cursor<'_, 's>) -> Result<i64> {
+        self.start_statement();
+        let tokens = self.parse(&mut operands)?;
+        operands.finish()?;
+        self.read().value_at(tokens).map(|value| (value as i32).into())
+    }
+
+    /// For `REPT`: addresses must cancel.
+    pub fn pure_value(&mut self, mut operands: Cursor<'_, 's>) -> Result<i64> {
+        self.start_statement();
+        let (tokens, value) = (operands.rest(), self.known_value(&mut operands)?);
+        operands.finish()?;
+        match self.read().kind {
+            ValueKind::Constant => Ok(value),
+            _ => Err(Diagnostic::error(span_of(tokens), "this is an address, and a constant is needed here")),
+        }
+    }
+
+    /// Tries `tokens` as an expression of known names, and leaves no mark.
+    fn try_reading(&mut self, tokens: &[Token<'s>]) -> Option<Reading> {
+        self.start_statement();
+        let (mut cursor, mut parser) =
+            (Cursor::after(tokens.first()?, tokens), std::mem::take(&mut self.values.parser));
+        let term = |token: &Token<'s>| match token.kind {
+            Kind::Name if !token.is_word("asmpc") => {
+                self.usable_name(token)?;
+                self.symbols.find(token.text).map(Node::Symbol).ok_or_else(Diagnostic::already_reported)
+            }
+            _ => self.term(token),
+        };
+        let is_expression = parser.parse(&GRAMMAR, &mut cursor, term).is_ok() && cursor.is_at_end();
+        self.values.parser = parser;
+        is_expression.then(|| self.read()).filter(|reading| reading.unknown.is_none() && reading.value.is_ok())
+    }
+
+    pub fn is_pure(&mut self, tokens: &[Token<'s>]) -> bool {
+        self.try_reading(tokens).is_some_and(|reading| reading.kind == ValueKind::Constant)
+    }
+
+    /// The value of an expression of numbers and constants, if one number can stand for it.
+    pub fn value_of_constants(&mut self, tokens: &[Token<'s>]) -> Option<i64> {
+        let has_here = tokens.iter().any(|token| token.kind == Kind::Dollar || token.is_word("asmpc"));
+        let reading = self.try_reading(tokens).filter(|reading| !reading.has_address && !has_here)?;
+        i32::try_from(reading.value.ok()?).ok().map(i64::from)
+    }
+
+    /// Adds a field that holds the expression at the cursor.
+    #[inline]
+    pub fn field_at(&mut self, class: Class, cursor: &mut Cursor<'_, 's>) -> Result<()> {
+        let tokens = self.parse(cursor)?;
+        let (reading, field) = (self.read(), class.field());
+        let mut bytes = [0; 4];
+        if reading.unknown.is_none() && reading.is_in_section && !reading.has_address && !field.is_relative {
+            if let Err(miss) = field.store(reading.value_at(tokens)?, Address(0), &mut bytes) {
+                self.report(miss.diagnose_at(span_of(tokens), self.sources));
+            }
+        } else {
+            let expr = self.object.module.exprs.add(self.values.parser.nodes());
+            self.add_record(Target::Field(class), expr, tokens)?;
+        }
+        self.emit(&bytes[..field.size]);
+        Ok(())
+    }
+
+    /// The same for an expression that is all of `tokens`, at least one.
+    #[inline]
+    pub fn field_of(&mut self, class: Class, tokens: &[Token<'s>]) -> Result<()> {
+        let mut cursor = Cursor::over(tokens);
+        self.field_at(class, &mut cursor)?;
+        cursor.peek().map_or(Ok(()), |extra| Err(extra.unexpected("an operator or the end of the operand")))
+    }
+
+    /// Holds the last expression to `bounds`, at the end of the source.
+    pub fn check_later(&mut self, bounds: &'static Bounds, tokens: &[Token]) {
+        let expr = self.object.module.exprs.add(self.values.parser.nodes());
+        self.values.checks.push(Check { expr, span: span_of(tokens), bounds });
+    }
+
+    /// `tokens` are those of the last expression. A field's bytes come next.
+    #[inline]
+    pub fn add_record(&mut self, target: Target, expr: Expr, tokens: &[Token<'s>]) -> Result<&mut Record> {
+        let (span, patch, start) = (span_of(tokens), self.offset(), self.sections.statement_start);
+        let phased = self.phased_address(start);
+        let Object { module, details } = &mut self.object;
+        let (text_start, mut names) = (details.texts.len() as u32, self.values.names.iter());
+        store_text(tokens, &mut details.texts, |token, text| match phased {
+            _ if token.kind == Kind::Name && !token.is_word("asmpc") => {
+                text.extend_from_slice(names.next().map_or(token.text, |&symbol| module.symbols[symbol].name));
+            }
+            Some(address) => store_number(address, text),
+            None => text.push(b'$'),
+        });
+        RECORDS.check(details.records.len() as u64, span)?;
+        STORED_TEXT.check(details.texts.len() as u64, span)?;
+        let record = Record {
+            target,
+            section: self.sections.current,
+            statement: phased.map_or(start, |address| address as u32),
+            patch,
+            size: if let Target::Field(class) = target { patch - start + class.size() as u32 } else { 0 },
+            expr,
+            text: text_start..details.texts.len() as u32,
+            line: self.reader.line(),
+            span,
+        };
+        if phased.is_some() && matches!(target, Target::Field(class) if class.field().is_relative) {
+            self.sections.phased_jumps.insert(details.records.len());
+        }
+        Ok(details.records.push_mut(record))
+    }
+}
+
+/// A relative jump under `PHASE` as the linker must see it, which knows only where the bytes lie: `(TEXT)+$-N`.
+pub fn unphase_jump(record: &mut Record, object: &mut Object) {
+    let mut text = [b"(", object.details.text_of(record), b")+$-"].concat();
+    store_number(record.statement.into(), &mut text);
+    record.text = object.details.add_text(&text);
+    let (here, phased) =
+        (Node::Here(location(record.section, record.statement)), Node::Number(record.statement.into()));
+    let adjustment = [here, Node::Binary(BinaryOp::Add), phased, Node::Binary(BinaryOp::Subtract)];
+    record.expr = object.module.exprs.add(&[object.module.exprs.nodes(record.expr), &adjustment].concat());
+}
+
+pub fn within(value: i64, range: RangeInclusive<i64>, what: &str, span: Span) -> Result<i64> {
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    let (low, high) = range.into_inner();
+    let (excess, side) = if value > high { (value - high, "high") } else { (low - value, "low") };
+    let error = Diagnostic::error(span, format!("{what} is out of range, with the value {value}"));
+    Err(error.help(format!("that is {excess} too {side}; the range is {low} to {high}")))
+}

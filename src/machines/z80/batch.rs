@@ -1,0 +1,283 @@
+//! One call's work: every input becomes an object, and then they become a library, a program or one object.
+//! `polyasm build` and the `z80asm` front door both come here.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::asm::{Assembled, Counters, Options, assemble_in_order};
+use super::consolidate::consolidate;
+use super::format::{Library, read_object, write_library, write_object};
+use super::isa::{Cpu, Mode};
+use super::link::{Accepted, LinkJob, LinkOptions, Linked, link};
+use super::object::Object;
+use super::section_table::{Provenance, SectionTable};
+use super::symbol_files::SymbolList;
+use crate::link::Trace;
+use crate::source::{Diagnostic, Diagnostics, FileId, Result, Sources};
+use crate::threads::Threads;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Input<'a> {
+    Source(&'a Path),
+    /// A source that is not read from its file.
+    Text(FileId),
+    Object(&'a Path),
+    /// The object is up to date, and is used if it is sound and for this CPU.
+    Either {
+        source: &'a Path,
+        object: &'a Path,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Goal {
+    /// Nothing beyond each source's object.
+    Objects,
+    /// The object of the only input; or all merged, as a module of this name.
+    OneObject(Vec<u8>),
+    Library {
+        for_every_cpu: bool,
+    },
+    Program,
+}
+
+pub struct Batch<'a, 's> {
+    pub inputs: Vec<Input<'a>>,
+    pub libraries: Vec<Library<'s>>,
+    pub goal: Goal,
+    pub options: &'a Options,
+    pub link: &'a LinkOptions,
+    pub origin: Option<u32>,
+    /// Each object lists the sections of the inputs before it.
+    pub shares_sections: bool,
+    pub wants_objects: bool,
+    pub wants_symbols: bool,
+    pub threads: Threads,
+}
+
+/// What is written beside a source. It stands or falls with that source alone.
+#[derive(Default)]
+pub struct SourceFiles {
+    pub object: Option<Vec<u8>>,
+    pub symbols: Option<Vec<u8>>,
+    pub listing: Option<Vec<u8>>,
+}
+
+pub enum Reached {
+    Nothing,
+    Object { bytes: Vec<u8>, symbols: Vec<u8>, map: Vec<u8>, definitions: Vec<u8> },
+    Library(Vec<u8>),
+    Program(Linked),
+}
+
+pub struct Made {
+    /// For each input that was assembled, its index, and its files unless it failed.
+    pub sources: Vec<(usize, Option<SourceFiles>)>,
+    /// Nothing after an error.
+    pub goal: Reached,
+    pub trace: Option<Trace>,
+}
+
+/// An input on its way to the goal.
+struct Unit<'s> {
+    provenance: Provenance,
+    /// Kept only where the goal or a shared section table needs it.
+    object: Option<Object<'s>>,
+    bytes: Option<Cow<'s, [u8]>>,
+    files: SourceFiles,
+    diagnostics: Diagnostics<'s>,
+}
+
+enum Opened<'s> {
+    Source(FileId),
+    Object(Box<Object<'s>>, &'s [u8]),
+}
+
+impl<'s> Batch<'_, 's> {
+    pub fn run(self, diagnostics: &mut Diagnostics<'s>) -> Made {
+        let (sources, mut counters) = (diagnostics.sources(), Counters::default());
+        if let Goal::Library { for_every_cpu: true } = self.goal {
+            return self.for_every_cpu(diagnostics);
+        }
+        let mut units = self.units(self.options, &mut counters, sources);
+        let mut table = SectionTable::new(self.origin);
+        for unit in &mut units {
+            let Some(object) = &unit.object else { continue };
+            unit.diagnostics.report(table.add(object, unit.provenance));
+            if unit.bytes.is_none()
+                && !unit.diagnostics.has_errors()
+                && (self.wants_objects || !matches!(self.goal, Goal::Program))
+            {
+                unit.bytes = Some(write_object(object, &table).into());
+            }
+        }
+        let failed: Vec<bool> = units.iter_mut().map(|unit| unit.hand_over_messages(diagnostics)).collect();
+        let mut trace = None;
+        let goal = self.reach_goal(&mut units, table, &mut trace, diagnostics);
+        Made {
+            goal: diagnostics.report(goal).unwrap_or(Reached::Nothing),
+            sources: self.source_files(units, &failed),
+            trace,
+        }
+    }
+
+    fn accepted(&self) -> Accepted {
+        Accepted { cpu: self.options.mode.cpu, swaps_ix_iy: self.options.marks_swap }
+    }
+
+    fn open(&self, input: Input, sources: &'s Sources) -> Result<Opened<'s>> {
+        let open_object = |path: &Path| {
+            let bytes = sources.bytes(sources.read_product(path)?);
+            let object = read_object(bytes, path, sources)?;
+            let (accepted, cpu, is_swapped) = (self.accepted(), object.details.cpu, object.details.swaps_ix_iy);
+            if !accepted.takes(cpu, is_swapped) && !matches!(self.goal, Goal::Library { for_every_cpu: true }) {
+                let (theirs, ours) =
+                    (Accepted::describe(cpu, is_swapped), Accepted::describe(accepted.cpu, accepted.swaps_ix_iy));
+                return Err(Diagnostic::error(path, format!("the object is for {theirs}, and this build for {ours}")));
+            }
+            Ok(Opened::Object(Box::new(object), bytes))
+        };
+        match input {
+            Input::Text(file) => Ok(Opened::Source(file)),
+            Input::Source(path) => sources.read_input(path).map(Opened::Source),
+            Input::Object(path) => open_object(path),
+            Input::Either { source, object } => {
+                open_object(object).or_else(|_| sources.read_input(source).map(Opened::Source))
+            }
+        }
+    }
+
+    /// One for each input.
+    fn units(&self, options: &Options, counters: &mut Counters, sources: &'s Sources) -> Vec<Unit<'s>> {
+        let opened = self.threads.map(self.inputs.len(), |index| self.open(self.inputs[index], sources));
+        let files: Vec<FileId> =
+            opened.iter().filter_map(|it| if let Ok(Opened::Source(file)) = it { Some(*file) } else { None }).collect();
+        let keep = |_, assembled| self.unit_of_source(assembled);
+        let mut assembled = assemble_in_order(&files, options, counters, (sources, self.threads), keep).into_iter();
+        let unit = |(opened, input): (Result<Opened<'s>>, &Input)| {
+            let provenance = if let Input::Source(_) = input { Provenance::Source } else { Provenance::File };
+            let mut unit = Unit {
+                provenance,
+                object: None,
+                bytes: None,
+                files: SourceFiles::default(),
+                diagnostics: Diagnostics::new(sources),
+            };
+            match unit.diagnostics.report(opened) {
+                Some(Opened::Source(_)) => return assembled.next().expect("each source has been assembled"),
+                Some(Opened::Object(object, bytes)) => {
+                    (unit.object, unit.bytes) = (self.keeps_objects().then_some(*object), Some(bytes.into()))
+                }
+                None => {}
+            }
+            unit
+        };
+        opened.into_iter().zip(&self.inputs).map(unit).collect()
+    }
+
+    fn keeps_objects(&self) -> bool {
+        self.shares_sections || matches!(self.goal, Goal::Program | Goal::OneObject(_))
+    }
+
+    fn unit_of_source(&self, Assembled { object, listing, diagnostics }: Assembled<'s>) -> Unit<'s> {
+        let is_sound = !diagnostics.has_errors();
+        let symbols = (is_sound && self.wants_symbols).then(|| SymbolList::before_linking(&object).sym());
+        let bytes =
+            (is_sound && !self.keeps_objects()).then(|| write_object(&object, &SectionTable::of(&object)).into());
+        let object = (self.keeps_objects() && (is_sound || self.options.is_traced)).then_some(object);
+        Unit {
+            provenance: Provenance::Source,
+            object,
+            bytes,
+            files: SourceFiles { object: None, symbols, listing },
+            diagnostics,
+        }
+    }
+
+    fn reach_goal(
+        &self,
+        units: &mut [Unit<'s>],
+        table: SectionTable<'s>,
+        trace: &mut Option<Trace>,
+        diagnostics: &mut Diagnostics<'s>,
+    ) -> Result<Reached> {
+        let objects: Vec<Object> = units.iter_mut().filter_map(|unit| unit.object.take()).collect();
+        let (accepted, filler, is_traced) =
+            (self.accepted(), self.options.filler, self.options.is_traced && !objects.is_empty());
+        let job = LinkJob { options: self.link, accepted, filler, libraries: &self.libraries };
+        if is_traced && (diagnostics.has_errors() || !matches!(self.goal, Goal::Program)) {
+            // The link only shows what is inside, and its faults are beside the point.
+            let mut own_table = SectionTable::new(self.origin);
+            objects.iter().for_each(|object| _ = own_table.add(object, Provenance::Source));
+            _ = link(objects.clone(), own_table, job, Some(trace), &mut Diagnostics::new(diagnostics.sources()));
+        }
+        if diagnostics.has_errors() {
+            return Ok(Reached::Nothing);
+        }
+        let members: Vec<&[u8]> = units.iter().filter_map(|unit| unit.bytes.as_deref()).collect();
+        let one_object = |object: &Object, bytes| {
+            let list = SymbolList::before_linking(object);
+            Reached::Object { bytes, symbols: list.sym(), map: list.map(), definitions: list.definitions() }
+        };
+        Ok(match &self.goal {
+            Goal::Objects => Reached::Nothing,
+            Goal::Library { .. } => Reached::Library(write_library(&members)?),
+            Goal::Program => Reached::Program(link(objects, table, job, is_traced.then_some(trace), diagnostics)?),
+            Goal::OneObject(_) if units.len() == 1 => one_object(&objects[0], members[0].to_vec()),
+            Goal::OneObject(name) => {
+                let merged =
+                    consolidate(&objects, &table, (name.clone(), accepted.cpu, accepted.swaps_ix_iy), diagnostics);
+                if diagnostics.has_errors() {
+                    Reached::Nothing
+                } else {
+                    one_object(&merged, write_object(&merged, &table))
+                }
+            }
+        })
+    }
+
+    /// A source is assembled in every round, and an object joins the rounds of its own CPU.
+    fn for_every_cpu(mut self, diagnostics: &mut Diagnostics<'s>) -> Made {
+        self.shares_sections = false;
+        let (mut counters, mut members, mut last, mut failed) =
+            (Counters::default(), Vec::new(), Vec::new(), vec![false; self.inputs.len()]);
+        for (cpu, is_swapped) in Cpu::ROUNDS.into_iter().flat_map(|cpu| [(cpu, false), (cpu, true)]) {
+            let mode = Mode { cpu, swaps_ix_iy: is_swapped, ..self.options.mode };
+            last = self.units(
+                &Options { mode, marks_swap: is_swapped, ..self.options.clone() },
+                &mut counters,
+                diagnostics.sources(),
+            );
+            for (unit, failed) in last.iter_mut().zip(&mut failed) {
+                *failed |= unit.hand_over_messages(diagnostics);
+                let is_for_round = |bytes: &Cow<[u8]>| {
+                    super::format::RawObject::new(bytes)
+                        .is_ok_and(|it| (it.cpu, it.swaps_ix_iy) == (cpu.number(), is_swapped))
+                };
+                members.extend(
+                    unit.bytes.clone().filter(|bytes| unit.provenance == Provenance::Source || is_for_round(bytes)),
+                );
+            }
+        }
+        let library =
+            (!diagnostics.has_errors()).then(|| write_library(&members.iter().map(|it| &**it).collect::<Vec<_>>()));
+        let goal = library.and_then(|library| diagnostics.report(library)).map_or(Reached::Nothing, Reached::Library);
+        Made { goal, sources: self.source_files(last, &failed), trace: None }
+    }
+
+    fn source_files(&self, units: Vec<Unit>, failed: &[bool]) -> Vec<(usize, Option<SourceFiles>)> {
+        let assembled = units.into_iter().enumerate().filter(|(_, unit)| unit.provenance == Provenance::Source);
+        let files = |unit: Unit| SourceFiles { object: unit.bytes.map(Cow::into_owned), ..unit.files };
+        assembled.map(|(index, unit)| (index, (!failed[index]).then(|| files(unit)))).collect()
+    }
+}
+
+impl<'s> Unit<'s> {
+    /// Says whether there was an error among them.
+    fn hand_over_messages(&mut self, all: &mut Diagnostics<'s>) -> bool {
+        let own = std::mem::replace(&mut self.diagnostics, Diagnostics::new(all.sources()));
+        let has_failed = own.has_errors();
+        all.append(own);
+        has_failed
+    }
+}

@@ -1,0 +1,74 @@
+//! A library: a chain of objects, each as it was.
+
+use std::path::{Path, PathBuf};
+
+use super::raw::{Checked, RawObject, Strings, Words, check_signature};
+use super::write::Writer;
+use super::{LIBRARY_SIGNATURE, NONE};
+use crate::machines::z80::paths::{library_name, look_up};
+use crate::source::limits::Limit;
+use crate::source::{Diagnostic, Place, Result, Sources, limits, quoted};
+
+const FIRST_MEMBER: i32 = 12;
+const LIBRARY_SIZE: Limit = Limit { unit: "bytes in a library", ..limits::FILE_SIZE };
+
+pub struct Library<'s> {
+    pub path: &'s Path,
+    /// Not yet checked.
+    pub members: Vec<&'s [u8]>,
+}
+
+impl<'s> Library<'s> {
+    /// As `-l` names it.
+    pub fn find(name: &Path, folders: &[PathBuf], sources: &'s Sources) -> Result<Self> {
+        let name = library_name(name);
+        let missing = || {
+            Diagnostic::error(
+                Place::Nowhere,
+                format!("cannot find the library {}", quoted(name.as_os_str().as_encoded_bytes())),
+            )
+        };
+        Self::read(&look_up(&name, folders).ok_or_else(missing)?, sources)
+    }
+
+    pub fn read(path: &Path, sources: &'s Sources) -> Result<Self> {
+        let file = sources.read_product(path)?;
+        let mut library = Self { path: sources.path(file), members: Vec::new() };
+        library.find_members(sources.bytes(file)).map_err(|fault| library.damaged(&fault))?;
+        Ok(library)
+    }
+
+    fn find_members(&mut self, file: &'s [u8]) -> Checked<()> {
+        Strings::at(file, check_signature(file, LIBRARY_SIGNATURE, "library")?.word()?)?;
+        let mut offset = FIRST_MEMBER;
+        while offset != NONE {
+            let mut words = Words::at(file, offset)?;
+            let [next, size] = words.words()?;
+            self.members.extend(Some(words.bytes(size)?).filter(|member| !member.is_empty()));
+            if next != NONE && i64::from(next) < i64::from(offset) + 8 + i64::from(size) {
+                return Err("its chain of members does not move forward".into());
+            }
+            offset = next;
+        }
+        Ok(())
+    }
+
+    pub fn damaged(&self, fault: &str) -> Diagnostic {
+        Diagnostic::error(self.path, format!("cannot read the library: {fault}"))
+    }
+}
+
+/// Each member is an object that has been read or written without fault.
+pub fn write_library(members: &[&[u8]]) -> Result<Vec<u8>> {
+    LIBRARY_SIZE.check(members.iter().map(|member| member.len() as u64 + 8).sum(), Place::Nowhere)?;
+    let mut out = Writer::new(LIBRARY_SIGNATURE, 1, members.len());
+    for member in members {
+        out.words([out.bytes.len() + 8 + member.len(), member.len()].map(|word| word as i32));
+        out.bytes.extend_from_slice(member);
+        for name in RawObject::new(member).iter().flat_map(RawObject::public_names).flatten() {
+            out.string(name);
+        }
+    }
+    out.words([NONE, 0]);
+    Ok(out.finish(0))
+}

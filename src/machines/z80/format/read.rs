@@ -1,0 +1,157 @@
+//! An object file as the same [`Object`] that its source gave.
+
+use std::path::Path;
+
+use bstr::ByteSlice;
+use foldhash::HashMap;
+
+use super::raw::{Checked, RawObject, RawRecord, RawSection, RawSymbol};
+use super::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, NONE, ORIGIN_SPLIT};
+use crate::machines::z80::expression::GRAMMAR;
+use crate::machines::z80::isa::{Class, Cpu};
+use crate::machines::z80::lexer::{Lexer, literal};
+use crate::machines::z80::object::{Facts, Line, Object, Origin, Record, Target, UNNAMED, location};
+use crate::object::{Expr, Location, Node, SectionId, SymbolId, Value, Visibility};
+use crate::source::{Diagnostic, Result, Sources, Span, quoted};
+use crate::syntax::{Cursor, ExprParser, Kind, Token};
+
+struct Reader<'a, 's> {
+    raw: &'a RawObject<'s>,
+    sources: &'s Sources,
+    object: Object<'s>,
+    /// The file itself, for what has no line.
+    whole: Span,
+    sections: HashMap<&'s [u8], SectionId>,
+    symbols: HashMap<&'s [u8], SymbolId>,
+    /// By the index of its name.
+    files: HashMap<i32, (u32, Span)>,
+    tokens: Vec<Token<'s>>,
+    parser: ExprParser,
+}
+
+/// `path` is that of the object, or of the library that holds it.
+pub fn read_object<'s>(bytes: &'s [u8], path: &Path, sources: &'s Sources) -> Result<Object<'s>> {
+    let read = RawObject::new(bytes).and_then(|raw| Reader::new(&raw, path, sources)?.read());
+    read.map_err(|fault| Diagnostic::error(path, format!("cannot read the object: {fault}")))
+}
+
+impl<'a, 's> Reader<'a, 's> {
+    fn new(raw: &'a RawObject<'s>, path: &Path, sources: &'s Sources) -> Checked<Self> {
+        let cpu = Cpu::numbered(raw.cpu).ok_or_else(|| format!("it is for the unknown CPU number {}", raw.cpu))?;
+        let (mut object, whole) =
+            (Object::new(raw.module_name()?.into(), cpu, raw.swaps_ix_iy, false), sources.stored_place(path, 0));
+        let sections = HashMap::from_iter([(&b""[..], object.add_section(b"", whole))]);
+        let (symbols, files, parser) = Default::default();
+        Ok(Self { raw, sources, object, whole, sections, symbols, files, tokens: Vec::new(), parser })
+    }
+
+    fn read(mut self) -> Checked<Object<'s>> {
+        let raw = self.raw;
+        raw.sections().try_for_each(|section| self.add_section(section?))?;
+        raw.symbols().try_for_each(|symbol| self.add_symbol(symbol?))?;
+        for name in raw.externs() {
+            let symbol = self.intern(name?);
+            self.object.details.facts[symbol].is_stored = true;
+        }
+        raw.records().try_for_each(|record| self.add_record(record?))?;
+        match self.object.module.symbols.iter().find(|symbol| symbol.value == Value::Failed) {
+            Some(symbol) => Err(format!("no expression gives {} its value", quoted(symbol.name))),
+            None => Ok(self.object),
+        }
+    }
+
+    fn section(&mut self, name: i32) -> Checked<SectionId> {
+        let name = self.raw.strings.get(name)?;
+        Ok(*self.sections.entry(name).or_insert_with(|| self.object.add_section(name, self.whole)))
+    }
+
+    fn intern(&mut self, name: &'s [u8]) -> SymbolId {
+        *self.symbols.entry(name).or_insert_with(|| {
+            self.object.details.facts.push(Facts { section: UNNAMED, line: Line::default(), is_stored: false });
+            self.object.module.add_symbol(name, Value::Undefined, self.whole)
+        })
+    }
+
+    fn place(&mut self, name: i32, number: i32) -> Checked<(Line, Span)> {
+        if !self.files.contains_key(&name) {
+            let (text, files) = (self.raw.strings.get(name)?, &mut self.object.details.files);
+            self.files.insert(name, (files.len() as u32, self.sources.stored_place(text.to_path_lossy(), 0)));
+            files.push(text.into());
+        }
+        let (file, span) = self.files[&name];
+        Ok((Line { file, number }, span.on_line(number)))
+    }
+
+    fn add_section(&mut self, raw: RawSection<'s>) -> Checked<()> {
+        let section = self.section(raw.name)?;
+        if self.object.size_of(section) > 0 {
+            return Err(format!("the section {} is there twice", quoted(self.object.module.sections[section].name)));
+        }
+        self.object.emit(section, raw.bytes);
+        let placement = &mut self.object.details.placements[section];
+        placement.alignment = raw.alignment.max(1) as u32;
+        placement.origin = match raw.origin {
+            NONE => Origin::Follows,
+            ORIGIN_SPLIT => Origin::Split,
+            origin => Origin::At(origin.try_into().map_err(|_| format!("a section has the origin {origin}"))?),
+        };
+        Ok(())
+    }
+
+    fn add_symbol(&mut self, raw: RawSymbol) -> Checked<()> {
+        let (id, section, (line, span)) =
+            (self.intern(self.raw.strings.get(raw.name)?), self.section(raw.section)?, self.place(raw.file, raw.line)?);
+        self.object.details.facts[id] = Facts { section, line, is_stored: true };
+        let symbol = &mut self.object.module.symbols[id];
+        (symbol.span, symbol.visibility) = (span, if raw.is_public { Visibility::Public } else { Visibility::Private });
+        symbol.value = match raw.kind {
+            CONSTANT => Value::Constant(raw.value.into()),
+            ADDRESS => Value::At(location(section, raw.value as u32)),
+            // Until its assignment is read.
+            DEFERRED => Value::Failed,
+            kind => return Err(format!("a symbol has the unknown type {kind}")),
+        };
+        Ok(())
+    }
+
+    fn add_record(&mut self, raw: RawRecord) -> Checked<()> {
+        let (section, text, (line, span)) =
+            (self.section(raw.section)?, self.raw.strings.get(raw.text)?, self.place(raw.file, raw.line)?);
+        let (statement, patch, size) = (raw.statement as u32, raw.patch as u32, raw.size as u32);
+        let expr = self
+            .parse(text, location(section, statement), span)
+            .ok_or_else(|| format!("{} is not an expression", quoted(text)))?;
+        let target = match Class::numbered(raw.range) {
+            Some(class) if u64::from(patch) + class.size() as u64 <= self.object.size_of(section).into() => {
+                Target::Field(class)
+            }
+            Some(_) => return Err(format!("the patch at {} is outside its section", raw.patch)),
+            None if raw.range == ASSIGNMENT => {
+                let symbol = self.intern(self.raw.strings.get(raw.target)?);
+                self.object.module.symbols[symbol].value = Value::Computed(expr);
+                Target::Symbol(symbol)
+            }
+            None => return Err(format!("an expression has the unknown range {}", raw.range)),
+        };
+        let text = self.object.details.add_text(text);
+        self.object.details.records.push(Record { target, section, statement, patch, size, expr, text, line, span });
+        Ok(())
+    }
+
+    fn parse(&mut self, text: &'s [u8], here: Location, span: Span) -> Option<Expr> {
+        let (mut tokens, mut parser) = (std::mem::take(&mut self.tokens), std::mem::take(&mut self.parser));
+        tokens.clear();
+        let is_one_line = Lexer::tokens_of(text, span, &mut tokens);
+        let mut cursor = Cursor::after(tokens.first().filter(|_| is_one_line)?, &tokens);
+        let term = |token: &Token<'s>| match token.kind {
+            Kind::Number | Kind::Character => Ok(Node::Number(literal(token))),
+            Kind::Name if !token.is_word("asmpc") => Ok(Node::Symbol(self.intern(token.text))),
+            Kind::Name | Kind::Dollar => Ok(Node::Here(here)),
+            _ => Err(Diagnostic::already_reported()),
+        };
+        let nodes = parser.parse(&GRAMMAR, &mut cursor, term).ok().filter(|_| cursor.is_at_end())?;
+        let expr = self.object.module.exprs.add(nodes);
+        (self.tokens, self.parser) = (tokens, parser);
+        Some(expr)
+    }
+}

@@ -1,0 +1,177 @@
+//! A module with all else that a z88dk object file holds. Assembling a source and reading a file both give one.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use index_vec::IndexVec;
+
+use super::isa::{Class, Cpu};
+use crate::object::{Expr, FragmentId, Location, Module, SectionId, Shape, SymbolId, Unit};
+use crate::source::{Diagnostic, Result, Span, quoted};
+
+#[derive(Clone)]
+pub struct Object<'s> {
+    /// Each section is one fragment, with the same index. The unnamed section is the first.
+    pub module: Module<'s>,
+    pub details: Details<'s>,
+}
+
+#[derive(Clone)]
+pub struct Details<'s> {
+    pub name: Cow<'s, [u8]>,
+    pub cpu: Cpu,
+    pub swaps_ix_iy: bool,
+    /// Its records are in the order of the source, and not yet section by section.
+    pub is_from_source: bool,
+    pub placements: IndexVec<SectionId, Placement>,
+    pub facts: IndexVec<SymbolId, Facts>,
+    pub records: Vec<Record>,
+    /// The texts of the records, end to end.
+    pub texts: Vec<u8>,
+    /// The names that lines refer to.
+    pub files: Vec<Cow<'s, [u8]>>,
+}
+
+pub const UNNAMED: SectionId = SectionId::from_raw_unchecked(0);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// The section follows the one before.
+    #[default]
+    Follows,
+    /// The same, but in a file of its own.
+    Split,
+    At(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    pub origin: Origin,
+    pub alignment: u32,
+    /// Where a message about the section's address points.
+    pub span: Span,
+}
+
+impl Placement {
+    /// The origin must meet the alignment.
+    pub fn check(self, section: &[u8], span: Span) -> Result<()> {
+        match self.origin {
+            Origin::At(origin) if origin % self.alignment != 0 => Err(Diagnostic::error(
+                span,
+                format!(
+                    "{} has the origin {origin:#06x}, which is no multiple of its alignment, {}",
+                    describe(section),
+                    self.alignment
+                ),
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A section as a message names it.
+pub fn describe(name: &[u8]) -> String {
+    if name.is_empty() { "the unnamed section".into() } else { format!("the section {}", quoted(name)) }
+}
+
+/// A place as an object stores it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Line {
+    /// An index into [`Details::files`].
+    pub file: u32,
+    pub number: i32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Facts {
+    /// Constants belong to a section too.
+    pub section: SectionId,
+    pub line: Line,
+    /// The file lists the symbol; as an extern, if it is undefined.
+    pub is_stored: bool,
+}
+
+/// An expression that is left to the linker.
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub target: Target,
+    pub section: SectionId,
+    /// The value of `$`, less the address of the module's part of the section.
+    pub statement: u32,
+    pub patch: u32,
+    /// From the start of the statement to the end of the field.
+    pub size: u32,
+    pub expr: Expr,
+    pub text: Range<u32>,
+    pub line: Line,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Field(Class),
+    Symbol(SymbolId),
+}
+
+pub fn location(section: SectionId, offset: u32) -> Location {
+    Location { fragment: FragmentId::from_raw(section.raw()), offset }
+}
+
+pub fn section_of(location: Location) -> SectionId {
+    SectionId::from_raw(location.fragment.raw())
+}
+
+impl<'s> Object<'s> {
+    pub fn new(name: Cow<'s, [u8]>, cpu: Cpu, swaps_ix_iy: bool, is_traced: bool) -> Self {
+        let (placements, facts) = (IndexVec::new(), IndexVec::new());
+        let details = Details {
+            name,
+            cpu,
+            swaps_ix_iy,
+            is_from_source: false,
+            placements,
+            facts,
+            records: vec![],
+            texts: vec![],
+            files: vec![],
+        };
+        Self { module: Module::new(Unit::Byte, is_traced), details }
+    }
+
+    pub fn add_section(&mut self, name: &'s [u8], span: Span) -> SectionId {
+        let section = self.module.add_section(name);
+        self.module.add_fragment(section, Shape::Fixed, span);
+        self.details.placements.push(Placement { origin: Origin::Follows, alignment: 1, span })
+    }
+
+    #[inline]
+    pub fn emit(&mut self, section: SectionId, bytes: &[u8]) {
+        self.module.emit(location(section, 0).fragment, bytes);
+    }
+
+    #[inline]
+    pub fn size_of(&self, section: SectionId) -> u32 {
+        self.module.sections[section].bytes.len() as u32
+    }
+}
+
+impl Details<'_> {
+    pub fn text_of(&self, record: &Record) -> &[u8] {
+        &self.texts[record.text.start as usize..record.text.end as usize]
+    }
+
+    pub fn add_text(&mut self, text: &[u8]) -> Range<u32> {
+        let start = self.texts.len() as u32;
+        self.texts.extend_from_slice(text);
+        start..self.texts.len() as u32
+    }
+}
+
+/// The least alignment that meets both, unless an object cannot hold that.
+pub fn common_alignment(first: u32, second: u32) -> Option<u32> {
+    let (mut divisor, mut remainder) = (first, second);
+    while remainder != 0 {
+        (divisor, remainder) = (remainder, divisor % remainder);
+    }
+    (first / divisor).checked_mul(second).filter(|&multiple| i32::try_from(multiple).is_ok())
+}
