@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::inputs::push_in_place_of;
+use super::inputs::{EXPANDED_BYTES, bytes_in, push_in_place_of};
 use crate::object::MacroNote;
 use crate::source::limits::Limit;
 use crate::source::{Result, Span};
@@ -21,6 +21,7 @@ struct Alias<'s> {
 pub struct Aliases<'s> {
     table: HashMap<&'s [u8], Alias<'s>>,
     produced: u64,
+    produced_bytes: u64,
 }
 
 impl<'s> Aliases<'s> {
@@ -54,6 +55,7 @@ impl<'s> Aliases<'s> {
             match (may_be_alias && !protected.contains(&index)).then(|| self.table.get_mut(token.text)).flatten() {
                 Some(alias) => {
                     ALIAS_TOKENS.spend(&mut self.produced, alias.text.len() as u64, token.span)?;
+                    EXPANDED_BYTES.spend(&mut self.produced_bytes, bytes_in(&alias.text), token.span)?;
                     alias.note.uses.extend(is_traced.then_some(token.span));
                     push_in_place_of(token, &alias.text, spare)?;
                 }

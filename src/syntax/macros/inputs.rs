@@ -10,6 +10,7 @@ use crate::syntax::{CallId, Token};
 const NESTING: Limit = Limit { max: 200, unit: "nested macro calls and includes" };
 const EXPANDED_LINES: Limit = Limit { max: 10_000_000, unit: "lines from macros and repeats" };
 const EXPANDED_TOKENS: Limit = Limit { max: 100_000_000, unit: "tokens from macros and repeats" };
+pub const EXPANDED_BYTES: Limit = Limit { max: 1 << 30, unit: "bytes from macros, repeats or text aliases" };
 const HELD_TOKENS: Limit = Limit { max: 16_000_000, unit: "tokens in open macro calls and repeats" };
 pub const LINE_TOKENS: Limit = Limit { max: 4_000_000, unit: "tokens in an expanded line" };
 
@@ -63,6 +64,10 @@ impl<'s> Call<'s> {
     }
 }
 
+pub fn bytes_in(tokens: &[Token]) -> u64 {
+    tokens.iter().map(|token| token.text.len() as u64).sum()
+}
+
 pub fn push_in_place_of<'s>(name: &Token, text: &[Token<'s>], line: &mut Vec<Token<'s>>) -> Result<()> {
     LINE_TOKENS.check((line.len() + text.len()) as u64, name.span)?;
     let is_spaced = |index, token: &Token| if index == 0 { name.is_spaced } else { token.is_spaced };
@@ -101,6 +106,7 @@ pub struct Inputs<'s> {
     stack: Vec<Input<'s>>,
     expanded_lines: u64,
     expanded_tokens: u64,
+    expanded_bytes: u64,
 }
 
 impl<'s> Inputs<'s> {
@@ -166,6 +172,7 @@ impl<'s> Inputs<'s> {
         *position += 1;
         EXPANDED_LINES.spend(&mut self.expanded_lines, 1, span)?;
         EXPANDED_TOKENS.spend(&mut self.expanded_tokens, line.len() as u64, span)?;
+        EXPANDED_BYTES.spend(&mut self.expanded_bytes, bytes_in(line), span)?;
         Ok(true)
     }
 

@@ -16,7 +16,11 @@ use self::calls::Macro;
 use self::inputs::Inputs;
 use super::{Cursor, Keyword, KeywordMap, Kind, Token, span_of, split_at_commas};
 use crate::object::MacroNote;
+use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, FileId, Includes, Result, Span, quoted};
+
+/// A repeated line's fault is shown once, but costs its time in every round.
+const FAULTS: Limit = Limit { max: 500_000, unit: "errors and warnings in a module, counting each repeat" };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Directive {
@@ -118,6 +122,7 @@ pub struct MacroLayer<'s> {
     aliases: Aliases<'s>,
     macros: HashMap<&'s [u8], Macro<'s>>,
     calls: u32,
+    faults: u64,
     is_traced: bool,
 }
 
@@ -160,13 +165,22 @@ impl<'s> MacroLayer<'s> {
                 }
                 Err(error) => Err(error),
             };
-            if let Err(error) = outcome {
-                if error.is_fatal {
-                    self.inputs.abandon(host);
-                }
-                host.diagnostics().push(error);
+            if let Err(fatal) = outcome.or_else(|error| self.report(error, host)) {
+                self.inputs.abandon(host);
+                host.diagnostics().push(fatal);
             }
         }
+    }
+
+    /// Gives back an error after which reading must stop.
+    #[cold]
+    fn report<H: Host<'s>>(&mut self, error: Diagnostic, host: &mut H) -> Result<()> {
+        if error.is_fatal {
+            return Err(error);
+        }
+        FAULTS.spend(&mut self.faults, 1, error.place.clone())?;
+        host.diagnostics().push(error);
+        Ok(())
     }
 
     pub fn into_notes(self) -> Vec<MacroNote<'s>> {
@@ -183,8 +197,7 @@ impl<'s> MacroLayer<'s> {
         }
         let mut statement = line.as_slice();
         while let Some((label, rest)) = H::split_label(statement) {
-            let defined = host.define_label(label);
-            host.diagnostics().report(defined);
+            host.define_label(label).or_else(|error| self.report(error, host))?;
             statement = rest;
         }
         match Parts::of(statement, host).directive {
