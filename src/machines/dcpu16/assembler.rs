@@ -1,5 +1,7 @@
 //! One module's text to its fragments and symbols.
 
+use foldhash::{HashMap, HashSet};
+
 use super::isa::Instruction;
 use super::lexer::{self, Escapes};
 use super::operand::{Word, ends_value, split_operands};
@@ -13,6 +15,8 @@ use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroLayer, NameKey, N
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Includer, Folder::IncludePath, Folder::Current];
 const MODULE_SIZE: Limit = Limit { max: 4_000_000, unit: "statements and words in a module" };
+const LABELS: Limit = Limit { max: 2_000_000, unit: "labels in a module" };
+const TERMS: Limit = Limit { max: 16_000_000, unit: "terms that wait for an address in a module" };
 
 /// The address after the program, which the linker defines.
 pub const END_SYMBOL: &[u8] = b"_end";
@@ -30,6 +34,9 @@ pub struct Assembler<'a, 's> {
     pub next_fragment: FragmentId,
     section: SectionId,
     words_in_earlier_sections: usize,
+    terms: u64,
+    /// Under `--relaxed`, the spellings of the constants so far, by their lower case.
+    spellings: HashMap<Vec<u8>, HashSet<&'s [u8]>>,
     includes: Includes<'s>,
     parser: ExprParser,
 }
@@ -52,6 +59,8 @@ impl<'a, 's> Assembler<'a, 's> {
             symbols_like_registers,
             hidden: Vec::new(),
             words_in_earlier_sections: 0,
+            terms: 0,
+            spellings: HashMap::default(),
             next_fragment: FragmentId::new(0),
             parser: ExprParser::default(),
         }
@@ -60,6 +69,7 @@ impl<'a, 's> Assembler<'a, 's> {
     pub fn with_defines(mut self, defines: &'s [Define]) -> Self {
         for define in defines {
             self.outline.names.predefine(&mut self.module, &define.name, define.value, &mut self.diagnostics);
+            self.note_spelling(define.name.as_bytes());
         }
         self
     }
@@ -100,6 +110,14 @@ impl<'a, 's> Assembler<'a, 's> {
 
     fn words(&self) -> usize {
         self.words_in_earlier_sections + Unit::Word.count(self.module.sections[self.section].bytes.len())
+    }
+
+    #[inline]
+    fn check_size(&self, span: Span) -> Result<()> {
+        let names = self.hidden.len() + self.outline.kept.len();
+        MODULE_SIZE
+            .check((self.module.fragments.len() + self.module.sections.len() + names + self.words()) as u64, span)?;
+        TERMS.check(self.terms, span)
     }
 
     pub fn start_statement(&mut self, form: Form, shape: Shape, span: Span) -> FragmentId {
@@ -161,6 +179,7 @@ impl<'a, 's> Assembler<'a, 's> {
         let parsed =
             parsed.and_then(|_| cursor.peek().map_or(Ok(()), |extra| Err(extra.unexpected("an operator or `,`"))));
         self.parser = parser;
+        self.terms += self.parser.nodes().len().saturating_sub(1) as u64;
         for (index, pair) in tokens.windows(2).enumerate() {
             if pair[0].kind == Kind::Minus
                 && pair[1].kind == Kind::Name
@@ -193,16 +212,25 @@ impl<'a, 's> Assembler<'a, 's> {
         }
     }
 
+    fn note_spelling(&mut self, name: &'s [u8]) {
+        if self.settings.is_relaxed {
+            self.spellings.entry(name.to_ascii_lowercase()).or_default().insert(name);
+        }
+    }
+
     /// Under `--relaxed`, a condition may spell a constant in another case.
     fn constant_in_any_case(&self, node: Node) -> Node {
+        let (symbols, names) = (&self.module.symbols, &self.outline.names);
         let Node::Symbol(wanted) = node else { return node };
-        let (name, symbols) = (self.module.symbols[wanted].name, &self.module.symbols);
-        if !self.settings.is_relaxed || symbols[wanted].is_defined_here() {
+        let wanted = Some(&symbols[wanted]).filter(|it| !it.is_defined_here());
+        let Some((wanted, spellings)) =
+            wanted.and_then(|it| Some((it, self.spellings.get(&it.name.to_ascii_lowercase())?)))
+        else {
             return node;
-        }
-        let mut namesakes =
-            symbols.iter_enumerated().filter(|(_, it)| it.is_defined_here() && it.name.eq_ignore_ascii_case(name));
-        if let (Some((only, _)), None) = (namesakes.next(), namesakes.next()) { Node::Symbol(only) } else { node }
+        };
+        let visible = spellings.iter().filter_map(|spelling| names.get(names.key(&Token::name(spelling, wanted.span))));
+        let mut namesakes = visible.filter(|&it| symbols[it].is_defined_here());
+        if let (Some(only), None) = (namesakes.next(), namesakes.next()) { Node::Symbol(only) } else { node }
     }
 }
 
@@ -254,7 +282,7 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
             self.outline.names.open_scope(ScopeId::under(id));
         }
         self.outline.labels.push(Label { symbol: id, key, fragment: self.next_fragment, span: name.span });
-        MODULE_SIZE.check(self.outline.labels.len() as u64, name.span)
+        LABELS.check(self.outline.labels.len() as u64, name.span)
     }
 
     #[inline]
@@ -273,8 +301,7 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
             statement.iter().for_each(|token| _ = self.register(token));
         }
         self.next_fragment = self.module.fragments.next_idx();
-        let size = self.module.fragments.len() + self.module.sections.len() + self.outline.kept.len() + self.words();
-        MODULE_SIZE.check(size as u64, word.span).and(outcome)
+        self.check_size(word.span).and(outcome)
     }
 
     fn is_constant(&mut self, body: &[Token<'s>]) -> bool {
@@ -292,7 +319,9 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
     fn define_constant(&mut self, name: &Token<'s>, body: &[Token<'s>]) -> Result<()> {
         let parsed = self.parse(Cursor::over(body), None);
         let nodes = self.diagnostics.report(parsed).map(|()| self.parser.nodes());
-        self.outline.names.define_constant(&mut self.module, name, body, nodes)
+        self.outline.names.define_constant(&mut self.module, name, body, nodes)?;
+        self.note_spelling(name.text);
+        TERMS.check(self.terms, name.span)
     }
 
     fn is_defined(&self, name: &Token<'s>) -> bool {

@@ -7,7 +7,11 @@ use super::sequence::{Role, Sequence, Statement, Use};
 use super::{MEMORY_WORDS, WORD};
 use crate::link::{Layout, Patched, Step};
 use crate::object::{Address, FaultKind, Modules, Shape};
-use crate::source::{Diagnostic, Diagnostics, Result, quoted};
+use crate::source::limits::Limit;
+use crate::source::{Diagnostic, Diagnostics, Place, Result, quoted};
+
+/// Origins let a program hold more than memory does.
+const PROGRAM_SIZE: Limit = Limit { max: 1 << 24, unit: "words in a program" };
 
 /// Refuses the first statement that lies beyond memory.
 pub fn memory(plan: &[Step], layout: &Layout, modules: &Modules) -> Result<()> {
@@ -18,7 +22,9 @@ pub fn memory(plan: &[Step], layout: &Layout, modules: &Modules) -> Result<()> {
         Some((at, (placed.address + size).0 as u64))
     });
     let mut beyond = ends.filter(|&(_, end)| end > MEMORY_WORDS).peekable();
-    let Some(&(first, _)) = beyond.peek() else { return Ok(()) };
+    let Some(&(first, _)) = beyond.peek() else {
+        return PROGRAM_SIZE.check(Step::fragments(plan).filter_map(|at| layout.get(at)?.size).sum(), Place::Nowhere);
+    };
     let excess = beyond.map(|(_, end)| end - MEMORY_WORDS).max().unwrap_or(0);
     let span = modules[first.module].fragments[first.fragment].span;
     let error = Diagnostic::error(span, "this goes past the last address, 0xffff");
