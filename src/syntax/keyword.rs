@@ -22,6 +22,17 @@ impl Keyword {
         Self(packed)
     }
 
+    /// The same for the first `length` bytes of `text`, which are ASCII. With more text after them it needs no loop.
+    #[inline]
+    pub fn at_start(text: &[u8], length: usize) -> Self {
+        const EACH_BYTE: u64 = u64::MAX / 0xff;
+        let (Some(&bytes), 1..=8) = (text.first_chunk(), length) else { return Self::of(&text[..length]) };
+        let word = u64::from_le_bytes(bytes) & (u64::MAX >> (64 - 8 * length));
+        let at_least = |letter: u8| word.wrapping_add(EACH_BYTE * u64::from(0x80 - letter));
+        let capitals = at_least(b'A') & !at_least(b'Z' + 1) & (EACH_BYTE * 0x80);
+        Self(word | capitals >> 2)
+    }
+
     /// From a word's bytes, the first lowest, with no change of case. For tables that are built at compile time.
     pub const fn from_packed(packed: u64) -> Self {
         Self(packed)

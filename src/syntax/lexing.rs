@@ -1,6 +1,6 @@
 //! What the lexers of the languages with the macro layer have in common: lines, comments, labels and quotes.
 
-use super::{Cursor, Flaw, Kind, Token, punctuation};
+use super::{Cursor, Flaw, Keyword, Kind, Token, punctuation};
 use crate::source::{Result, Span};
 
 /// What some text starts with.
@@ -73,10 +73,8 @@ pub fn lex_line<'s>(
             (at, is_spaced) = (at + 1, true);
             continue;
         };
-        let (spelling, span) = (&rest[..length], file.at(at..at + length));
-        let token =
-            if kind == Kind::Name { Token::name(spelling, span) } else { Token::new(kind, spelling, span, value) };
-        tokens.push(Token { is_spaced, ..token });
+        let value = if kind == Kind::Name { Keyword::at_start(rest, length).0 as i64 } else { value };
+        tokens.push(Token { is_spaced, ..Token::new(kind, &rest[..length], file.at(at..at + length), value) });
         (at, is_spaced) = (at + length, false);
     }
     at

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::isa::Instruction;
 use super::lexer::{self, Escapes};
 use super::operand::{Word, ends_value, split_operands};
-use super::outline::{Form, Label, Outline, Statement, TEXT};
+use super::outline::{Form, Grain, Label, Outline, Statement, TEXT};
 use super::{Dcpu16, GRAMMAR, WORD, directive, warnings};
 use crate::machine::{Define, Job};
 use crate::object::{Expr, Fixup, FragmentId, Location, Module, Node, SectionId, Shape, Unit, Value, Visibility};
@@ -32,6 +32,9 @@ pub struct Assembler<'a, 's> {
     pub hidden: Vec<Token<'s>>,
     /// The fragment of the statement that is being read, or else of the next one.
     pub next_fragment: FragmentId,
+    grain: Grain,
+    /// The fragment that the next statement may join.
+    open_run: Option<FragmentId>,
     section: SectionId,
     words_in_earlier_sections: usize,
     terms: u64,
@@ -45,6 +48,7 @@ impl<'a, 's> Assembler<'a, 's> {
     pub fn new(
         settings: &'s Dcpu16,
         job: &'s Job,
+        grain: Grain,
         symbols_like_registers: &'a [&'s [u8]],
         sources: &'s Sources,
     ) -> Self {
@@ -60,6 +64,8 @@ impl<'a, 's> Assembler<'a, 's> {
             hidden: Vec::new(),
             words_in_earlier_sections: 0,
             terms: 0,
+            grain,
+            open_run: None,
             spellings: HashMap::default(),
             next_fragment: FragmentId::new(0),
             parser: ExprParser::default(),
@@ -105,7 +111,7 @@ impl<'a, 's> Assembler<'a, 's> {
 
     pub fn start_section(&mut self, name: &'static [u8]) {
         self.words_in_earlier_sections = self.words();
-        self.section = self.module.add_section(name);
+        (self.section, self.open_run) = (self.module.add_section(name), None);
     }
 
     fn words(&self) -> usize {
@@ -120,10 +126,23 @@ impl<'a, 's> Assembler<'a, 's> {
         TERMS.check(self.terms, span)
     }
 
+    #[inline]
     pub fn start_statement(&mut self, form: Form, shape: Shape, span: Span) -> FragmentId {
-        let fragment = self.start_fragment(shape, span);
-        self.outline.statements.push(Statement { fragment, form });
+        let may_join = self.grain == Grain::Runs
+            && matches!((form, shape), (Form::Instruction | Form::Data | Form::TerminatedData, Shape::Fixed));
+        let fragment = self.open_run.filter(|_| may_join).unwrap_or_else(|| {
+            let fragment = self.start_fragment(shape, span);
+            self.outline.statements.push(Statement { fragment, form });
+            fragment
+        });
+        self.open_run = may_join.then_some(fragment);
         fragment
+    }
+
+    /// The start of the statement that is being read, or else of the next one. That one can join no other.
+    pub fn here(&mut self) -> Location {
+        self.open_run = None;
+        self.next_fragment.into()
     }
 
     pub fn start_fragment(&mut self, shape: Shape, span: Span) -> FragmentId {
@@ -196,7 +215,7 @@ impl<'a, 's> Assembler<'a, 's> {
     fn term(&mut self, token: &Token<'s>) -> Result<Node> {
         match token.kind {
             Kind::Number | Kind::Character => Ok(Node::Number(token.value)),
-            Kind::Dollar => Ok(Node::Here(self.next_fragment.into())),
+            Kind::Dollar => Ok(Node::Here(self.here())),
             Kind::String => string_as_character(token).map(Node::Number).ok_or_else(|| {
                 Diagnostic::error(
                     token.span,
@@ -267,7 +286,7 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
             return Err(Diagnostic::warning(&warnings::END_LABEL, name.span, message));
         }
         let (key, id) = (self.outline.names.key(name), self.outline.names.intern(&mut self.module, name));
-        let symbol = &mut self.module.symbols[id];
+        let (here, symbol) = (self.here(), &mut self.module.symbols[id]);
         if symbol.value.location().is_some() {
             let message =
                 format!("{} is defined again, and every reference means the last definition", quoted(name.text));
@@ -276,7 +295,7 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
         } else if symbol.is_defined_here() {
             return Err(symbol.defined_again(name.span));
         }
-        (symbol.value, symbol.span) = (Value::At(Location::from(self.next_fragment)), name.span);
+        (symbol.value, symbol.span) = (Value::At(here), name.span);
         if let NameKey::Global(_) = key {
             symbol.visibility = Visibility::Public;
             self.outline.names.open_scope(ScopeId::under(id));

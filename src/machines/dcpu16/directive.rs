@@ -168,6 +168,10 @@ impl<'s> Assembler<'_, 's> {
             }
             items => items,
         };
+        // The items are read once the statement has started, which is too late for it to stand alone.
+        if items.iter().any(|token| token.kind == Kind::Dollar) {
+            self.here();
+        }
         let (span, form) = (span_of(statement), if format.ends_with_zero { Form::TerminatedData } else { Form::Data });
         let (fragment, mut shown) = (self.start_statement(form, Shape::Fixed, span), Vec::new());
         for item in split_operands(items) {

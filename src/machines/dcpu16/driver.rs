@@ -4,38 +4,75 @@ use std::path::PathBuf;
 
 use super::assembler::Assembler;
 use super::link_set::LinkSet;
-use super::outline::Outline;
+use super::outline::{Grain, Outline};
 use super::overlay::Paging;
 use super::report::{Linked, Reporter};
 use super::{Dcpu16, Loader, MEMORY_WORDS, RAW_LOW_FIRST, bind, check, gc, overlay, short_literals};
 use crate::link::{Layout, Plan, Program, ProgramSymbol};
 use crate::machine::{Job, Machine, Product};
 use crate::object::{Address, Module, ModuleId, SymbolRef, Unit, Visibility};
-use crate::source::{Diagnostics, FileId, Result, Sources};
+use crate::source::{Diagnostic, Diagnostics, FileId, Result, Sources};
 use crate::syntax::NameKey;
 
+struct Arrangement<'s> {
+    plan: Plan,
+    layout: Layout,
+    paging: Option<Paging<'s>>,
+}
+
+impl Arrangement<'_> {
+    /// What does not fit in memory, or on the disk.
+    fn misfits(&self, set: &LinkSet) -> Vec<Diagnostic> {
+        match &self.paging {
+            Some(paging) => paging.misfits(set, &self.layout),
+            None => Vec::from_iter(check::memory(&self.plan, &self.layout, &set.modules).err()),
+        }
+    }
+}
+
 impl Machine for Dcpu16 {
-    fn build<'s>(&'s self, job: &'s Job, sources: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
+    fn build<'s>(&'s self, job: &'s Job, _: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
         let Some(files) = self.read(&job.inputs, diagnostics) else { return Product::default() };
-        let mut set = self.assemble_all(&files, job, diagnostics);
-        if diagnostics.has_fatal_error() {
-            return Product::default();
-        }
-        if let Some(report) = self.report.filter(|report| report.only_parses()) {
-            // Binding gives names their full forms. Its faults are not these reports' concern.
-            bind::bind(&mut set.modules, &set.outlines, self.is_relaxed, &mut Diagnostics::new(sources));
-            return Product { report: Reporter::new(&set, sources, None).print(report), ..Product::default() };
-        }
-        bind::bind(&mut set.modules, &set.outlines, self.is_relaxed, diagnostics);
-        bind::check_uses(&set.modules, &set.outlines, diagnostics);
-        let mut product = Product::default();
-        let linked = self.link(set, job, &mut product, diagnostics);
-        diagnostics.report(linked);
-        product
+        let is_plain = !(self.removes_unused || self.overlays.is_some() || self.report.is_some() || job.is_traced);
+        let quick = is_plain.then(|| self.build_at(Grain::Runs, &files, job, diagnostics)).flatten();
+        quick.or_else(|| self.build_at(Grain::Statements, &files, job, diagnostics)).unwrap_or_default()
     }
 }
 
 impl Dcpu16 {
+    /// Gives nothing if runs do not fit in memory, since they cannot say which statement is the first too many.
+    fn build_at<'s>(
+        &'s self,
+        grain: Grain,
+        files: &[FileId],
+        job: &'s Job,
+        diagnostics: &mut Diagnostics<'s>,
+    ) -> Option<Product> {
+        let (mut set, mut product) = (self.assemble_all(files, job, grain, diagnostics), Product::default());
+        let sources = diagnostics.sources();
+        if diagnostics.has_fatal_error() {
+            return Some(product);
+        }
+        if let Some(report) = self.report.filter(|report| report.only_parses()) {
+            // Binding gives names their full forms. Its faults are not these reports' concern.
+            bind::bind(&mut set.modules, &set.outlines, self.is_relaxed, &mut Diagnostics::new(sources));
+            return Some(Product { report: Reporter::new(&set, sources, None).print(report), ..product });
+        }
+        bind::bind(&mut set.modules, &set.outlines, self.is_relaxed, diagnostics);
+        bind::check_uses(&set.modules, &set.outlines, diagnostics);
+
+        let arranged = self.arrange(&mut set, job, &mut product.report, diagnostics);
+        let Some(arranged) = diagnostics.report(arranged) else { return Some(product) };
+        // Every address is fixed from here on.
+        let misfits = arranged.misfits(&set);
+        if grain == Grain::Runs && !misfits.is_empty() {
+            return None;
+        }
+        let finished = self.finish(set, arranged, misfits, job, &mut product, diagnostics);
+        diagnostics.report(finished);
+        Some(product)
+    }
+
     /// In link order.
     fn read(&self, inputs: &[PathBuf], diagnostics: &mut Diagnostics) -> Option<Vec<FileId>> {
         let sources = diagnostics.sources();
@@ -46,10 +83,17 @@ impl Dcpu16 {
         files.into_iter().collect()
     }
 
-    fn assemble_all<'s>(&'s self, files: &[FileId], job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> LinkSet<'s> {
+    fn assemble_all<'s>(
+        &'s self,
+        files: &[FileId],
+        job: &'s Job,
+        grain: Grain,
+        diagnostics: &mut Diagnostics<'s>,
+    ) -> LinkSet<'s> {
         let sources = diagnostics.sources();
-        let assemble =
-            |file, symbols: &[_]| Assembler::new(self, job, symbols, sources).with_defines(&job.defines).assemble(file);
+        let assemble = |file, symbols: &[_]| {
+            Assembler::new(self, job, grain, symbols, sources).with_defines(&job.defines).assemble(file)
+        };
         let mut assembled: Vec<_> = files.iter().map(|&file| assemble(file, &[])).collect();
 
         // `Pop` or `peek` is a register only where no symbol has that spelling, which a later module may decide.
@@ -76,25 +120,33 @@ impl Dcpu16 {
         LinkSet::new(parts, sources)
     }
 
-    fn link<'s>(
+    /// Decides what goes where.
+    fn arrange<'s>(
         &'s self,
-        mut set: LinkSet<'s>,
+        set: &mut LinkSet<'s>,
         job: &'s Job,
-        product: &mut Product,
+        report: &mut Vec<u8>,
         diagnostics: &mut Diagnostics<'s>,
-    ) -> Result<()> {
-        let sources = diagnostics.sources();
+    ) -> Result<Arrangement<'s>> {
         let plan = set.plan(Address(self.base_address.into()));
-        let plan = self.remove_unused(plan, &set, &mut product.report, diagnostics)?;
-        let (plan, paging) = self.split_overlays(plan, &mut set, job, diagnostics)?;
-        let (plan, layout) = short_literals::settle(plan, &set)?;
-
-        // Every address is fixed from here on.
+        let plan = self.remove_unused(plan, set, report, diagnostics)?;
+        let (plan, paging) = self.split_overlays(plan, set, job, diagnostics)?;
+        let (plan, layout) = short_literals::settle(plan, set)?;
         layout.report(&set.modules, diagnostics);
-        let fits = match &paging {
-            Some(paging) => paging.check(&set, &layout, diagnostics),
-            None => diagnostics.report(check::memory(&plan, &layout, &set.modules)).is_some(),
-        };
+        Ok(Arrangement { plan, layout, paging })
+    }
+
+    fn finish(
+        &self,
+        mut set: LinkSet,
+        Arrangement { plan, layout, paging }: Arrangement,
+        misfits: Vec<Diagnostic>,
+        job: &Job,
+        product: &mut Product,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<()> {
+        let (sources, fits) = (diagnostics.sources(), misfits.is_empty());
+        misfits.into_iter().for_each(|error| diagnostics.push(error));
         let disk_files =
             paging.as_ref().filter(|_| fits).map(|it| it.seal(&plan, &layout, &mut set, sources)).transpose()?;
         let patched = if fits {
@@ -144,7 +196,7 @@ impl Dcpu16 {
         diagnostics: &mut Diagnostics<'s>,
     ) -> Result<(Plan, Option<Paging<'s>>)> {
         let Some(settings) = &self.overlays else { return Ok((plan, None)) };
-        let assembler = Assembler::new(self, job, &[], diagnostics.sources());
+        let assembler = Assembler::new(self, job, Grain::Statements, &[], diagnostics.sources());
         overlay::split(plan, set, settings, assembler, diagnostics).map(|(plan, paging)| (plan, Some(paging)))
     }
 }

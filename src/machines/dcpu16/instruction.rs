@@ -69,11 +69,13 @@ impl<'s> Assembler<'_, 's> {
     #[inline]
     fn emit_instruction(&mut self, fragment: FragmentId, instruction: Instruction, b: Operand, a: Operand, span: Span) {
         self.module.emit(fragment, &instruction.opcode.first_word(b.code, a.code).to_be_bytes());
-        let mut taken = u16::from(instruction.cycles);
-        for word in [a.word, b.word].into_iter().flatten() {
+        if let Some(word) = a.word {
             self.emit(fragment, word);
-            taken += 1;
         }
+        if let Some(word) = b.word {
+            self.emit(fragment, word);
+        }
+        let taken = u16::from(instruction.cycles) + u16::from(a.word.is_some()) + u16::from(b.word.is_some());
         let cycles = Cycles { taken, not_taken: taken + u16::from(instruction.opcode.is_test()) };
         self.module.note_statement(span, fragment.into(), Content::Code(Some(cycles)));
     }

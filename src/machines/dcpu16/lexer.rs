@@ -2,7 +2,8 @@
 
 use super::directive::{self, Directive};
 use crate::source::Span;
-use crate::syntax::{Flaw, Kind, Token, digits_value, punctuation};
+use crate::syntax::lexing::{self, Lexeme, WordBytes, simple_escape};
+use crate::syntax::{Flaw, Kind, Token, digits_value};
 
 /// How a backslash in a string reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,58 +13,30 @@ pub enum Escapes {
     C,
 }
 
-static IN_NAME: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0u8);
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
-        byte += 1;
-    }
-    table
-};
+static IN_NAME: WordBytes = WordBytes::with(b"_.$");
 
 /// Adds the tokens of the line at `start`, and gives the start of the next line.
 pub fn lex_line<'s>(text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
-    let (mut at, mut is_spaced) = (start, false);
-    while let Some(&first) = text.get(at) {
-        let rest = &text[at..];
-        let word = || &rest[..1 + rest[1..].iter().take_while(|&&byte| IN_NAME[usize::from(byte)]).count()];
-        let token = |kind, length: usize, value| Token::new(kind, &rest[..length], file.at(at..at + length), value);
-        let valued = |kind, length, value| match value {
-            Ok(value) => token(kind, length, value),
-            Err(flaw) => token(Kind::Invalid(flaw), length, 0),
-        };
-        let token = match first {
-            b'\n' => return at + 1,
-            b';' => return memchr::memchr(b'\n', rest).map_or(text.len(), |end| at + end + 1),
-            b' ' | b'\t' | b'\r' | b'\x0b' | b'\x0c' => {
-                (at, is_spaced) = (at + 1, true);
-                continue;
-            }
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' | b'#' => {
-                let name = word();
-                Token::name(name, file.at(at..at + name.len()))
-            }
+    lexing::lex_line(text, start, file, tokens, |rest, line| {
+        Some(match rest[0] {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' | b'#' => Lexeme::new(Kind::Name, IN_NAME.word(rest).len()),
+            b',' => Lexeme::new(Kind::Comma, 1),
             b'0'..=b'9' => {
-                let digits = word();
-                valued(Kind::Number, digits.len(), number(digits))
+                let digits = IN_NAME.word(rest);
+                Lexeme::valued(Kind::Number, digits.len(), number(digits))
             }
-            b'"' => match string_length(rest, escapes_on_line(tokens)) {
-                Ok(length) => token(Kind::String, length, 0),
-                Err(length) => token(Kind::Invalid(Flaw::UnclosedQuote), length, 0),
+            b'"' => match string_length(rest, escapes_on_line(line)) {
+                Ok(length) => Lexeme::new(Kind::String, length),
+                Err(length) => Lexeme::new(Kind::Invalid(Flaw::UnclosedQuote), length),
             },
             b'\'' => {
                 let (length, value) = character(rest);
-                valued(Kind::Character, length, value)
+                Lexeme::valued(Kind::Character, length, value)
             }
-            _ => match punctuation(rest) {
-                Some((kind, length)) => token(kind, length, 0),
-                None => token(Kind::Invalid(Flaw::StrayCharacter), bstr::decode_utf8(rest).1, 0),
-            },
-        };
-        tokens.push(Token { is_spaced, ..token });
-        (at, is_spaced) = (at + token.text.len(), false);
-    }
-    at
+            b'\r' | b'\x0b' | b'\x0c' => return None,
+            _ => Lexeme::mark(rest),
+        })
+    })
 }
 
 fn number(text: &[u8]) -> Result<i64, Flaw> {
@@ -132,19 +105,8 @@ fn next_byte(text: &[u8], escapes: Escapes) -> (u8, usize) {
         (&[b'\\', b'x', high, low, ..], Escapes::C) => {
             digits_value(&[high, low], 16).map_or((b'\\', 1), |it| (it as u8, 4))
         }
-        (&[b'\\', letter, ..], Escapes::C) => match letter {
-            b'0' => (0, 2),
-            b'a' => (7, 2),
-            b'b' => (8, 2),
-            b't' => (9, 2),
-            b'n' => (10, 2),
-            b'v' => (11, 2),
-            b'f' => (12, 2),
-            b'r' => (13, 2),
-            b'e' => (27, 2),
-            b'\\' | b'\'' => (letter, 2),
-            _ => (b'\\', 1),
-        },
+        ([b'\\', b'0', ..], Escapes::C) => (0, 2),
+        (&[b'\\', letter, ..], Escapes::C) => simple_escape(letter).map_or((b'\\', 1), |byte| (byte, 2)),
         _ => (text[0], 1),
     }
 }

@@ -65,13 +65,17 @@ fn blank_separates(before: &Token, after: &Token) -> bool {
 }
 
 impl<'s> Assembler<'_, 's> {
-    /// Some spellings are registers only where no symbol has them; the driver settles that after a first reading.
     #[inline]
     pub fn register(&mut self, token: &Token<'s>) -> Option<Register> {
         let register = Register::named(token.keyword())?;
+        if token.text.len() == 1 { Some(register) } else { self.special_register(register, token) }
+    }
+
+    /// Some spellings are registers only where no symbol has them; the driver settles that after a first reading.
+    fn special_register(&mut self, register: Register, token: &Token<'s>) -> Option<Register> {
         let has_one_case =
             || token.text.iter().all(u8::is_ascii_lowercase) || token.text.iter().all(u8::is_ascii_uppercase);
-        if token.text.len() == 1 || (!matches!(register, Register::Peek | Register::Pick) && has_one_case()) {
+        if !matches!(register, Register::Peek | Register::Pick) && has_one_case() {
             return Some(register);
         } else if token.call != CallId::NONE || self.symbols_like_registers.contains(&token.text) {
             return None;

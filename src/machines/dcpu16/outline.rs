@@ -48,7 +48,15 @@ impl Label<'_> {
     }
 }
 
-/// Each statement has a fragment of its own, and its labels name the start of that.
+/// How finely the assembler cuts a module into fragments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grain {
+    Statements,
+    /// A statement of fixed size joins the one before, unless a label or `$` names it. A plain build needs no more.
+    Runs,
+}
+
+/// A statement, or a run of them, has a fragment of its own, and its labels name the start of that.
 #[derive(Clone, Copy, Debug)]
 pub struct Statement {
     pub fragment: FragmentId,

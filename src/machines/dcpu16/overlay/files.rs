@@ -43,14 +43,13 @@ impl Paging<'_> {
         Geometry { pager_end: value("PAGER_END"), window, window_size: value("WINDOW_SIZE"), overlays, sectors }
     }
 
-    /// Says whether all fits, and reports what does not.
-    pub fn check(&self, set: &LinkSet, layout: &Layout, diagnostics: &mut Diagnostics) -> bool {
+    pub fn misfits(&self, set: &LinkSet, layout: &Layout) -> Vec<Diagnostic> {
         let geometry = self.geometry(set, layout);
         let checks = [geometry.check_start(), geometry.check_end(&self.settings.overlays), geometry.check_disk()];
-        checks.map(|check| diagnostics.report(check)).iter().all(Option::is_some)
+        checks.into_iter().filter_map(Result::err).collect()
     }
 
-    /// Gives the disk and any map, and tells the pager the disk's checksum. [`Self::check`] has passed.
+    /// Gives the disk and any map, and tells the pager the disk's checksum. There are no [`Self::misfits`].
     pub fn seal(&self, plan: &[Step], layout: &Layout, set: &mut LinkSet, sources: &Sources) -> Result<Vec<Output>> {
         let patched = set.linker().patch(layout, &mut Diagnostics::new(sources));
         let mut contents = Vec::new();
