@@ -1,5 +1,6 @@
 //! The command line. Only this folder prints, and only it decides the exit status.
 
+mod build;
 mod commands;
 mod console;
 mod dropin;

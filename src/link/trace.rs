@@ -17,6 +17,14 @@ pub struct Trace {
     pub names: Vec<Name>,
 }
 
+impl Trace {
+    /// How many hex digits the highest address takes: 4, 6 or 8.
+    pub fn address_digits(&self) -> usize {
+        let last = self.sections.iter().map(|section| (section.address + section.size).0 - 1).max();
+        format!("{:04x}", last.unwrap_or(0).max(0)).len().next_multiple_of(2)
+    }
+}
+
 /// What one statement put in the program.
 #[derive(Clone, Debug)]
 pub struct TracedLine {

@@ -36,6 +36,16 @@ impl Unit {
             Self::Word => bytes / 2,
         }
     }
+
+    /// With a blank between units.
+    pub fn hex(self, bytes: &[u8]) -> String {
+        let mut text = String::with_capacity(3 * bytes.len());
+        for (index, &byte) in bytes.iter().enumerate() {
+            text.extend((index > 0 && index % self.bytes() == 0).then_some(' '));
+            text.extend([byte >> 4, byte & 15].into_iter().filter_map(|digit| char::from_digit(digit.into(), 16)));
+        }
+        text
+    }
 }
 
 /// Wider than any machine's, so that a program that is too large can be measured before it is refused.

@@ -1,22 +1,32 @@
 //! A request in; files and diagnostics out. Nothing here prints or writes.
 
+mod file;
+mod flag;
+mod merge;
 mod settings;
 
 use std::path::PathBuf;
 
+pub use file::{PROJECT_FILE, find_project_file};
+pub use merge::Project;
 pub use settings::Settings;
 
 use crate::link::Trace;
 use crate::machine::{Job, Machine, Product};
 use crate::output::{self, Output, STANDARD_OUTPUT};
-use crate::source::{Diagnostics, Result, Sources, WarningPolicy};
+use crate::source::{Diagnostic, Diagnostics, Result, Sources, WarningPolicy};
 
 pub struct Request {
     pub machine: Box<dyn Machine>,
     pub job: Job,
     pub warnings: WarningPolicy,
     pub depfile: Option<PathBuf>,
+    /// The job is traced if there are any.
+    pub views: Vec<(PathBuf, View)>,
 }
+
+/// Makes a file that shows the inside of a program.
+pub type View = fn(&Trace, &Sources) -> Result<Vec<u8>>;
 
 pub struct Outcome<'s> {
     pub diagnostics: Diagnostics<'s>,
@@ -27,7 +37,7 @@ pub struct Outcome<'s> {
 
 impl Request {
     pub fn new(machine: impl Machine + 'static, job: Job) -> Self {
-        Self { machine: Box::new(machine), job, warnings: WarningPolicy::default(), depfile: None }
+        Self { machine: Box::new(machine), job, warnings: WarningPolicy::default(), depfile: None, views: Vec::new() }
     }
 
     pub fn build<'s>(&'s self, sources: &'s Sources) -> Outcome<'s> {
@@ -35,11 +45,12 @@ impl Request {
         let mut product = self.machine.build(&self.job, sources, &mut diagnostics);
         diagnostics.apply(&self.warnings);
         let trace = product.trace.take();
-        let outputs = if diagnostics.has_errors() { None } else { diagnostics.report(self.outputs(product, sources)) };
+        let outputs = (!diagnostics.has_errors()).then(|| self.outputs(product, trace.as_ref(), sources));
+        let outputs = outputs.and_then(|outputs| diagnostics.report(outputs));
         Outcome { diagnostics, outputs: outputs.unwrap_or_default(), trace }
     }
 
-    fn outputs(&self, product: Product, sources: &Sources) -> Result<Vec<Output>> {
+    fn outputs(&self, product: Product, trace: Option<&Trace>, sources: &Sources) -> Result<Vec<Output>> {
         let Product { program, image, symbol_file, companions, report, .. } = product;
         let image = match (self.job.format.encode, &program) {
             (Some(encode), Some(program)) => Some(encode(program)?),
@@ -50,6 +61,10 @@ impl Request {
         if let Some(path) = &self.job.symbol_file {
             let symbols = symbol_file.or_else(|| program.as_ref().map(output::symbol_list));
             outputs.extend(symbols.map(|symbols| Output::new(path, symbols)));
+        }
+        for (path, view) in &self.views {
+            let nothing = || Diagnostic::error(path.as_path(), "this build makes no program to show");
+            outputs.push(Output::new(path, view(trace.ok_or_else(nothing)?, sources)?));
         }
         if let Some(path) = &self.depfile {
             outputs.push(Output::new(path, output::depfile(&self.job.output, sources)?));

@@ -6,26 +6,26 @@ use std::path::{Path, PathBuf};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command};
 
-use super::Request;
+use super::{Request, View};
 use crate::machine::{Choices, Define, Job, Target, parse_flag_number};
 use crate::machines::{MachineFlags, TARGETS};
-use crate::output::STANDARD_OUTPUT;
-use crate::source::{WarningPolicy, near_name_hint};
+use crate::output::{self, STANDARD_OUTPUT};
+use crate::source::{MessageFormat, WarningPolicy, near_name_hint};
 
 #[derive(Clone, Debug, Args)]
 pub struct Settings {
     /// Sources, objects and libraries
     #[arg(value_name = "FILE")]
-    sources: Vec<PathBuf>,
+    pub sources: Vec<PathBuf>,
     /// The machine [default: from the file ending]
     #[arg(short, long, value_name = "NAME")]
-    target: Option<String>,
+    pub target: Option<String>,
     /// The CPU; `polyasm targets` lists them
     #[arg(long, value_name = "NAME")]
     cpu: Option<String>,
     /// Search DIR for included files
     #[arg(short = 'I', long, value_name = "DIR")]
-    include_dir: Vec<PathBuf>,
+    pub include_dir: Vec<PathBuf>,
     /// Define a constant in every source; VALUE is 1 by default
     #[arg(short = 'D', long, value_name = "NAME[=VALUE]", value_parser = parse_define)]
     define: Vec<Define>,
@@ -39,6 +39,15 @@ pub struct Settings {
     /// The program's format; `polyasm targets` lists them
     #[arg(short, long, value_name = "NAME", help_heading = "Outputs")]
     format: Option<String>,
+    /// Write addresses, bytes, cycles and source lines, side by side
+    #[arg(long, value_name = "FILE", help_heading = "Outputs")]
+    listing: Option<PathBuf>,
+    /// Write the sections and symbols with their sizes, and the memory left
+    #[arg(long, value_name = "FILE", help_heading = "Outputs")]
+    map: Option<PathBuf>,
+    /// Write the source line of each address, as JSON for debuggers
+    #[arg(long, value_name = "FILE", help_heading = "Outputs")]
+    line_map: Option<PathBuf>,
     /// Write the symbols
     #[arg(long, value_name = "FILE", help_heading = "Outputs")]
     sym: Option<PathBuf>,
@@ -52,31 +61,59 @@ pub struct Settings {
     /// Make a warning an error, or `all`
     #[arg(long, value_name = "NAME", help_heading = "Messages")]
     deny: Vec<String>,
+    /// How errors and warnings look
+    #[arg(long, value_name = "FORMAT", value_enum, default_value_t, help_heading = "Messages")]
+    pub message_format: MessageFormat,
+
+    /// Build again whenever a file that was read changes
+    #[arg(long, help_heading = "Project")]
+    pub watch: bool,
 
     #[command(flatten)]
     machines: MachineFlags,
 }
 
+/// Why some settings make no request.
+pub struct Objection {
+    /// The long name of the flag to blame, or empty.
+    pub flag: String,
+    pub message: String,
+}
+
+fn blaming(flag: &str) -> impl Fn(String) -> Objection {
+    move |message| Objection { flag: flag.to_owned(), message }
+}
+
+impl From<String> for Objection {
+    fn from(message: String) -> Self {
+        blaming("")(message)
+    }
+}
+
 impl Settings {
-    /// `matches` are those that the settings came from. An error is a bad command line.
-    pub fn into_request(self, matches: &ArgMatches) -> Result<Request, String> {
-        let first = self.sources.first().ok_or("no input file")?;
-        let target = self.target()?;
+    /// `matches` are those that the settings came from.
+    pub(super) fn into_request(self, matches: &ArgMatches) -> Result<Request, Objection> {
+        let first = self
+            .sources
+            .first()
+            .ok_or_else(|| "no input file; name one, or list `sources` in a polyasm.toml".to_owned())?;
+        let target = self.target().map_err(blaming("target"))?;
         refuse_flags_of_others(target, matches)?;
         let format = match &self.format {
-            Some(name) => choose("format", name, target.all_formats().map(|format| (format.name, format)))?,
+            Some(name) => choose("format", name, target.all_formats().map(|format| (format.name, format)))
+                .map_err(blaming("format"))?,
             None => &target.formats[0],
         };
         let cpu = match &self.cpu {
             Some(_) if target.cpus.is_empty() => {
-                return Err(format!("the target `{}` has no choice of CPU", target.name));
+                return Err(blaming("cpu")(format!("the target `{}` has no choice of CPU", target.name)));
             }
-            Some(name) => choose("CPU", name, target.cpus.iter().map(|&cpu| (cpu, cpu)))?,
+            Some(name) => choose("CPU", name, target.cpus.iter().map(|&cpu| (cpu, cpu))).map_err(blaming("cpu"))?,
             None => target.cpus.first().copied().unwrap_or_default(),
         };
-        for name in self.allow.iter().chain(&self.deny) {
+        for (flag, name) in self.allow.iter().map(|it| ("allow", it)).chain(self.deny.iter().map(|it| ("deny", it))) {
             let names = target.warnings.iter().map(|warning| warning.0).chain([WarningPolicy::ALL]);
-            choose("warning", name, names.map(|name| (name, ())))?;
+            choose("warning", name, names.map(|name| (name, ()))).map_err(blaming(flag))?;
         }
         let machine = self.machines.of(target).configure(&Choices {
             cpu,
@@ -85,14 +122,19 @@ impl Settings {
             origin: self.origin,
         })?;
         let output = self.output.map_or_else(|| first.with_extension(format.ending), dash_as_standard_output);
+        let views: [(_, View); _] =
+            [(self.listing, output::listing), (self.map, output::map), (self.line_map, output::line_map)];
+        let views =
+            Vec::from_iter(views.into_iter().filter_map(|(path, view)| Some((dash_as_standard_output(path?), view))));
         let job = Job {
+            is_traced: !views.is_empty(),
             include_path: self.include_dir,
-            defines: distinct(self.define)?,
+            defines: distinct(self.define).map_err(blaming("define"))?,
             symbol_file: self.sym.map(dash_as_standard_output),
             ..Job::new(self.sources, format, output)
         };
         let warnings = WarningPolicy { allowed: self.allow, denied: self.deny };
-        Ok(Request { machine, job, warnings, depfile: self.depfile.map(dash_as_standard_output) })
+        Ok(Request { machine, job, warnings, views, depfile: self.depfile.map(dash_as_standard_output) })
     }
 
     fn target(&self) -> Result<&'static Target, String> {
@@ -125,12 +167,13 @@ fn choose<T>(what: &str, name: &str, choices: impl Iterator<Item = (&'static str
     Err(format!("unknown {what} `{name}`{hint}; choose from: {}", names.join(", ")))
 }
 
-fn refuse_flags_of_others(target: &Target, matches: &ArgMatches) -> Result<(), String> {
+fn refuse_flags_of_others(target: &Target, matches: &ArgMatches) -> Result<(), Objection> {
     for flag in MachineFlags::augment_args(Command::default()).get_arguments() {
         let owner = flag.get_help_heading().unwrap_or_default();
         if owner != target.name && matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine) {
             let name = flag.get_long().unwrap_or_default();
-            return Err(format!("--{name} is a flag of the target `{owner}`, and the target is `{}`", target.name));
+            let message = format!("--{name} is a flag of the target `{owner}`, and the target is `{}`", target.name);
+            return Err(blaming(name)(message));
         }
     }
     Ok(())

@@ -5,11 +5,12 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
+use super::snapshot::{Snapshot, State};
 use super::{ChainId, Diagnostic, FileId, Position, Result, Span, Via, limits};
 
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
@@ -79,15 +80,37 @@ pub struct Sources {
     by_path: Mutex<HashMap<PathBuf, FileId>>,
     chains: boxcar::Vec<Link>,
     made_text: boxcar::Vec<Vec<u8>>,
+    snapshot: Option<Snapshot>,
 }
 
 impl Sources {
+    /// Reads through `snapshot`, which records each path.
+    pub fn watched(snapshot: Snapshot) -> Self {
+        Self { snapshot: Some(snapshot), ..Self::default() }
+    }
+
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.snapshot.as_ref()
+    }
+
+    /// Whether a search should stop at `path`.
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.unsaved(path).is_some() || path.metadata().is_ok_and(|metadata| !metadata.is_dir())
+    }
+
+    fn unsaved(&self, path: &Path) -> Option<Arc<String>> {
+        if let State::Unsaved(text) = self.snapshot()?.look_at(path) { Some(text) } else { None }
+    }
+
     pub fn read(&self, path: &Path) -> io::Result<FileId> {
         let by_path = || self.by_path.lock().expect("no thread panics with the lock held");
         if let Some(&file) = by_path().get(path) {
             return Ok(file);
         }
-        let (bytes, identity) = read_within_limit(path)?;
+        let (bytes, identity) = match self.unsaved(path) {
+            Some(text) => (text.as_bytes().to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it))),
+            None => read_within_limit(path)?,
+        };
         Ok(*by_path()
             .entry(path.to_owned())
             .or_insert_with(|| self.push(path.to_owned(), bytes, identity, Numbering::Own)))
@@ -234,21 +257,28 @@ impl Sources {
         self.link(self.outermost_call_link(span.chain)).map(|link| link.via.span())
     }
 
+    /// Whether `span` lies in text, and is not just a line number from an object file.
+    pub fn has_text(&self, span: Span) -> bool {
+        !matches!(self.file(span.file).numbering, Numbering::Stored)
+    }
+
     pub fn position(&self, span: Span) -> Position<'_> {
+        let (path, line) = self.marked_line(span);
+        let before = || &self.text(span.file)[self.line_around(span).1.start..span.start as usize];
+        Position { path, line, column: self.has_text(span).then(|| before().chars().count() + 1) }
+    }
+
+    /// The file and line of `span`, as any line marker gives them.
+    pub fn marked_line(&self, span: Span) -> (&Path, i64) {
         let File { path, numbering, .. } = &self.files[span.file.index()];
-        if let Numbering::Stored = numbering {
-            return Position { path, line: (span.start as i32).into(), column: None };
-        }
-        let (index, line) = self.line_around(span);
-        let column = Some(self.text(span.file)[line.start..span.start as usize].chars().count() + 1);
+        let index_at = |start| self.line_around(Span { start, ..span }).0 as i64;
         let line = match *numbering {
+            Numbering::Own => index_at(span.start) + 1,
             Numbering::Marked { line, advances: false, .. } => line,
-            Numbering::Marked { from, line, .. } => {
-                line.saturating_add(index as i64 - self.line_around(Span { start: from, ..span }).0 as i64)
-            }
-            _ => index as i64 + 1,
+            Numbering::Marked { from, line, .. } => line.saturating_add(index_at(span.start) - index_at(from)),
+            Numbering::Stored => (span.start as i32).into(),
         };
-        Position { path, line, column }
+        (path, line)
     }
 
     /// The line in which `span` starts: its index, and its bytes with their line end.

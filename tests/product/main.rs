@@ -9,5 +9,8 @@ mod dcpu16_emulator;
 mod dcpu16_overlays;
 mod dcpu16_random;
 mod formats;
+mod listings;
 mod nova;
+mod project_file;
 mod uxn;
+mod watch;

@@ -1,0 +1,57 @@
+//! Which source line made each address, as JSON for debuggers.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::link::{Trace, TracedLine};
+use crate::object::{Address, Content};
+use crate::source::{Place, Result, Sources, limits};
+
+const VERSION: u32 = 1;
+
+struct Entry<'s> {
+    address: Address,
+    size: u64,
+    origin: Origin<'s>,
+}
+
+#[derive(PartialEq)]
+struct Origin<'s> {
+    is_code: bool,
+    section: usize,
+    path: &'s Path,
+    line: i64,
+}
+
+pub fn line_map(trace: &Trace, sources: &Sources) -> Result<Vec<u8>> {
+    let unit_bits = 8 * trace.unit.bytes();
+    let mut text = format!(r#"{{"version": {VERSION}, "unit_bits": {unit_bits}, "lines": ["#);
+    for (index, Entry { address, size, origin }) in entries(trace, sources).into_iter().enumerate() {
+        let (comma, address, line) = (if index == 0 { "" } else { "," }, address.0, origin.line);
+        let kind = if origin.is_code { "code" } else { "data" };
+        let section = Value::from(String::from_utf8_lossy(&trace.sections[origin.section].name));
+        let file = Value::from(origin.path.to_string_lossy());
+        _ = write!(text, "{comma}\n  {{\"address\": {address}, \"size\": {size}, \"kind\": \"{kind}\", ");
+        _ = write!(text, r#""section": {section}, "file": {file}, "line": {line}}}"#);
+        limits::REPORT_SIZE.check(text.len() as u64, Place::Nowhere)?;
+    }
+    Ok((text + "\n]}\n").into_bytes())
+}
+
+/// By address, with the neighbouring statements of one line joined.
+fn entries<'s>(trace: &Trace, sources: &'s Sources) -> Vec<Entry<'s>> {
+    let mut entries: Vec<Entry> = Vec::new();
+    for TracedLine { span, address, bytes, content, section } in &trace.lines {
+        let (path, line) = sources.marked_line(sources.outermost_call(*span).unwrap_or(*span));
+        let origin = Origin { is_code: *content != Content::Data, section: *section, path, line };
+        let size = trace.unit.count(bytes.len()) as u64;
+        match entries.last_mut() {
+            Some(last) if last.address + last.size == *address && last.origin == origin => last.size += size,
+            _ => entries.push(Entry { address: *address, size, origin }),
+        }
+    }
+    entries.sort_by_key(|entry| entry.address);
+    entries
+}

@@ -1,0 +1,218 @@
+//! The source, with final addresses, bytes and cycles beside it.
+//!
+//! A trace holds only the statements that take room. The lines between them come from the files: the chain of each
+//! statement says which includes and macro calls are open, and every open file remembers how far it has been listed.
+//! Of a macro's body, only the lines that lead to bytes are shown.
+
+use std::io::Write;
+
+use bstr::ByteSlice;
+use foldhash::HashMap;
+
+use crate::link::{NameKind, Trace, TracedLine};
+use crate::object::{Address, Content, Cycles};
+use crate::source::{ChainId, FileId, Result, Sources, Span, limits};
+
+const BYTES_IN_A_ROW: usize = 8;
+const CYCLES_WIDTH: usize = "21/16".len();
+
+pub fn listing(trace: &Trace, sources: &Sources) -> Result<Vec<u8>> {
+    let mut lister = Lister::new(trace, sources);
+    for statements in trace.lines.chunk_by(|first, second| share_a_row(first, second, trace, sources)) {
+        lister.list(statements);
+        limits::REPORT_SIZE.check(lister.page.text.len() as u64, statements[0].span)?;
+    }
+    lister.close_to(0);
+    Ok(lister.page.text)
+}
+
+/// A statement with cycles has a row of its own.
+fn share_a_row(first: &TracedLine, second: &TracedLine, trace: &Trace, sources: &Sources) -> bool {
+    first.span.to(second.span).end > first.span.end
+        && first.address + trace.unit.count(first.bytes.len()) as u64 == second.address
+        && cycles_of(first).or(cycles_of(second)).is_none()
+        && sources.line_around(first.span).1.contains(&(second.span.start as usize))
+}
+
+fn cycles_of(statement: &TracedLine) -> Option<Cycles> {
+    if let Content::Code(cycles) = statement.content { cycles } else { None }
+}
+
+/// One reading of a file, or one call of a macro.
+type Reading = (FileId, ChainId);
+
+struct Lister<'a> {
+    sources: &'a Sources,
+    page: Page<'a>,
+    /// The place reached in each open reading, outermost first.
+    open: Vec<Span>,
+    /// For each reading of a file, the offset of the first line that has not been listed.
+    listed: HashMap<Reading, usize>,
+    /// The first label's address, by the offset of its line.
+    labels: HashMap<(Reading, usize), Address>,
+    /// The file that the last heading named.
+    heading: Option<FileId>,
+}
+
+impl<'a> Lister<'a> {
+    fn new(trace: &'a Trace, sources: &'a Sources) -> Self {
+        let labels =
+            trace.names.iter().rev().filter(|it| it.kind == NameKind::Label && sources.has_text(it.definition));
+        let labels = labels.filter_map(|label| {
+            let line = sources.line_around(label.definition).1;
+            Some(((reading(label.definition, sources), line.start), Address(label.value?)))
+        });
+        let (page, labels) = (Page::new(trace), labels.collect());
+        Self { sources, page, open: Vec::new(), listed: HashMap::default(), labels, heading: None }
+    }
+
+    fn list(&mut self, statements: &[TracedLine]) {
+        let (first, sources) = (&statements[0], self.sources);
+        // The way to the statement from the innermost reading that is open already.
+        let mut way = Vec::new();
+        let mut still_open = 0;
+        for span in std::iter::once(first.span).chain(sources.chain(first.span).map(|via| via.span())) {
+            way.push(span);
+            let depth = sources.depth(span) as usize;
+            if self.open.get(depth).is_some_and(|&open| reading(open, sources) == reading(span, sources)) {
+                still_open = depth + 1;
+                break;
+            }
+        }
+        self.close_to(still_open);
+        for &call in way[1..].iter().rev() {
+            if let Some(line) = self.reach(call) {
+                self.text_row(call, line);
+            }
+        }
+        let line = self.reach(first.span);
+        let bytes: Vec<u8> = statements.iter().flat_map(|statement| &statement.bytes).copied().collect();
+        self.page.byte_rows(first.address, &bytes, cycles_of(first), line);
+    }
+
+    /// Lists all before the line of `span`. Gives that line, unless the last statement was further left on it.
+    fn reach(&mut self, span: Span) -> Option<Line<'a>> {
+        let depth = self.sources.depth(span) as usize;
+        let before = self.open.drain(depth..).next();
+        self.open.push(span);
+        let range = self.sources.line_around(span).1;
+        if before.is_some_and(|before| (range.start as u32..span.start).contains(&before.start)) {
+            return None;
+        }
+        if self.sources.outermost_call(span).is_none() {
+            self.catch_up(span, range.start, range.end);
+        }
+        Some(self.line(span))
+    }
+
+    fn close_to(&mut self, depth: usize) {
+        for span in self.open.split_off(depth).into_iter().rev() {
+            if self.sources.outermost_call(span).is_none() {
+                let end = self.sources.text(span.file).len();
+                self.catch_up(span, end, end);
+            }
+        }
+    }
+
+    /// Lists the lines that start before `end`, and counts all before `next` as listed.
+    fn catch_up(&mut self, within: Span, end: usize, next: usize) {
+        let listed = self.listed.entry(reading(within, self.sources)).or_default();
+        let mut start = std::mem::replace(listed, next.max(*listed));
+        while start < end {
+            let span = within.at(start..start);
+            let line = self.line(span);
+            self.text_row(span, line);
+            start = self.sources.line_around(span).1.end;
+        }
+    }
+
+    /// The line of `span`, under a heading if the file is not that of the last one.
+    fn line(&mut self, span: Span) -> Line<'a> {
+        let (file, is_expanded) = (self.sources.real(span.file), self.sources.outermost_call(span).is_some());
+        if !is_expanded && self.heading.replace(file) != Some(file) {
+            self.page.heading(self.sources.path(file).as_os_str().as_encoded_bytes());
+        }
+        let (index, range) = self.sources.line_around(span);
+        Line { number: (!is_expanded).then_some(index + 1), text: self.sources.text(file)[range].trim_ascii_end() }
+    }
+
+    fn text_row(&mut self, span: Span, line: Line) {
+        let key = (reading(span, self.sources), self.sources.line_around(span).1.start);
+        self.page.row(self.labels.get(&key).copied(), "", None, Some(line));
+    }
+}
+
+fn reading(span: Span, sources: &Sources) -> Reading {
+    (sources.real(span.file), span.chain)
+}
+
+struct Line<'a> {
+    /// Absent in a macro.
+    number: Option<usize>,
+    text: &'a [u8],
+}
+
+/// The text so far, and its columns.
+struct Page<'a> {
+    trace: &'a Trace,
+    text: Vec<u8>,
+    address_width: usize,
+    bytes_width: usize,
+    has_cycles: bool,
+}
+
+impl<'a> Page<'a> {
+    fn new(trace: &'a Trace) -> Self {
+        Self {
+            trace,
+            text: Vec::new(),
+            address_width: trace.address_digits(),
+            bytes_width: trace.unit.hex(&[0; BYTES_IN_A_ROW]).len(),
+            has_cycles: trace.lines.iter().any(|statement| cycles_of(statement).is_some()),
+        }
+    }
+
+    fn heading(&mut self, path: &[u8]) {
+        let gap = if self.text.is_empty() { "" } else { "\n" };
+        _ = writeln!(self.text, "{gap}==> {} <==", path.as_bstr());
+    }
+
+    /// As in a hex dump, `*` stands for rows that repeat the one above, short of the last.
+    fn byte_rows(&mut self, address: Address, bytes: &[u8], mut cycles: Option<Cycles>, mut line: Option<Line>) {
+        let (unit, last) = (self.trace.unit, (bytes.len() - 1) / BYTES_IN_A_ROW);
+        let (mut above, mut is_skipping): (&[u8], _) = (&[], false);
+        for (index, row) in bytes.chunks(BYTES_IN_A_ROW).enumerate() {
+            let is_repeat = row == above && index < last;
+            if !is_repeat {
+                let address = address + unit.count(index * BYTES_IN_A_ROW) as u64;
+                self.row(Some(address), &unit.hex(row), cycles.take(), line.take());
+            } else if !is_skipping {
+                self.text.extend_from_slice(b"*\n");
+            }
+            (above, is_skipping) = (row, is_repeat);
+            if limits::REPORT_SIZE.max < self.text.len() as u64 {
+                return;
+            }
+        }
+    }
+
+    fn row(&mut self, address: Option<Address>, bytes: &str, cycles: Option<Cycles>, line: Option<Line>) {
+        let (start, digits, width) = (self.text.len(), self.address_width, self.bytes_width);
+        _ = match address {
+            Some(Address(address)) => write!(self.text, "{address:0digits$x}  {bytes:width$}"),
+            None => write!(self.text, "{:digits$}  {bytes:width$}", ""),
+        };
+        if self.has_cycles {
+            _ = write!(self.text, " {:>CYCLES_WIDTH$}", cycles.map(|it| it.to_string()).unwrap_or_default());
+        }
+        if let Some(Line { number, text }) = line {
+            _ = write!(self.text, " {:>5}", number.map_or("+".into(), |number| number.to_string()));
+            // The source starts at a tab stop, so that its own tabs line up.
+            let column = (self.text.len() - start + 2).next_multiple_of(8);
+            self.text.resize(start + column, b' ');
+            self.text.extend_from_slice(text);
+        }
+        self.text.truncate(start + self.text[start..].trim_ascii_end().len());
+        self.text.push(b'\n');
+    }
+}

@@ -1,0 +1,93 @@
+//! Where a program's sections and symbols lie, and how much memory is left.
+
+use std::fmt::Write;
+
+use bstr::ByteSlice;
+
+use crate::link::{Extent, Name, NameKind, Trace};
+use crate::object::Unit;
+use crate::source::{Result, Sources};
+
+pub fn map(trace: &Trace, _: &Sources) -> Result<Vec<u8>> {
+    let parts = [memory(trace), sections(trace), labels(trace), constants(trace)];
+    Ok(parts.concat().into_bytes())
+}
+
+fn memory(trace: &Trace) -> String {
+    let units = if trace.unit == Unit::Byte { "bytes" } else { "words" };
+    let used = addresses_used(&trace.sections);
+    let left = trace.memory.saturating_sub(used);
+    format!("Memory: {used} {units} used, {left} left of {}\n", trace.memory)
+}
+
+/// Overlays and banks share their addresses, which count once.
+fn addresses_used(sections: &[Extent]) -> u64 {
+    let mut ranges: Vec<_> = sections.iter().map(|it| (it.address.0, (it.address + it.size).0)).collect();
+    ranges.sort_unstable();
+    let (mut used, mut reached) = (0, i64::MIN);
+    for (start, end) in ranges {
+        used += end.abs_diff(start.max(reached).min(end));
+        reached = reached.max(end);
+    }
+    used
+}
+
+fn sections(trace: &Trace) -> String {
+    let mut sections: Vec<_> = trace.sections.iter().filter(|section| section.size > 0).collect();
+    sections.sort_by_key(|section| section.address);
+    let (mut rows, digits) = (String::new(), trace.address_digits());
+    for section @ Extent { address, size, .. } in sections {
+        let (first, last) = (hex(address.0, digits), hex((*address + (size - 1)).0, digits));
+        _ = writeln!(rows, "{first:>8}  {last:>8}  {size:>8}  {}", section_name(section));
+    }
+    table("Sections", "   first      last      size  name", &rows)
+}
+
+/// A label's size is the distance to the next one of its section, or else to the section's end.
+fn labels(trace: &Trace) -> String {
+    let mut labels: Vec<_> = valued(trace, NameKind::Label).collect();
+    labels.sort_by_key(|&(address, label)| (address, label.section));
+    let mut starts: Vec<_> = labels.iter().map(|&(address, label)| (label.section, address)).collect();
+    starts.sort_unstable();
+    let names: Vec<_> = trace.sections.iter().map(section_name).collect();
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp("section".len(), 32);
+    let (mut rows, digits) = (String::new(), trace.address_digits());
+    for (address, label) in labels {
+        let next = starts.get(starts.partition_point(|&start| start <= (label.section, address)));
+        let next = next.filter(|next| next.0 == label.section).map(|next| next.1);
+        let section_end = label.section.map(|index| (trace.sections[index].address + trace.sections[index].size).0);
+        let size = section_end.map(|end| next.unwrap_or(end).saturating_sub(address).max(0));
+        let size = size.map_or("-".into(), |size| size.to_string());
+        let section = label.section.map_or("-", |index| &names[index]);
+        _ = writeln!(rows, "{:>8}  {size:>8}  {section:width$}  {}", hex(address, digits), label.name.as_bstr());
+    }
+    table("Labels", &format!(" address      size  {:width$}  name", "section"), &rows)
+}
+
+/// A header that several modules include defines its constants in each, and they are listed once.
+fn constants(trace: &Trace) -> String {
+    let mut constants: Vec<_> = valued(trace, NameKind::Constant).map(|(value, it)| (&it.name, value)).collect();
+    constants.sort_unstable();
+    constants.dedup();
+    let mut rows = String::new();
+    for (name, value) in constants {
+        _ = writeln!(rows, "{:>8}  {value:>8}  {}", hex(value, 4), name.as_bstr());
+    }
+    table("Constants", "     hex   decimal  name", &rows)
+}
+
+fn valued(trace: &Trace, kind: NameKind) -> impl Iterator<Item = (i64, &Name)> {
+    trace.names.iter().filter(move |name| name.kind == kind).filter_map(|name| Some((name.value?, name)))
+}
+
+fn section_name(section: &Extent) -> String {
+    if section.name.is_empty() { "(unnamed)".into() } else { section.name.to_str_lossy().into_owned() }
+}
+
+fn hex(value: i64, digits: usize) -> String {
+    format!("{}{:0digits$x}", if value < 0 { "-" } else { "" }, value.unsigned_abs())
+}
+
+fn table(title: &str, heading: &str, rows: &str) -> String {
+    if rows.is_empty() { String::new() } else { format!("\n{title}\n{heading}\n{rows}") }
+}
