@@ -162,7 +162,8 @@ proptest! {
                 let source = sandbox.read_text(entry["file"].as_str().unwrap());
                 let line = source.lines().nth(entry["line"].as_u64().unwrap() as usize - 1).unwrap();
                 let fitting = if entry["kind"] == "code" { language.code } else { &[language.data, &[language.tail]].concat() };
-                prop_assert!(fitting.contains(&line), "{} for `{}`", entry, line);
+                // A literal in a Nova's pool belongs to the line that asked for it.
+                prop_assert!(fitting.contains(&line) || line.contains('='), "{} for `{}`", entry, line);
             }
             prop_assert_eq!(address - language.base, language.output(&sandbox).len() as u64);
         }

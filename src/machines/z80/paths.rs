@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
+use crate::source::Sources;
+
 /// With no `.`, no `x/..` and no doubled slash.
 pub fn normalised(path: &[u8]) -> Cow<'_, [u8]> {
     let parts = || path.split(|&byte| byte == b'/' || (cfg!(windows) && byte == b'\\'));
@@ -34,9 +36,9 @@ pub fn library_name(name: &Path) -> PathBuf {
 }
 
 /// The first file that `name` is: as given, or else under one of `folders`.
-pub fn look_up<'a>(name: &Path, folders: impl IntoIterator<Item = &'a PathBuf>) -> Option<PathBuf> {
+pub fn look_up<'a>(name: &Path, folders: impl IntoIterator<Item = &'a PathBuf>, sources: &Sources) -> Option<PathBuf> {
     let candidates = std::iter::once(name.to_owned()).chain(folders.into_iter().map(|folder| folder.join(name)));
-    candidates.map(|path| normalised_path(&path)).find(|path| path.metadata().is_ok_and(|it| !it.is_dir()))
+    candidates.map(|path| normalised_path(&path)).find(|path| sources.is_file(path))
 }
 
 /// The file of a section that starts its own.

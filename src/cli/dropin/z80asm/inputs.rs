@@ -137,7 +137,7 @@ impl<'a, 's> Scanner<'a, 's> {
     }
 
     fn look_up(&self, name: &Path) -> Option<PathBuf> {
-        look_up(name, self.settings.options.include_path.iter().chain(&self.list_folders))
+        look_up(name, self.settings.options.include_path.iter().chain(&self.list_folders), self.diagnostics.sources())
     }
 
     fn name(&mut self, word: &[u8], place: &Place) -> Result<()> {

@@ -28,7 +28,7 @@ impl<'s> Library<'s> {
                 format!("cannot find the library {}", quoted(name.as_os_str().as_encoded_bytes())),
             )
         };
-        Self::read(&look_up(&name, folders).ok_or_else(missing)?, sources)
+        Self::read(&look_up(&name, folders, sources).ok_or_else(missing)?, sources)
     }
 
     pub fn read(path: &Path, sources: &'s Sources) -> Result<Self> {

@@ -140,7 +140,7 @@ impl<'s> Search<'s> {
 fn find_support_library<'s>(library_path: &[PathBuf], sources: &'s Sources) -> Result<Option<Library<'s>>> {
     let configured = env::var_os("ZCCCFG").map(|folder| Path::new(&folder).join(".."));
     let usual: Vec<PathBuf> = configured.into_iter().chain([INSTALLED_LIBRARIES.into()]).collect();
-    look_up(Path::new(SUPPORT_LIBRARY), library_path.iter().chain(&usual))
+    look_up(Path::new(SUPPORT_LIBRARY), library_path.iter().chain(&usual), sources)
         .map(|path| Library::read(&path, sources))
         .transpose()
 }
