@@ -12,7 +12,7 @@ use crate::object::{Expr, FragmentRef};
 use crate::source::limits::Limit;
 use crate::source::{Place, Result};
 
-const LAYOUT_STEPS: Limit = Limit { max: 100_000_000, unit: "steps to settle short literals" };
+const LAYOUT_STEPS: Limit = Limit { max: 50_000_000, unit: "steps to settle short literals" };
 
 /// Takes a plan with every relaxable instruction in its short form, and gives the final plan and its layout.
 pub fn settle(mut plan: Plan, set: &LinkSet) -> Result<(Plan, Layout)> {
