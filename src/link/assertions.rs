@@ -8,10 +8,10 @@ impl Linker<'_, '_> {
     pub fn check_assertions(self, layout: &Layout, diagnostics: &mut Diagnostics) {
         let mut evaluator = self.evaluator();
         for (id, module) in self.modules.iter_enumerated() {
-            for &Assertion { condition, ref text, span } in &module.assertions {
+            for &Assertion { condition, text, span } in &module.assertions {
                 match layout.evaluate(&mut evaluator, id, condition) {
                     Ok(0) => {
-                        let shown = text.as_deref().unwrap_or_else(|| diagnostics.sources().spelling(span));
+                        let shown = text.unwrap_or_else(|| diagnostics.sources().spelling(span));
                         diagnostics.push(Diagnostic::error(span, format!("the assertion fails: {}", quoted(shown))));
                     }
                     Ok(_) => {}

@@ -74,10 +74,20 @@ impl Patched<'_, '_> {
             let bytes = &mut segments.last_mut().expect("a plan starts with a segment").bytes;
             match fragment.shape {
                 Shape::Fixed => bytes.extend_from_slice(self.bytes_of(at)),
-                Shape::Repeated(_) => bytes.extend(self.bytes_of(at).iter().cycle().take(length as usize)),
+                Shape::Repeated(_) => extend_with_copies(bytes, self.bytes_of(at), length as usize),
                 Shape::Origin(_) => segments.push(Segment { address: end, bytes: Vec::new() }),
             }
         }
         Ok(segments)
+    }
+}
+
+/// Adds `length` bytes of a repeated pattern, doubling what is there, since a gap may be a gigabyte.
+fn extend_with_copies(bytes: &mut Vec<u8>, pattern: &[u8], length: usize) {
+    let (start, end) = (bytes.len(), bytes.len() + length);
+    bytes.reserve(length);
+    bytes.extend_from_slice(&pattern[..pattern.len().min(length)]);
+    while (start + 1..end).contains(&bytes.len()) {
+        bytes.extend_from_within(start..start + (bytes.len() - start).min(end - bytes.len()));
     }
 }

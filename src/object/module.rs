@@ -182,9 +182,10 @@ pub struct Fixup {
 
 /// A condition that must hold once addresses are known.
 #[derive(Clone, Debug)]
-pub struct Assertion {
+pub struct Assertion<'s> {
     pub condition: Expr,
-    pub text: Option<Vec<u8>>,
+    /// As it is spelt in the source.
+    pub text: Option<&'s [u8]>,
     pub span: Span,
 }
 
@@ -196,7 +197,7 @@ pub struct Module<'s> {
     pub symbols: IndexVec<SymbolId, Symbol<'s>>,
     pub exprs: Exprs,
     pub fixups: Vec<Fixup>,
-    pub assertions: Vec<Assertion>,
+    pub assertions: Vec<Assertion<'s>>,
     /// Present only if the job asks for a trace.
     pub notes: Option<Box<Notes<'s>>>,
 }
@@ -264,7 +265,7 @@ impl<'s> Module<'s> {
     /// Stops a source that would fill memory with what waits for the linker.
     #[inline]
     pub fn check_size(&self, span: Span) -> Result<()> {
-        const PARTS: Limit = Limit { max: 12_000_000, unit: "names, fragments and terms that wait for an address" };
+        const PARTS: Limit = Limit { max: 8_000_000, unit: "names, fragments and terms that wait for an address" };
         PARTS.check((self.symbols.len() + self.fragments.len() + self.exprs.node_count()) as u64, span)
     }
 

@@ -174,11 +174,13 @@ pub struct Diagnostics<'s> {
     sources: &'s Sources,
     list: Vec<Diagnostic>,
     seen: HashSet<u64>,
+    /// Repeats count too.
+    pushed: usize,
 }
 
 impl<'s> Diagnostics<'s> {
     pub fn new(sources: &'s Sources) -> Self {
-        Self { sources, list: Vec::new(), seen: HashSet::default() }
+        Self { sources, list: Vec::new(), seen: HashSet::default(), pushed: 0 }
     }
 
     pub fn sources(&self) -> &'s Sources {
@@ -187,6 +189,7 @@ impl<'s> Diagnostics<'s> {
 
     /// A line that is repeated, or a macro that is reached again from the same outermost call, has one fault.
     pub fn push(&mut self, diagnostic: Diagnostic) {
+        self.pushed += 1;
         let unchained = |span: Span| Span { chain: ChainId::ROOT, ..span };
         let (place, call) = match diagnostic.place {
             Place::Span(span) => (unchained(span).into(), self.sources.outermost_call(span).map(unchained)),
@@ -219,7 +222,7 @@ impl<'s> Diagnostics<'s> {
 
     /// A hint may cost a look at every name, so only the first messages get one.
     pub fn wants_hints(&self) -> bool {
-        self.list.len() < 50
+        self.pushed < 50
     }
 
     pub fn apply(&mut self, policy: &WarningPolicy) {

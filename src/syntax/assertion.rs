@@ -1,6 +1,6 @@
 //! `.assert E [, "TEXT"]`.
 
-use super::lexing::{Escape, double_quoted};
+use super::lexing::double_quoted_token;
 use super::{Cursor, Kind, span_of};
 use crate::object::{Assertion, Expr};
 use crate::source::Result;
@@ -8,14 +8,13 @@ use crate::source::Result;
 /// `expression` reads the condition at the cursor.
 pub fn read_assertion<'t, 's>(
     mut operands: Cursor<'t, 's>,
-    escape: Escape,
     expression: impl FnOnce(&mut Cursor<'t, 's>) -> Result<Expr>,
-) -> Result<Assertion> {
+) -> Result<Assertion<'s>> {
     let start = operands;
     let condition = expression(&mut operands)?;
     let span = span_of(operands.since(start));
     let text = match operands.eat(Kind::Comma) {
-        Some(_) => Some(double_quoted(operands, escape)?),
+        Some(_) => Some(double_quoted_token(operands)?.between_quotes()),
         None => operands.finish().map(|()| None)?,
     };
     Ok(Assertion { condition, text, span })

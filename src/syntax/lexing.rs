@@ -159,15 +159,19 @@ pub fn unquote(mut inside: &[u8], escape: Escape) -> impl Iterator<Item = u8> {
     })
 }
 
-/// The bytes of an operand that is one string in double quotes: a path, or the text of a message.
-pub fn double_quoted(mut operand: Cursor, escape: Escape) -> Result<Vec<u8>> {
+/// An operand that is one string in double quotes: a path, or the text of a message.
+pub fn double_quoted_token<'t, 's>(mut operand: Cursor<'t, 's>) -> Result<&'t Token<'s>> {
     match operand.peek() {
         Some(string) if string.kind == Kind::String && string.text[0] == b'"' => {
             operand.advance();
-            operand.finish().map(|()| unquote(string.between_quotes(), escape).collect())
+            operand.finish().map(|()| string)
         }
         _ => Err(operand.expected("text in double quotes")),
     }
+}
+
+pub fn double_quoted(operand: Cursor, escape: Escape) -> Result<Vec<u8>> {
+    Ok(unquote(double_quoted_token(operand)?.between_quotes(), escape).collect())
 }
 
 /// A faulty token explains a statement's failure better than whatever the parser made of it.

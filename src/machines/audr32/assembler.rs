@@ -84,9 +84,11 @@ impl<'s> Assembler<'s> {
         let operands = Cursor::after(word, &statement[1..]);
         match lexer::mnemonic(word) {
             Some(instruction) => self.instruction(instruction, statement, operands),
-            None => {
-                self.own_directive(directive::named(word).ok_or_else(|| directive::unknown(word))?, statement, operands)
-            }
+            None => self.own_directive(
+                directive::named(word).ok_or_else(|| directive::unknown(word, &self.diagnostics))?,
+                statement,
+                operands,
+            ),
         }
     }
 }

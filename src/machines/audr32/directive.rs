@@ -8,7 +8,7 @@ use super::isa::INSTRUCTIONS;
 use super::lexer::{self, escape};
 use super::warnings;
 use crate::object::{Content, Field, Quantity};
-use crate::source::{Diagnostic, Result, Span, near_name_hint, quoted};
+use crate::source::{Diagnostic, Diagnostics, Result, Span, near_name_hint, quoted};
 use crate::syntax::lexing::{double_quoted, unquote};
 use crate::syntax::{self, Cursor, Keyword, KeywordMap, Kind, Token, read_assertion, span_of};
 
@@ -44,7 +44,7 @@ static AFTER_DOT: KeywordMap<Directive, 32> = KeywordMap::new(&[
     ("assert", Directive::Assert),
 ]);
 
-static AFTER_HASH: KeywordMap<Directive, 16> = KeywordMap::new(&[
+static AFTER_HASH: KeywordMap<Directive, 32> = KeywordMap::new(&[
     ("define", Directive::Define),
     ("org", Directive::Origin),
     ("incbin", Directive::IncludeBinary),
@@ -71,19 +71,26 @@ pub fn named(word: &Token) -> Option<Directive> {
 }
 
 #[cold]
-pub fn unknown(word: &Token) -> Diagnostic {
-    if lexer::split_directive(word).is_some() {
-        let shared = syntax::Directive::ALL;
-        let dotted = AFTER_DOT.iter().map(|(name, _)| name).chain(shared.iter().map(|(name, _)| name));
-        let known = dotted.map(|name| format!(".{name}")).chain(AFTER_HASH.iter().map(|(name, _)| format!("#{name}")));
-        Diagnostic::error(word.span, format!("the directive {} is unknown", quoted(word.text)))
-            .maybe_help(near_name_hint(word.text, known))
-    } else if word.kind == Kind::Name {
-        Diagnostic::error(word.span, format!("{} is not an instruction or a macro", quoted(word.text)))
-            .maybe_help(near_name_hint(word.text, INSTRUCTIONS.iter().map(|instruction| instruction.name)))
-    } else {
-        word.unexpected("an instruction or a directive")
-    }
+pub fn unknown(word: &Token, diagnostics: &Diagnostics) -> Diagnostic {
+    let what = match lexer::split_directive(word) {
+        Some(_) => "a directive",
+        None if word.kind == Kind::Name => "an instruction or a macro",
+        None => return word.unexpected("an instruction or a directive"),
+    };
+    Diagnostic::error(word.span, format!("{} is not {what}", quoted(word.text)))
+        .maybe_help(diagnostics.wants_hints().then(|| near_keyword_hint(word)).flatten())
+}
+
+fn near_keyword_hint(word: &Token) -> Option<String> {
+    let Some((mark, name)) = lexer::split_directive(word) else {
+        return near_name_hint(word.text, INSTRUCTIONS.iter().map(|instruction| instruction.name));
+    };
+    let (own, other, other_mark) =
+        if mark == b'.' { (&AFTER_DOT, &AFTER_HASH, '#') } else { (&AFTER_HASH, &AFTER_DOT, '.') };
+    let name = Keyword::of(name);
+    syntax::Directive::near_name_hint(word, own.iter().map(|(name, _)| name))
+        .filter(|_| other.get(name).is_none() || own.get(name).is_some())
+        .or_else(|| other.get(name).map(|_| format!("did you mean `{other_mark}{name}`?")))
 }
 
 pub fn refuse_register(name: &Token) -> Result<()> {
@@ -181,7 +188,7 @@ impl<'s> Assembler<'s> {
     }
 
     fn assertion(&mut self, operands: Cursor<'_, 's>) -> Result<()> {
-        let assertion = read_assertion(operands, escape, |cursor| {
+        let assertion = read_assertion(operands, |cursor| {
             self.parse(cursor).map(|()| self.image.module.exprs.add(self.parser.nodes()))
         })?;
         self.image.module.assertions.push(assertion);

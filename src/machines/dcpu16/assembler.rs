@@ -180,10 +180,7 @@ impl<'a, 's> Assembler<'a, 's> {
             return Ok(Word::Known(value));
         }
         self.parse(cursor, zeroed)?;
-        Ok(match *self.parser.nodes() {
-            [Node::Number(value)] => Word::Known(value),
-            _ => Word::Later(self.module.exprs.add(self.parser.nodes())),
-        })
+        Ok(self.module.exprs.keep(self.parser.nodes()))
     }
 
     fn parse(&mut self, mut cursor: Cursor<'_, 's>, zeroed: Option<&Token<'s>>) -> Result<()> {

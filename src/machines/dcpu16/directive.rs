@@ -77,12 +77,10 @@ pub fn named(word: &Token) -> Option<Directive> {
 #[cold]
 pub fn unknown(word: &Token) -> Diagnostic {
     let name = quoted(word.text);
-    if let [mark @ (b'.' | b'#'), ..] = *word.text {
-        let (own, shared) = (MARKED.iter().map(|(name, _)| name), syntax::Directive::ALL);
-        let known = own.chain(shared.iter().map(|(name, _)| name)).map(|name| format!("{}{name}", mark as char));
+    if let [b'.' | b'#', ..] = word.text {
         let message = format!("the directive {name} is unknown, and its line is skipped");
         return Diagnostic::warning(&warnings::UNKNOWN_DIRECTIVE, word.span, message)
-            .maybe_help(near_name_hint(word.text, known));
+            .maybe_help(syntax::Directive::near_name_hint(word, MARKED.iter().map(|(name, _)| name)));
     }
     let known =
         INSTRUCTIONS.iter().map(|(name, _)| name.to_string()).chain(BARE.iter().map(|(name, _)| name.to_string()));

@@ -2,16 +2,12 @@
 
 use super::assembler::Assembler;
 use super::isa::{Code, Register};
-use crate::object::Expr;
+use crate::object::Quantity;
 use crate::source::{Diagnostic, Result, Span, quoted};
 use crate::syntax::{CallId, Cursor, Kind, Token, closing_bracket, span_of};
 
-/// The value of an expression, at once if it is known.
-#[derive(Clone, Copy, Debug)]
-pub enum Word {
-    Known(i64),
-    Later(Expr),
-}
+/// The value for a word.
+pub type Word = Quantity;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Operand {

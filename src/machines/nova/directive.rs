@@ -4,11 +4,11 @@ use super::assembler::Assembler;
 use super::assembly::Work;
 use super::isa::{Cpu, MNEMONICS};
 use super::item::Prefix;
-use super::lexer::{escape, is_string, string_bytes};
+use super::lexer::{is_string, string_bytes};
 use super::memory::{Segment, check_storable, count_of_words};
 use super::{BACKWARD_LOC, GRAMMAR};
 use crate::object::{Content, Quantity, SymbolId};
-use crate::source::{Diagnostic, Result, Span, near_name_hint, quoted};
+use crate::source::{Diagnostic, Diagnostics, Result, Span, near_name_hint, quoted};
 use crate::syntax::{self, Cursor, Keyword, KeywordMap, Kind, Token, read_assertion, span_of};
 
 #[derive(Clone, Copy)]
@@ -69,16 +69,19 @@ pub fn other_cpu_hint(word: &[u8]) -> Option<String> {
 }
 
 #[cold]
-fn unknown(word: &Token) -> Diagnostic {
-    if let [b'.' | b'#', ..] = word.text {
-        let shared = syntax::Directive::ALL;
-        let known = DIRECTIVES.iter().map(|(name, _)| name).chain(shared.iter().map(|(name, _)| name));
-        return Diagnostic::error(word.span, format!("the directive {} is unknown", quoted(word.text)))
-            .maybe_help(near_name_hint(word.text, known.map(|name| format!(".{name}"))));
-    }
-    let near = || near_name_hint(word.text, MNEMONICS.iter().map(|(name, _)| name.to_string().to_uppercase()));
-    Diagnostic::error(word.span, format!("{} is not an instruction or a macro", quoted(word.text)))
-        .maybe_help(other_cpu_hint(word.text).or_else(near))
+fn unknown(word: &Token, diagnostics: &Diagnostics) -> Diagnostic {
+    let is_marked = matches!(word.text, [b'.' | b'#', ..]);
+    let hint = || {
+        if is_marked {
+            let own = DIRECTIVES.iter().filter(|(_, it)| word.kind == Kind::Name || !it.is_reserved());
+            return syntax::Directive::near_name_hint(word, own.map(|(name, _)| name));
+        }
+        let mnemonics = MNEMONICS.iter().map(|(name, _)| name.to_string().to_uppercase());
+        other_cpu_hint(word.text).or_else(|| near_name_hint(word.text, mnemonics))
+    };
+    let what = if is_marked { "a directive" } else { "an instruction or a macro" };
+    Diagnostic::error(word.span, format!("{} is not {what}", quoted(word.text)))
+        .maybe_help(diagnostics.wants_hints().then(hint).flatten())
 }
 
 /// The expression of a word, with what stands before it.
@@ -125,9 +128,9 @@ impl<'s> Assembler<'_, 's> {
         let (span, cursor) = (span_of(statement), &mut Cursor::over(statement));
         let outcome = match statement {
             [string] if is_string(string) => return self.packed_string(string),
-            [word, ..] if word.kind == Kind::Hash => return Err(unknown(word)),
+            [word, ..] if word.kind == Kind::Hash => return Err(unknown(word, &self.assembly.diagnostics)),
             [word, next, ..] if word.kind == Kind::Name && (GRAMMAR.binary)(next.kind).is_none() => {
-                return Err(unknown(word));
+                return Err(unknown(word, &self.assembly.diagnostics));
             }
             _ if self.segment == Segment::Bss => self.reserve(cursor),
             _ => self.word(cursor).and_then(|word| self.emit_words(word, 1)),
@@ -247,7 +250,7 @@ impl<'s> Assembler<'_, 's> {
     }
 
     fn assertion(&mut self, operands: Cursor<'_, 's>) -> Result<()> {
-        let assertion = read_assertion(operands, escape, |cursor| {
+        let assertion = read_assertion(operands, |cursor| {
             self.parse(cursor).map(|_| self.assembly.memory.module.exprs.add(self.parser.nodes()))
         })?;
         self.assembly.memory.module.assertions.push(assertion);

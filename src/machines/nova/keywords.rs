@@ -28,18 +28,20 @@ impl<'s> Assembler<'_, 's> {
                 || self.labels_like_instructions.entry(file).or_insert_with(look_ahead).contains(word.text))
     }
 
-    /// The directive that a statement is, unless the original would have read it as an address word.
     #[inline]
     pub fn directive_of(&self, statement: &[Token<'s>]) -> Option<Directive> {
-        let (directive, name) = (directive::named(&statement[0])?, statement[0].text);
+        directive::named(&statement[0]).filter(|directive| directive.is_reserved() || !self.is_address_word(statement))
+    }
+
+    /// Whether the original would have read this modern directive as a label, with numbers added.
+    fn is_address_word(&self, statement: &[Token<'s>]) -> bool {
+        let name = statement[0].text;
         let look_ahead = || foresight::names_like_directives(self.assembly.diagnostics.sources(), self.input.file);
         let is_label = |names: &NameSet| {
             names.contains(name) || self.settings.flags.all_global || self.facts.contains(&Fact::Global(name))
         };
-        let is_address_word = !directive.is_reserved()
-            && foresight::is_reference(statement)
-            && self.names_like_directives.get_or_init(look_ahead).as_ref().is_some_and(is_label);
-        (!is_address_word).then_some(directive)
+        foresight::is_reference(statement)
+            && self.names_like_directives.get_or_init(look_ahead).as_ref().is_some_and(is_label)
     }
 
     /// Whether a constant, above or below, has the spelling of this device or skip.

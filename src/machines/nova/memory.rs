@@ -59,7 +59,7 @@ pub fn after_stack(stack_pages: u8) -> u32 {
 pub struct Memory<'s> {
     pub module: Module<'s>,
     text_start: u32,
-    /// For each segment, the offset after each statement or object that added to it.
+    /// For each segment, the offset after each statement or object that may turn out not to fit.
     ends: [Vec<(u32, Span)>; 4],
 }
 
@@ -112,7 +112,14 @@ impl<'s> Memory<'s> {
     pub fn claim(&mut self, start: Location, span: Span, content: Option<Content>) {
         let (segment, end) = (Segment::of(start), self.module.end_of(start.fragment).offset);
         if end > start.offset {
-            self.ends[segment as usize].push((end, span));
+            let surely_fits = match segment {
+                Segment::Zero => end <= ZERO_PAGE_WORDS,
+                Segment::Text => self.text_start + end <= MEMORY_WORDS,
+                Segment::Data | Segment::Bss => false,
+            };
+            if !surely_fits {
+                self.ends[segment as usize].push((end, span));
+            }
             if let Some(content) = content.filter(|_| segment != Segment::Bss) {
                 self.module.note_statement(span, start, content);
             }

@@ -32,7 +32,8 @@ impl Tape {
         let mut bytes = Vec::new();
         let mut block = |count: u16, address: u16, words: &[u16]| {
             let checksum = sum(&[count, address, sum(words)]).wrapping_neg();
-            [count, address, checksum].iter().chain(words).for_each(|word| bytes.extend(word.to_le_bytes()));
+            bytes.extend([count, address, checksum].into_iter().flat_map(u16::to_le_bytes));
+            bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()));
         };
         for run in &self.runs {
             for (index, words) in run.words.chunks(BLOCK_WORDS).enumerate() {

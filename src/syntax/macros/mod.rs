@@ -17,7 +17,7 @@ use self::inputs::Inputs;
 use super::{Cursor, Keyword, KeywordMap, Kind, Token, span_of, split_at_commas};
 use crate::object::MacroNote;
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Diagnostics, FileId, Includes, Result, Span, quoted};
+use crate::source::{Diagnostic, Diagnostics, FileId, Includes, Result, Span, near_name_hint, quoted};
 
 /// A repeated line's fault is shown once, but costs its time in every round.
 const FAULTS: Limit = Limit { max: 500_000, unit: "errors and warnings in a module, counting each repeat" };
@@ -69,6 +69,12 @@ impl Directive {
     pub fn named(word: &[u8]) -> Option<Self> {
         static DIRECTIVES: KeywordMap<Directive, 64> = Directive::ALL;
         DIRECTIVES.get(Keyword::of(word))
+    }
+
+    /// The nearest to an unknown directive, among these and a machine's own that take its mark.
+    pub fn near_name_hint(word: &Token, own: impl Iterator<Item = Keyword>) -> Option<String> {
+        let (shared, mark) = (Self::ALL, char::from(word.text[0]));
+        near_name_hint(word.text, own.chain(shared.iter().map(|(name, _)| name)).map(|name| format!("{mark}{name}")))
     }
 }
 
