@@ -81,7 +81,8 @@ impl Linker<'_, '_> {
         for (module, notes) in self.notes() {
             for statement in &notes.statements {
                 let at = FragmentRef { module, fragment: statement.at.fragment };
-                let Some((placed, &section)) = layout.get(at).zip(extents.of_fragment.get(&at)) else { continue };
+                let placed = layout.get(at).filter(|placed| placed.size.is_some());
+                let Some((placed, &section)) = placed.zip(extents.of_fragment.get(&at)) else { continue };
                 let size = statement.size.map(u64::from).or(placed.size).unwrap_or(0).min(memory) as usize;
                 let bytes = patched.bytes_of(at)[statement.at.offset as usize * unit.bytes()..].iter().cycle();
                 lines.push(TracedLine {
@@ -113,6 +114,14 @@ impl Linker<'_, '_> {
                 _ => extents.list.push(Extent { name: name.to_vec(), address, size }),
             }
             extents.of_fragment.insert(at, extents.list.len() - 1);
+        }
+        // The labels of a skipped fragment name what follows it.
+        for pair in plan.windows(2).rev() {
+            if let [Step::Skip(skipped), Step::Put(next) | Step::Skip(next)] = *pair
+                && let Some(&extent) = extents.of_fragment.get(&next)
+            {
+                extents.of_fragment.insert(skipped, extent);
+            }
         }
         extents
     }

@@ -189,3 +189,14 @@ fn the_paging_example_is_larger_than_memory_and_runs() {
     let lines = [format!("sum     {sum:04x}"), format!("squares {squares:04x}"), format!("noise   {noise:04x}")];
     assert_eq!(computer.screen(0)[..3], lines);
 }
+
+#[test]
+fn the_map_gives_an_overlay_one_section_and_each_label_its_own() {
+    let sandbox = Sandbox::with_example("dcpu16");
+    let overlays = "--overlay sums.dasm,squares.dasm --overlay noise.dasm";
+    sandbox.succeed(&format!("polyasm build --short-literals paged.dasm console.dasm {overlays} --map out.map"));
+    let map = sandbox.read_text("out.map");
+    let rows = |name| map.lines().filter(|row| row.split_whitespace().last() == Some(name)).collect::<Vec<_>>();
+    assert_eq!(rows("overlay1").len(), 1, "{map}");
+    assert!(rows("main")[0].contains(" text "), "{map}");
+}

@@ -66,13 +66,16 @@ impl<'a, 's> Placement<'a, 's> {
         }
     }
 
-    /// The steps of each part, in link order. An origin has been refused, and is passed over.
+    /// The steps of each part, in link order. An origin has been refused, and a module's end has no words, so both
+    /// are passed over.
     pub fn group(&self, plan: Plan) -> BTreeMap<Part, Plan> {
         let mut groups = BTreeMap::<Part, Plan>::new();
         for step in plan {
             let position = self.sequence.position_of_step(step);
-            let step = match (step, position.map(|position| self.sequence.statements[position].form)) {
-                (Step::Put(at), Some(Form::Origin)) => Step::Skip(at),
+            let step = match (step, position.map(|position| &self.sequence.statements[position])) {
+                (Step::Put(at), Some(named)) if matches!(named.form, Form::Origin) || named.at.module != at.module => {
+                    Step::Skip(at)
+                }
                 _ => step,
             };
             groups.entry(position.map_or(Part::Resident, |position| self.of(position))).or_default().push(step);
