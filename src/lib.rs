@@ -2,6 +2,8 @@
 #![allow(dead_code, unused_imports)]
 
 mod cli;
+mod decoder;
+mod dis;
 mod link;
 mod machine;
 mod machines;

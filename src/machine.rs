@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::decoder::Load;
 use crate::link::{Program, Trace};
 use crate::output::Output;
 use crate::source::{Diagnostics, FileId, Result, Sources, Warning};
@@ -18,6 +19,8 @@ pub struct Target {
     /// Endings of source files that mean this target and no other.
     pub source_endings: &'static [&'static str],
     pub warnings: &'static [&'static Warning],
+    /// For the disassembler.
+    pub load: Load,
 }
 
 impl Target {

@@ -15,6 +15,8 @@ enum Command {
     Build(BuildFlags),
     /// Assemble and link, but write nothing
     Check(BuildFlags),
+    /// Print source that `build` turns back into the same bytes
+    Dis(super::dis::Flags),
     /// List the targets with their CPUs, formats, file endings and warnings
     Targets,
 }
@@ -31,6 +33,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     match command {
         Command::Build(flags) => Build { flags, matches, writes: true }.run(),
         Command::Check(flags) => Build { flags, matches, writes: false }.run(),
+        Command::Dis(flags) => super::dis::run(flags),
         Command::Targets => console::print(targets::list()),
     }
 }

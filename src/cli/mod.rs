@@ -3,6 +3,7 @@
 mod build;
 mod commands;
 mod console;
+mod dis;
 mod dropin;
 mod targets;
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 pub use file::{PROJECT_FILE, find_project_file};
 pub use merge::Project;
-pub use settings::Settings;
+pub use settings::{Settings, choose};
 
 use crate::link::Trace;
 use crate::machine::{Job, Machine, Product};

@@ -155,7 +155,7 @@ fn target_of_file(path: &Path) -> Option<&'static Target> {
 }
 
 /// The value that goes with `name`, or a message that lists the choices.
-fn choose<T>(what: &str, name: &str, choices: impl Iterator<Item = (&'static str, T)>) -> Result<T, String> {
+pub fn choose<T>(what: &str, name: &str, choices: impl Iterator<Item = (&'static str, T)>) -> Result<T, String> {
     let mut names = Vec::new();
     for (known, value) in choices {
         if known == name {

@@ -8,6 +8,7 @@ mod command_line;
 mod dcpu16_emulator;
 mod dcpu16_overlays;
 mod dcpu16_random;
+mod dis;
 mod formats;
 mod listings;
 mod nova;

@@ -3,6 +3,7 @@
 //! All inputs make one module, and no size depends on a later name, so every address is known as its line is read.
 
 mod assembler;
+mod decoder;
 mod directive;
 mod driver;
 mod image;
@@ -35,6 +36,7 @@ pub const TARGET: Target = Target {
     formats: &[RAW, MF],
     source_endings: &[],
     warnings: warnings::ALL,
+    load: decoder::load,
 };
 
 pub const BOOT_ROM: u32 = 0x4033_0000;

@@ -3,6 +3,7 @@
 mod assembler;
 mod bind;
 mod check;
+mod decoder;
 mod directive;
 mod driver;
 mod gc;
@@ -60,6 +61,7 @@ pub const TARGET: Target = Target {
     formats: &[RAW, RAW_LOW_FIRST],
     source_endings: &["dasm", "dasm16"],
     warnings: warnings::ALL,
+    load: decoder::load,
 };
 
 const MEMORY_WORDS: u64 = 0x1_0000;

@@ -6,6 +6,7 @@
 mod aout;
 mod assembler;
 mod assembly;
+mod decoder;
 mod directive;
 mod driver;
 mod expression;
@@ -15,6 +16,7 @@ mod isa;
 mod item;
 mod keywords;
 mod lexer;
+mod load;
 mod memory;
 mod objects;
 mod pool;
@@ -42,6 +44,7 @@ pub const TARGET: Target = Target {
     formats: &[TAPE, STARTING_TAPE, CONSOLE, AOUT, RAW],
     source_endings: &[],
     warnings: &[&BACKWARD_LOC],
+    load: load::load,
 };
 
 const GRAMMAR: Grammar = Grammar::like_c(0xffff);

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-const BLOCK_WORDS: usize = 16;
 /// The count of the block that ends a tape.
 const START_BLOCK: u16 = 1;
 /// In the start block's address, this tells the loader to halt.
@@ -27,6 +26,8 @@ fn sum(words: &[u16]) -> u16 {
 }
 
 impl Tape {
+    pub const BLOCK_WORDS: usize = 16;
+
     /// A block is minus its count, its address, the word that makes its sum 0, and its words, all little-endian.
     pub fn write(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
@@ -36,8 +37,8 @@ impl Tape {
             bytes.extend(words.iter().flat_map(|word| word.to_le_bytes()));
         };
         for run in &self.runs {
-            for (index, words) in run.words.chunks(BLOCK_WORDS).enumerate() {
-                block((words.len() as u16).wrapping_neg(), run.address + (index * BLOCK_WORDS) as u16, words);
+            for (index, words) in run.words.chunks(Self::BLOCK_WORDS).enumerate() {
+                block((words.len() as u16).wrapping_neg(), run.address + (index * Self::BLOCK_WORDS) as u16, words);
             }
         }
         block(START_BLOCK, self.entry_address | if self.halts { HALT } else { 0 }, &[]);
@@ -53,7 +54,7 @@ impl Tape {
             let fault = |what: &str| format!("the block at byte {} {what}", 2 * (words.len() - rest.len()));
             let length = if count == START_BLOCK { 0 } else { usize::from(count.wrapping_neg()) };
             let Some((block, after)) = rest.split_at_checked(3 + length) else { return Err(fault("is cut short")) };
-            if count == 0 || length > BLOCK_WORDS {
+            if count == 0 || length > Self::BLOCK_WORDS {
                 return Err(fault("is neither data nor the start"));
             } else if sum(block) != 0 {
                 return Err(fault("has a wrong checksum"));

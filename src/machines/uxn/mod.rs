@@ -7,6 +7,7 @@
 mod assembly;
 mod blocks;
 mod calculation;
+mod decoder;
 mod dialect;
 mod expanded;
 mod input;
@@ -47,6 +48,7 @@ pub const TARGET: Target = Target {
     formats: &[ROM, RAW],
     source_endings: &["tal"],
     warnings: warnings::ALL,
+    load: decoder::load,
 };
 
 #[derive(Clone, Debug, clap::Args)]

@@ -4,6 +4,7 @@ mod asm;
 mod batch;
 mod build;
 mod consolidate;
+mod decoder;
 mod expression;
 mod fields;
 mod float;
@@ -59,6 +60,7 @@ pub const TARGET: Target = Target {
     formats: &[RAW, OBJECT, LIBRARY],
     source_endings: &["z80"],
     warnings: warnings::ALL,
+    load: decoder::load,
 };
 
 /// The start of the names of a compiler's debugging records, which it may define more than once.

@@ -11,6 +11,7 @@ use super::instruction::{Instruction, Value};
 use super::prefix::{Suffix, Takes, Word};
 use super::row::{Body, Field, OPERANDS, Row};
 use super::{table, variants};
+use crate::decoder::Reference;
 use crate::object::Cycles;
 use crate::syntax::Keyword;
 
@@ -37,17 +38,6 @@ pub struct Decoded {
     /// The value of each operand's expression, and how it is stored unless it is a constant.
     values: [(i64, Option<Hole>); OPERANDS],
     reference_slot: usize,
-}
-
-/// An operand that a label could stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reference {
-    /// The target of a jump or a call.
-    Code(i64),
-    /// Memory that is read or written.
-    Data(i64),
-    /// A word that may be an address or just a number.
-    Word(i64),
 }
 
 impl Decoder {
@@ -154,6 +144,23 @@ fn read(hole: Hole, bytes: &[u8], address: i64) -> i64 {
 }
 
 impl Decoded {
+    /// Whether its [`Reference`] is stored as a distance.
+    pub fn is_relative(&self) -> bool {
+        matches!(self.values.get(self.reference_slot), Some((_, Some(Hole { class: Class::J8 | Class::J16, .. }))))
+    }
+
+    /// Whether the CPU never goes straight on to the next instruction.
+    pub fn stops(&self) -> bool {
+        let operands = self.instruction.forms.iter().filter(|&&form| form != Form::ABSENT).count();
+        let is_one_of = |names: &[&str]| names.iter().any(|it| Keyword::of(it.as_bytes()) == self.instruction.mnemonic);
+        // One more operand would be a condition.
+        match operands {
+            0 => is_one_of(&["ret", "reti", "retn", "lret", "llret", "pchl", "halt", "hlt"]),
+            1 => is_one_of(&["jp", "jr", "jre", "jmp", "jp3"]),
+            _ => false,
+        }
+    }
+
     /// The statement, with `label` in the place of its [`Reference`].
     pub fn text(&self, label: Option<&str>) -> String {
         let Instruction { mnemonic, forms, prefixes, .. } = self.instruction;

@@ -28,7 +28,7 @@ mod text;
 mod variants;
 
 pub use cpu::{Cpu, Mode, Ti};
-pub use decode::{Decoded, Decoder, Reference};
+pub use decode::{Decoded, Decoder};
 pub use emitter::{BRACKETED_VALUE, Class, Emitter, Operand};
 pub use encode::encode;
 pub use routines::support_routine;
@@ -43,6 +43,11 @@ pub fn is_reserved(word: Keyword, cpu: Cpu) -> bool {
     Name::of(word).is_some_and(|name| name.role == Role::Register)
         || word == const { Keyword::of(b"adl") }
         || (cpu.is_ez80() && Suffix::named(word).is_some())
+}
+
+/// Whether `word` could be taken for anything but a name in an operand: a register, a condition or a prefix.
+pub fn is_operand_word(word: Keyword, cpu: Cpu) -> bool {
+    is_reserved(word, cpu) || Name::of(word).is_some() || Word::named(word).is_some()
 }
 
 /// Whether a `'` straight after `word` is a part of it, on any CPU.

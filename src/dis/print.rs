@@ -1,0 +1,197 @@
+//! The source's text.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::path::Path;
+
+use super::names::Names;
+use super::survey::{Survey, mark};
+use crate::decoder::{Decoder, Holds, Instruction, Part, Reference, Style, list};
+use crate::source::{Result, limits};
+
+const INDENT: &str = "        ";
+const STATEMENT_COLUMNS: usize = 31;
+const DATA_IN_A_LINE: usize = 8;
+const STRING_IN_A_LINE: i64 = 64;
+/// From this many on, equal statements are written once.
+const MANY: usize = 16;
+/// More equal units than this are padding, and as instructions could pass the assembler's limit on repeated lines.
+const PADDING: usize = 0x1_0000;
+/// The source of a larger image has no comments and short indents, so that it stays small enough to assemble.
+const MOST_BYTES_WITH_COMMENTS: usize = 2 << 20;
+
+struct Printer<'p> {
+    survey: &'p Survey<'p>,
+    names: &'p Names<'p>,
+    decoder: &'p dyn Decoder,
+    style: &'static Style,
+    text: String,
+}
+
+pub fn source(command: &str, survey: &Survey, names: &Names, path: &Path) -> Result<String> {
+    let decoder = &*survey.image.decoder;
+    let mut printer = Printer { survey, names, decoder, style: decoder.style(), text: String::new() };
+    [command].into_iter().chain(survey.image.caveat).for_each(|text| printer.comment(text));
+    printer.blank_line();
+    for (&address, name) in &names.constants {
+        _ = writeln!(printer.text, "{}", decoder.constant(name, address));
+    }
+    for part in &survey.image.parts {
+        printer.part(part, path)?;
+    }
+    printer.text.truncate(printer.text.trim_end().len());
+    Ok(printer.text + "\n")
+}
+
+impl Printer<'_> {
+    fn comment(&mut self, text: &str) {
+        let [opening, closing] = self.style.comment;
+        _ = writeln!(self.text, "{opening}{text}{closing}");
+    }
+
+    fn blank_line(&mut self) {
+        if !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    fn directive(&mut self, text: &str) {
+        if !text.is_empty() {
+            _ = writeln!(self.text, "{INDENT}{text}");
+        }
+    }
+
+    fn statement(&mut self, text: &str, address: i64, remark: &str) {
+        if self.survey.image.bytes.len() > MOST_BYTES_WITH_COMMENTS {
+            _ = writeln!(self.text, " {text}");
+        } else {
+            _ = write!(self.text, "{INDENT}{text:STATEMENT_COLUMNS$} ");
+            self.comment(format!("{}  {remark}", (self.style.address)(address)).trim_end());
+        }
+    }
+
+    fn labels(&mut self, address: i64) {
+        let Some(labels) = self.names.labels.get(&address) else { return };
+        if self.survey.has(address, mark::FRESH) {
+            self.blank_line();
+        }
+        for label in labels {
+            label.directives.iter().for_each(|directive| self.directive(&format!("{directive} {}", label.name)));
+            let [before, after] = self.style.label;
+            _ = writeln!(self.text, "{before}{}{after}", label.name);
+        }
+    }
+
+    fn part(&mut self, part: &Part, path: &Path) -> Result<()> {
+        let Range { start: mut at, end } = part.addresses;
+        self.blank_line();
+        self.directive(&part.opening);
+        while at < end {
+            self.labels(at);
+            let next_label = self.names.labels.range(at + 1..).next().map_or(end, |(&label, _)| label.min(end));
+            while at < next_label {
+                at += self.next(at..next_label, part.holds) as i64;
+                limits::FILE_SIZE.check(self.text.len() as u64, path).map_err(|error| {
+                    error.help("that is the size of the source, which could not be assembled; cut the file up")
+                })?;
+            }
+        }
+        if !self.survey.has(end, mark::STATEMENT) {
+            self.labels(end);
+        }
+        self.directive(part.closing);
+        Ok(())
+    }
+
+    /// Prints a line or a few for the start of `within`, which has no label inside, and gives their size.
+    fn next(&mut self, within: Range<i64>, holds: Holds) -> usize {
+        let (survey, at) = (self.survey, within.start);
+        if survey.has(at, mark::STRING) {
+            return self.string(within);
+        }
+        let instruction = survey.has(at, mark::INSTRUCTION).then(|| survey.decode(within.clone())).flatten();
+        match instruction {
+            Some(instruction) => self.padding(within.clone()).unwrap_or_else(|| self.instruction(within, instruction)),
+            None => self.data(within, holds),
+        }
+    }
+
+    fn string(&mut self, within: Range<i64>) -> usize {
+        let Range { start, end } = within;
+        let end = (start + 1..end).find(|&unit| self.survey.has(unit, mark::STATEMENT)).unwrap_or(end);
+        let mut at = start;
+        while at < end {
+            // The zero at the end does not get a line to itself.
+            let next = if end - at <= STRING_IN_A_LINE + 1 { end } else { at + STRING_IN_A_LINE };
+            self.statement(&self.decoder.string(&Vec::from_iter(self.survey.units(at..next))), at, "");
+            at = next;
+        }
+        (end - start) as usize
+    }
+
+    fn data(&mut self, within: Range<i64>, holds: Holds) -> usize {
+        let (survey, at) = (self.survey, within.start);
+        let is_data = |&(_, address): &(u16, i64)| survey.has(address, mark::DATA);
+        let units = || survey.units(within.clone()).zip(at..).take_while(is_data).map(|(unit, _)| unit);
+        let line: Vec<_> = units().take(DATA_IN_A_LINE).collect();
+        let equal = || units().take_while(|&unit| unit == line[0]);
+        let is_fill = holds == Holds::Nothing || equal().nth(MANY - 1).is_some();
+        let (text, size) = match is_fill && self.decoder.fill(1, line[0]).is_some() {
+            true => (self.decoder.fill(equal().count(), line[0]).unwrap_or_default(), equal().count()),
+            false => (self.decoder.data(&line), line.len()),
+        };
+        self.statement(&text, at, "");
+        size
+    }
+
+    fn padding(&mut self, within: Range<i64>) -> Option<usize> {
+        let (at, mut units) = (within.start, self.survey.units(within.clone()));
+        let first = units.next().filter(|_| within.end - at > PADDING as i64)?;
+        // Two probes spare a shorter run from being counted at each of its instructions.
+        let is_same_at = |offset| self.survey.units(at + offset as i64..within.end).next() == Some(first);
+        let equal = (is_same_at(PADDING) && is_same_at(PADDING / 2)).then(|| units.take_while(|&it| it == first))?;
+        let ends = (at + PADDING as i64..=at + 1 + equal.count() as i64).rev();
+        let end = ends.into_iter().find(|&end| end == within.end || self.survey.has(end, mark::STATEMENT))?;
+        self.statement(&self.decoder.fill((end - at) as usize, first)?, at, "");
+        Some((end - at) as usize)
+    }
+
+    fn instruction(&mut self, within: Range<i64>, instruction: Instruction) -> usize {
+        let (survey, at, size) = (self.survey, within.start, instruction.size);
+        let own = |start: i64| start..start + size as i64;
+        let labels = instruction.references.map(|reference| self.names.of_reference(reference?));
+        let text = self.decoder.instruction(survey.bytes(own(at)), at, labels).expect("it has been decoded");
+        let units = Vec::from_iter(survey.units(own(at)));
+        if !instruction.is_exact {
+            self.statement(&self.decoder.data(&units), at, &text);
+            return size;
+        }
+        let mut remark = list(&units, " ", self.style.content);
+        for (reference, label) in instruction.references.into_iter().zip(labels) {
+            if let (Some(Reference::Code(_)), Some(label)) = (reference, label.filter(|&it| !text.contains(it))) {
+                _ = write!(remark, "  to {label}");
+            }
+        }
+        let is_a_copy = |&start: &i64| {
+            own(start).end <= within.end
+                && survey.has(start, mark::INSTRUCTION)
+                && survey.bytes(own(start)) == survey.bytes(own(at))
+                && survey.decode(start..within.end) == Some(instruction)
+        };
+        let most = if self.style.repetition.is_some() { usize::MAX } else { MANY };
+        let count = (at..).step_by(size).take_while(is_a_copy).take(most).count();
+        match self.style.repetition {
+            _ if count < MANY => {
+                self.statement(&text, at, &remark);
+                return size;
+            }
+            Some([opening, closing]) => {
+                self.directive(&format!("{opening} {count}"));
+                self.statement(&text, at, &remark);
+                self.directive(closing);
+            }
+            None => self.statement(&vec![text; count].join(" "), at, ""),
+        }
+        count * size
+    }
+}

@@ -1,0 +1,222 @@
+//! Which bytes are instructions, which are strings, and which are only data.
+//!
+//! Following the jumps from the entry finds code for certain, but misses all that is reached through a pointer. Decoding
+//! straight through misses nothing, but takes strings for code. So the jumps are followed first, only to learn where
+//! code is. Then a sweep from the start decides: everything is an instruction that can be one, unless it reads as text.
+//! The more likely a place is to be code, the better that text has to be.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::prose::{self, PAIR};
+use crate::decoder::{Holds, Image, Instruction, Part, Reference, SymbolKind};
+use crate::object::Unit;
+
+/// What is known of a unit of memory. The first four come before the sweep.
+pub mod mark {
+    /// An instruction that the CPU can reach starts here.
+    pub const REACHED: u16 = 1;
+    /// It is a part of such an instruction.
+    pub const RUN: u16 = 1 << 1;
+    pub const NAMED: u16 = 1 << 2;
+    /// It is named by a label that starts a statement.
+    pub const BOUNDARY: u16 = 1 << 3;
+    /// An operand has its address.
+    pub const MENTIONED: u16 = 1 << 4;
+
+    /// A statement starts here, of one of three kinds.
+    pub const INSTRUCTION: u16 = 1 << 5;
+    pub const STRING: u16 = 1 << 6;
+    pub const DATA: u16 = 1 << 7;
+    pub const STATEMENT: u16 = INSTRUCTION | STRING | DATA;
+    /// No instruction runs on into that statement.
+    pub const FRESH: u16 = 1 << 8;
+    /// It is a later unit of an instruction.
+    pub const OPERAND: u16 = 1 << 9;
+}
+
+/// The score that makes a string where the CPU can go, and elsewhere. Half will do at an address that is used.
+const BEYOND_DOUBT: i32 = 8 * PAIR;
+const LIKELY: i32 = 4 * PAIR;
+/// A string is judged by its first characters.
+const SAMPLE: usize = 48;
+
+/// How operands use an address.
+#[derive(Clone, Copy, Default)]
+pub struct Uses {
+    pub as_code: bool,
+    pub as_data: bool,
+}
+
+pub struct Survey<'i> {
+    pub image: &'i Image<'i>,
+    marks: Vec<u16>,
+    pub uses: BTreeMap<i64, Uses>,
+}
+
+/// What the sweep has just passed.
+#[derive(Clone, Copy, Default)]
+struct Wake {
+    runs_on: bool,
+    may_skip: bool,
+    /// Data has come since the CPU's last way here, so the instructions since then may be out of step.
+    is_adrift: bool,
+}
+
+impl<'i> Survey<'i> {
+    pub fn of(image: &'i Image<'i>) -> Self {
+        let marks = vec![0; image.decoder.style().unit.count(image.bytes.len())];
+        let mut survey = Self { image, marks, uses: BTreeMap::new() };
+        for symbol in &image.symbols {
+            match symbol.kind {
+                SymbolKind::Label => survey.set(symbol.address, mark::NAMED | mark::BOUNDARY),
+                SymbolKind::InnerLabel => survey.set(symbol.address, mark::NAMED),
+                SymbolKind::Constant => {}
+            }
+        }
+        survey.follow_jumps();
+        image.parts.iter().for_each(|part| survey.sweep(part));
+        survey
+    }
+
+    fn index(&self, address: i64) -> Option<usize> {
+        usize::try_from(address.checked_sub(self.image.origin)?).ok().filter(|&index| index < self.marks.len())
+    }
+
+    pub fn holds(&self, address: i64) -> bool {
+        self.index(address).is_some()
+    }
+
+    /// Whether the address has any of the marks.
+    pub fn has(&self, address: i64, marks: u16) -> bool {
+        self.index(address).is_some_and(|index| self.marks[index] & marks != 0)
+    }
+
+    fn set(&mut self, address: i64, marks: u16) {
+        if let Some(index) = self.index(address) {
+            self.marks[index] |= marks;
+        }
+    }
+
+    pub fn bytes(&self, addresses: Range<i64>) -> &'i [u8] {
+        let offset = |address: i64| (address - self.image.origin) as usize * self.image.decoder.style().unit.bytes();
+        &self.image.bytes[offset(addresses.start)..offset(addresses.end)]
+    }
+
+    pub fn units(&self, addresses: Range<i64>) -> impl Iterator<Item = u16> + use<'i> {
+        let units = self.bytes(addresses).chunks(self.image.decoder.style().unit.bytes());
+        units.map(|bytes| bytes.iter().fold(0, |unit, &byte| unit << 8 | u16::from(byte)))
+    }
+
+    pub fn decode(&self, addresses: Range<i64>) -> Option<Instruction> {
+        self.image.decoder.decode(self.bytes(addresses.clone()), addresses.start)
+    }
+
+    fn follow_jumps(&mut self) {
+        let end = self.image.origin + self.marks.len() as i64;
+        let mut waiting: Vec<_> = self.image.entries.iter().map(|&entry| (entry, false)).collect();
+        while let Some((at, may_be_skipped)) = waiting.pop() {
+            if !self.holds(at) || self.has(at, mark::REACHED) {
+                continue;
+            }
+            let Some(instruction) = self.decode(at..end) else { continue };
+            // A routine may print the string that follows its call, and return after that.
+            if !instruction.stops && self.string(at..end, BEYOND_DOUBT, false).is_some() {
+                continue;
+            }
+            let next = at + instruction.size as i64;
+            self.set(at, mark::REACHED);
+            (at..next).for_each(|unit| self.set(unit, mark::RUN));
+            for reference in instruction.references.into_iter().flatten() {
+                match reference {
+                    Reference::Code(target) => waiting.push((target, false)),
+                    _ => self.set(reference.address(), mark::MENTIONED),
+                }
+            }
+            if may_be_skipped || !instruction.stops {
+                waiting.push((next, instruction.may_skip));
+            }
+        }
+    }
+
+    fn sweep(&mut self, part: &Part) {
+        let (Range { start: mut at, end }, mut wake) = (part.addresses.clone(), Wake::default());
+        while at < end {
+            if !wake.runs_on {
+                self.set(at, mark::FRESH);
+            }
+            wake.is_adrift &= !self.has(at, mark::REACHED | mark::BOUNDARY);
+            let instruction = (part.holds == Holds::Code).then(|| self.decode(at..end)).flatten();
+            let ends_a_routine = wake.runs_on && instruction.is_some_and(|it| it.stops) && !self.is_used(at);
+            let string = if ends_a_routine { None } else { self.string(at..end, LIKELY, !wake.runs_on) };
+            let instruction = instruction.filter(|it| string.is_none() && !self.hides_a_start(at, it, end, wake));
+            if let Some(instruction) = instruction {
+                self.take_instruction(at, instruction);
+                at += instruction.size as i64;
+                wake = Wake { runs_on: !instruction.stops || wake.may_skip, may_skip: instruction.may_skip, ..wake };
+            } else {
+                self.set(at, if string.is_some() { mark::STRING } else { mark::DATA });
+                at += string.unwrap_or(1) as i64;
+                wake = Wake { is_adrift: true, ..Wake::default() };
+            }
+        }
+    }
+
+    fn take_instruction(&mut self, at: i64, instruction: Instruction) {
+        self.set(at, mark::INSTRUCTION);
+        (at + 1..at + instruction.size as i64).for_each(|unit| self.set(unit, mark::OPERAND));
+        for reference in instruction.references.into_iter().flatten() {
+            let uses = self.uses.entry(reference.address()).or_default();
+            uses.as_code |= matches!(reference, Reference::Code(_));
+            uses.as_data |= matches!(reference, Reference::Data(_));
+            if !matches!(reference, Reference::Code(_)) {
+                self.set(reference.address(), mark::MENTIONED);
+            }
+        }
+    }
+
+    fn is_used(&self, address: i64) -> bool {
+        self.has(address, mark::NAMED | mark::MENTIONED)
+    }
+
+    /// Whether an instruction is really some data, and then the first bytes of a better statement.
+    fn hides_a_start(&self, at: i64, instruction: &Instruction, end: i64, wake: Wake) -> bool {
+        let is_a_start = |inner| {
+            self.has(inner, mark::BOUNDARY)
+                || (wake.is_adrift && self.has(inner, mark::REACHED))
+                || ((!instruction.stops || self.is_used(inner))
+                    && self.string(inner..end, BEYOND_DOUBT, false).is_some())
+        };
+        !self.has(at, mark::REACHED) && (at + 1..at + instruction.size as i64).any(is_a_start)
+    }
+
+    /// The size of the string at the start of `within`, with the zero that ends it, if it reaches the score.
+    fn string(&self, within: Range<i64>, score: i32, is_fresh: bool) -> Option<usize> {
+        let (at, style) = (within.start, self.image.decoder.style());
+        let is_packed = style.packs_strings && self.bytes(within.clone())[0] != 0;
+        let for_each_unit = if is_packed { Unit::Word.bytes() } else { 1 };
+        let is_free = |&(_, address): &(u16, i64)| {
+            !self.has(address, if address == at { mark::RUN } else { mark::RUN | mark::NAMED })
+        };
+        let characters = || {
+            let units = self.units(within.clone()).zip(at..).take_while(is_free);
+            units
+                .flat_map(|(unit, _)| if is_packed { [Some(unit >> 8), Some(unit & 0xff)] } else { [Some(unit), None] })
+        };
+        let text = || {
+            let characters = characters().flatten();
+            characters.map_while(|character| u8::try_from(character).ok().filter(|&it| prose::is_printable(it)))
+        };
+        text().nth(1)?;
+        let sample: Vec<u8> = text().take(SAMPLE).collect();
+        let ends_in_zero = |length| characters().flatten().nth(length) == Some(0);
+        let needed = if self.is_used(at) { score / 2 } else { score };
+        let reached = prose::score(&sample) + if ends_in_zero(sample.len()) { PAIR } else { 0 };
+        if reached < needed || !(is_fresh || self.is_used(at) || prose::starts_well(&sample)) {
+            return None;
+        }
+        let length = text().count();
+        let padding = (length..(length + 1).next_multiple_of(for_each_unit)).take_while(|&it| ends_in_zero(it)).count();
+        Some((length + padding) / for_each_unit)
+    }
+}

@@ -1,0 +1,133 @@
+//! From bytes back to source.
+
+use super::isa::{self, Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, POINTER_SIZES, REGISTERS};
+use super::{BOOT_ROM, MEMORY_BYTES};
+use crate::decoder::{
+    Decoder, Image, Instruction, Labels, Reference, Setup, Style, check_room, list, quote, split_string,
+};
+use crate::syntax::Keyword;
+
+static STYLE: Style = Style { address: |address| format!("{address:08x}"), ..Style::USUAL };
+
+pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
+    let origin = setup.origin.unwrap_or(BOOT_ROM);
+    check_room(bytes.len(), MEMORY_BYTES - u64::from(origin), "bytes")?;
+    let mut image = Image::raw(A32, bytes, origin.into());
+    image.note_origin(origin.into(), BOOT_ROM.into());
+    Ok(image)
+}
+
+struct A32;
+
+#[derive(Clone, Copy)]
+enum Value {
+    Register(&'static str),
+    Number(u32),
+}
+
+#[derive(Clone, Copy)]
+enum Operand {
+    Plain(Value),
+    Pointer { size: i64, base: Value, offset: i32 },
+}
+
+struct Statement {
+    name: &'static str,
+    operands: [Option<Operand>; 2],
+    size: usize,
+}
+
+fn read_number(bytes: &mut &[u8]) -> Option<u32> {
+    bytes.split_off(..4)?.try_into().ok().map(u32::from_be_bytes)
+}
+
+fn read_value(is_register: bool, bytes: &mut &[u8]) -> Option<Value> {
+    match is_register {
+        true => REGISTERS.get(usize::from(*bytes.split_off_first()?)).copied().map(Value::Register),
+        false => read_number(bytes).map(Value::Number),
+    }
+}
+
+fn read_operand(class: Class, bytes: &mut &[u8]) -> Option<Operand> {
+    if class != Class::Pointer {
+        return read_value(class == Class::Register, bytes).map(Operand::Plain);
+    }
+    let kind = *bytes.split_off_first()?;
+    let has_register = kind >= FIRST_KIND_WITH_REGISTER;
+    let first_kind = if has_register { FIRST_KIND_WITH_REGISTER } else { FIRST_KIND_WITH_ADDRESS };
+    let size = *POINTER_SIZES.get(usize::from(kind.checked_sub(first_kind)?))?;
+    Some(Operand::Pointer { size, base: read_value(has_register, bytes)?, offset: read_number(bytes)?.cast_signed() })
+}
+
+impl Statement {
+    fn at(bytes: &[u8]) -> Option<Self> {
+        let (&[opcode, mode], mut rest) = bytes.split_first_chunk()?;
+        let mut rows = isa::INSTRUCTIONS.iter().filter(|row| row.opcode == opcode);
+        let (name, form) =
+            rows.find_map(|row| Some((row.name, row.forms.get(usize::from(mode.checked_sub(row.first_mode)?))?)))?;
+        let mut operands = [None; 2];
+        for (operand, &class) in operands.iter_mut().zip(*form) {
+            *operand = Some(read_operand(class, &mut rest)?);
+        }
+        Some(Self { name, operands, size: bytes.len() - rest.len() })
+    }
+}
+
+impl Value {
+    fn text(self, label: Option<&str>) -> String {
+        match (self, label) {
+            (Self::Register(name), _) | (_, Some(name)) => name.to_owned(),
+            (Self::Number(number @ ..10), _) => number.to_string(),
+            (Self::Number(number), _) => format!("{number:#x}"),
+        }
+    }
+}
+
+impl Decoder for A32 {
+    fn style(&self) -> &'static Style {
+        &STYLE
+    }
+
+    fn decode(&self, bytes: &[u8], _: i64) -> Option<Instruction> {
+        let Statement { name, operands, size } = Statement::at(bytes)?;
+        let jumps = name.starts_with('j') || name == "call";
+        let references = operands.map(|operand| match operand? {
+            Operand::Plain(Value::Number(target)) if jumps => Some(Reference::Code(target.into())),
+            Operand::Plain(Value::Number(number)) => Some(Reference::Word(number.into())),
+            Operand::Pointer { base: Value::Number(address), .. } => Some(Reference::Data(address.into())),
+            _ => None,
+        });
+        Some(Instruction { references, ..Instruction::new(size, None, matches!(name, "jmp" | "ret")) })
+    }
+
+    fn instruction(&self, bytes: &[u8], _: i64, labels: Labels) -> Option<String> {
+        let Statement { name, operands, .. } = Statement::at(bytes)?;
+        let operands = operands.into_iter().flatten().zip(labels).map(|(operand, label)| match operand {
+            Operand::Plain(value) => format!(" {}", value.text(label)),
+            Operand::Pointer { size, base, offset: 0 } => format!(" [{size}:{}]", base.text(label)),
+            Operand::Pointer { size, base, offset } => format!(" [{size}:{}:{offset}]", base.text(label)),
+        });
+        Some(format!("{name}{}", operands.collect::<Vec<_>>().join(",")))
+    }
+
+    fn data(&self, bytes: &[u16]) -> String {
+        format!(".byte {}", list(bytes, ", ", |byte| format!("{byte:#04x}")))
+    }
+
+    fn string(&self, bytes: &[u16]) -> String {
+        let (text, zeros) = split_string(bytes);
+        format!("{} {}", if zeros == 0 { ".ascii" } else { ".asciiz" }, quote(&text, '"'))
+    }
+
+    fn fill(&self, count: usize, byte: u16) -> Option<String> {
+        Some(format!(".space {count}, {byte:#04x}"))
+    }
+
+    fn constant(&self, name: &str, address: i64) -> String {
+        format!("#define {name} {address:#x}")
+    }
+
+    fn is_reserved(&self, name: &str) -> bool {
+        isa::register_named(Keyword::of(name.as_bytes())).is_some()
+    }
+}

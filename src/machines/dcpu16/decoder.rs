@@ -1,0 +1,200 @@
+//! From words back to source.
+//!
+//! A small literal has a short form and a long one, and `--short-literals` chooses for the whole program. So the image's
+//! more common form decides the flag, and an instruction in the other form has to be data.
+
+use super::MEMORY_WORDS;
+use super::assembler::END_SYMBOL;
+use super::isa::{self, Code, Decoded, INSTRUCTIONS, Operands, REGISTERS, Register};
+use crate::decoder::{
+    Decoder, Image, Instruction, Labels, Reference, Setup, Style, Symbol, SymbolFault, list, quote, read_symbol_list,
+    split_string, words_of,
+};
+use crate::object::Unit;
+use crate::syntax::Keyword;
+
+const LARGEST_SHORT_LITERAL: i64 = 30;
+
+static STYLE: Style =
+    Style { unit: Unit::Word, content: |word| format!("{word:04x}"), is_name_mark: |mark| mark == '.', ..Style::USUAL };
+
+pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
+    let origin = setup.origin.unwrap_or(0);
+    let words = words_of(bytes, MEMORY_WORDS - u64::from(origin))?;
+    let has_short_literals = mostly_has_short_literals(bytes);
+    let long_literals = words.zip(origin.into()..).filter(|&(word, _)| Decoded::from(word).a == Code::LITERAL);
+    let first_long_literals = long_literals.map(|(_, address)| address).take(LARGEST_SHORT_LITERAL as usize + 2);
+    let decoder = Dasm { has_short_literals, first_long_literals: first_long_literals.collect() };
+    let mut image = Image::raw(decoder, bytes, origin.into());
+    image.flags += if has_short_literals { " --loader none --short-literals" } else { " --loader none" };
+    image.note_origin(origin.into(), 0);
+    Ok(image)
+}
+
+fn mostly_has_short_literals(mut bytes: &[u8]) -> bool {
+    let mut lead = 0;
+    while !bytes.is_empty() {
+        let statement = Statement::at(bytes);
+        lead +=
+            statement.as_ref().and_then(Statement::has_short_form).map_or(0, |is_short| if is_short { 1 } else { -1 });
+        bytes = &bytes[2 * statement.map_or(1, |it| it.size)..];
+    }
+    lead > 0
+}
+
+struct Dasm {
+    has_short_literals: bool,
+    /// Enough of their addresses for [`Dasm::keeps_its_form`].
+    first_long_literals: Vec<i64>,
+}
+
+#[derive(Clone, Copy)]
+struct Operand {
+    code: Code,
+    /// That of its word, or of a short literal.
+    value: Option<u16>,
+}
+
+struct Statement {
+    name: &'static str,
+    opcode: isa::Opcode,
+    b: Option<Operand>,
+    a: Operand,
+    size: usize,
+}
+
+impl Statement {
+    fn at(bytes: &[u8]) -> Option<Self> {
+        let mut words = bytes.as_chunks().0.iter().map(|&word| u16::from_be_bytes(word));
+        let (Decoded { opcode, b, a }, mut size) = (words.next()?.into(), 1);
+        let &(name, _) = INSTRUCTIONS.iter().find(|(_, it)| it.opcode == opcode && it.operands != Operands::Target)?;
+        let mut operand = |code: Code| {
+            size += usize::from(code.has_word());
+            let value = if code.has_word() { Some(words.next()?) } else { code.short_value().map(|it| it as u16) };
+            Some(Operand { code, value })
+        };
+        let a = operand(a)?;
+        let b = if let Some(b) = b { Some(operand(b)?) } else { None };
+        Some(Self { name, opcode, b, a, size })
+    }
+
+    /// Absent if there is only one form.
+    fn has_short_form(&self) -> Option<bool> {
+        let is_small = self.a.value.and_then(|value| Code::short_literal(value.into())).is_some();
+        (self.a.is_literal() && is_small).then_some(self.a.code != Code::LITERAL)
+    }
+
+    fn writes_pc(&self) -> bool {
+        self.b.is_some_and(|b| b.code == Code::PC) && !self.opcode.is_test()
+    }
+
+    /// How far `add pc` or `sub pc` jumps.
+    fn distance(&self) -> Option<u16> {
+        let value = self.a.value.filter(|_| self.a.is_literal() && self.writes_pc())?;
+        [(isa::ADD, value), (isa::SUB, value.wrapping_neg())].iter().find(|it| it.0 == self.opcode).map(|it| it.1)
+    }
+
+    fn reference_of_a(&self, address: i64) -> Option<Reference> {
+        let jumps = [isa::JSR, isa::IAS].contains(&self.opcode) || (self.opcode == isa::SET && self.writes_pc());
+        match (self.distance(), self.a.reference()) {
+            (Some(distance), _) => Some(Reference::Code((address + self.size as i64 + i64::from(distance)) & 0xffff)),
+            (_, Some(Reference::Word(target))) if jumps && self.a.is_literal() => Some(Reference::Code(target)),
+            (_, reference) => reference,
+        }
+    }
+}
+
+impl Operand {
+    fn is_literal(self) -> bool {
+        self.code.0 >= Code::LITERAL.0
+    }
+
+    fn reference(self) -> Option<Reference> {
+        let value = self.value.filter(|_| self.code != Code::PICK)?.into();
+        Some(if self.code == Code::AT_WORD { Reference::Data(value) } else { Reference::Word(value) })
+    }
+
+    fn text(self, stack: &str, label: Option<&str>) -> String {
+        let value = label.map(str::to_owned).or(self.value.map(number)).unwrap_or_default();
+        let (register, _) = REGISTERS[usize::from(self.code.0 & 7)];
+        match self.code {
+            Code::STACK => stack.into(),
+            Code::PEEK => "peek".into(),
+            Code::PICK => format!("pick {value}"),
+            Code::SP => "sp".into(),
+            Code::PC => "pc".into(),
+            Code::EX => "ex".into(),
+            Code::AT_WORD => format!("[{value}]"),
+            _ if self.is_literal() => value,
+            Code(code) if code >= Code::AT_REGISTER_PLUS_WORD.0 => format!("[{register} + {value}]"),
+            Code(code) if code >= Code::AT_REGISTER.0 => format!("[{register}]"),
+            _ => register.into(),
+        }
+    }
+}
+
+fn number(word: u16) -> String {
+    if i64::from(word) <= LARGEST_SHORT_LITERAL { word.to_string() } else { format!("{word:#06x}") }
+}
+
+impl Dasm {
+    /// The assembler tries every literal short at first, which lowers the labels. One that then fits stays short.
+    fn keeps_its_form(&self, a: Operand) -> bool {
+        let Some(label) = a.value.filter(|_| self.has_short_literals && a.is_literal()).map(i64::from) else {
+            return true;
+        };
+        let lowest = label - self.first_long_literals.iter().filter(|&&address| address < label).count() as i64;
+        if a.code == Code::LITERAL { lowest > LARGEST_SHORT_LITERAL } else { label <= LARGEST_SHORT_LITERAL }
+    }
+}
+
+impl Decoder for Dasm {
+    fn style(&self) -> &'static Style {
+        &STYLE
+    }
+
+    fn decode(&self, bytes: &[u8], address: i64) -> Option<Instruction> {
+        let statement = Statement::at(bytes)?;
+        Some(Instruction {
+            size: statement.size,
+            references: [statement.b.and_then(Operand::reference), statement.reference_of_a(address)],
+            stops: statement.writes_pc() || statement.opcode == isa::RFI,
+            may_skip: statement.opcode.is_test(),
+            is_exact: statement.has_short_form().is_none_or(|is_short| is_short == self.has_short_literals),
+        })
+    }
+
+    fn instruction(&self, bytes: &[u8], _: i64, [label_of_b, label_of_a]: Labels) -> Option<String> {
+        let statement @ Statement { name, a, .. } = Statement::at(bytes)?;
+        let a = a.text("pop", label_of_a.filter(|_| statement.distance().is_none() && self.keeps_its_form(a)));
+        Some(match statement.b {
+            Some(b) => format!("{name} {}, {a}", b.text("push", label_of_b)),
+            None => format!("{name} {a}"),
+        })
+    }
+
+    fn data(&self, words: &[u16]) -> String {
+        format!("dat {}", list(words, ", ", |word| format!("{word:#06x}")))
+    }
+
+    fn string(&self, words: &[u16]) -> String {
+        let (text, zeros) = split_string(words);
+        format!("dat {}{}", quote(&text, '"'), ", 0".repeat(zeros))
+    }
+
+    fn fill(&self, count: usize, word: u16) -> Option<String> {
+        Some(format!(".fill {count}, {}", number(word)))
+    }
+
+    fn constant(&self, name: &str, address: i64) -> String {
+        format!(".equ {name}, {address:#06x}")
+    }
+
+    fn is_reserved(&self, name: &str) -> bool {
+        name.starts_with('.') || Register::named(Keyword::of(name.as_bytes())).is_some()
+    }
+
+    fn read_symbols(&self, file: &[u8]) -> Result<Vec<Symbol>, SymbolFault> {
+        Ok(read_symbol_list(file)?.into_iter().filter(|symbol| symbol.name.as_bytes() != END_SYMBOL).collect())
+    }
+}

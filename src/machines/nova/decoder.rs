@@ -1,0 +1,197 @@
+//! From words back to source.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::isa::{self, Cpu, DEVICES, INDIRECT, MNEMONICS, MODE_SHIFT, Mnemonic, NO_LOAD, Operand, SKIPS};
+use crate::decoder::{Decoder, Instruction, Labels, Reference, Style, list, quote, split_string};
+use crate::object::Unit;
+use crate::syntax::Keyword;
+
+static STYLE: Style = Style {
+    unit: Unit::Word,
+    address: |address| format!("{address:05o}"),
+    content: |word| format!("{word:06o}"),
+    packs_strings: true,
+    is_name_mark: |mark| mark == '#',
+    ..Style::USUAL
+};
+
+/// A word of an a.out that is counted from a name.
+#[derive(Clone, Copy)]
+pub struct Relocated {
+    /// Where the name is.
+    pub base: i64,
+    /// Its value when the word was stored.
+    pub value: u16,
+    pub form: Relocation,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Relocation {
+    Instruction,
+    Pointer,
+    BytePointer,
+}
+
+pub struct Dgnasm {
+    /// Every mnemonic of the CPU with the bits that its operands take, the most particular first.
+    mnemonics: Vec<(Keyword, Mnemonic, u16)>,
+    segments: Vec<Range<i64>>,
+    /// Present for an a.out, where a label must stand in these words and may stand in no other.
+    relocated: Option<HashMap<i64, Relocated>>,
+}
+
+fn bits_of(operand: Operand) -> u16 {
+    match operand {
+        Operand::Accumulator(shift) => 3 << shift,
+        Operand::OptionalAccumulator => 3 << isa::AC_SHIFT,
+        Operand::Address => INDIRECT | 3 << MODE_SHIFT | 0xff,
+        Operand::Device => 0o77,
+        Operand::Skip => 7,
+        Operand::TrapNumber => 0x7f << isa::TRAP_NUMBER_SHIFT,
+    }
+}
+
+fn octal(number: u16) -> String {
+    if number < 8 { number.to_string() } else { format!("0{number:o}") }
+}
+
+fn counted_from(name: &str, offset: u16) -> String {
+    if offset == 0 { name.to_owned() } else { format!("{name}{:+}", offset.cast_signed()) }
+}
+
+impl Dgnasm {
+    pub fn new(cpu: Cpu, segments: Vec<Range<i64>>, relocated: Option<HashMap<i64, Relocated>>) -> Self {
+        let native = MNEMONICS.iter().filter(|(_, mnemonic)| mnemonic.instruction().is_native_to(cpu));
+        let free_bits = |mnemonic: Mnemonic| mnemonic.instruction().operands.iter().map(|&it| bits_of(it)).sum();
+        let mut mnemonics: Vec<(_, _, u16)> = native.map(|(name, it)| (name, it, free_bits(it))).collect();
+        mnemonics.sort_by_cached_key(|(name, _, free_bits)| (free_bits.count_ones(), name.to_string()));
+        Self { mnemonics, segments, relocated }
+    }
+
+    fn mnemonic(&self, word: u16) -> Option<(Keyword, &'static isa::Instruction)> {
+        let fits = |(_, mnemonic, free_bits): &&(_, Mnemonic, u16)| {
+            let lacks_its_skip = || mnemonic.instruction().operands.contains(&Operand::Skip) && word & 0o17 == NO_LOAD;
+            word & !free_bits == mnemonic.word && !lacks_its_skip()
+        };
+        self.mnemonics.iter().find(fits).map(|&(name, mnemonic, _)| (name, mnemonic.instruction()))
+    }
+
+    fn relocated_at(&self, address: i64) -> Option<Relocated> {
+        self.relocated.as_ref()?.get(&address).copied()
+    }
+
+    /// The address in a memory instruction, if a label there would assemble to the same mode.
+    fn target(&self, word: u16, address: i64) -> Option<i64> {
+        let segment_of = |address| self.segments.iter().position(|segment| segment.contains(&address));
+        let is_in_page_zero = |address| address < 0x100 && segment_of(address).is_some();
+        let (direct, relative) = (i64::from(word as u8), address + i64::from(word as i8));
+        match word >> MODE_SHIFT & 3 {
+            // A word of 0 is seldom meant as a jump.
+            0 if word != 0 && self.relocated.is_none() && is_in_page_zero(direct) => Some(direct),
+            1 if !is_in_page_zero(address) && segment_of(relative) == segment_of(address) => Some(relative),
+            _ => None,
+        }
+    }
+
+    fn operand(&self, operand: Operand, word: u16, address: i64, label: Option<&str>) -> Option<String> {
+        let number = (word & bits_of(operand)) >> bits_of(operand).trailing_zeros();
+        let name_in = |names: &mut dyn Iterator<Item = (Keyword, u8)>| {
+            names.filter(|&(_, it)| u16::from(it) == number).map(|(name, _)| name.to_string().to_uppercase()).min()
+        };
+        Some(match operand {
+            Operand::Accumulator(_) | Operand::OptionalAccumulator | Operand::TrapNumber => number.to_string(),
+            Operand::Device => name_in(&mut DEVICES.iter()).unwrap_or_else(|| octal(number)),
+            Operand::Skip => name_in(&mut SKIPS.iter())?,
+            Operand::Address => {
+                let place = match (label, self.relocated_at(address), word >> MODE_SHIFT & 3) {
+                    (Some(label), Some(relocated), _) => {
+                        counted_from(label, (word & 0xff).wrapping_sub(relocated.value))
+                    }
+                    (Some(label), ..) => label.to_owned(),
+                    (_, _, 0) => octal(word & 0xff),
+                    (_, _, mode) => format!("{}, {mode}", word as i8),
+                };
+                if word & INDIRECT == 0 { place } else { format!("@{place}") }
+            }
+        })
+    }
+}
+
+fn first_word(bytes: &[u8]) -> Option<u16> {
+    bytes.first_chunk().copied().map(u16::from_be_bytes)
+}
+
+fn pointer(word: u16, relocated: Relocated, label: &str) -> String {
+    let is_byte_pointer = relocated.form == Relocation::BytePointer;
+    let (mark, offset) = match word.wrapping_sub(relocated.value << u8::from(is_byte_pointer)) {
+        offset if is_byte_pointer => (["<", ">"][usize::from(offset & 1)], offset & !1),
+        offset @ 0x4000..0xc000 => ("@", offset ^ 0x8000),
+        offset => ("", offset),
+    };
+    format!(".word {mark}{}", counted_from(label, offset))
+}
+
+impl Decoder for Dgnasm {
+    fn style(&self) -> &'static Style {
+        &STYLE
+    }
+
+    fn decode(&self, bytes: &[u8], address: i64) -> Option<Instruction> {
+        let (word, relocated) = (first_word(bytes)?, self.relocated_at(address));
+        if let Some(pointer) = relocated.filter(|it| it.form != Relocation::Instruction) {
+            return Some(Instruction::new(1, Some(Reference::Data(pointer.base)), true));
+        }
+        let (_, &isa::Instruction { name, operands, .. }) = self.mnemonic(word)?;
+        let target = operands.contains(&Operand::Address).then(|| self.target(word, address)).flatten();
+        let jumps = matches!(name, "jmp" | "jsr") && word & INDIRECT == 0;
+        let reference =
+            relocated.map(|it| it.base).or(target).map(if jumps { Reference::Code } else { Reference::Data });
+        let may_skip = matches!(name, "isz" | "dsz" | "sknv")
+            || name.starts_with("skp")
+            || (operands.contains(&Operand::Skip) && word & bits_of(Operand::Skip) != 0);
+        Some(Instruction {
+            may_skip,
+            ..Instruction::new(1, reference, matches!(name, "jmp" | "ret" | "popj" | "halt"))
+        })
+    }
+
+    fn instruction(&self, bytes: &[u8], address: i64, [label, _]: Labels) -> Option<String> {
+        let word = first_word(bytes)?;
+        if let Some(relocated) = self.relocated_at(address).filter(|it| it.form != Relocation::Instruction) {
+            return Some(label.map_or_else(|| self.data(&[word]), |label| pointer(word, relocated, label)));
+        }
+        let (name, instruction) = self.mnemonic(word)?;
+        let operands = instruction.operands.iter().filter_map(|&operand| self.operand(operand, word, address, label));
+        let text = format!("{} {}", name.to_string().to_uppercase(), operands.collect::<Vec<_>>().join(", "));
+        Some(text.trim_end().to_owned())
+    }
+
+    fn data(&self, words: &[u16]) -> String {
+        format!(".word {}", list(words, ", ", octal))
+    }
+
+    /// Double quotes add a zero, and packing pads with another.
+    fn string(&self, words: &[u16]) -> String {
+        let is_packed = words[0] > 0xff;
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_be_bytes()).collect();
+        let (text, zeros) = if is_packed { split_string(&bytes) } else { split_string(words) };
+        format!("{}{}", if is_packed { "" } else { ".wstr " }, quote(&text, if zeros == 0 { '\'' } else { '"' }))
+    }
+
+    fn fill(&self, count: usize, word: u16) -> Option<String> {
+        Some(if word == 0 { format!(".fill {count}") } else { format!(".fill {count}, {}", octal(word)) })
+    }
+
+    /// A statement starts at every word, so only another file's names have no label.
+    fn constant(&self, name: &str, _: i64) -> String {
+        format!(".glob {name}")
+    }
+
+    fn is_reserved(&self, name: &str) -> bool {
+        let word = Keyword::of(name.as_bytes());
+        name.starts_with('#') || self.mnemonics.iter().any(|&(mnemonic, ..)| mnemonic == word)
+    }
+}

@@ -1,0 +1,95 @@
+//! From bytes back to source. The instructions themselves are read by [`isa::Decoder`].
+
+use bstr::ByteSlice;
+
+use super::isa::{self, Cpu};
+use super::section_limit;
+use crate::decoder::{
+    Decoder, Image, Instruction, Labels, Part, Setup, Style, Symbol, SymbolFault, SymbolKind, hex_address, list, quote,
+    read_symbol_lines, split_string,
+};
+use crate::syntax::Keyword;
+
+static STYLE: Style = Style { repetition: Some(["rept", "endr"]), ..Style::USUAL };
+
+/// The most that one `defs` takes.
+const LARGEST_SPACE: usize = 0x1_0000;
+
+pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
+    let (cpu, origin) = (setup.cpu.and_then(Cpu::named).unwrap_or(Cpu::Z80), setup.origin.unwrap_or(0).into());
+    let (size, end) = (i64::from(section_limit(cpu)), origin + bytes.len() as i64);
+    let first_bank = (end > origin + size).then_some(origin);
+    let mut image = Image::raw(Z80asm { cpu, instructions: isa::Decoder::new(cpu), first_bank }, bytes, origin);
+    image.note_origin(origin, 0);
+    image.parts = vec![Part::code(format!("org ${origin:04x}"), origin..end.min(origin + size))];
+    // Sections with no origin follow each other in one file, so an image of many banks has a section for each.
+    let bank = |(start, number): (i64, u32)| Part::code(format!("section bank_{number}"), start..end.min(start + size));
+    image.parts.extend((origin + size..end).step_by(size as usize).zip(1..).map(bank));
+    Ok(image)
+}
+
+struct Z80asm {
+    cpu: Cpu,
+    instructions: isa::Decoder,
+    /// Its address, if there are more. In a section with no `org`, `jr` takes a plain number for an offset.
+    first_bank: Option<i64>,
+}
+
+impl Decoder for Z80asm {
+    fn style(&self) -> &'static Style {
+        &STYLE
+    }
+
+    fn decode(&self, bytes: &[u8], address: i64) -> Option<Instruction> {
+        let decoded = self.instructions.decode(bytes, address)?;
+        Some(Instruction::new(decoded.size, decoded.reference, decoded.stops()))
+    }
+
+    fn instruction(&self, bytes: &[u8], address: i64, [label, _]: Labels) -> Option<String> {
+        let decoded = self.instructions.decode(bytes, address)?;
+        let distance = decoded.reference.filter(|_| decoded.is_relative()).map(|target| target.address() - address);
+        Some(decoded.text(label.or(distance.map(|distance| format!("${distance:+}")).as_deref())))
+    }
+
+    fn data(&self, bytes: &[u16]) -> String {
+        format!("defb {}", list(bytes, ",", |byte| format!("${byte:02x}")))
+    }
+
+    fn string(&self, bytes: &[u16]) -> String {
+        let (text, zeros) = split_string(bytes);
+        format!("defm {}{}", quote(&text, '"'), ",0".repeat(zeros))
+    }
+
+    fn fill(&self, count: usize, byte: u16) -> Option<String> {
+        let spaces = (0..count).step_by(LARGEST_SPACE).map(|done| (count - done).min(LARGEST_SPACE));
+        Some(spaces.map(|count| format!("defs {count},${byte:02x}")).collect::<Vec<_>>().join(" \\ "))
+    }
+
+    fn constant(&self, name: &str, address: i64) -> String {
+        match self.first_bank {
+            Some(start) => format!("defc {name} = ${:+}", address - start),
+            None => format!("defc {name} = ${address:04x}"),
+        }
+    }
+
+    fn is_reserved(&self, name: &str) -> bool {
+        const WORDS: [&str; 7] = ["asmpc", "c_line", "defl", "endm", "endr", "equ", "macro"];
+        let is_predefined = ["__CPU_", "__FLOAT_"].iter().any(|prefix| name.starts_with(prefix));
+        is_predefined
+            || WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
+            || isa::is_operand_word(Keyword::of(name.as_bytes()), self.cpu)
+    }
+
+    /// A line of a map is `NAME = $VALUE ; KIND, SCOPE, ...`, with `def` next if the linker made the symbol.
+    fn read_symbols(&self, file: &[u8]) -> Result<Vec<Symbol>, SymbolFault> {
+        let symbols = read_symbol_lines(file, "`NAME = $ADDRESS`, as in a map", |line| {
+            let (definition, facts) = line.split_once_str(";").unwrap_or((line, b""));
+            let (name, value) = definition.split_once_str("=")?;
+            let address = hex_address(value.trim_ascii().strip_prefix(b"$")?)?;
+            let facts: Vec<_> = facts.split_str(",").map(<[u8]>::trim_ascii).collect();
+            let kind = if matches!(facts[..], [b"const", ..]) { SymbolKind::Constant } else { SymbolKind::Label };
+            Some((!matches!(facts[..], [_, _, b"def", ..])).then(|| Symbol::new(name.trim_ascii(), address, kind)))
+        });
+        Ok(symbols?.into_iter().flatten().collect())
+    }
+}
