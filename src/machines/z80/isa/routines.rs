@@ -31,9 +31,9 @@ const ROUTINES: &[(&str, &str)] = routines! {
     sbc_hl_de: "sum", FIRST = sbc, SECOND = sbc, HIGH = d, LOW = e;
     sbc_hl_hl: "sum", FIRST = sbc, SECOND = sbc, HIGH = h, LOW = l;
     sbc_hl_sp: "sum", FIRST = sbc, SECOND = sbc, HIGH = b, LOW = c, COPY_SP;
-    sub_hl_bc: "sum", FIRST = sub, SECOND = sbc, HIGH = b, LOW = c, SUBTRAHEND = bc;
-    sub_hl_de: "sum", FIRST = sub, SECOND = sbc, HIGH = d, LOW = e, SUBTRAHEND = de;
-    sub_hl_hl: "sum", FIRST = sub, SECOND = sbc, HIGH = h, LOW = l, SUBTRAHEND = hl;
+    sub_hl_bc: "sum", FIRST = sub, SECOND = sbc, HIGH = b, LOW = c, PAIR = bc, PLAIN_SUB;
+    sub_hl_de: "sum", FIRST = sub, SECOND = sbc, HIGH = d, LOW = e, PAIR = de, PLAIN_SUB;
+    sub_hl_hl: "sum", FIRST = sub, SECOND = sbc, HIGH = h, LOW = l, PAIR = hl, PLAIN_SUB;
     sub_hl_sp: "sum", FIRST = sub, SECOND = sbc, HIGH = b, LOW = c, COPY_SP;
     add_bc_a: "add_a", HIGH = b, LOW = c;
     add_de_a: "add_a", HIGH = d, LOW = e;

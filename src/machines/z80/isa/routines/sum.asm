@@ -5,7 +5,7 @@
     PUBLIC NAME
 
 NAME:
-IFDEF SUBTRAHEND
+IFDEF PLAIN_SUB
   IF !(__CPU_INTEL__ || __CPU_GBZ80__ || __CPU_EZ80__)
     #define HAS_SBC                 ; the CPU's own works on just 16 bits
   ENDIF
@@ -13,7 +13,7 @@ ENDIF
 
 IFDEF HAS_SBC
     and a
-    sbc hl,SUBTRAHEND
+    sbc hl,PAIR
     ret
 ELSE
     push bc
