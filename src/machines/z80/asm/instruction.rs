@@ -114,4 +114,8 @@ impl<'s> Emitter<'s> for Sink<'_, '_, 's> {
     fn warn(&mut self, warning: Diagnostic) {
         self.assembler.report(warning);
     }
+
+    fn wants_hints(&self) -> bool {
+        self.assembler.diagnostics.wants_hints()
+    }
 }

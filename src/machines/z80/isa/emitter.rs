@@ -78,7 +78,5 @@ pub trait Emitter<'s> {
     fn warn(&mut self, warning: Diagnostic);
 
     /// A near name or a list of forms takes long to find, which a run with many errors should be spared.
-    fn wants_hints(&self) -> bool {
-        true
-    }
+    fn wants_hints(&self) -> bool;
 }

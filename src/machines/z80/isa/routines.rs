@@ -3,7 +3,6 @@
 //! Routines that differ only in a register or a direction share a file in `routines/`, and are told apart by text
 //! macros, which the list below puts in front of it. `NAME` is always the routine's public name.
 
-use super::cpu::Cpu;
 use super::text::Text;
 
 const PREFIX: &[u8] = b"__z80asm__";
@@ -66,8 +65,8 @@ const ROUTINES: &[(&str, &str)] = routines! {
 };
 
 /// The source of the support routine whose one public name is `name`, such as `__z80asm__ldir`. It needs no other
-/// routine, and is assembled for `cpu.lenient()` in the default [`Mode`](super::Mode), but for `swaps_ix_iy`.
-pub fn support_routine(name: &[u8], _cpu: Cpu) -> Option<&'static str> {
+/// routine, and is assembled for the lenient form of the CPU in the default [`Mode`](super::Mode), but for `swaps_ix_iy`.
+pub fn support_routine(name: &[u8]) -> Option<&'static str> {
     ROUTINES.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, source)| source)
 }
 

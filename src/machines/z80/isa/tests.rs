@@ -60,6 +60,10 @@ impl<'s> Emitter<'s> for Output {
 
     fn label_end(&mut self, _: usize) {}
 
+    fn wants_hints(&self) -> bool {
+        false
+    }
+
     fn warn(&mut self, warning: Diagnostic) {
         panic!("{}", warning.message);
     }

@@ -146,7 +146,7 @@ fn find_support_library<'s>(library_path: &[PathBuf], sources: &'s Sources) -> R
 }
 
 fn own_routine<'s>(name: &[u8], accepted: Accepted, sources: &'s Sources) -> Option<Object<'s>> {
-    let source = isa::support_routine(name, accepted.cpu)?;
+    let source = isa::support_routine(name)?;
     Some(assemble_built_in(
         &format!("{}.asm", name.to_str_lossy()),
         source,
