@@ -15,3 +15,4 @@ mod nova;
 mod project_file;
 mod uxn;
 mod watch;
+mod z80_routines;
