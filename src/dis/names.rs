@@ -33,7 +33,9 @@ impl<'s> Names<'s> {
 
     pub fn of_reference(&self, reference: Reference) -> Option<&str> {
         let address = reference.address();
-        let is_data = || self.survey.holds(address) && address != 0 && !self.survey.has(address, mark::RUN);
+        let is_data = || {
+            address != 0 && self.survey.has(address, mark::NAMED | mark::STRING) && !self.survey.has(address, mark::RUN)
+        };
         let is_a_number = matches!(reference, Reference::Word(_)) && address < SMALL_NUMBER && !is_data();
         self.at(address).filter(|_| !is_a_number)
     }

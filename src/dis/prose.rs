@@ -26,7 +26,7 @@ pub fn score(text: &[u8]) -> i32 {
 
 /// Whether a word starts here, rather than a few bytes further on.
 pub fn starts_well(text: &[u8]) -> bool {
-    text.get(..2).is_some_and(|pair| worth_of_last(pair) > 0)
+    text.strip_prefix(b" ").unwrap_or(text).get(..2).is_some_and(|pair| worth_of_last(pair) > 0)
 }
 
 fn worth_of_last(text: &[u8]) -> i32 {

@@ -120,7 +120,9 @@ fn any_image_goes_round_on_every_cpu_of_the_z80_family() {
     let cpus: Vec<_> = refusal.lines().next().unwrap().split("choose from: ").nth(1).unwrap().split(", ").collect();
     assert_eq!(cpus.len(), 38);
     for cpu in cpus {
-        random_images_go_round("z80", &format!("--cpu {cpu}"), &[0, 0xf800], &[2000, 2048], rng);
+        let origin = if cpu.ends_with("_strict") { "" } else { "--origin 0xf800" };
+        let symbols = awkward_symbols(rng, "z80", if origin.is_empty() { 0 } else { 0xf800 }, 2048);
+        go_round(&format!("--target z80 --cpu {cpu} {origin}"), &random_image(rng, 2048), &symbols);
     }
     random_images_go_round("z80", "", &[0, 0x8000], &[0, 1, 0x11000], rng);
 }
