@@ -3,6 +3,7 @@
 
 mod cli;
 mod decoder;
+mod description;
 mod dis;
 mod link;
 mod machine;

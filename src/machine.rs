@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::decoder::Load;
+use crate::description::Describe;
 use crate::link::{Program, Trace};
 use crate::output::Output;
 use crate::source::{Diagnostics, FileId, Result, Sources, Warning};
@@ -21,6 +22,8 @@ pub struct Target {
     pub warnings: &'static [&'static Warning],
     /// For the disassembler.
     pub load: Load,
+    /// Present if the machine has files that are more than an image.
+    pub describe: Option<Describe>,
 }
 
 impl Target {

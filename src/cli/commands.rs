@@ -17,6 +17,8 @@ enum Command {
     Check(BuildFlags),
     /// Print source that `build` turns back into the same bytes
     Dis(super::dis::Flags),
+    /// Print the header, sections, symbols and relocations of a file
+    Inspect(super::inspect::Flags),
     /// List the targets with their CPUs, formats, file endings and warnings
     Targets,
 }
@@ -34,6 +36,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Build(flags) => Build { flags, matches, writes: true }.run(),
         Command::Check(flags) => Build { flags, matches, writes: false }.run(),
         Command::Dis(flags) => super::dis::run(flags),
+        Command::Inspect(flags) => super::inspect::run(&flags),
         Command::Targets => console::print(targets::list()),
     }
 }

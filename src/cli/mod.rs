@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod dis;
 mod dropin;
+mod inspect;
 mod targets;
 
 use std::env;

@@ -10,6 +10,7 @@ mod dcpu16_overlays;
 mod dcpu16_random;
 mod dis;
 mod formats;
+mod inspect;
 mod listings;
 mod nova;
 mod project_file;

@@ -12,7 +12,7 @@ use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Sou
 use crate::syntax::{MacroLayer, NameKey};
 
 /// An `mf` header is four fields of 32 bits: this number, zero, the entry point and the base.
-const MF_MAGIC: u32 = 0x160f_106f;
+pub const MF_MAGIC: u32 = 0x160f_106f;
 const MF_ENTRY_OFFSET: u32 = 8;
 
 impl Machine for Audr32 {

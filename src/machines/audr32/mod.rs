@@ -4,6 +4,7 @@
 
 mod assembler;
 mod decoder;
+mod describe;
 mod directive;
 mod driver;
 mod image;
@@ -37,6 +38,7 @@ pub const TARGET: Target = Target {
     source_endings: &[],
     warnings: warnings::ALL,
     load: decoder::load,
+    describe: Some(describe::describe),
 };
 
 pub const BOOT_ROM: u32 = 0x4033_0000;

@@ -62,6 +62,7 @@ pub const TARGET: Target = Target {
     source_endings: &["dasm", "dasm16"],
     warnings: warnings::ALL,
     load: decoder::load,
+    describe: Some(overlay::describe),
 };
 
 const MEMORY_WORDS: u64 = 0x1_0000;

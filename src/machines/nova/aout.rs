@@ -6,7 +6,6 @@ use super::MOST_STACK_PAGES;
 use super::memory::{MEMORY_WORDS, Segment, ZERO_PAGE_WORDS, after_stack};
 
 const SYMBOL_BYTES: u64 = 16;
-const ENTRY_BYTES: u64 = 4;
 /// An entry has 12 bits for its symbol.
 pub const SYMBOL_NUMBERS: usize = 1 << 12;
 
@@ -110,6 +109,12 @@ impl<'a> AOut<'a> {
     }
 
     pub fn read(bytes: &'a [u8]) -> Checked<Self> {
+        let mut object = Self::default();
+        object.salvage(bytes).map(|()| object)
+    }
+
+    /// Fills an empty object with all that comes before any fault.
+    pub fn salvage(&mut self, bytes: &'a [u8]) -> Checked<()> {
         let mut reader = Reader(bytes);
         let header = &mut Reader(reader.take(32).map_err(|_| "it is shorter than a header")?);
         let flags = at_most("the flag byte", header.number(1)?, 3)?;
@@ -122,26 +127,26 @@ impl<'a> AOut<'a> {
         let bss_words = at_most("the length of bss", header.number(4)?, MEMORY_WORDS)?;
         let (symbol_count, entry_address) = (header.number(4)?, header.number(4)?);
 
-        let mut object = Self { stack_pages, entry_address, bss_words, ..Self::default() };
-        for (image, (words, entries)) in object.images.iter_mut().zip(counts) {
+        let images = counts.map(|(words, _)| vec![0; words as usize]);
+        *self = Self { stack_pages, entry_address, images, bss_words, ..Self::default() };
+        for (image, (words, entries)) in self.images.iter_mut().zip(counts) {
             at_most("a segment's number of relocation entries", entries, words)?;
-            *image = (0..words).map(|_| Ok(reader.number(2)? as u16)).collect::<Checked<_>>()?;
+            image.iter_mut().try_for_each(|word| reader.number(2).map(|number| *word = number as u16))?;
         }
         let table = &mut Reader(reader.take(u64::from(symbol_count) * SYMBOL_BYTES)?);
         let names_start = reader.0.len();
         for _ in 0..symbol_count {
-            object.symbols.push(object.read_symbol(table, names_start - reader.0.len(), &mut reader)?);
-        }
-        let entry_bytes = counts.iter().map(|&(_, entries)| u64::from(entries) * ENTRY_BYTES).sum();
-        let table = &mut Reader(reader.take(entry_bytes)?);
-        if !reader.0.is_empty() {
-            return Err("it is longer than its header says".into());
+            self.symbols.push(self.read_symbol(table, names_start - reader.0.len(), &mut reader)?);
         }
         for (index, (words, entries)) in counts.into_iter().enumerate() {
-            object.entries[index] = (0..entries).map(|_| object.read_entry(table, words)).collect::<Checked<_>>()?;
+            for _ in 0..entries {
+                let entry = self.read_entry(&mut reader, words)?;
+                self.entries[index].push(entry);
+            }
         }
-        match entry_address.checked_sub(object.start(Segment::Text)) {
-            Some(offset) if offset <= object.length(Segment::Text) => Ok(object),
+        match entry_address.checked_sub(self.start(Segment::Text)) {
+            _ if !reader.0.is_empty() => Err("it is longer than its header says".into()),
+            Some(offset) if offset <= self.length(Segment::Text) => Ok(()),
             _ => Err(format!("the entry address {entry_address:#x} is outside its text")),
         }
     }

@@ -22,8 +22,8 @@ type Segments = [Range<i64>; 4];
 /// Whatever is not a whole and sound a.out or tape is a raw image.
 pub fn load(file: &[u8], setup: Setup) -> Result<Image<'_>, String> {
     let cpu = Cpu::ALL.into_iter().find(|cpu| Some(cpu.name()) == setup.cpu).unwrap_or(Cpu::Nova4);
-    let fits = |object: &AOut| object.start(Segment::Bss) + object.bss_words <= MEMORY_WORDS;
-    if let Some(object) = AOut::read(file).ok().filter(fits) {
+    let is_sound = |it: &AOut| !it.symbols.is_empty() && it.start(Segment::Bss) + it.bss_words <= MEMORY_WORDS;
+    if let Some(object) = AOut::read(file).ok().filter(is_sound) {
         return Ok(from_object(&object, cpu));
     } else if let Some(image) = Tape::read(file).ok().and_then(|tape| from_tape(&tape, file, cpu)) {
         return Ok(image);
@@ -71,7 +71,7 @@ fn set_entry(image: &mut Image, entry: i64, text: &Range<i64>) -> bool {
     entry == text.start || text.contains(&entry)
 }
 
-/// Absent if the tape loads above the top of memory.
+/// Absent if the tape loads above the top of memory, or is so slight that it may be a raw image by chance.
 fn from_tape(tape: &Tape, file: &[u8], cpu: Cpu) -> Option<Image<'static>> {
     let addresses = |run: &Run| i64::from(run.address)..i64::from(run.address) + run.words.len() as i64;
     let (blocks, entry): (Vec<_>, i64) = (tape.runs.iter().map(addresses).collect(), tape.entry_address.into());
@@ -101,7 +101,7 @@ fn from_tape(tape: &Tape, file: &[u8], cpu: Cpu) -> Option<Image<'static>> {
         true => (!is_same).then_some("That tape loads the same words, in other blocks and with zeros in any gaps."),
         false => Some("That tape loads the same words, but starts at the first word of text, which this one does not."),
     };
-    Some(image)
+    (!tape.runs.is_empty() || image.caveat.is_none()).then_some(image)
 }
 
 fn from_object(object: &AOut, cpu: Cpu) -> Image<'static> {

@@ -7,6 +7,7 @@ mod aout;
 mod assembler;
 mod assembly;
 mod decoder;
+mod describe;
 mod directive;
 mod driver;
 mod expression;
@@ -45,6 +46,7 @@ pub const TARGET: Target = Target {
     source_endings: &[],
     warnings: &[&BACKWARD_LOC],
     load: load::load,
+    describe: Some(describe::describe),
 };
 
 const GRAMMAR: Grammar = Grammar::like_c(0xffff);

@@ -7,6 +7,9 @@ const START_BLOCK: u16 = 1;
 /// In the start block's address, this tells the loader to halt.
 const HALT: u16 = 0x8000;
 
+/// A short block can stand for many words, but no tape needs to fill memory this often.
+const MOST_WORDS: usize = 1 << 22;
+
 /// Words for consecutive addresses.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Run {
@@ -14,7 +17,7 @@ pub struct Run {
     pub words: Vec<u16>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Tape {
     pub runs: Vec<Run>,
     pub entry_address: u16,
@@ -45,29 +48,52 @@ impl Tape {
         bytes
     }
 
+    /// Whether the first thing after any leader could be the count of a block of data.
+    pub fn starts_with_data(bytes: &[u8]) -> bool {
+        matches!(without_leader(bytes), [0xf0..=0xff, 0xff, ..])
+    }
+
     /// Each block becomes a run. An error says what is wrong.
     pub fn read(bytes: &[u8]) -> Result<Self, String> {
-        let (pairs, []) = bytes.as_chunks() else { return Err("it ends in half a word".into()) };
-        let words: Vec<u16> = pairs.iter().map(|&pair| u16::from_le_bytes(pair)).collect();
-        let (mut runs, mut rest) = (Vec::new(), words.as_slice());
-        while let [count, address, ..] = *rest {
-            let fault = |what: &str| format!("the block at byte {} {what}", 2 * (words.len() - rest.len()));
-            let length = if count == START_BLOCK { 0 } else { usize::from(count.wrapping_neg()) };
-            let Some((block, after)) = rest.split_at_checked(3 + length) else { return Err(fault("is cut short")) };
-            if count == 0 || length > Self::BLOCK_WORDS {
-                return Err(fault("is neither data nor the start"));
-            } else if sum(block) != 0 {
+        let mut tape = Self::default();
+        tape.salvage(bytes).map(|()| tape)
+    }
+
+    /// Fills an empty tape with the blocks before any fault. Other programs' tapes may have blank stretches, and repeat
+    /// blocks: one whose count is below -16 has a single word, which is stored one time fewer than the count says.
+    pub fn salvage(&mut self, bytes: &[u8]) -> Result<(), String> {
+        let (mut rest, mut total) = (without_leader(bytes), 0);
+        while let [low, high, ..] = *rest {
+            let fault = |what: &str| format!("the block at byte {} {what}", bytes.len() - rest.len());
+            let count = u16::from_le_bytes([low, high]);
+            let length = usize::from(count.wrapping_neg());
+            let (stored, times) = match count {
+                START_BLOCK => (0, 0),
+                ..0x8000 => return Err(fault("is neither data nor the start")),
+                _ if length > Self::BLOCK_WORDS => (1, length - 1),
+                _ => (length, 1),
+            };
+            let (block, after) = rest.split_at_checked(2 * (3 + stored)).ok_or_else(|| fault("is cut short"))?;
+            let block: Vec<u16> = block.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect();
+            total += stored * times;
+            if sum(&block) != 0 {
                 return Err(fault("has a wrong checksum"));
-            } else if count == START_BLOCK && !after.is_empty() {
-                return Err(fault("is the start, and is not the last"));
+            } else if total > MOST_WORDS {
+                return Err(fault(&format!("is over the limit of {MOST_WORDS} words on a tape")));
             } else if count == START_BLOCK {
-                return Ok(Self { runs, entry_address: address & !HALT, halts: address & HALT != 0 });
+                (self.entry_address, self.halts) = (block[1] & !HALT, block[1] & HALT != 0);
+                let is_last = without_leader(after).is_empty();
+                return if is_last { Ok(()) } else { Err(fault("is the start, and is not the last")) };
             }
-            runs.push(Run { address, words: block[3..].to_vec() });
-            rest = after;
+            self.runs.push(Run { address: block[1], words: block[3..].repeat(times) });
+            rest = if after.starts_with(&[0, 0]) { without_leader(after) } else { after };
         }
         Err("it has no start block".into())
     }
+}
+
+fn without_leader(bytes: &[u8]) -> &[u8] {
+    &bytes[bytes.iter().take_while(|&&byte| byte == 0).count()..]
 }
 
 /// `K` cancels whatever is open, `/` opens an address, and a line feed stores a word and opens the next.

@@ -49,6 +49,7 @@ pub const TARGET: Target = Target {
     source_endings: &["tal"],
     warnings: warnings::ALL,
     load: decoder::load,
+    describe: None,
 };
 
 #[derive(Clone, Debug, clap::Args)]

@@ -61,6 +61,7 @@ pub const TARGET: Target = Target {
     source_endings: &["z80"],
     warnings: warnings::ALL,
     load: decoder::load,
+    describe: Some(format::describe),
 };
 
 /// The start of the names of a compiler's debugging records, which it may define more than once.

@@ -12,7 +12,7 @@ use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources};
 /// The first words of an overlay disk: `OVL1`.
 pub const MARK: [u16; 2] = [0x4f56, 0x4c31];
 pub const SECTOR_WORDS: u64 = 512;
-const SECTORS: u64 = 1440;
+pub const SECTORS: u64 = 1440;
 /// The stacks have the memory from here up.
 const HIGHEST_WINDOW_END: u64 = 0xfe00;
 
@@ -133,7 +133,7 @@ impl Geometry {
     }
 }
 
-fn checksum(contents: &[Vec<u8>]) -> u16 {
+pub fn checksum(contents: &[Vec<u8>]) -> u16 {
     let words = contents.iter().flat_map(|content| content.as_chunks().0).map(|&pair| u16::from_be_bytes(pair));
     words.fold(0, |sum, word| sum.wrapping_mul(31).wrapping_add(word))
 }

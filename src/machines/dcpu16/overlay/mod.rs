@@ -5,6 +5,7 @@
 //! statements in a row and every overlay at the window, so that one layout, and one settling of short literals,
 //! serves them all.
 
+mod describe;
 mod files;
 mod flags;
 mod placement;
@@ -13,6 +14,7 @@ mod runtime;
 
 use std::ops::Range;
 
+pub use self::describe::describe;
 pub use self::flags::{OverlayFlags, Settings};
 use self::placement::{Part, Placement};
 use self::references::Stub;

@@ -34,28 +34,28 @@ impl<'s> Library<'s> {
     pub fn read(path: &Path, sources: &'s Sources) -> Result<Self> {
         let file = sources.read_product(path)?;
         let mut library = Self { path: sources.path(file), members: Vec::new() };
-        library.find_members(sources.bytes(file)).map_err(|fault| library.damaged(&fault))?;
+        members(sources.bytes(file), &mut library.members).map_err(|fault| library.damaged(&fault))?;
         Ok(library)
-    }
-
-    fn find_members(&mut self, file: &'s [u8]) -> Checked<()> {
-        Strings::at(file, check_signature(file, LIBRARY_SIGNATURE, "library")?.word()?)?;
-        let mut offset = FIRST_MEMBER;
-        while offset != NONE {
-            let mut words = Words::at(file, offset)?;
-            let [next, size] = words.words()?;
-            self.members.extend(Some(words.bytes(size)?).filter(|member| !member.is_empty()));
-            if next != NONE && i64::from(next) < i64::from(offset) + 8 + i64::from(size) {
-                return Err("its chain of members does not move forward".into());
-            }
-            offset = next;
-        }
-        Ok(())
     }
 
     pub fn damaged(&self, fault: &str) -> Diagnostic {
         Diagnostic::error(self.path, format!("cannot read the library: {fault}"))
     }
+}
+
+/// Finds as many as it can. They come before the strings, so a file that is cut short still has some.
+pub fn members<'s>(file: &'s [u8], found: &mut Vec<&'s [u8]>) -> Checked<()> {
+    let (strings, mut offset) = (check_signature(file, LIBRARY_SIGNATURE, "library")?.word()?, FIRST_MEMBER);
+    while offset != NONE {
+        let mut words = Words::at(file, offset)?;
+        let [next, size] = words.words()?;
+        found.extend(Some(words.bytes(size)?).filter(|member| !member.is_empty()));
+        if next != NONE && i64::from(next) < i64::from(offset) + 8 + i64::from(size) {
+            return Err("its chain of members does not move forward".into());
+        }
+        offset = next;
+    }
+    Strings::at(file, strings).map(|_| ())
 }
 
 /// Each member is an object that has been read or written without fault.

@@ -1,10 +1,12 @@
 //! z88dk's object and library files, version 18. `docs/z80-linking.md` gives the layout.
 
+mod describe;
 mod library;
 mod raw;
 mod read;
 mod write;
 
+pub use describe::describe;
 pub use library::{Library, write_library};
 pub use raw::RawObject;
 pub use read::read_object;

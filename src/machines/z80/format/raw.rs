@@ -51,6 +51,7 @@ pub fn check_signature<'s>(file: &'s [u8], signature: &[u8; 8], what: &str) -> C
     }
 }
 
+#[derive(Default)]
 pub struct Strings<'s> {
     offsets: &'s [[u8; 4]],
     text: &'s [u8],
@@ -122,8 +123,15 @@ pub struct RawSection<'s> {
 
 impl<'s> RawObject<'s> {
     pub fn new(file: &'s [u8]) -> Checked<Self> {
+        Self::salvage(file).and_then(|(object, strings)| strings.map(|()| object))
+    }
+
+    /// If the strings cannot be read, this gives their fault, and an object that has none.
+    pub fn salvage(file: &'s [u8]) -> Checked<(Self, Checked<()>)> {
         let [cpu, swap, offsets @ .., strings] = check_signature(file, OBJECT_SIGNATURE, "object")?.words::<8>()?;
-        Ok(Self { file, cpu, swaps_ix_iy: swap != 0, offsets, strings: Strings::at(file, strings)? })
+        let mut object = Self { file, cpu, swaps_ix_iy: swap != 0, offsets, strings: Strings::default() };
+        let outcome = Strings::at(file, strings).map(|strings| object.strings = strings);
+        Ok((object, outcome))
     }
 
     pub fn module_name(&self) -> Checked<&'s [u8]> {

@@ -35,6 +35,13 @@ pub fn read_object<'s>(bytes: &'s [u8], path: &Path, sources: &'s Sources) -> Re
     read.map_err(|fault| Diagnostic::error(path, format!("cannot read the object: {fault}")))
 }
 
+/// Finds any fault that a link would.
+pub fn check_object(file: &[u8]) -> Checked<()> {
+    let sources = Sources::default();
+    let raw = RawObject::new(file)?;
+    Reader::new(&raw, Path::new(""), &sources)?.read().map(|_| ())
+}
+
 impl<'a, 's> Reader<'a, 's> {
     fn new(raw: &'a RawObject<'s>, path: &Path, sources: &'s Sources) -> Checked<Self> {
         let cpu = Cpu::numbered(raw.cpu).ok_or_else(|| format!("it is for the unknown CPU number {}", raw.cpu))?;
