@@ -10,9 +10,8 @@ use std::ops::Range;
 
 use super::prose::{self, PAIR};
 use crate::decoder::{Holds, Image, Instruction, Part, Reference, SymbolKind};
-use crate::object::Unit;
 
-/// What is known of a unit of memory. The first four come before the sweep.
+/// What is known of a unit of memory. The first five are set before the sweep.
 pub mod mark {
     /// An instruction that the CPU can reach starts here.
     pub const REACHED: u16 = 1;
@@ -121,7 +120,7 @@ impl<'i> Survey<'i> {
             }
             let Some(instruction) = self.decode(at..end) else { continue };
             // A routine may print the string that follows its call, and return after that.
-            if !instruction.stops && self.string(at..end, BEYOND_DOUBT, false).is_some() {
+            if !instruction.stops && self.starts_a_string(at..end, BEYOND_DOUBT, false) {
                 continue;
             }
             let next = at + instruction.size as i64;
@@ -148,15 +147,15 @@ impl<'i> Survey<'i> {
             wake.is_adrift &= !self.has(at, mark::REACHED | mark::BOUNDARY);
             let instruction = (part.holds == Holds::Code).then(|| self.decode(at..end)).flatten();
             let ends_a_routine = wake.runs_on && instruction.is_some_and(|it| it.stops) && !self.is_used(at);
-            let string = if ends_a_routine { None } else { self.string(at..end, LIKELY, !wake.runs_on) };
-            let instruction = instruction.filter(|it| string.is_none() && !self.hides_a_start(at, it, end, wake));
+            let is_string = !ends_a_routine && self.starts_a_string(at..end, LIKELY, !wake.runs_on);
+            let instruction = instruction.filter(|it| !is_string && !self.hides_a_start(at, it, end, wake));
             if let Some(instruction) = instruction {
                 self.take_instruction(at, instruction);
                 at += instruction.size as i64;
                 wake = Wake { runs_on: !instruction.stops || wake.may_skip, may_skip: instruction.may_skip, ..wake };
             } else {
-                self.set(at, if string.is_some() { mark::STRING } else { mark::DATA });
-                at += string.unwrap_or(1) as i64;
+                self.set(at, if is_string { mark::STRING } else { mark::DATA });
+                at += if is_string { self.size_of_string(at..end) as i64 } else { 1 };
                 wake = Wake { is_adrift: true, ..Wake::default() };
             }
         }
@@ -185,38 +184,44 @@ impl<'i> Survey<'i> {
             self.has(inner, mark::BOUNDARY)
                 || (wake.is_adrift && self.has(inner, mark::REACHED))
                 || ((!instruction.stops || self.is_used(inner))
-                    && self.string(inner..end, BEYOND_DOUBT, false).is_some())
+                    && self.starts_a_string(inner..end, BEYOND_DOUBT, false))
         };
         !self.has(at, mark::REACHED) && (at + 1..at + instruction.size as i64).any(is_a_start)
     }
 
-    /// The size of the string at the start of `within`, with the zero that ends it, if it reaches the score.
-    fn string(&self, within: Range<i64>, score: i32, is_fresh: bool) -> Option<usize> {
-        let (at, style) = (within.start, self.image.decoder.style());
-        let is_packed = style.packs_strings && self.bytes(within.clone())[0] != 0;
-        let for_each_unit = if is_packed { Unit::Word.bytes() } else { 1 };
-        let is_free = |&(_, address): &(u16, i64)| {
-            !self.has(address, if address == at { mark::RUN } else { mark::RUN | mark::NAMED })
+    /// A word with a high byte holds two, on a machine that packs its strings.
+    fn characters_in_unit(&self, at: i64) -> usize {
+        if self.image.decoder.style().packs_strings && self.bytes(at..at + 1)[0] != 0 { 2 } else { 1 }
+    }
+
+    /// All that a string at the start of `within` could hold. It ends before a name, code, or a word that is too large.
+    fn characters(&self, within: Range<i64>) -> impl Iterator<Item = u8> {
+        let (at, count) = (within.start, self.characters_in_unit(within.start));
+        let is_free = move |&(unit, address): &(u16, i64)| {
+            (count == 2 || unit <= 0xff) && !self.has(address, mark::RUN | if address == at { 0 } else { mark::NAMED })
         };
-        let characters = || {
-            let units = self.units(within.clone()).zip(at..).take_while(is_free);
-            units
-                .flat_map(|(unit, _)| if is_packed { [Some(unit >> 8), Some(unit & 0xff)] } else { [Some(unit), None] })
-        };
-        let text = || {
-            let characters = characters().flatten();
-            characters.map_while(|character| u8::try_from(character).ok().filter(|&it| prose::is_printable(it)))
-        };
-        text().nth(1)?;
-        let sample: Vec<u8> = text().take(SAMPLE).collect();
-        let ends_in_zero = |length| characters().flatten().nth(length) == Some(0);
-        let needed = if self.is_used(at) { score / 2 } else { score };
-        let reached = prose::score(&sample) + if ends_in_zero(sample.len()) { PAIR } else { 0 };
-        if reached < needed || !(is_fresh || self.is_used(at) || prose::starts_well(&sample)) {
-            return None;
+        let units = self.units(within).zip(at..).take_while(is_free);
+        units.flat_map(move |(unit, _)| unit.to_be_bytes().into_iter().skip(2 - count))
+    }
+
+    fn text(&self, within: Range<i64>) -> impl Iterator<Item = u8> {
+        self.characters(within).take_while(|&character| prose::is_printable(character))
+    }
+
+    fn starts_a_string(&self, within: Range<i64>, score: i32, is_fresh: bool) -> bool {
+        if self.text(within.clone()).nth(1).is_none() {
+            return false;
         }
-        let length = text().count();
-        let padding = (length..(length + 1).next_multiple_of(for_each_unit)).take_while(|&it| ends_in_zero(it)).count();
-        Some((length + padding) / for_each_unit)
+        let (is_used, sample) = (self.is_used(within.start), Vec::from_iter(self.text(within.clone()).take(SAMPLE)));
+        let bonus = if self.characters(within).nth(sample.len()) == Some(0) { PAIR } else { 0 };
+        prose::score(&sample) + bonus >= if is_used { score / 2 } else { score }
+            && (is_fresh || is_used || prose::starts_well(&sample))
+    }
+
+    /// With the zero that ends it, and any that fills its last word.
+    fn size_of_string(&self, within: Range<i64>) -> usize {
+        let (length, in_unit) = (self.text(within.clone()).count(), self.characters_in_unit(within.start));
+        let ending = self.characters(within).skip(length).take(in_unit - length % in_unit);
+        (length + ending.take_while(|&character| character == 0).count()) / in_unit
     }
 }
