@@ -271,6 +271,7 @@ fn bad_input_is_named() {
         ("-t nova odd", 1, "odd number of bytes"),
         ("-t dcpu16 --origin 0xffff four", 1, "room for 1"),
         ("-t audr32 --origin 0xfffffffe four", 1, "room for 2"),
+        ("-t z80 --origin 0x7ffffffd four", 1, "room for 3"),
         ("-t nova --sym sym four", 1, "sym:2"),
         ("-t z80 --sym sym four", 1, "sym:1"),
         ("-t uxn --sym sym four", 1, "cut short"),

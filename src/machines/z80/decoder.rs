@@ -5,8 +5,8 @@ use bstr::ByteSlice;
 use super::isa::{self, Cpu};
 use super::section_limit;
 use crate::decoder::{
-    Decoder, Image, Instruction, Labels, Part, Setup, Style, Symbol, SymbolFault, SymbolKind, hex_address, list, quote,
-    read_symbol_lines, split_string,
+    Decoder, Image, Instruction, Labels, Part, Setup, Style, Symbol, SymbolFault, SymbolKind, check_room, hex_address,
+    list, quote, read_symbol_lines, split_string,
 };
 use crate::syntax::Keyword;
 
@@ -16,7 +16,8 @@ static STYLE: Style = Style { repetition: Some(["rept", "endr"]), ..Style::USUAL
 const LARGEST_SPACE: usize = 0x1_0000;
 
 pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
-    let (cpu, origin) = (setup.cpu.and_then(Cpu::named).unwrap_or(Cpu::Z80), setup.origin.unwrap_or(0).into());
+    let (cpu, origin) = (setup.cpu.and_then(Cpu::named).unwrap_or(Cpu::Z80), i64::from(setup.origin.unwrap_or(0)));
+    check_room(bytes.len(), (1 << 31) - origin as u64, "bytes")?;
     let (size, end) = (i64::from(section_limit(cpu)), origin + bytes.len() as i64);
     let first_bank = (end > origin + size).then_some(origin);
     let mut image = Image::raw(Z80asm { cpu, instructions: isa::Decoder::new(cpu), first_bank }, bytes, origin);
