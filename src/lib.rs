@@ -6,6 +6,7 @@ mod decoder;
 mod description;
 mod dis;
 mod link;
+mod lsp;
 mod machine;
 mod machines;
 mod object;

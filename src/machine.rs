@@ -6,7 +6,7 @@ use crate::decoder::Load;
 use crate::description::Describe;
 use crate::link::{Program, Trace};
 use crate::output::Output;
-use crate::source::{Diagnostics, FileId, Result, Sources, Warning};
+use crate::source::{Diagnostics, FileId, Result, Sources, Span, Warning};
 use crate::threads::Threads;
 
 /// A machine's names for things.
@@ -125,6 +125,25 @@ pub struct Product {
 pub trait Machine {
     /// Reports every fault that it can find. After an error only the product's trace is used.
     fn build<'s>(&'s self, job: &'s Job, sources: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product;
+
+    fn vocabulary(&self) -> Vocabulary;
+}
+
+/// What an editor needs to know of a language, beyond what a trace shows.
+pub struct Vocabulary {
+    /// Each word of a text that is outside comments and strings, and could be a name or one part of a scoped name.
+    /// The span is any in that text.
+    pub words: fn(&[u8], Span) -> Vec<Span>,
+    pub mnemonics: Vec<String>,
+    pub directives: Vec<String>,
+    /// Of mnemonics and directives.
+    pub ignores_case: bool,
+}
+
+impl Vocabulary {
+    pub fn keywords(&self) -> impl Iterator<Item = &String> {
+        self.mnemonics.iter().chain(&self.directives)
+    }
 }
 
 /// The shared flags of `polyasm build` whose meaning is the machine's to judge.

@@ -19,6 +19,8 @@ enum Command {
     Dis(super::dis::Flags),
     /// Print the header, sections, symbols and relocations of a file
     Inspect(super::inspect::Flags),
+    /// Serve an editor, as a language server on standard input and output
+    Lsp,
     /// List the targets with their CPUs, formats, file endings and warnings
     Targets,
 }
@@ -37,6 +39,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Check(flags) => Build { flags, matches, writes: false }.run(),
         Command::Dis(flags) => super::dis::run(flags),
         Command::Inspect(flags) => super::inspect::run(&flags),
+        Command::Lsp => console::serve_editor(),
         Command::Targets => console::print(targets::list()),
     }
 }

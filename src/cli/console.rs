@@ -52,3 +52,9 @@ pub fn refuse_command_line(message: impl Display, advice: &str) -> ExitCode {
 pub fn print_error(text: String) {
     _ = anstream::stderr().write_all(text.as_bytes());
 }
+
+/// The protocol asks for a failure if the editor leaves without a shutdown.
+pub fn serve_editor() -> ExitCode {
+    let is_orderly = crate::lsp::serve(io::BufReader::new(io::stdin()), io::stdout()).unwrap_or(false);
+    if is_orderly { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Layout, Linker, Patched, Step};
-use crate::object::{Address, Content, FragmentRef, Module, ModuleId, Notes, SymbolRef, Unit, resolve};
+use crate::object::{Address, Content, FragmentRef, Module, ModuleId, Notes, SymbolRef, Unit, Value, resolve};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Trace {
     pub lines: Vec<TracedLine>,
     pub sections: Vec<Extent>,
     pub names: Vec<Name>,
+    /// Otherwise the addresses come from a trial link of what is to be an object or a library.
+    pub is_final: bool,
 }
 
 impl Trace {
@@ -95,7 +97,7 @@ impl Linker<'_, '_> {
             }
         }
         lines.retain(|line| !line.bytes.is_empty());
-        Trace { unit, memory, lines, names: self.names(layout, &extents), sections: extents.list }
+        Trace { unit, memory, lines, names: self.names(layout, &extents), sections: extents.list, is_final: true }
     }
 
     fn notes(&self) -> impl Iterator<Item = (ModuleId, &Notes<'_>)> {
@@ -137,6 +139,11 @@ impl Linker<'_, '_> {
         for (module, symbols) in self.modules.iter_enumerated().map(|(id, module)| (id, &module.symbols)) {
             for (id, symbol) in symbols.iter_enumerated().filter(|(_, symbol)| symbol.is_defined_here()) {
                 let (at, place) = (SymbolRef { module, symbol: id }, symbol.value.location());
+                let uses = uses.remove(&at).unwrap_or_default();
+                // A name that turned out to be undefined has only its first use for a place.
+                if symbol.value == Value::Failed && uses.contains(&symbol.span) {
+                    continue;
+                }
                 names.push(Name {
                     name: symbol.name.to_vec(),
                     kind: if place.is_some() { NameKind::Label } else { NameKind::Constant },
@@ -145,7 +152,7 @@ impl Linker<'_, '_> {
                         extents.of_fragment.get(&FragmentRef { module, fragment: it.fragment }).copied()
                     }),
                     definition: symbol.span,
-                    uses: uses.remove(&at).unwrap_or_default(),
+                    uses,
                 });
             }
         }

@@ -34,7 +34,7 @@ pub(super) fn read<'c>(path: &Path, flags: &'c Command, diagnostics: &mut Diagno
 fn parse<'s>(path: &Path, sources: &'s Sources) -> Result<(DeTable<'s>, Span)> {
     let file = sources.read_input(path)?;
     let start = Span::start_of(file, ChainId::ROOT);
-    let text = str::from_utf8(sources.source_text(file)?)
+    let text = str::from_utf8(sources.text(file))
         .map_err(|error| Diagnostic::error(start.at(error.valid_up_to()..error.valid_up_to()), "this is not UTF-8"))?;
     let table = DeTable::parse(text)
         .map_err(|error| Diagnostic::error(start.at(error.span().unwrap_or_default()), error.message()))?;

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::Identity;
 
 /// An editor's texts, by [`canonical`] path. They hide the files on disk.
-pub type Unsaved = HashMap<PathBuf, Arc<String>>;
+pub type Unsaved = HashMap<PathBuf, Arc<Vec<u8>>>;
 
 /// The one spelling of a path, even if its last parts do not exist yet.
 pub fn canonical(path: &Path) -> PathBuf {
@@ -21,7 +21,7 @@ pub fn canonical(path: &Path) -> PathBuf {
 
 #[derive(Clone, PartialEq)]
 pub(super) enum State {
-    Unsaved(Arc<String>),
+    Unsaved(Arc<Vec<u8>>),
     /// An editor that saves by renaming changes the identity.
     Saved {
         identity: Identity,

@@ -41,6 +41,8 @@ struct File {
     line_starts: OnceLock<Vec<u32>>,
     numbering: Numbering,
     is_product: AtomicBool,
+    /// It has been read as text, and not only as bytes.
+    is_source: AtomicBool,
 }
 
 enum Numbering {
@@ -98,7 +100,7 @@ impl Sources {
         self.unsaved(path).is_some() || path.metadata().is_ok_and(|metadata| !metadata.is_dir())
     }
 
-    fn unsaved(&self, path: &Path) -> Option<Arc<String>> {
+    fn unsaved(&self, path: &Path) -> Option<Arc<Vec<u8>>> {
         if let State::Unsaved(text) = self.snapshot()?.look_at(path) { Some(text) } else { None }
     }
 
@@ -108,7 +110,7 @@ impl Sources {
             return Ok(file);
         }
         let (bytes, identity) = match self.unsaved(path) {
-            Some(text) => (text.as_bytes().to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it))),
+            Some(text) => (text.to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it))),
             None => read_within_limit(path)?,
         };
         Ok(*by_path()
@@ -156,6 +158,7 @@ impl Sources {
             line_starts: OnceLock::new(),
             numbering,
             is_product: false.into(),
+            is_source: false.into(),
         }))
     }
 
@@ -197,7 +200,12 @@ impl Sources {
         if UTF16_BOMS.iter().any(|bom| self.bytes(file).starts_with(bom)) {
             return Err(Diagnostic::error(self.path(file), "the file is in UTF-16").help("save it as UTF-8"));
         }
+        self.file(file).is_source.store(true, Ordering::Relaxed);
         Ok(self.text(file))
+    }
+
+    pub fn is_source(&self, file: FileId) -> bool {
+        self.file(file).is_source.load(Ordering::Relaxed)
     }
 
     pub fn spelling(&self, span: Span) -> &[u8] {
@@ -211,6 +219,11 @@ impl Sources {
         let whole_word = |&at: &usize| !in_word(at.wrapping_sub(1)) && !in_word(at + name.len());
         let found = text.find_iter(name).find(whole_word).map(|at| span.start as usize + at);
         found.map_or(span, |start| span.at(start..start + name.len()))
+    }
+
+    /// Every file that was read by its path, unsaved ones too.
+    pub fn paths_read(&self) -> Vec<(PathBuf, FileId)> {
+        self.by_path.lock().expect("no thread panics with the lock held").clone().into_iter().collect()
     }
 
     /// The regular files that were read.

@@ -98,6 +98,11 @@ impl<T: Copy, const SLOTS: usize> KeywordMap<T, SLOTS> {
         self.keys.iter().zip(&self.values).filter_map(|(&key, &value)| Some((key, value?)))
     }
 
+    /// In no useful order.
+    pub fn keys(&self) -> impl Iterator<Item = Keyword> {
+        self.iter().map(|(key, _)| key)
+    }
+
     /// The slot that holds `key`, or else the empty one where it would go.
     #[inline]
     const fn slot(&self, key: Keyword) -> usize {

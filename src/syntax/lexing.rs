@@ -179,3 +179,13 @@ pub fn double_quoted(operand: Cursor, escape: Escape) -> Result<Vec<u8>> {
 pub fn check_tokens(statement: &[Token]) -> Result<()> {
     statement.iter().find(|token| matches!(token.kind, Kind::Invalid(_))).map_or(Ok(()), |it| Err(it.unexpected("")))
 }
+
+/// Every name in `text`. `lex_line` adds the tokens of the line at an offset, and gives the start of the next.
+pub fn names_in<'s>(text: &'s [u8], mut lex_line: impl FnMut(usize, &mut Vec<Token<'s>>) -> usize) -> Vec<Span> {
+    let (mut names, mut tokens, mut start) = (Vec::new(), Vec::new(), 0);
+    while start < text.len() {
+        start = lex_line(start, &mut tokens);
+        names.extend(tokens.drain(..).filter(|token| token.kind == Kind::Name).map(|token| token.span));
+    }
+    names
+}

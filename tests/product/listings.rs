@@ -231,3 +231,14 @@ fn a_failed_build_writes_no_listing_and_none_replaces_a_source() {
     assert!(!sandbox.path("list").exists());
     assert!(sandbox.fail("polyasm build good.tal --map good.tal", 1).contains("would replace a source"));
 }
+
+#[test]
+fn the_line_map_follows_line_markers_and_leaves_out_objects() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.z80", "section code\nc_line 70, \"a.c\"\nnop\nnop").write("b.z80", "section code\nret");
+    sandbox.succeed("polyasm build b.z80 -f obj --line-map lines");
+    assert_eq!(line_map(&sandbox)["lines"], json!([]));
+    sandbox.succeed("polyasm build -t z80 b.o a.z80 --line-map lines");
+    let entry = json!({ "address": 1, "size": 2, "kind": "code", "section": "code", "file": "a.c", "line": 70 });
+    assert_eq!(line_map(&sandbox)["lines"], json!([entry]));
+}

@@ -12,6 +12,7 @@ mod dis;
 mod formats;
 mod inspect;
 mod listings;
+mod lsp;
 mod nova;
 mod project_file;
 mod uxn;

@@ -63,6 +63,12 @@ impl Directive {
     }
 }
 
+/// One way to write each directive.
+pub fn spellings() -> impl Iterator<Item = String> {
+    let dotted = AFTER_DOT.keys().chain(syntax::Directive::names()).map(|name| format!(".{name}"));
+    dotted.chain(AFTER_HASH.keys().map(|name| format!("#{name}")))
+}
+
 #[inline]
 pub fn named(word: &Token) -> Option<Directive> {
     let (mark, name) = lexer::split_directive(word).filter(|(_, name)| lexer::is_lower_case(name))?;

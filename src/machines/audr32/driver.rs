@@ -6,7 +6,7 @@ use super::assembler::Assembler;
 use super::image::{DWORD, Image};
 use super::{Audr32, GRAMMAR, MEMORY_BYTES, MF, warnings};
 use crate::link::{Linker, Program, Segment};
-use crate::machine::{Job, Machine, Product};
+use crate::machine::{Job, Machine, Product, Vocabulary};
 use crate::object::{Fixup, FragmentId, Location, Module, Node, SymbolId, Unit, Value};
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Sources, Span, limits};
 use crate::syntax::{MacroLayer, NameKey};
@@ -26,6 +26,10 @@ impl Machine for Audr32 {
         }
         let product = self.link(&mut image, job, diagnostics);
         diagnostics.report(product).unwrap_or_default()
+    }
+
+    fn vocabulary(&self) -> Vocabulary {
+        super::vocabulary::vocabulary()
     }
 }
 

@@ -12,6 +12,7 @@ mod instruction;
 mod isa;
 mod lexer;
 mod symbols;
+mod vocabulary;
 
 use crate::machine::{Choices, Configure, Format, Machine, Target, parse_flag_number};
 use crate::syntax::Grammar;

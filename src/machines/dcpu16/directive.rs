@@ -64,6 +64,12 @@ static MARKED: KeywordMap<Directive, 128> = KeywordMap::new(&[
 static BARE: KeywordMap<Directive, 8> =
     KeywordMap::new(&[("dat", C_DATA), ("db", C_DATA), ("resw", Directive::Fill), ("org", Directive::Origin)]);
 
+/// One way to write each directive.
+pub fn spellings() -> impl Iterator<Item = String> {
+    let marked = MARKED.keys().chain(crate::syntax::Directive::names()).map(|name| format!(".{name}"));
+    marked.chain(BARE.keys().map(|name| name.to_string()))
+}
+
 #[inline]
 pub fn named(word: &Token) -> Option<Directive> {
     match word.text {

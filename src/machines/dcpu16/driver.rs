@@ -9,7 +9,7 @@ use super::overlay::Paging;
 use super::report::{Linked, Reporter};
 use super::{Dcpu16, Loader, MEMORY_WORDS, RAW_LOW_FIRST, bind, check, gc, overlay, short_literals};
 use crate::link::{Layout, Plan, Program, ProgramSymbol};
-use crate::machine::{Job, Machine, Product};
+use crate::machine::{Job, Machine, Product, Vocabulary};
 use crate::object::{Address, Module, ModuleId, SymbolRef, Unit, Visibility};
 use crate::source::{Diagnostic, Diagnostics, FileId, Result, Sources};
 use crate::syntax::NameKey;
@@ -37,6 +37,10 @@ impl Machine for Dcpu16 {
         let quick = is_plain.then(|| self.build_at(Grain::Runs, &files, job, diagnostics)).flatten();
         quick.or_else(|| self.build_at(Grain::Statements, &files, job, diagnostics)).unwrap_or_default()
     }
+
+    fn vocabulary(&self) -> Vocabulary {
+        super::vocabulary::vocabulary()
+    }
 }
 
 impl Dcpu16 {
@@ -50,9 +54,12 @@ impl Dcpu16 {
     ) -> Option<Product> {
         let (mut set, mut product) = (self.assemble_all(files, job, grain, diagnostics), Product::default());
         let sources = diagnostics.sources();
-        if diagnostics.has_fatal_error() {
-            return Some(product);
-        }
+        // After a fatal error the link serves only the trace: what seems wrong from here on may not be.
+        let diagnostics = match diagnostics.has_fatal_error() {
+            true if job.is_traced => &mut Diagnostics::new(sources),
+            true => return Some(product),
+            false => diagnostics,
+        };
         if let Some(report) = self.report.filter(|report| report.only_parses()) {
             // Binding gives names their full forms. Its faults are not these reports' concern.
             bind::bind(&mut set.modules, &set.outlines, self.is_relaxed, &mut Diagnostics::new(sources));

@@ -19,6 +19,7 @@ mod overlay;
 mod report;
 mod sequence;
 mod short_literals;
+mod vocabulary;
 
 use std::path::PathBuf;
 

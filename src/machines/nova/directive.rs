@@ -54,6 +54,11 @@ pub fn named(word: &Token) -> Option<Directive> {
     spelt(word.text)
 }
 
+/// One way to write each directive.
+pub fn spellings() -> impl Iterator<Item = String> {
+    DIRECTIVES.keys().chain(syntax::Directive::names()).map(|name| format!(".{name}"))
+}
+
 #[inline]
 pub fn spelt(word: &[u8]) -> Option<Directive> {
     let [mark @ (b'.' | b'#'), ref name @ ..] = *word else { return None };

@@ -12,7 +12,7 @@ use super::settle::Settled;
 use super::tape::{Run, Tape, console_text};
 use super::{AOUT, CONSOLE, GRAMMAR, Nova, RAW, STARTING_TAPE, TAPE, directive};
 use crate::link::{Linker, Program};
-use crate::machine::{Job, Machine, Product};
+use crate::machine::{Job, Machine, Product, Vocabulary};
 use crate::object::{Address, Unit};
 use crate::source::limits::Limit;
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Sources, Span};
@@ -42,6 +42,10 @@ impl Machine for Nova {
         let is_replaceable = |(file, object): &&(_, Option<_>)| object.is_some() || sources.path(*file) == "a.out";
         inputs.iter().filter(is_replaceable).for_each(|&(file, _)| sources.mark_as_product(file));
         product
+    }
+
+    fn vocabulary(&self) -> Vocabulary {
+        super::vocabulary::vocabulary()
     }
 }
 

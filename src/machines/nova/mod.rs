@@ -24,6 +24,7 @@ mod pool;
 mod scope;
 mod settle;
 mod tape;
+mod vocabulary;
 
 pub use self::isa::Cpu;
 use crate::machine::{Choices, Configure, Format, Machine, Target};

@@ -23,6 +23,7 @@ mod symbols;
 mod tile;
 mod tokens;
 mod trace;
+mod vocabulary;
 mod warnings;
 
 use assembly::Assembly;
@@ -33,7 +34,7 @@ use run::Run;
 pub use symbols::SymbolForm;
 
 use crate::link::{Program, Segment};
-use crate::machine::{Choices, Configure, Format, Job, Machine, Product, Target};
+use crate::machine::{Choices, Configure, Format, Job, Machine, Product, Target, Vocabulary};
 use crate::object::{Address, Unit};
 use crate::source::{Diagnostic, Diagnostics, Sources};
 
@@ -99,6 +100,10 @@ impl Machine for Uxn {
         let product = self.product(job, main, expanded);
         diagnostics.append(run.diagnostics);
         product
+    }
+
+    fn vocabulary(&self) -> Vocabulary {
+        vocabulary::vocabulary()
     }
 }
 

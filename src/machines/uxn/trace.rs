@@ -158,7 +158,7 @@ impl Assembly<'_, '_> {
                 lines.extend(lines_of(emissions, item.piece.bytes(), address, EXPANDED));
             }
         }
-        Some(Trace { unit: Unit::Byte, memory: memory_end - u64::from(RESET), lines, sections, names })
+        Some(Trace { unit: Unit::Byte, memory: memory_end - u64::from(RESET), lines, sections, names, is_final: true })
     }
 }
 

@@ -210,6 +210,7 @@ impl<'s> Batch<'_, 's> {
             let mut own_table = SectionTable::new(self.origin);
             objects.iter().for_each(|object| _ = own_table.add(object, Provenance::Source));
             _ = link(objects.clone(), own_table, job, Some(trace), &mut Diagnostics::new(diagnostics.sources()));
+            trace.iter_mut().for_each(|trace| trace.is_final = false);
         }
         if diagnostics.has_errors() {
             return Ok(Reached::Nothing);

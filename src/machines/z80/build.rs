@@ -11,7 +11,7 @@ use super::isa::{Cpu, Mode};
 use super::link::{LinkOptions, Placing};
 use super::paths::section_binary;
 use super::{LIBRARY, OBJECT, RAW, TARGET, m4};
-use crate::machine::{Choices, Configure, Job, Machine, Product, Target, parse_flag_number};
+use crate::machine::{Choices, Configure, Job, Machine, Product, Target, Vocabulary, parse_flag_number};
 use crate::output::Output;
 use crate::source::{Diagnostic, Diagnostics, Result, Sources};
 
@@ -143,6 +143,10 @@ impl Machine for Z80 {
         };
         let Made { goal, trace, .. } = batch.run(diagnostics);
         Product { trace, ..product(goal, job) }
+    }
+
+    fn vocabulary(&self) -> Vocabulary {
+        super::vocabulary::vocabulary(self.options.mode.cpu)
     }
 }
 

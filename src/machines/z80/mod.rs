@@ -17,6 +17,7 @@ mod object;
 pub mod paths;
 mod section_table;
 mod symbol_files;
+mod vocabulary;
 
 pub use self::asm::{ListingStyle, Options};
 pub use self::batch::{Batch, Goal, Input, Made, Reached, SourceFiles};

@@ -65,6 +65,10 @@ impl Directive {
         ("end", Self::End),
     ]);
 
+    pub fn names() -> impl Iterator<Item = Keyword> {
+        Self::ALL.keys()
+    }
+
     #[inline]
     pub fn named(word: &[u8]) -> Option<Self> {
         static DIRECTIVES: KeywordMap<Directive, 64> = Directive::ALL;

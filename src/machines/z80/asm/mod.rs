@@ -30,6 +30,7 @@ use foldhash::HashMap;
 
 use self::conditions::Conditions;
 pub use self::counters::{Counters, assemble_in_order};
+pub use self::directive::DIRECTIVES;
 use self::groups::Group;
 use self::listing::Listing;
 pub use self::listing::ListingStyle;

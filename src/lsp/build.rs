@@ -1,0 +1,172 @@
+//! One run of the assembler, kept for as long as its files do not change.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+use lsp_types::{Location, Position, Range};
+
+use super::diagnostics;
+use super::documents::Documents;
+use super::index::Index;
+use super::text::{Encoding, Lines};
+use crate::link::Trace;
+use crate::machine::Job;
+use crate::project::{PROJECT_FILE, Project, Request};
+use crate::source::{ChainId, Diagnostics, FileId, Snapshot, Sources, Span, Unsaved, canonical};
+
+#[derive(Clone, PartialEq)]
+pub struct Goal {
+    /// Where the build is started.
+    pub folder: PathBuf,
+    pub has_project_file: bool,
+    /// In place of the project's sources.
+    pub source: Option<PathBuf>,
+    pub fallback_target: Option<String>,
+}
+
+impl Goal {
+    /// Nothing if there is a fault, or nothing to build.
+    fn request(&self, faults: &mut Diagnostics) -> Option<Request> {
+        let arguments = [OsStr::new("--")].into_iter().chain(self.source.as_deref().map(Path::as_os_str));
+        let command_line = Project::flags().try_get_matches_from(arguments).ok()?;
+        let mut project = Project::new(&command_line, self.has_project_file.then_some(Path::new(PROJECT_FILE)), faults);
+        project.settings.sources.first()?;
+        project.settings.target = project.settings.target.or(self.fallback_target.clone());
+        let request = faults.report(project.into_request())?;
+        let job = Job { is_traced: false, runs_programs: false, ..request.job };
+        Some(Request { job, views: Vec::new(), ..request })
+    }
+
+    /// Languages look for files in the current folder. The server runs one build at a time, so it can move there.
+    fn enter(&self) {
+        _ = env::set_current_dir(&self.folder);
+    }
+}
+
+/// A file that the editor can show.
+struct File {
+    path: PathBuf,
+    is_open: bool,
+    lines: OnceCell<Lines>,
+}
+
+pub struct Build {
+    pub goal: Goal,
+    pub sources: Sources,
+    pub diagnostics: BTreeMap<PathBuf, Vec<lsp_types::Diagnostic>>,
+    /// Some of the source has not been read.
+    pub is_cut_short: bool,
+    request: Option<Request>,
+    files: HashMap<FileId, File>,
+    /// By canonical path. Of a file that was read under several spellings, one stands for all.
+    ids: HashMap<PathBuf, FileId>,
+    encoding: Encoding,
+    index: OnceCell<Option<Index>>,
+}
+
+impl Build {
+    pub fn new(goal: Goal, unsaved: Unsaved, documents: &Documents) -> Self {
+        goal.enter();
+        let sources = Sources::watched(Snapshot::with(unsaved));
+        let mut faults = Diagnostics::new(&sources);
+        let request = goal.request(&mut faults);
+        let mut messages = Vec::from_iter(faults.iter().cloned());
+        if let Some(request) = &request {
+            messages.extend(request.build(&sources).diagnostics.iter().cloned());
+        }
+        let file = |(path, id): (PathBuf, _)| {
+            let path = canonical(&path);
+            (id, File { is_open: documents.open.contains_key(&path), path, lines: OnceCell::new() })
+        };
+        let files: HashMap<_, _> = sources.paths_read().into_iter().map(file).collect();
+        let mut build = Self {
+            ids: files.iter().map(|(&id, file)| (file.path.clone(), id)).collect(),
+            is_cut_short: messages.iter().any(|message| message.is_fatal),
+            diagnostics: BTreeMap::new(),
+            encoding: documents.encoding,
+            index: OnceCell::new(),
+            goal,
+            sources,
+            request,
+            files,
+        };
+        build.diagnostics = diagnostics::by_file(&messages, &build, documents);
+        build
+    }
+
+    pub fn is_current(&self, unsaved: &Unsaved) -> bool {
+        self.sources.snapshot().is_some_and(|snapshot| snapshot.is_current(unsaved))
+    }
+
+    /// Assembles once more, from the same texts.
+    pub fn trace(&self) -> Option<Trace> {
+        let Request { machine, job, .. } = self.request.as_ref()?;
+        self.goal.enter();
+        machine
+            .build(&Job { is_traced: true, ..job.clone() }, &self.sources, &mut Diagnostics::new(&self.sources))
+            .trace
+    }
+
+    pub fn index(&self) -> Option<&Index> {
+        let make = || Some(Index::new(self, self.request.as_ref()?.machine.vocabulary(), self.trace()));
+        self.index.get_or_init(make).as_ref()
+    }
+
+    pub fn reads(&self, path: &Path) -> bool {
+        self.ids.contains_key(path)
+    }
+
+    /// The start of each file that was read as source.
+    pub fn source_files(&self) -> impl Iterator<Item = Span> {
+        let read = self.files.keys().filter(|&&file| self.sources.is_source(file));
+        read.filter_map(|&file| self.place(Span::start_of(file, ChainId::ROOT)))
+    }
+
+    /// The file that takes the messages which belong to no other.
+    pub fn home(&self) -> PathBuf {
+        let first = self.request.as_ref().map(|request| canonical(&request.job.inputs[0])).filter(|it| self.reads(it));
+        self.goal.source.clone().or(first).unwrap_or_else(|| canonical(&self.goal.folder.join(PROJECT_FILE)))
+    }
+
+    /// The same text in a form that can be compared: with no chain and no line marker. Nothing if it is in no file.
+    pub fn place(&self, span: Span) -> Option<Span> {
+        Some(Span { file: self.ids[self.path(span)?], chain: ChainId::ROOT, ..span })
+    }
+
+    pub fn path(&self, span: Span) -> Option<&Path> {
+        Some(&self.files.get(&self.sources.real(span.file))?.path)
+    }
+
+    /// Bytes of the file at `path`, as a [place](Self::place).
+    pub fn span(&self, path: &Path, range: std::ops::Range<usize>) -> Option<Span> {
+        Some(Span::start_of(*self.ids.get(path)?, ChainId::ROOT).at(range))
+    }
+
+    pub fn cursor(&self, path: &Path, position: Position) -> Option<Span> {
+        let file = self.span(path, 0..0)?;
+        let (lines, text, mark) = self.shown(file)?;
+        let offset = lines.offset(text, position).saturating_sub(mark);
+        Some(file.at(offset..offset))
+    }
+
+    pub fn range(&self, span: Span) -> Option<Range> {
+        let (lines, text, mark) = self.shown(span)?;
+        let [start, end] = [span.start, span.end].map(|offset| lines.position(text, mark + offset as usize));
+        Some(Range::new(start, end))
+    }
+
+    pub fn location(&self, span: Span, documents: &Documents) -> Option<Location> {
+        Some(Location::new(documents.uri_of(self.path(span)?), self.range(span)?))
+    }
+
+    /// A file's text as the editor has it, and the length of the byte-order mark in that, which spans do not count.
+    fn shown(&self, span: Span) -> Option<(&Lines, &[u8], usize)> {
+        let (file, text) = (self.files.get(&self.sources.real(span.file))?, self.sources.text(span.file));
+        let shown = if file.is_open { self.sources.bytes(span.file) } else { text };
+        Some((file.lines.get_or_init(|| Lines::of(shown, self.encoding)), shown, shown.len() - text.len()))
+    }
+}

@@ -1,0 +1,64 @@
+//! The names, mnemonics and directives that could stand at the cursor. The editor narrows them down.
+
+use bstr::ByteSlice;
+use foldhash::HashSet;
+use lsp_types::{CompletionItem, CompletionItemKind, CompletionParams, CompletionResponse, TextEdit};
+
+use super::build::Build;
+use super::index::Index;
+use super::workspace::Workspace;
+use crate::link::NameKind;
+use crate::source::Span;
+
+pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<CompletionResponse> {
+    let (build, cursor) = workspace.cursors(&params.text_document_position).next()?;
+    let (index, mut seen) = (build.index()?, HashSet::default());
+    let word = word_so_far(cursor, index, build);
+    let before = &build.sources.text(cursor.file)[..word.start as usize];
+    let spelling = build.sources.spelling(word);
+    let is_in_capitals = spelling.iter().any(u8::is_ascii_uppercase) && !spelling.iter().any(u8::is_ascii_lowercase);
+    let item = |(label, kind, detail): (String, _, &str)| {
+        // A mark or a scope that has been typed is part of what is replaced.
+        let typed = (1..label.len()).rfind(|&it| {
+            !label.as_bytes()[it - 1].is_ascii_alphanumeric() && before.ends_with(&label.as_bytes()[..it])
+        });
+        let range = build.range(Span { start: word.start - typed.unwrap_or(0) as u32, ..word })?;
+        let text_edit = Some(TextEdit::new(range, label.clone()).into());
+        Some(CompletionItem { label, kind: Some(kind), detail: Some(detail.into()), text_edit, ..Default::default() })
+    };
+    let all = names(index, cursor).chain(keywords(index, is_in_capitals));
+    Some(Vec::from_iter(all.filter(|(label, ..)| seen.insert(label.clone())).filter_map(item)).into())
+}
+
+/// Half a name may not be a word yet: on Uxn, `fa` is a number.
+fn word_so_far(cursor: Span, index: &Index, build: &Build) -> Span {
+    let before = &build.sources.text(cursor.file)[..cursor.start as usize];
+    let letters = || before.iter().rev().take_while(|byte| byte.is_ascii_alphanumeric()).count() as u32;
+    Span { start: index.word_at(cursor).map_or_else(|| cursor.start - letters(), |word| word.start), ..cursor }
+}
+
+type Choice = (String, CompletionItemKind, &'static str);
+
+/// A name with a scope is offered both in full and by its stem.
+fn names(index: &Index, cursor: Span) -> impl Iterator<Item = Choice> {
+    index.symbols.iter().flat_map(move |symbol| {
+        let name = index.name(symbol);
+        let (kind, detail) = match name.kind {
+            NameKind::Label => (CompletionItemKind::FUNCTION, "label"),
+            NameKind::Constant => (CompletionItemKind::CONSTANT, "constant"),
+            NameKind::Macro => (CompletionItemKind::OPERATOR, "macro"),
+        };
+        let full = ((index.vocabulary.words)(&name.name, cursor).len() > 1).then_some(&name.name);
+        full.into_iter().chain([&symbol.stem]).map(move |label| (label.to_str_lossy().into_owned(), kind, detail))
+    })
+}
+
+fn keywords(index: &Index, is_in_capitals: bool) -> impl Iterator<Item = Choice> {
+    let vocabulary = &index.vocabulary;
+    let lists = [(&vocabulary.mnemonics, "instruction"), (&vocabulary.directives, "directive")];
+    let spelt =
+        move |word: &String| if is_in_capitals && vocabulary.ignores_case { word.to_uppercase() } else { word.clone() };
+    lists
+        .into_iter()
+        .flat_map(move |(list, detail)| list.iter().map(move |it| (spelt(it), CompletionItemKind::KEYWORD, detail)))
+}

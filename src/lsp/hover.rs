@@ -1,0 +1,73 @@
+//! A name's value, and a statement's bytes and cycles.
+
+use bstr::ByteSlice;
+use lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
+
+use super::build::Build;
+use super::workspace::Workspace;
+use crate::link::{Name, NameKind, Trace, TracedLine};
+use crate::object::Content;
+use crate::source::Span;
+
+/// A line of a macro has bytes and values for each call.
+const READINGS_SHOWN: usize = 4;
+const BYTES_SHOWN: usize = 32;
+
+pub fn hover(workspace: &Workspace, params: HoverParams) -> Option<Hover> {
+    workspace.cursors(&params.text_document_position_params).find_map(|(build, cursor)| {
+        let index = build.index()?;
+        let symbols = index.word_near(cursor, build).into_iter().flat_map(|word| index.symbols_at(word));
+        let mut names = Vec::from_iter(symbols.flat_map(|symbol| index.names(symbol)).map(describe_name));
+        names.dedup();
+        let trace = index.trace.as_ref()?;
+        let statements = statements_at(cursor, trace, build);
+        let statements = statements.iter().map(|statements| describe_bytes(statements, trace));
+        let value = [abridged(names.into_iter()), abridged(statements)].concat().join("\n");
+        let contents = (!value.is_empty()).then_some(MarkupContent { kind: MarkupKind::PlainText, value })?;
+        Some(Hover { contents: HoverContents::Markup(contents), range: None })
+    })
+}
+
+fn abridged(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
+    let more = lines.len().saturating_sub(READINGS_SHOWN);
+    lines.take(READINGS_SHOWN).chain((more > 0).then(|| format!("and {more} more"))).collect()
+}
+
+fn describe_name(name: &Name) -> String {
+    let kind = match name.kind {
+        NameKind::Label => "label",
+        NameKind::Constant => "constant",
+        NameKind::Macro => "macro",
+    };
+    let sign = |value: i64| if value < 0 { "-" } else { "" };
+    let value = name.value.map(|value| format!(" = {}{:#06x} ({value})", sign(value), value.unsigned_abs()));
+    format!("{kind} {}{}", name.name.as_bstr(), value.unwrap_or_default())
+}
+
+/// For each time that the statement or macro call under the cursor was read, what it emitted.
+fn statements_at<'t>(cursor: Span, trace: &'t Trace, build: &Build) -> Vec<Vec<&'t TracedLine>> {
+    let is_under_cursor = |span: &Span| {
+        (span.start..=span.end).contains(&cursor.start) && build.place(*span).is_some_and(|it| it.file == cursor.file)
+    };
+    let mut readings: Vec<(Span, Vec<&TracedLine>)> = Vec::new();
+    for line in &trace.lines {
+        let call = build.sources.outermost_call(line.span).filter(is_under_cursor);
+        let Some(origin) = call.or(Some(line.span).filter(is_under_cursor)) else { continue };
+        let follows = |last: &TracedLine| last.address + trace.unit.count(last.bytes.len()) as u64 == line.address;
+        match readings.last_mut() {
+            Some((last, lines)) if call == Some(*last) && follows(lines[lines.len() - 1]) => lines.push(line),
+            _ => readings.push((origin, vec![line])),
+        }
+    }
+    readings.into_iter().map(|(_, lines)| lines).collect()
+}
+
+fn describe_bytes(statements: &[&TracedLine], trace: &Trace) -> String {
+    let bytes = Vec::from_iter(statements.iter().flat_map(|statement| &statement.bytes).copied().take(BYTES_SHOWN + 1));
+    let (shown, rest) = bytes.split_at(bytes.len().min(BYTES_SHOWN));
+    let cycles = match statements {
+        [TracedLine { content: Content::Code(Some(cycles)), .. }] => format!(", cycles: {cycles}"),
+        _ => String::new(),
+    };
+    format!("{}: {}{}{cycles}", statements[0].address, trace.unit.hex(shown), if rest.is_empty() { "" } else { " ..." })
+}

@@ -1,0 +1,166 @@
+//! Which words of the source mean which symbol.
+//!
+//! The trace says where each name was used, but not always where it was typed. A scoped name is spelt only in part:
+//! that part, its last word, is its *stem*. A macro's argument is used at the parameter, and typed in the call. And the
+//! assembler never sees a skipped branch, a macro that nobody calls or the rest of a faulty line. So the index first
+//! lists every word of every source. The trace claims most of them. A word that is left over goes to the symbol with
+//! that stem, if there is only one.
+
+use std::collections::hash_map::Entry;
+
+use bstr::ByteSlice;
+use foldhash::{HashMap, HashSet};
+
+use super::build::Build;
+use crate::link::{Name, Trace};
+use crate::machine::Vocabulary;
+use crate::source::{Span, Via};
+
+/// An argument that is handed down through more calls than this is left over.
+const CALLS_SEARCHED: usize = 16;
+
+/// The names that share a definition: a macro's label has one for each call, a header's constant one for each module.
+pub struct Symbol {
+    /// Indices into [`Trace::names`].
+    names: Vec<usize>,
+    pub stem: Vec<u8>,
+    /// Absent if it comes from a flag or an object.
+    pub definition: Option<Span>,
+    /// In order, with the definition.
+    pub mentions: Vec<Span>,
+}
+
+pub struct Index {
+    pub vocabulary: Vocabulary,
+    pub trace: Option<Trace>,
+    pub symbols: Vec<Symbol>,
+    /// The words that belong to no symbol.
+    pub strays: Vec<Span>,
+    words: Words,
+}
+
+impl Index {
+    pub fn new(build: &Build, vocabulary: Vocabulary, trace: Option<Trace>) -> Self {
+        let words = Words::of(build, &vocabulary);
+        let mut index = Self { vocabulary, trace: None, symbols: Vec::new(), strays: Vec::new(), words };
+        index.claim(trace.as_ref().map_or(&[], |trace| &trace.names), build);
+        index.adopt_strays(build);
+        for symbol in &mut index.symbols {
+            symbol.mentions.sort_unstable_by_key(order);
+            symbol.mentions.dedup();
+        }
+        Self { trace, ..index }
+    }
+
+    fn claim(&mut self, names: &[Name], build: &Build) {
+        let mut by_definition = HashMap::default();
+        for (number, name) in names.iter().enumerate() {
+            let (stem, definition) = self.stem_and_definition(name, build);
+            let known = definition.map(|definition| *by_definition.entry(definition).or_insert(self.symbols.len()));
+            let at = known.unwrap_or(self.symbols.len());
+            if at == self.symbols.len() {
+                let mentions = Vec::from_iter(definition);
+                self.symbols.push(Symbol { names: Vec::new(), stem: stem.to_vec(), definition, mentions });
+            }
+            self.symbols[at].names.push(number);
+            self.symbols[at].mentions.extend(name.uses.iter().flat_map(|&span| self.words.typed(stem, span, build)));
+        }
+    }
+
+    fn stem_and_definition<'a>(&self, name: &'a Name, build: &'a Build) -> (&'a [u8], Option<Span>) {
+        let last_word = (self.vocabulary.words)(&name.name, name.definition).pop();
+        let stem = last_word.map_or(&name.name[..], |word| &name.name[word.range()]);
+        // A machine may have made the full name in a way that its own language cannot spell.
+        let spelt = || {
+            let word = self.words.within(build.place(name.definition)?).last()?;
+            name.name.contains_str(build.sources.spelling(*word)).then_some(*word)
+        };
+        match self.words.typed(stem, name.definition, build).first().copied().or_else(spelt) {
+            Some(word) => (build.sources.spelling(word), Some(word)),
+            None => (stem, None),
+        }
+    }
+
+    fn adopt_strays(&mut self, build: &Build) {
+        let claimed: HashSet<Span> = self.symbols.iter().flat_map(|symbol| &symbol.mentions).copied().collect();
+        let mut owners = HashMap::default();
+        for (number, symbol) in self.symbols.iter().enumerate() {
+            match owners.entry(symbol.stem.clone()) {
+                Entry::Vacant(entry) => _ = entry.insert(Some(number)),
+                Entry::Occupied(mut entry) => _ = entry.insert(None),
+            }
+        }
+        let keywords = HashSet::from_iter(self.vocabulary.keywords().map(|it| it.as_bytes().to_ascii_lowercase()));
+        owners.retain(|stem, _| !keywords.contains(&stem.to_ascii_lowercase()));
+        for &word in self.words.0.iter().filter(|word| !claimed.contains(word)) {
+            match owners.get(build.sources.spelling(word)) {
+                Some(&Some(owner)) => self.symbols[owner].mentions.push(word),
+                _ => self.strays.push(word),
+            }
+        }
+    }
+
+    /// At least one.
+    pub fn names(&self, symbol: &Symbol) -> impl Iterator<Item = &Name> {
+        symbol.names.iter().filter_map(|&number| self.trace.as_ref()?.names.get(number))
+    }
+
+    pub fn name(&self, symbol: &Symbol) -> &Name {
+        self.names(symbol).next().expect("a symbol is made from a name")
+    }
+
+    /// The word under the cursor, or else the one that ends there.
+    pub fn word_at(&self, cursor: Span) -> Option<Span> {
+        let word = *self.words.0[..self.words.0.partition_point(|word| order(word) <= order(&cursor))].last()?;
+        (word.file == cursor.file && cursor.start <= word.end).then_some(word)
+    }
+
+    /// The word that the cursor is on, or on whose rune or mark it is.
+    pub fn word_near(&self, cursor: Span, build: &Build) -> Option<Span> {
+        let after = &build.sources.text(cursor.file)[cursor.start as usize..];
+        let marks = after.iter().take(2).take_while(|byte| byte.is_ascii_punctuation()).count() as u32;
+        (0..=marks).find_map(|step| self.word_at(Span { start: cursor.start + step, ..cursor }))
+    }
+
+    /// A word in a macro may mean another symbol at each call.
+    pub fn symbols_at(&self, word: Span) -> impl Iterator<Item = &Symbol> {
+        self.symbols.iter().filter(move |symbol| symbol.mentions.binary_search_by_key(&order(&word), order).is_ok())
+    }
+}
+
+fn order(span: &Span) -> (usize, u32) {
+    (span.file.index(), span.start)
+}
+
+/// The [places](Build::place) of every word of the sources, in order.
+struct Words(Vec<Span>);
+
+impl Words {
+    fn of(build: &Build, vocabulary: &Vocabulary) -> Self {
+        let mut files = Vec::from_iter(build.source_files());
+        files.sort_unstable_by_key(order);
+        files.dedup();
+        Self(files.into_iter().flat_map(|file| (vocabulary.words)(build.sources.text(file.file), file)).collect())
+    }
+
+    /// Those that overlap `place`.
+    fn within(&self, place: Span) -> &[Span] {
+        let first = self.0.partition_point(|word| (word.file.index(), word.end) <= order(&place));
+        let count = self.0[first..].iter().take_while(|word| word.file == place.file && word.start < place.end).count();
+        &self.0[first..first + count]
+    }
+
+    /// Where `stem` was typed for its use at `span`: there, or else in the nearest call that led there.
+    fn typed(&self, stem: &[u8], span: Span, build: &Build) -> Vec<Span> {
+        let sources = &build.sources;
+        let words = |span| build.place(span).map_or(&[][..], |place| self.within(place));
+        if let Some(&word) = words(span).iter().rfind(|&&word| sources.spelling(word).eq_ignore_ascii_case(stem)) {
+            return vec![word];
+        }
+        let calls = sources.chain(span).take(CALLS_SEARCHED).filter(|via| matches!(via, Via::Macro(_))).map(Via::span);
+        let arguments = calls.map(|call| words(call.at(call.end as usize..sources.line_around(call).1.end)));
+        let mut found =
+            arguments.map(|words| Vec::from_iter(words.iter().copied().filter(|&it| sources.spelling(it) == stem)));
+        found.find(|found| !found.is_empty()).unwrap_or_default()
+    }
+}

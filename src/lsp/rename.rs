@@ -1,0 +1,110 @@
+//! Renaming a symbol, without ever changing the program.
+//!
+//! Scopes, macros and pasted names make it hard to be sure from the index alone. So the edits are tried first: each
+//! build that they touch is run on the new text, and must give the same bytes and no more messages. Text that the
+//! assembler skips escapes that test, so a doubtful word there refuses the rename.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use lsp_types::{PrepareRenameResponse, RenameParams, TextDocumentPositionParams, TextEdit, WorkspaceEdit};
+
+use super::build::Build;
+use super::navigation::{Found, symbols_at};
+use super::workspace::Workspace;
+use crate::link::Trace;
+use crate::source::{Span, Unsaved, quoted};
+
+/// For each file, a build that has read it and the words to replace.
+type Edits<'w> = BTreeMap<&'w Path, (&'w Build, BTreeSet<(u32, u32)>)>;
+
+pub fn prepare(workspace: &Workspace, at: TextDocumentPositionParams) -> Option<PrepareRenameResponse> {
+    workspace.cursors(&at).find_map(|(build, cursor)| {
+        let word = build.index()?.word_near(cursor, build)?;
+        build.index()?.symbols_at(word).next()?;
+        build.range(word).map(PrepareRenameResponse::Range)
+    })
+}
+
+pub fn rename(workspace: &Workspace, params: RenameParams) -> Result<WorkspaceEdit, String> {
+    let all = symbols_at(workspace, &params.text_document_position);
+    let stem = new_stem(*all.first().ok_or("there is no name here")?, &params.new_name)?;
+    let mut edits = Edits::new();
+    for &found @ Found { build, symbol, .. } in &all {
+        refuse_doubts(found, &stem)?;
+        for (mention, path) in symbol.mentions.iter().filter_map(|&it| Some((it, build.path(it)?))) {
+            edits.entry(path).or_insert((build, BTreeSet::new())).1.insert((mention.start, mention.end));
+        }
+    }
+    let unsaved = applied(&edits, &stem, workspace.documents.unsaved());
+    for build in workspace.builds.iter().filter(|build| edits.keys().any(|path| build.reads(path))) {
+        compare(build, &Build::new(build.goal.clone(), unsaved.clone(), &workspace.documents))?;
+    }
+    let changes = edits.into_iter().map(|(path, (build, words))| {
+        let ranges =
+            words.into_iter().filter_map(|(start, end)| build.range(build.span(path, start as usize..end as usize)?));
+        (workspace.documents.uri_of(path), ranges.map(|range| TextEdit::new(range, stem.clone())).collect())
+    });
+    Ok(WorkspaceEdit::new(changes.collect()))
+}
+
+fn definition(Found { symbol, .. }: Found) -> Result<Span, String> {
+    symbol.definition.ok_or_else(|| format!("{} is not defined by that name in any source", quoted(&symbol.stem)))
+}
+
+/// The user may repeat the name's scope, or leave out the mark of a local name.
+fn new_stem(found @ Found { index, symbol, .. }: Found, typed: &str) -> Result<String, String> {
+    let scope = index.name(symbol).name.strip_suffix(&symbol.stem[..]).and_then(|scope| scope.to_str().ok());
+    let stem =
+        scope.and_then(|scope| typed.strip_prefix(scope)).filter(|_| typed.contains(['/', '@'])).unwrap_or(typed);
+    let mark = [".", "@"].into_iter().find(|mark| symbol.stem.starts_with_str(mark) && !stem.starts_with(mark));
+    let stem = [mark.unwrap_or_default(), stem].concat();
+    match (index.vocabulary.words)(stem.as_bytes(), definition(found)?)[..] {
+        [word] if word.range() == (0..stem.len()) => Ok(stem),
+        _ => Err(format!("{} is not a name", quoted(typed))),
+    }
+}
+
+fn refuse_doubts(found @ Found { build, index, symbol }: Found, new_stem: &str) -> Result<(), String> {
+    definition(found)?;
+    if build.is_cut_short {
+        return Err("an error stops the build before it has read all of the source".into());
+    }
+    let is_doubtful = |word: &&Span| [&symbol.stem, new_stem.as_bytes()].contains(&build.sources.spelling(**word));
+    index.strays.iter().find(is_doubtful).map_or(Ok(()), |&word| {
+        let (spelling, position) = (quoted(build.sources.spelling(word)), build.sources.position(word));
+        Err(format!("{spelling} is also at {position}, where the build does not show what it means"))
+    })
+}
+
+fn applied(edits: &Edits, stem: &str, mut unsaved: Unsaved) -> Unsaved {
+    for (&path, (build, words)) in edits {
+        let Some(file) = build.span(path, 0..0) else { continue };
+        let (old, mut new, mut copied) = (build.sources.text(file.file), Vec::new(), 0);
+        for &(start, end) in words {
+            new.extend([&old[copied..start as usize], stem.as_bytes()].concat());
+            copied = end as usize;
+        }
+        new.extend(&old[copied..]);
+        unsaved.insert(path.to_owned(), Arc::new(new));
+    }
+    unsaved
+}
+
+fn compare(before: &Build, after: &Build) -> Result<(), String> {
+    let messages = |build: &Build| Vec::from_iter(build.diagnostics.values().flatten().map(|it| it.message.clone()));
+    let (old, new) = (messages(before), messages(after));
+    if new.len() > old.len() {
+        let fresh = new.iter().find(|message| !old.contains(message)).unwrap_or(&new[0]);
+        return Err(format!("after this rename: {}", fresh.lines().next().unwrap_or_default()));
+    }
+    let is_same = |(old, new): (&Trace, Trace)| {
+        old.lines.iter().map(|it| (it.address, &it.bytes)).eq(new.lines.iter().map(|it| (it.address, &it.bytes)))
+    };
+    match before.index().and_then(|index| index.trace.as_ref()).zip(after.trace()).is_some_and(is_same) {
+        true => Ok(()),
+        false => Err("this rename would change the program".into()),
+    }
+}

@@ -1,0 +1,14 @@
+//! Audr32's words, for the language server.
+
+use super::{directive, isa, lexer};
+use crate::machine::Vocabulary;
+use crate::syntax::lexing::names_in;
+
+pub fn vocabulary() -> Vocabulary {
+    Vocabulary {
+        words: |text, file| names_in(text, |start, tokens| lexer::lex_line(text, start, file, tokens)),
+        mnemonics: isa::INSTRUCTIONS.iter().map(|instruction| instruction.name.to_owned()).collect(),
+        directives: directive::spellings().collect(),
+        ignores_case: false,
+    }
+}
