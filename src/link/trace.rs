@@ -68,6 +68,12 @@ pub struct Name {
     pub uses: Vec<Span>,
 }
 
+impl Name {
+    pub fn of_macro(name: &[u8], definition: Span, uses: Vec<Span>) -> Self {
+        Self { name: name.to_vec(), kind: NameKind::Macro, value: None, section: None, definition, uses }
+    }
+}
+
 /// Gives each run of consecutive addresses under one section name its extent.
 struct Extents {
     list: Vec<Extent>,
@@ -156,14 +162,11 @@ impl Linker<'_, '_> {
                 });
             }
         }
-        names.extend(self.notes().flat_map(|(_, notes)| &notes.macros).map(|it| Name {
-            name: it.name.to_vec(),
-            kind: NameKind::Macro,
-            value: None,
-            section: None,
-            definition: it.definition,
-            uses: it.uses.clone(),
-        }));
+        names.extend(
+            self.notes()
+                .flat_map(|(_, notes)| &notes.macros)
+                .map(|it| Name::of_macro(it.name, it.definition, it.uses.clone())),
+        );
         names
     }
 }

@@ -4,7 +4,6 @@
 //! stack, and remembers each constant's outcome.
 
 use foldhash::HashMap;
-use index_vec::IndexSlice;
 
 use super::arithmetic::sign_extended;
 use super::{
@@ -184,7 +183,7 @@ impl Fault {
 impl Module<'_> {
     /// Reports each of these undefined names at the place that goes with it, and silences its other uses.
     pub fn fail_undefined(&mut self, uses: Vec<(SymbolId, Span)>, diagnostics: &mut Diagnostics) {
-        let modules = IndexSlice::from_slice(std::slice::from_ref(&*self));
+        let modules = self.alone();
         for &(symbol, span) in &uses {
             let kind = FaultKind::Undefined(SymbolRef { module: ModuleId::new(0), symbol });
             diagnostics.push(Fault { kind, inside: None }.diagnose(modules, span, diagnostics));

@@ -95,10 +95,4 @@ impl Exprs {
     pub fn nodes_mut(&mut self, expr: Expr) -> &mut [Node] {
         &mut self.0[expr.start as usize..expr.end as usize]
     }
-
-    /// The value of an expression that folded to a number.
-    #[inline]
-    pub fn constant(&self, expr: Expr) -> Option<i64> {
-        if let &[Node::Number(value)] = self.nodes(expr) { Some(value) } else { None }
-    }
 }

@@ -269,6 +269,11 @@ impl<'s> Module<'s> {
         PARTS.check((self.symbols.len() + self.fragments.len() + self.exprs.node_count()) as u64, span)
     }
 
+    /// As the only module of a program.
+    pub fn alone(&self) -> &Modules<'s> {
+        IndexSlice::from_slice(std::slice::from_ref(self))
+    }
+
     pub fn bytes_of(&self, fragment: FragmentId) -> &[u8] {
         let fragment = &self.fragments[fragment];
         &self.sections[fragment.section].bytes[fragment.range()]

@@ -4,7 +4,6 @@
 //! belongs to one call. All of that ends here, and leaves plain symbols for the linker.
 
 use foldhash::{HashMap, HashSet};
-use index_vec::IndexSlice;
 
 use super::{CallId, Kind, Token};
 use crate::object::{Arithmetic, Evaluator, FaultKind, Module, ModuleId, Node, SymbolId, Value, resolve};
@@ -15,8 +14,6 @@ use crate::source::{ChainId, Diagnostic, Diagnostics, Result, Span, quoted};
 pub struct ScopeId(Option<SymbolId>);
 
 impl ScopeId {
-    pub const MODULE_START: Self = Self(None);
-
     pub fn under(owner: SymbolId) -> Self {
         Self(Some(owner))
     }
@@ -197,7 +194,7 @@ impl<'s> Names<'s> {
         arithmetic: &Arithmetic,
         diagnostics: &Diagnostics,
     ) -> Result<i64> {
-        let modules = IndexSlice::from_slice(std::slice::from_ref(&*module));
+        let modules = module.alone();
         let mut evaluator = Evaluator::new(modules, arithmetic);
         let value = evaluator.evaluate_nodes(ModuleId::new(0), nodes, |_, _| None).map_err(|fault| {
             let (name, why) = match fault.kind {

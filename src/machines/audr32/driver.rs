@@ -1,7 +1,5 @@
 //! From the inputs to a program.
 
-use index_vec::IndexSlice;
-
 use super::assembler::Assembler;
 use super::image::{DWORD, Image};
 use super::{Audr32, GRAMMAR, MEMORY_BYTES, MF, warnings};
@@ -62,8 +60,7 @@ impl Audr32 {
     fn link(&self, image: &mut Image, job: &Job, diagnostics: &mut Diagnostics) -> Result<Product> {
         let undefined = undefined_uses(&image.module);
         image.module.fail_undefined(undefined, diagnostics);
-        let modules = IndexSlice::from_slice(std::slice::from_ref(&image.module));
-        let linker = Linker { modules, arithmetic: &GRAMMAR.arithmetic };
+        let linker = Linker { modules: image.module.alone(), arithmetic: &GRAMMAR.arithmetic };
         let layout = linker.place(&image.plan);
         let patched = linker.patch(&layout, diagnostics);
         linker.check_assertions(&layout, diagnostics);

@@ -1,7 +1,5 @@
 //! From sources and objects to a program.
 
-use index_vec::IndexSlice;
-
 use super::aout::AOut;
 use super::assembler::{Assembler, Input};
 use super::assembly::Assembly;
@@ -99,10 +97,7 @@ impl Nova {
 fn link(assembly: &mut Assembly, stack_pages: u8, job: &Job) -> Product {
     let settled = assembly.settle(*job.format == AOUT);
     let Assembly { memory, diagnostics, .. } = assembly;
-    let linker = Linker {
-        modules: IndexSlice::from_slice(std::slice::from_ref(&memory.module)),
-        arithmetic: &GRAMMAR.arithmetic,
-    };
+    let linker = Linker { modules: memory.module.alone(), arithmetic: &GRAMMAR.arithmetic };
     let plan = memory.plan();
     let layout = linker.place(&plan);
     linker.check_assertions(&layout, diagnostics);

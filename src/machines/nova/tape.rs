@@ -2,13 +2,15 @@
 
 use std::io::Write;
 
+use crate::source::limits::Limit;
+
 /// The count of the block that ends a tape.
 const START_BLOCK: u16 = 1;
 /// In the start block's address, this tells the loader to halt.
 const HALT: u16 = 0x8000;
 
 /// A short block can stand for many words, but no tape needs to fill memory this often.
-const MOST_WORDS: usize = 1 << 22;
+const WORDS: Limit = Limit { max: 1 << 22, unit: "words on a tape" };
 
 /// Words for consecutive addresses.
 #[derive(Debug, PartialEq, Eq)]
@@ -78,8 +80,8 @@ impl Tape {
             total += stored * times;
             if sum(&block) != 0 {
                 return Err(fault("has a wrong checksum"));
-            } else if total > MOST_WORDS {
-                return Err(fault(&format!("is over the limit of {MOST_WORDS} words on a tape")));
+            } else if total as u64 > WORDS.max {
+                return Err(fault(&format!("is {WORDS}")));
             } else if count == START_BLOCK {
                 (self.entry_address, self.halts) = (block[1] & !HALT, block[1] & HALT != 0);
                 let is_last = without_leader(after).is_empty();

@@ -130,14 +130,8 @@ impl Assembly<'_, '_> {
     pub fn trace(&mut self, end: u32, expanded: Option<&Expanded>) -> Option<Trace> {
         self.record_names();
         let mut names = self.run.recorder.take()?.names;
-        names.extend(self.run.macros.list.iter_mut().map(|it| Name {
-            name: it.name.to_vec(),
-            kind: NameKind::Macro,
-            value: None,
-            section: None,
-            definition: it.definition,
-            uses: std::mem::take(&mut it.uses),
-        }));
+        let macros = self.run.macros.list.iter_mut();
+        names.extend(macros.map(|it| Name::of_macro(it.name, it.definition, std::mem::take(&mut it.uses))));
         let mut sections = vec![extent("rom", RESET.into()..end.into())];
         let emissions = self.owners.take(RESET..end);
         let mut lines = Vec::from_iter(lines_of(&emissions, self.memory.slice(RESET..end), RESET.into(), CONVENTIONAL));
