@@ -96,8 +96,10 @@ impl Miss {
             )
         } else {
             let side = if value > high { "high" } else { "low" };
+            let is_value_shown = subject == quoted(value.to_string());
+            let detail = if is_value_shown { String::new() } else { format!(", with the value {value}") };
             (
-                format!("{subject} is out of range, with the value {value}"),
+                format!("{subject} is out of range{detail}"),
                 format!("that is {excess} too {side}; the range is {low} to {high}"),
             )
         };

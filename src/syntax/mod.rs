@@ -11,7 +11,7 @@ mod token;
 pub use assertion::read_assertion;
 pub use expression::{ExprParser, Grammar};
 pub use keyword::{Keyword, KeywordMap};
-pub use macros::{Directive, Host, MacroLayer};
+pub use macros::{Directive, Host, MacroLayer, MacroNames};
 pub use names::{NameKey, Names, ScopeId};
 pub use token::{
     CallId, Cursor, Flaw, Kind, Token, closing_bracket, digits_value, punctuation, span_of, spell, split_at_commas,

@@ -75,6 +75,8 @@ pub enum Flaw {
     EndlessString,
     RawNul,
     BadNumber,
+    /// Decimal digits, after a `0` that makes them octal.
+    NotOctal,
     NumberTooLarge,
     BadCharacter,
     BadEscape,
@@ -140,6 +142,7 @@ impl<'s> Token<'s> {
             Kind::Invalid(Flaw::EndlessString) => return Diagnostic::fatal(self.span, "this string is never closed"),
             Kind::Invalid(Flaw::RawNul) => format!("{text} holds a NUL byte, which must be written `\\0`"),
             Kind::Invalid(Flaw::BadNumber) => format!("{text} is not a valid number"),
+            Kind::Invalid(Flaw::NotOctal) => format!("{text} is not a valid number, since a leading 0 means octal"),
             Kind::Invalid(Flaw::NumberTooLarge) => format!("the number {text} is too large"),
             Kind::Invalid(Flaw::BadCharacter) => format!("{text} must be exactly one byte or one escape"),
             Kind::Invalid(Flaw::BadEscape) => format!("{text} holds an unknown escape"),

@@ -8,7 +8,7 @@ use crate::machine::Job;
 use crate::object::{Node, Quantity, Value};
 use crate::source::{Diagnostic, Diagnostics, Folder, Includes, Result, Span, limits, quoted};
 use crate::syntax::lexing::{self, check_tokens};
-use crate::syntax::{self, Cursor, ExprParser, Host, Kind, Names, Token, span_of};
+use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroNames, Names, Token, span_of};
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Current, Folder::Includer, Folder::IncludePath];
 
@@ -79,13 +79,13 @@ impl<'s> Assembler<'s> {
         lexer::check_signed_numbers(cursor.since(start))
     }
 
-    fn assemble(&mut self, statement: &[Token<'s>]) -> Result<()> {
+    fn assemble(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()> {
         let word = &statement[0];
         let operands = Cursor::after(word, &statement[1..]);
         match lexer::mnemonic(word) {
             Some(instruction) => self.instruction(instruction, statement, operands),
             None => self.own_directive(
-                directive::named(word).ok_or_else(|| directive::unknown(word, &self.diagnostics))?,
+                directive::named(word).ok_or_else(|| directive::unknown(word, macros, &self.diagnostics))?,
                 statement,
                 operands,
             ),
@@ -107,13 +107,8 @@ impl<'s> Host<'s> for Assembler<'s> {
     }
 
     #[inline]
-    fn split_label<'t>(tokens: &'t [Token<'s>]) -> Option<(&'t Token<'s>, &'t [Token<'s>])> {
-        lexing::split_label(tokens)
-    }
-
-    #[inline]
-    fn directive(&self, statement: &[Token<'s>]) -> Option<(syntax::Directive, usize)> {
-        if let Directive::Shared(directive) = directive::named(&statement[0])? { Some((directive, 1)) } else { None }
+    fn directive(&self, statement: &[Token<'s>]) -> Option<syntax::Directive> {
+        if let Directive::Shared(directive) = directive::named(&statement[0])? { Some(directive) } else { None }
     }
 
     fn define_label(&mut self, name: &Token<'s>) -> Result<()> {
@@ -122,8 +117,8 @@ impl<'s> Host<'s> for Assembler<'s> {
     }
 
     #[inline]
-    fn statement(&mut self, statement: &[Token<'s>]) -> Result<()> {
-        let outcome = self.assemble(statement).or_else(|error| check_tokens(statement).and(Err(error)));
+    fn statement(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()> {
+        let outcome = self.assemble(statement, macros).or_else(|error| check_tokens(statement).and(Err(error)));
         let span = statement[0].span;
         self.image.wrap_around(span);
         self.statement_start = Node::Here(self.image.here());

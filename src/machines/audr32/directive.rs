@@ -8,9 +8,9 @@ use super::isa::INSTRUCTIONS;
 use super::lexer::{self, escape};
 use super::warnings;
 use crate::object::{Content, Field, Quantity};
-use crate::source::{Diagnostic, Diagnostics, Result, Span, near_name_hint, quoted};
+use crate::source::{Diagnostic, Diagnostics, Result, Span, quoted};
 use crate::syntax::lexing::{double_quoted, unquote};
-use crate::syntax::{self, Cursor, Keyword, KeywordMap, Kind, Token, read_assertion, span_of};
+use crate::syntax::{self, Cursor, Keyword, KeywordMap, Kind, MacroNames, Token, read_assertion, span_of};
 
 const LARGEST_GAP: i64 = 1 << 30;
 
@@ -77,20 +77,18 @@ pub fn named(word: &Token) -> Option<Directive> {
 }
 
 #[cold]
-pub fn unknown(word: &Token, diagnostics: &Diagnostics) -> Diagnostic {
-    let what = match lexer::split_directive(word) {
-        Some(_) => "a directive",
-        None if word.kind == Kind::Name => "an instruction or a macro",
-        None => return word.unexpected("an instruction or a directive"),
-    };
-    Diagnostic::error(word.span, format!("{} is not {what}", quoted(word.text)))
-        .maybe_help(diagnostics.wants_hints().then(|| near_keyword_hint(word)).flatten())
+pub fn unknown(word: &Token, macros: MacroNames, diagnostics: &Diagnostics) -> Diagnostic {
+    match lexer::split_directive(word) {
+        Some((mark, name)) => Diagnostic::error(word.span, format!("{} is not a directive", quoted(word.text)))
+            .maybe_help(diagnostics.wants_hints().then(|| near_directive_hint(word, mark, name)).flatten()),
+        None if word.kind == Kind::Name => {
+            macros.unknown(word, INSTRUCTIONS.iter().map(|instruction| instruction.name.to_owned()), diagnostics)
+        }
+        None => word.unexpected("an instruction or a directive"),
+    }
 }
 
-fn near_keyword_hint(word: &Token) -> Option<String> {
-    let Some((mark, name)) = lexer::split_directive(word) else {
-        return near_name_hint(word.text, INSTRUCTIONS.iter().map(|instruction| instruction.name));
-    };
+fn near_directive_hint(word: &Token, mark: u8, name: &[u8]) -> Option<String> {
     let (own, other, other_mark) =
         if mark == b'.' { (&AFTER_DOT, &AFTER_HASH, '#') } else { (&AFTER_HASH, &AFTER_DOT, '.') };
     let name = Keyword::of(name);

@@ -67,7 +67,8 @@ impl<'s> Assembler<'s> {
         self.image.module.note_statement(span, start, Content::Code(None));
         match classes {
             [Class::Pointer, Class::Register | Class::Pointer] if instruction.confuses_vm => {
-                let message = format!("the original VM misreads `{}` with {}", instruction.name, describe(classes));
+                let message =
+                    format!("the original VM misreads `{}` with {}", instruction.name, describe(classes, " and "));
                 Err(Diagnostic::warning(&warnings::MISREAD_BY_VM, span, message).help("go through a register"))
             }
             _ => Ok(()),
@@ -126,7 +127,8 @@ fn pointer_size(cursor: &mut Cursor) -> Result<u8> {
     let tokens = &cursor.rest()[..written];
     let Some(index) = POINTER_SIZES.iter().position(|&size| size == bits) else {
         let message = format!("the size of a pointer is 8, 16 or 32, not {}", quoted(spell(tokens)));
-        return Err(Diagnostic::error(span_of(tokens), message).help("before an address and its offset, give the size"));
+        let help = "a number before the first `:` is the size; an address with an offset is `[32:ADDRESS:OFFSET]`";
+        return Err(Diagnostic::error(span_of(tokens), message).help(help));
     };
     if written > 0 {
         *cursor = Cursor::after(&cursor.rest()[written], &cursor.rest()[written + 1..]);
@@ -144,16 +146,22 @@ fn wrong_count(instruction: &Instruction, cursor: Cursor) -> Diagnostic {
 
 #[cold]
 fn wrong_form(instruction: &Instruction, classes: &[Class], span: Span) -> Diagnostic {
-    let forms: Vec<String> = instruction.forms.iter().map(|form| describe(form)).collect();
-    Diagnostic::error(span, format!("`{}` cannot take {}", instruction.name, describe(classes)))
-        .help(format!("it takes {}", forms.join("; ")))
+    // An instruction takes every pairing of the classes that its operands may have.
+    let choices = |index: usize| {
+        let is_taken = |class: &Class| instruction.forms.iter().any(|form| form[index] == *class);
+        let taken = [Class::Register, Class::Pointer, Class::Immediate].into_iter().filter(is_taken);
+        describe(&taken.collect::<Vec<_>>(), " or ")
+    };
+    let operands: Vec<String> = (0..classes.len()).map(choices).collect();
+    Diagnostic::error(span, format!("`{}` cannot take {}", instruction.name, describe(classes, " and ")))
+        .help(format!("it takes {}", operands.join(", and then ")))
 }
 
-fn describe(classes: &[Class]) -> String {
+fn describe(classes: &[Class], conjunction: &str) -> String {
     let names = classes.iter().map(|class| match class {
         Class::Register => "a register",
         Class::Pointer => "a pointer",
         Class::Immediate => "a value",
     });
-    names.collect::<Vec<_>>().join(" and ")
+    names.collect::<Vec<_>>().join(conjunction)
 }

@@ -11,7 +11,9 @@ use crate::machine::{Define, Job};
 use crate::object::{Expr, Fixup, FragmentId, Location, Module, Node, SectionId, Shape, Unit, Value, Visibility};
 use crate::source::limits::Limit;
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Sources, Span, quoted};
-use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroLayer, NameKey, Names, ScopeId, Token, span_of, spell};
+use crate::syntax::{
+    self, Cursor, ExprParser, Host, Kind, MacroLayer, MacroNames, NameKey, Names, ScopeId, Token, span_of, spell,
+};
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Includer, Folder::IncludePath, Folder::Current];
 const MODULE_SIZE: Limit = Limit { max: 4_000_000, unit: "statements and words in a module" };
@@ -268,9 +270,9 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
     }
 
     #[inline]
-    fn directive(&self, statement: &[Token<'s>]) -> Option<(syntax::Directive, usize)> {
+    fn directive(&self, statement: &[Token<'s>]) -> Option<syntax::Directive> {
         let [b'.' | b'#', name @ ..] = statement[0].text else { return None };
-        syntax::Directive::named(name).map(|directive| (directive, 1))
+        syntax::Directive::named(name)
     }
 
     fn split_list<'t>(tokens: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]> {
@@ -302,15 +304,17 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
     }
 
     #[inline]
-    fn statement(&mut self, statement: &[Token<'s>]) -> Result<()> {
+    fn statement(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()> {
         let mut operands = Cursor::over(statement);
         let word = operands.expect(Kind::Name, "an instruction or a directive")?;
         operands.eat(Kind::Comma);
         let outcome = match Instruction::named(word.keyword()) {
             Some(instruction) => self.instruction(instruction, statement, operands.rest()),
-            None => {
-                self.own_directive(directive::named(word).ok_or_else(|| directive::unknown(word))?, statement, operands)
-            }
+            None => self.own_directive(
+                directive::named(word).ok_or_else(|| directive::unknown(word, macros, &self.diagnostics))?,
+                statement,
+                operands,
+            ),
         };
         if outcome.is_err() {
             // The fault may be a symbol that was taken for a register, and there may be more of those.

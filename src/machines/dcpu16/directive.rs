@@ -7,8 +7,8 @@ use super::operand::{Word, split_operands};
 use super::outline::{DATA, Form, TEXT};
 use super::warnings;
 use crate::object::{Content, Shape};
-use crate::source::{Diagnostic, Result, near_name_hint, quoted};
-use crate::syntax::{self, Cursor, Host, Keyword, KeywordMap, Kind, Token, span_of};
+use crate::source::{Diagnostic, Diagnostics, Result, quoted};
+use crate::syntax::{self, Cursor, Host, Keyword, KeywordMap, Kind, MacroNames, Token, span_of};
 
 #[derive(Clone, Copy)]
 pub enum Directive {
@@ -81,17 +81,15 @@ pub fn named(word: &Token) -> Option<Directive> {
 
 /// Compilers write many directives that mean nothing here, so an unknown one is only a warning.
 #[cold]
-pub fn unknown(word: &Token) -> Diagnostic {
-    let name = quoted(word.text);
+pub fn unknown(word: &Token, macros: MacroNames, diagnostics: &Diagnostics) -> Diagnostic {
     if let [b'.' | b'#', ..] = word.text {
-        let message = format!("the directive {name} is unknown, and its line is skipped");
+        let message = format!("the directive {} is unknown, and its line is skipped", quoted(word.text));
         return Diagnostic::warning(&warnings::UNKNOWN_DIRECTIVE, word.span, message)
             .maybe_help(syntax::Directive::near_name_hint(word, MARKED.iter().map(|(name, _)| name)));
     }
     let known =
         INSTRUCTIONS.iter().map(|(name, _)| name.to_string()).chain(BARE.iter().map(|(name, _)| name.to_string()));
-    Diagnostic::error(word.span, format!("{name} is not an instruction or a macro"))
-        .maybe_help(near_name_hint(word.text, known))
+    macros.unknown(word, known, diagnostics)
 }
 
 impl<'s> Assembler<'_, 's> {

@@ -16,7 +16,7 @@ use crate::machine::Job;
 use crate::object::{Location, SymbolId, Value, Visibility};
 use crate::source::{Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Span, quoted};
 use crate::syntax::lexing::{self, check_tokens};
-use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroLayer, NameKey, Names, ScopeId, Token};
+use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroLayer, MacroNames, NameKey, Names, ScopeId, Token};
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Includer, Folder::IncludePath, Folder::Current];
 
@@ -158,13 +158,8 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
     }
 
     #[inline]
-    fn split_label<'t>(tokens: &'t [Token<'s>]) -> Option<(&'t Token<'s>, &'t [Token<'s>])> {
-        lexing::split_label(tokens)
-    }
-
-    #[inline]
-    fn directive(&self, statement: &[Token<'s>]) -> Option<(syntax::Directive, usize)> {
-        if let Directive::Shared(directive) = self.directive_of(statement)? { Some((directive, 1)) } else { None }
+    fn directive(&self, statement: &[Token<'s>]) -> Option<syntax::Directive> {
+        if let Directive::Shared(directive) = self.directive_of(statement)? { Some(directive) } else { None }
     }
 
     fn define_label(&mut self, name: &Token<'s>) -> Result<()> {
@@ -183,13 +178,13 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
     }
 
     #[inline]
-    fn statement(&mut self, statement: &[Token<'s>]) -> Result<()> {
+    fn statement(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()> {
         let outcome = if let Some(mnemonic) = self.mnemonic(&statement[0]) {
             self.instruction(mnemonic, statement)
         } else if let Some(directive) = self.directive_of(statement) {
             self.own_directive(directive, statement)
         } else {
-            self.bare_value(statement)
+            self.bare_value(statement, macros)
         };
         let outcome = outcome.or_else(|error| check_tokens(statement).and(Err(error)));
         self.start = self.assembly.memory.end_of(self.segment);

@@ -8,8 +8,8 @@ use super::lexer::{is_string, string_bytes};
 use super::memory::{Segment, check_storable, count_of_words};
 use super::{BACKWARD_LOC, GRAMMAR};
 use crate::object::{Content, Quantity, SymbolId};
-use crate::source::{Diagnostic, Diagnostics, Result, Span, near_name_hint, quoted};
-use crate::syntax::{self, Cursor, Keyword, KeywordMap, Kind, Token, read_assertion, span_of};
+use crate::source::{Diagnostic, Diagnostics, Result, Span, quoted};
+use crate::syntax::{self, Cursor, Keyword, KeywordMap, Kind, MacroNames, Token, read_assertion, span_of};
 
 #[derive(Clone, Copy)]
 pub enum Directive {
@@ -74,18 +74,14 @@ pub fn other_cpu_hint(word: &[u8]) -> Option<String> {
 }
 
 #[cold]
-fn unknown(word: &Token, diagnostics: &Diagnostics) -> Diagnostic {
-    let is_marked = matches!(word.text, [b'.' | b'#', ..]);
-    let hint = || {
-        if is_marked {
-            let own = DIRECTIVES.iter().filter(|(_, it)| word.kind == Kind::Name || !it.is_reserved());
-            return syntax::Directive::near_name_hint(word, own.map(|(name, _)| name));
-        }
+fn unknown(word: &Token, macros: MacroNames, diagnostics: &Diagnostics) -> Diagnostic {
+    if !matches!(word.text, [b'.' | b'#', ..]) {
         let mnemonics = MNEMONICS.iter().map(|(name, _)| name.to_string().to_uppercase());
-        other_cpu_hint(word.text).or_else(|| near_name_hint(word.text, mnemonics))
-    };
-    let what = if is_marked { "a directive" } else { "an instruction or a macro" };
-    Diagnostic::error(word.span, format!("{} is not {what}", quoted(word.text)))
+        return macros.unknown(word, mnemonics, diagnostics).maybe_help(other_cpu_hint(word.text));
+    }
+    let own = DIRECTIVES.iter().filter(|(_, it)| word.kind == Kind::Name || !it.is_reserved());
+    let hint = || syntax::Directive::near_name_hint(word, own.map(|(name, _)| name));
+    Diagnostic::error(word.span, format!("{} is not a directive", quoted(word.text)))
         .maybe_help(diagnostics.wants_hints().then(hint).flatten())
 }
 
@@ -129,13 +125,13 @@ impl<'s> Assembler<'_, 's> {
 
     /// A statement that is only a string or a word, or in bss a size.
     #[inline]
-    pub fn bare_value(&mut self, statement: &[Token<'s>]) -> Result<()> {
+    pub fn bare_value(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()> {
         let (span, cursor) = (span_of(statement), &mut Cursor::over(statement));
         let outcome = match statement {
             [string] if is_string(string) => return self.packed_string(string),
-            [word, ..] if word.kind == Kind::Hash => return Err(unknown(word, &self.assembly.diagnostics)),
+            [word, ..] if word.kind == Kind::Hash => return Err(unknown(word, macros, &self.assembly.diagnostics)),
             [word, next, ..] if word.kind == Kind::Name && (GRAMMAR.binary)(next.kind).is_none() => {
-                return Err(unknown(word, &self.assembly.diagnostics));
+                return Err(unknown(word, macros, &self.assembly.diagnostics));
             }
             _ if self.segment == Segment::Bss => self.reserve(cursor),
             _ => self.word(cursor).and_then(|word| self.emit_words(word, 1)),

@@ -5,8 +5,8 @@ use super::assembler::Assembler;
 use super::directive::{self, Directive};
 use super::foresight::{self, Fact, NameSet};
 use super::isa::{DEVICES, MNEMONICS, Mnemonic, SKIPS};
-use crate::object::Value;
-use crate::source::{Diagnostic, Result, quoted};
+use crate::object::{Module, Value};
+use crate::source::{Diagnostic, Result, near_name_hint, quoted};
 use crate::syntax::Token;
 
 impl<'s> Assembler<'_, 's> {
@@ -67,6 +67,20 @@ impl Nova {
         };
         Err(Diagnostic::error(name.span, format!("{} is {what}, so it cannot be a name", quoted(name.text))))
     }
+}
+
+/// A misspelt `HALT` or `TTO` reads as an undefined label. One that is like a defined name is more likely that.
+pub fn near_keyword_hint(name: &[u8], module: &Module) -> Option<String> {
+    let mut defined = module.symbols.iter().filter(|symbol| symbol.is_defined_here()).map(|symbol| symbol.name);
+    if name.iter().any(u8::is_ascii_lowercase)
+        || near_name_hint(name, defined.clone()).is_some()
+        || defined.any(|it| it == name)
+    {
+        return None;
+    }
+    let operands = DEVICES.iter().chain(SKIPS.iter()).map(|(keyword, _)| keyword);
+    let keywords = MNEMONICS.iter().map(|(keyword, _)| keyword).chain(operands);
+    near_name_hint(name, keywords.map(|keyword| keyword.to_string().to_uppercase()))
 }
 
 pub fn is_device_or_skip(word: &Token) -> bool {

@@ -41,7 +41,8 @@ fn number(text: &[u8]) -> Result<i64, Flaw> {
         _ => (text, 10),
     };
     let add_digit = |value: u32, &digit| Some((value * radix + char::from(digit).to_digit(radix)?) & 0xffff);
-    digits.iter().try_fold(0, add_digit).filter(|_| !digits.is_empty()).map(i64::from).ok_or(Flaw::BadNumber)
+    let flaw = || if text.iter().all(u8::is_ascii_digit) { Flaw::NotOctal } else { Flaw::BadNumber };
+    digits.iter().try_fold(0, add_digit).filter(|_| !digits.is_empty()).map(i64::from).ok_or_else(flaw)
 }
 
 /// One byte between apostrophes is a character, which is a term as well as a string.

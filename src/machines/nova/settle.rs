@@ -8,9 +8,12 @@ use super::directive::other_cpu_hint;
 use super::instruction::{FAR_ADVICE, MODE, REACH, ZERO_PAGE, excess, numeric_address};
 use super::isa::RELATIVE;
 use super::item::{Item, Items, Prefix, Type, definition};
+use super::keywords::near_keyword_hint;
 use super::memory::{Segment, ZERO_PAGE_WORDS};
 use crate::object::{Location, Quantity, SymbolId, Value, Visibility};
 use crate::source::{Diagnostic, Place, Result, Span, quoted};
+
+const MOST_KEYWORD_HINTS: usize = 20;
 
 pub struct Relocation {
     pub at: Location,
@@ -70,14 +73,17 @@ impl Assembly<'_> {
     }
 
     fn refuse_undefined(&mut self, mut uses: Vec<(SymbolId, Span)>) {
+        // A hint costs a look at every name.
+        let mut turns = 0..MOST_KEYWORD_HINTS;
         uses.retain(|&(id, span)| {
-            let (place, symbol) = (self.place(span), &mut self.memory.module.symbols[id]);
-            let hint = other_cpu_hint(symbol.name);
+            let (place, module) = (self.place(span), &self.memory.module);
+            let (name, is_among_first) = (module.symbols[id].name, turns.next().is_some());
+            let hint = other_cpu_hint(name).or_else(|| is_among_first.then(|| near_keyword_hint(name, module))?);
             let is_ordinary = hint.is_none() && matches!(place, Place::Span(_));
             if !is_ordinary {
-                let error = Diagnostic::error(place, format!("{} is not defined", quoted(symbol.name)));
+                let error = Diagnostic::error(place, format!("{} is not defined", quoted(name)));
                 self.diagnostics.push(error.maybe_help(hint));
-                symbol.value = Value::Failed;
+                self.memory.module.symbols[id].value = Value::Failed;
             }
             is_ordinary
         });

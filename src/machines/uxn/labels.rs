@@ -111,7 +111,7 @@ impl<'s> Labels<'s> {
                 LabelName::Written(name) => format!("the label {} is defined twice", quoted(name)),
                 _ => "both ends of this block define its label".to_owned(),
             };
-            return Err(Diagnostic::error(definition.span, message).note(earlier.span, "first defined here"));
+            return Err(Diagnostic::error(definition.span, message).note(earlier.span, "the first definition"));
         }
         label.definition = Some(definition);
         self.in_order_of_definition.push(id);

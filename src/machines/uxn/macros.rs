@@ -53,7 +53,7 @@ impl<'s> Assembly<'_, 's> {
             return Err(Diagnostic::error(definition, format!("the macro name {} {objection}", quoted(name))));
         } else if let Some(&earlier) = self.macros.get(name) {
             let error = Diagnostic::error(definition, format!("the macro {} is defined twice", quoted(name)));
-            return Err(error.note(self.run.macros.list[earlier].definition, "first defined here"));
+            return Err(error.note(self.run.macros.list[earlier].definition, "the first definition"));
         }
         let Macros { list, tokens } = &mut self.run.macros;
         let id = list.push(Macro {

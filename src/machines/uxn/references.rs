@@ -1,7 +1,8 @@
 //! References to labels, which are written as `ff` and filled in once every label has its value.
 
+use super::Dialect;
 use super::assembly::Assembly;
-use super::labels::{LabelId, LabelName};
+use super::labels::{LabelId, LabelName, parent_of};
 use super::memory::RESET;
 use super::opcode::{self, JCI, JMI, JSI, LIT, LIT2};
 use super::tokens::CODE;
@@ -196,9 +197,17 @@ impl<'s> Assembly<'_, 's> {
             _ if self.sub_assembly.is_some() => {
                 return near().or(Some("a sub-assembly sees only what the main file shares with `\\+`".to_owned()));
             }
-            _ => return near(),
+            _ => return self.classic_scope_hint(name).or_else(near).or_else(|| mode_hint(name)),
         };
         Some(hint.to_owned())
+    }
+
+    /// After `@a/b`, `&c` is `a/c` in a modern source, which the classic dialect reads as `a/b/c`.
+    fn classic_scope_hint(&self, name: &[u8]) -> Option<String> {
+        let parent = parent_of(name).filter(|_| self.run.dialect == Dialect::Classic)?;
+        let mut labels = self.labels.defined().filter_map(|(_, name, _)| name.written()).take(MOST_CANDIDATES);
+        let meant = labels.find(|label| parent_of(label) == Some(parent) && label.ends_with(&name[parent.len()..]))?;
+        Some(format!("the classic dialect calls it {}; `polyasm build` reads the modern one by default", quoted(meant)))
     }
 
     /// The end, less the zeros before it that belong to no reference.
@@ -213,4 +222,10 @@ impl<'s> Assembly<'_, 's> {
         });
         operand_ends.fold(end - zeros as u32, u32::max)
     }
+}
+
+/// For a word that is an opcode but for its last letter.
+fn mode_hint(name: &[u8]) -> Option<String> {
+    let (_, start) = name.split_last()?;
+    opcode::opcode(start).filter(|&it| it != opcode::BRK).map(|_| "an opcode's modes are `2`, `k` and `r`".to_owned())
 }

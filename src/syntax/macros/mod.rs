@@ -13,8 +13,9 @@ use foldhash::HashMap;
 
 use self::aliases::Aliases;
 use self::calls::Macro;
+pub use self::calls::MacroNames;
 use self::inputs::Inputs;
-use super::{Cursor, Keyword, KeywordMap, Kind, Token, span_of, split_at_commas};
+use super::{Cursor, Keyword, KeywordMap, Kind, Token, lexing, span_of, split_at_commas};
 use crate::object::MacroNote;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, FileId, Includes, Result, Span, near_name_hint, quoted};
@@ -91,10 +92,13 @@ pub trait Host<'s> {
     fn lex_line(&mut self, text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize;
 
     /// The name of the label that the tokens start with, and the tokens after it.
-    fn split_label<'t>(tokens: &'t [Token<'s>]) -> Option<(&'t Token<'s>, &'t [Token<'s>])>;
+    #[inline]
+    fn split_label<'t>(tokens: &'t [Token<'s>]) -> Option<(&'t Token<'s>, &'t [Token<'s>])> {
+        lexing::split_label(tokens)
+    }
 
-    /// Which of the layer's directives a statement is, if any, and how many tokens its name takes.
-    fn directive(&self, statement: &[Token<'s>]) -> Option<(Directive, usize)>;
+    /// Which of the layer's directives a statement is, if any.
+    fn directive(&self, statement: &[Token<'s>]) -> Option<Directive>;
 
     /// The arguments or parameters of a macro, when they are not in parentheses.
     fn split_list<'t>(tokens: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]> {
@@ -104,7 +108,7 @@ pub trait Host<'s> {
     fn define_label(&mut self, name: &Token<'s>) -> Result<()>;
 
     /// Assembles at least one token.
-    fn statement(&mut self, statement: &[Token<'s>]) -> Result<()>;
+    fn statement(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()>;
 
     /// Whether this body of a definition makes a constant, and not a text alias.
     fn is_constant(&mut self, body: &[Token<'s>]) -> bool;
@@ -150,8 +154,7 @@ impl<'t, 's> Parts<'t, 's> {
             statement = rest;
         }
         let directive = if statement.is_empty() { None } else { host.directive(statement) };
-        let with_operands =
-            |(directive, length)| (directive, Cursor::after(&statement[length - 1], &statement[length..]));
+        let with_operands = |directive| (directive, Cursor::after(&statement[0], &statement[1..]));
         Self { statement, directive: directive.map(with_operands) }
     }
 }
@@ -216,7 +219,7 @@ impl<'s> MacroLayer<'s> {
             None if !self.macros.is_empty() && self.macros.contains_key(statement[0].text) => {
                 self.call(statement, host)
             }
-            None => host.statement(statement),
+            None => host.statement(statement, MacroNames(&self.macros)),
         }
     }
 
