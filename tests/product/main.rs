@@ -18,3 +18,4 @@ mod project_file;
 mod uxn;
 mod watch;
 mod z80_routines;
+mod z80;
