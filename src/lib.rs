@@ -11,6 +11,7 @@ mod machine;
 mod machines;
 mod object;
 mod output;
+mod progress;
 mod project;
 mod source;
 mod syntax;

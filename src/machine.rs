@@ -1,12 +1,15 @@
 //! All that the rest of the program knows of a machine.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::decoder::Load;
 use crate::description::Describe;
 use crate::link::{Program, Trace};
 use crate::output::Output;
 use crate::source::{Diagnostics, FileId, Result, Sources, Span, Warning};
+use crate::progress::Progress;
+use crate::source::{Diagnostics, FileId, Result, Sources, Warning};
 use crate::threads::Threads;
 
 /// A machine's names for things.
@@ -78,6 +81,8 @@ pub struct Job {
     /// Fill [`Product::trace`].
     pub is_traced: bool,
     pub threads: Threads,
+    /// The machine says when it starts to link.
+    pub progress: Arc<Progress>,
     /// An input may be given to an outside program, such as `m4`.
     pub runs_programs: bool,
 }
@@ -93,6 +98,7 @@ impl Job {
             symbol_file: None,
             is_traced: false,
             threads: Threads::default(),
+            progress: Arc::default(),
             runs_programs: true,
         }
     }

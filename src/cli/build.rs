@@ -8,7 +8,8 @@ use std::{env, thread};
 use clap::{ArgMatches, Args};
 
 use super::console;
-use crate::project::{Project, Settings, find_project_file};
+use super::progress::{showing, timings};
+use crate::project::{Project, Request, Settings, find_project_file};
 use crate::source::{Diagnostics, MessageFormat, Place, Snapshot, Sources, Unsaved};
 
 #[derive(Args)]
@@ -49,10 +50,10 @@ impl Build<'_> {
     /// An error is a bad command line.
     fn build(&self, project: Project, mut faults: Diagnostics) -> Result<ExitCode, ExitCode> {
         let (sources, format) = (faults.sources(), project.settings.message_format);
+        let prints_timings = project.settings.timings;
         if !faults.has_errors() {
             match project.into_request() {
-                Ok(request) if self.writes => return Ok(console::build_with(&request, sources, format)),
-                Ok(request) => return Ok(console::conclude(&request.build(sources).diagnostics, format)),
+                Ok(request) => return Ok(self.carry_out(&request, sources, format, prints_timings)),
                 Err(error) if error.place == Place::Nowhere => {
                     return Err(console::refuse_command_line(&error.message, "For more information, try '--help'."));
                 }
@@ -60,6 +61,18 @@ impl Build<'_> {
             }
         }
         Ok(console::conclude(&faults, format))
+    }
+
+    fn carry_out(&self, request: &Request, sources: &Sources, format: MessageFormat, prints_timings: bool) -> ExitCode {
+        let progress = &request.job.progress;
+        let status = match self.writes {
+            true => console::build_with(request, sources, format),
+            false => console::conclude(&showing(progress, || request.build(sources)).diagnostics, format),
+        };
+        if prints_timings {
+            console::print_error(timings(progress));
+        }
+        status
     }
 
     /// Ends only if the command line is bad from the start.

@@ -6,10 +6,18 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use super::build::{Build, BuildFlags};
-use super::{console, dropin, targets};
+use super::links::LinkFlags;
+use super::{console, dropin, manual, targets};
+
+const EXAMPLES: &str = "\
+Examples:
+  polyasm build hello.tal                     The file ending tells the machine
+  polyasm build -t z80 --cpu gbz80 game.asm   Otherwise --target does
+  polyasm build -t nova -f ihex --listing a.lst a.asm
+  polyasm z80asm -b -m main.asm               The flags of a replaced tool";
 
 #[derive(Parser)]
-#[command(name = "polyasm", version, about, max_term_width = 100)]
+#[command(name = "polyasm", version, about, max_term_width = 100, after_help = EXAMPLES)]
 enum Command {
     /// Assemble and link
     Build(BuildFlags),
@@ -23,6 +31,12 @@ enum Command {
     Lsp,
     /// List the targets with their CPUs, formats, file endings and warnings
     Targets,
+    /// Make links to this program, named after the tools that it replaces
+    InstallLinks(LinkFlags),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, as roff
+    Man,
 }
 
 /// The whole command line, with the front doors listed for `--help`.
@@ -40,6 +54,9 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Dis(flags) => super::dis::run(flags),
         Command::Inspect(flags) => super::inspect::run(&flags),
         Command::Lsp => console::serve_editor(),
+        Command::InstallLinks(flags) => flags.run(),
+        Command::Completions { shell } => console::print(manual::completions(shell, definition())),
+        Command::Man => console::print(manual::page(definition())),
         Command::Targets => console::print(targets::list()),
     }
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 
+use super::progress::showing;
 use crate::output::{self, Output, STANDARD_OUTPUT};
 use crate::project::{Outcome, Request};
 use crate::source::{Diagnostics, MessageFormat, Sources, render};
@@ -19,7 +20,8 @@ pub fn build(request: &Request, format: MessageFormat) -> ExitCode {
 
 /// The same, for a front door that has read some files already.
 pub fn build_with(request: &Request, sources: &Sources, format: MessageFormat) -> ExitCode {
-    let Outcome { mut diagnostics, outputs, .. } = request.build(sources);
+    let Outcome { mut diagnostics, outputs, .. } = showing(&request.job.progress, || request.build(sources));
+    request.job.progress.start("write");
     diagnostics.report(output::write_all(&outputs));
     conclude(&diagnostics, format)
 }

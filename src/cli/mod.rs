@@ -6,6 +6,9 @@ mod console;
 mod dis;
 mod dropin;
 mod inspect;
+mod links;
+mod manual;
+mod progress;
 mod targets;
 
 use std::env;

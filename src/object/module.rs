@@ -230,12 +230,17 @@ impl<'s> Module<'s> {
     }
 
     /// Adds bytes to a fragment, which must be the newest of its section.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, fragment: FragmentId, bytes: &[u8]) {
         let fragment = &mut self.fragments[fragment];
         let section = &mut self.sections[fragment.section].bytes;
         debug_assert_eq!(fragment.bytes.end as usize, section.len());
-        section.extend_from_slice(bytes);
+        // A call to copy memory costs more than the byte or two of an instruction.
+        match *bytes {
+            [only] => section.push(only),
+            [first, second] => section.extend_from_slice(&[first, second]),
+            _ => section.extend_from_slice(bytes),
+        }
         fragment.bytes.end = section.len() as u32;
     }
 

@@ -3,9 +3,9 @@
 //! Every file is first written in full beside its place, and only then are all renamed into place.
 //! What is not a regular file, such as a pipe or `/dev/null`, is written as it is.
 
-use std::fs;
 use std::io::{self, Write};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use foldhash::HashSet;
 use tempfile::TempPath;
@@ -30,7 +30,7 @@ impl Output {
 /// Refuses an output that would replace a source, or another output.
 pub fn refuse_clashes<'a>(outputs: impl IntoIterator<Item = &'a Path>, sources: &Sources) -> Result<()> {
     let read: HashSet<&Identity> = sources.sources_read().collect();
-    let mut written = HashSet::default();
+    let (mut written, here) = (HashSet::default(), env::current_dir().unwrap_or_default());
     for path in outputs.into_iter().filter(|path| !is_descriptor(path)) {
         match fs::metadata(path) {
             Ok(metadata) if !metadata.is_file() => continue,
@@ -40,7 +40,7 @@ pub fn refuse_clashes<'a>(outputs: impl IntoIterator<Item = &'a Path>, sources: 
             }
             _ => {}
         }
-        if !written.insert(path::absolute(path).unwrap_or_else(|_| path.to_owned())) {
+        if !written.insert(here.join(path)) {
             return Err(Diagnostic::error(path, "two outputs have this name"));
         }
     }

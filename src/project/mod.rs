@@ -42,7 +42,9 @@ impl Request {
 
     pub fn build<'s>(&'s self, sources: &'s Sources) -> Outcome<'s> {
         let mut diagnostics = Diagnostics::new(sources);
+        self.job.progress.start("assemble");
         let mut product = self.machine.build(&self.job, sources, &mut diagnostics);
+        self.job.progress.start("format");
         diagnostics.apply(&self.warnings);
         let trace = product.trace.take();
         let outputs = (!diagnostics.has_errors()).then(|| self.outputs(product, trace.as_ref(), sources));

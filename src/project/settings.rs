@@ -1,6 +1,7 @@
 //! The settings of `polyasm build`, and the request that they make.
 
 use std::ffi::OsStr;
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use clap::parser::ValueSource;
@@ -11,6 +12,7 @@ use crate::machine::{Choices, Define, Job, Target, parse_flag_number};
 use crate::machines::{MachineFlags, TARGETS};
 use crate::output::{self, STANDARD_OUTPUT};
 use crate::source::{MessageFormat, WarningPolicy, near_name_hint};
+use crate::threads::Threads;
 
 #[derive(Clone, Debug, Args)]
 pub struct Settings {
@@ -68,6 +70,12 @@ pub struct Settings {
     /// Build again whenever a file that was read changes
     #[arg(long, help_heading = "Project")]
     pub watch: bool,
+    /// Threads for many sources [default: POLYASM_JOBS, then the number of cores]
+    #[arg(long, value_name = "N", help_heading = "Project")]
+    jobs: Option<NonZero<usize>>,
+    /// Print the time of each step
+    #[arg(long, help_heading = "Project")]
+    pub timings: bool,
 
     #[command(flatten)]
     machines: MachineFlags,
@@ -131,6 +139,7 @@ impl Settings {
             include_path: self.include_dir,
             defines: distinct(self.define).map_err(blaming("define"))?,
             symbol_file: self.sym.map(dash_as_standard_output),
+            threads: Threads(self.jobs),
             ..Job::new(self.sources, format, output)
         };
         let warnings = WarningPolicy { allowed: self.allow, denied: self.deny };

@@ -1,5 +1,6 @@
 //! Every file of a build, read once and kept to its end, so that tokens and names can borrow from it.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Read};
 use std::ops::Range;
@@ -79,7 +80,8 @@ struct Link {
 #[derive(Default)]
 pub struct Sources {
     files: boxcar::Vec<File>,
-    by_path: Mutex<HashMap<PathBuf, FileId>>,
+    /// With the paths at which there was nothing, since every source of a call searches the same folders.
+    by_path: Mutex<HashMap<OsString, Option<FileId>>>,
     chains: boxcar::Vec<Link>,
     made_text: boxcar::Vec<Vec<u8>>,
     snapshot: Option<Snapshot>,
@@ -106,21 +108,30 @@ impl Sources {
 
     pub fn read(&self, path: &Path) -> io::Result<FileId> {
         let by_path = || self.by_path.lock().expect("no thread panics with the lock held");
-        if let Some(&file) = by_path().get(path) {
-            return Ok(file);
+        if let Some(&known) = by_path().get(path.as_os_str()) {
+            return known.ok_or_else(|| io::ErrorKind::NotFound.into());
         }
         let (bytes, identity) = match self.unsaved(path) {
             Some(text) => (text.to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it))),
             None => read_within_limit(path)?,
+        let read = match self.unsaved(path) {
+            Some(text) => Ok((text.as_bytes().to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it)))),
+            None => read_within_limit(path),
         };
-        Ok(*by_path()
-            .entry(path.to_owned())
-            .or_insert_with(|| self.push(path.to_owned(), bytes, identity, Numbering::Own)))
+        if read.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+            by_path().insert(path.into(), None);
+        }
+        let (bytes, identity) = read?;
+        let add = || self.push(path.to_owned(), bytes, identity, Numbering::Own);
+        Ok(*by_path().entry(path.into()).or_default().get_or_insert_with(add))
     }
 
     /// Reads a file that was named on the command line.
     pub fn read_input(&self, path: &Path) -> Result<FileId> {
-        self.read(path).map_err(|error| Diagnostic::error(path, format!("cannot read the file: {error}")))
+        self.read(path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Diagnostic::error(path, "cannot read the file: it does not exist"),
+            _ => Diagnostic::error(path, format!("cannot read the file: {error}")),
+        })
     }
 
     /// Reads an object or a library.

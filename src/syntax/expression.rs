@@ -84,6 +84,14 @@ impl ExprParser {
         mut term: impl FnMut(&'t Token<'s>) -> Result<Node>,
     ) -> Result<&[Node]> {
         self.nodes.clear();
+        // Most expressions are one number or name.
+        if let [Token { kind: Kind::Number | Kind::Name, .. }]
+        | [Token { kind: Kind::Number | Kind::Name, .. }, Token { kind: Kind::Comma, .. }, ..] = cursor.rest()
+            && let Some(token) = cursor.advance()
+        {
+            self.nodes.push(term(token)?);
+            return Ok(&self.nodes);
+        }
         self.pending.clear();
         loop {
             let token = self.read_prefixes(grammar, cursor)?;

@@ -4,7 +4,7 @@ use std::fmt;
 
 /// A word of up to eight bytes, in lower case. All longer words are [`Keyword::NONE`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Keyword(pub(super) u64);
+pub struct Keyword(u64);
 
 impl Keyword {
     pub const NONE: Self = Self(0);
@@ -33,9 +33,15 @@ impl Keyword {
         Self(word | capitals >> 2)
     }
 
-    /// From a word's bytes, the first lowest, with no change of case. For tables that are built at compile time.
+    /// From a word's bytes, the first lowest, with no change of case.
+    #[inline]
     pub const fn from_packed(packed: u64) -> Self {
         Self(packed)
+    }
+
+    #[inline]
+    pub const fn as_token_value(self) -> i64 {
+        self.0 as i64
     }
 
     /// With more letters, which must fit.

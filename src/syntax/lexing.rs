@@ -73,7 +73,7 @@ pub fn lex_line<'s>(
             (at, is_spaced) = (at + 1, true);
             continue;
         };
-        let value = if kind == Kind::Name { Keyword::at_start(rest, length).0 as i64 } else { value };
+        let value = if kind == Kind::Name { Keyword::at_start(rest, length).as_token_value() } else { value };
         tokens.push(Token { is_spaced, ..Token::new(kind, &rest[..length], file.at(at..at + length), value) });
         (at, is_spaced) = (at + length, false);
     }

@@ -113,16 +113,16 @@ impl<'s> Token<'s> {
 
     #[inline]
     pub fn name(text: &'s [u8], span: Span) -> Self {
-        Self::new(Kind::Name, text, span, Keyword::of(text).0 as i64)
+        Self::new(Kind::Name, text, span, Keyword::of(text).as_token_value())
     }
 
     #[inline]
     pub fn keyword(&self) -> Keyword {
-        if self.kind == Kind::Name { Keyword(self.value as u64) } else { Keyword::NONE }
+        if self.kind == Kind::Name { Keyword::from_packed(self.value as u64) } else { Keyword::NONE }
     }
 
     /// Whether this is `word`, of up to eight bytes, in any case.
-    #[inline]
+    #[inline(always)]
     pub fn is_word(&self, word: &str) -> bool {
         self.keyword() == Keyword::of(word.as_bytes())
     }

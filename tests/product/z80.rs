@@ -1,13 +1,13 @@
 //! Z80 programs on an emulator that we did not write, and the files and tools round them.
 
-use iz80::{Cpu, Machine, PlainMachine, Reg8, Reg16};
+use ez80::{Cpu, Machine, PlainMachine, Reg8, Reg16};
 
 use crate::support::{Sandbox, in_checkout};
 
 fn loaded(image: &[u8], address: u16) -> (Cpu, PlainMachine) {
     let (mut cpu, mut machine) = (Cpu::new_z80(), PlainMachine::new());
-    image.iter().zip(address..).for_each(|(&byte, address)| machine.poke(address, byte));
-    cpu.registers().set_pc(address);
+    image.iter().zip(address..).for_each(|(&byte, address)| machine.poke(address.into(), byte));
+    cpu.state.set_pc(address.into());
     cpu.registers().set16(Reg16::SP, 0xff00);
     (cpu, machine)
 }
@@ -15,7 +15,7 @@ fn loaded(image: &[u8], address: u16) -> (Cpu, PlainMachine) {
 fn run_to(cpu: &mut Cpu, machine: &mut PlainMachine, address: u16) {
     let arrives = (0..1_000_000).any(|_| {
         cpu.execute_instruction(machine);
-        cpu.registers().pc() == address
+        cpu.state.pc() == u32::from(address)
     });
     assert!(arrives, "the program never comes to {address:#x}");
 }
@@ -26,13 +26,14 @@ fn the_example_greets_under_cp_m() {
     let sandbox = Sandbox::with_example("z80");
     sandbox.succeed("polyasm build hello.z80 -o hello.com");
     let ((mut cpu, mut machine), mut printed) = (loaded(&sandbox.read("hello.com"), 0x100), Vec::new());
-    machine.poke(BDOS, 0xc9);
+    machine.poke(BDOS.into(), 0xc9);
     loop {
         run_to(&mut cpu, &mut machine, BDOS);
         let registers = cpu.registers();
         match registers.get8(Reg8::C) {
             2 => printed.push(registers.get8(Reg8::E)),
-            9 => printed.extend((registers.get16(Reg16::DE)..).map(|at| machine.peek(at)).take_while(|&it| it != b'$')),
+            9 => printed
+                .extend((registers.get16(Reg16::DE)..).map(|at| machine.peek(at.into())).take_while(|&it| it != b'$')),
             _ => break,
         }
     }
@@ -67,12 +68,22 @@ step:   inc de
         let (mut cpu, mut machine) = loaded(&image, address);
         // The second entry must not relocate again.
         for _ in 0..2 {
-            let given = [(Reg16::AF, 0x1100), (Reg16::BC, 0x2233), (Reg16::HL, 0x4455), (Reg16::IX, 0x6677), (Reg16::IY, address), (Reg16::SP, 0xff00)];
+            let given = [
+                (Reg16::AF, 0x1100),
+                (Reg16::BC, 0x2233),
+                (Reg16::HL, 0x4455),
+                (Reg16::IX, 0x6677),
+                (Reg16::IY, address),
+                (Reg16::SP, 0xff00),
+            ];
             given.iter().chain(&[(Reg16::DE, 7)]).for_each(|&(pair, value)| cpu.registers().set16(pair, value));
-            cpu.registers().set_pc(address);
+            cpu.state.set_pc(address.into());
             run_to(&mut cpu, &mut machine, 2);
             assert_eq!(given.map(|(pair, _)| (pair, cpu.registers().get16(pair))), given);
-            assert_eq!((cpu.registers().get16(Reg16::DE), machine.peek16(0)), (307, address + header));
+            assert_eq!(
+                (cpu.registers().get16(Reg16::DE), u16::from_le_bytes([machine.peek(0), machine.peek(1)])),
+                (307, address + header)
+            );
         }
     }
 }
@@ -83,7 +94,10 @@ fn the_number_of_threads_changes_no_output() {
         let sandbox = Sandbox::new();
         for index in 0..40 {
             let counters = ["", "local x\nx: call gtu,x", "defvars -1 { v ds.w 3 }\ndefw v", "defvars 9 { w ds.b 1 }"];
-            sandbox.write(format!("m{index:02}.asm"), format!("section s{}\ndefb {}\n{}", index % 3, 250 + index, counters[index % 4]));
+            sandbox.write(
+                format!("m{index:02}.asm"),
+                format!("section s{}\ndefb {}\n{}", index % 3, 250 + index, counters[index % 4]),
+            );
         }
         let output = sandbox.run(&format!("POLYASM_JOBS={jobs} z80asm -m8080 -b -m -oall.bin *.asm"));
         assert!(output.status.success() && !output.stderr.is_empty());

@@ -22,6 +22,7 @@ impl Machine for Audr32 {
             let traced = job.is_traced.then(|| self.link(&mut image, job, &mut Diagnostics::new(sources)));
             return traced.and_then(Result::ok).unwrap_or_default();
         }
+        job.progress.start("link");
         let product = self.link(&mut image, job, diagnostics);
         diagnostics.report(product).unwrap_or_default()
     }

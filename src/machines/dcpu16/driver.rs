@@ -65,6 +65,7 @@ impl Dcpu16 {
             bind::bind(&mut set.modules, &set.outlines, self.is_relaxed, &mut Diagnostics::new(sources));
             return Some(Product { report: Reporter::new(&set, sources, None).print(report), ..product });
         }
+        job.progress.start("link");
         bind::bind(&mut set.modules, &set.outlines, self.is_relaxed, diagnostics);
         bind::check_uses(&set.modules, &set.outlines, diagnostics);
 

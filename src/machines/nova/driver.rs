@@ -34,6 +34,7 @@ impl Machine for Nova {
             diagnostics.append(std::mem::replace(&mut assembly.diagnostics, Diagnostics::new(sources)));
             return if job.is_traced { link(&mut assembly, stack_pages, job) } else { Product::default() };
         }
+        job.progress.start("link");
         let product = link(&mut assembly, stack_pages, job);
         diagnostics.append(assembly.diagnostics);
         // The original's only output is `a.out`, which it reads first if that is an input too.

@@ -92,6 +92,7 @@ impl Machine for Uxn {
         let mut run = Run::new(self.dialect, job, sources);
         let mut main = Assembly::main(&mut run);
         self.parse(job, &mut main);
+        job.progress.start("link");
         let expanded = main.lay_out_items();
         // From here on, every label has its value.
         main.resolve();

@@ -13,6 +13,7 @@ use super::object::Object;
 use super::section_table::{Provenance, SectionTable};
 use super::symbol_files::SymbolList;
 use crate::link::Trace;
+use crate::progress::Progress;
 use crate::source::{Diagnostic, Diagnostics, FileId, Result, Sources};
 use crate::threads::Threads;
 
@@ -53,6 +54,7 @@ pub struct Batch<'a, 's> {
     pub wants_objects: bool,
     pub wants_symbols: bool,
     pub threads: Threads,
+    pub progress: &'a Progress,
 }
 
 /// What is written beside a source. It stands or falls with that source alone.
@@ -113,6 +115,7 @@ impl<'s> Batch<'_, 's> {
         }
         let failed: Vec<bool> = units.iter_mut().map(|unit| unit.hand_over_messages(diagnostics)).collect();
         let mut trace = None;
+        self.progress.start("link");
         let goal = self.reach_goal(&mut units, table, &mut trace, diagnostics);
         Made {
             goal: diagnostics.report(goal).unwrap_or(Reached::Nothing),
@@ -152,7 +155,7 @@ impl<'s> Batch<'_, 's> {
         let opened = self.threads.map(self.inputs.len(), |index| self.open(self.inputs[index], sources));
         let files: Vec<FileId> =
             opened.iter().filter_map(|it| if let Ok(Opened::Source(file)) = it { Some(*file) } else { None }).collect();
-        let keep = |_, assembled| self.unit_of_source(assembled);
+        let keep = |assembled| self.unit_of_source(assembled);
         let mut assembled = assemble_in_order(&files, options, counters, (sources, self.threads), keep).into_iter();
         let unit = |(opened, input): (Result<Opened<'s>>, &Input)| {
             let provenance = if let Input::Source(_) = input { Provenance::Source } else { Provenance::File };
@@ -180,6 +183,7 @@ impl<'s> Batch<'_, 's> {
     }
 
     fn unit_of_source(&self, Assembled { object, listing, diagnostics }: Assembled<'s>) -> Unit<'s> {
+        self.progress.count_file();
         let is_sound = !diagnostics.has_errors();
         let symbols = (is_sound && self.wants_symbols).then(|| SymbolList::before_linking(&object).sym());
         let bytes =

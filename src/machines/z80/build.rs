@@ -140,6 +140,7 @@ impl Machine for Z80 {
             wants_objects: false,
             wants_symbols: false,
             threads: job.threads,
+            progress: &job.progress,
         };
         let Made { goal, trace, .. } = batch.run(diagnostics);
         Product { trace, ..product(goal, job) }

@@ -1,7 +1,5 @@
 //! z80asm's expressions: their grammar, the text that objects store, and whether a value is an address.
 
-use std::io::Write;
-
 use super::lexer::{Lexer, literal};
 use crate::object::{Arithmetic, BinaryOp, Node, UnaryOp};
 use crate::source::Span;
@@ -174,7 +172,8 @@ pub fn stored_operator<'s>(token: &Token<'s>) -> &'s [u8] {
 pub fn store_number(value: i64, text: &mut Vec<u8>) {
     // 2147483648 reads back as the negative number itself, so it takes a second sign.
     let sign = if value == i64::from(i32::MIN) { "-" } else { "" };
-    write!(text, "{sign}{value}").expect("a vector takes any bytes");
+    text.extend_from_slice(sign.as_bytes());
+    text.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
 /// Stored text with some of its names replaced.

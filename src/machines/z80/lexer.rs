@@ -9,10 +9,42 @@ pub const MOST_TOKENS: usize = 8_000_000;
 /// Set in the value of a number that does not fit in 32 bits.
 const TOO_LONG: i64 = 1 << 32;
 
+/// What a byte starts, for the bytes that make nearly all of a source.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Start {
+    Blank,
+    Letter,
+    Digit,
+    LineFeed,
+    /// A token of one byte, whatever follows.
+    Mark(Kind),
+    Other,
+}
+
+static STARTS: [Start; 256] = {
+    let (mut table, mut byte) = ([Start::Other; 256], 0);
+    while byte < 128u8 {
+        table[byte as usize] = match byte {
+            b' ' | b'\t' | b'\x0b' | b'\x0c' => Start::Blank,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Letter,
+            b'0'..=b'9' => Start::Digit,
+            b'\n' => Start::LineFeed,
+            b',' => Start::Mark(Kind::Comma),
+            b'(' => Start::Mark(Kind::OpenParen),
+            b')' => Start::Mark(Kind::CloseParen),
+            b'+' => Start::Mark(Kind::Plus),
+            b'-' => Start::Mark(Kind::Minus),
+            _ => Start::Other,
+        };
+        byte += 1;
+    }
+    table
+};
+
 static IN_NAME: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0u8);
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 256 {
+        table[byte] = matches!(STARTS[byte], Start::Letter | Start::Digit);
         byte += 1;
     }
     table
@@ -31,10 +63,13 @@ pub struct Lexed {
     pub next: usize,
     /// A `\` or a string joined several lines.
     pub is_joined: bool,
+    /// It has a `:` or a `\`, and so may hold several statements.
+    pub may_divide: bool,
 }
 
 impl<'s> Lexer<'s> {
     /// Adds the tokens of the first line, all at `span`, and says whether that line is the whole text.
+    #[inline(never)]
     pub fn tokens_of(text: &'s [u8], span: Span, tokens: &mut Vec<Token<'s>>) -> bool {
         let first = tokens.len();
         let lexed = Self { text, file: span, has_raw_strings: false }.line(0, tokens);
@@ -43,53 +78,65 @@ impl<'s> Lexer<'s> {
     }
 
     /// Adds the tokens of the line at `at`.
-    #[inline]
+    #[inline(always)]
     pub fn line(&self, mut at: usize, tokens: &mut Vec<Token<'s>>) -> Lexed {
-        let (text, mut is_spaced, mut is_joined) = (self.text, false, false);
-        while at < text.len() && tokens.len() <= MOST_TOKENS {
+        let (text, mut lexed, mut last_end) = (self.text, Lexed { next: 0, is_joined: false, may_divide: false }, at);
+        while let Some(&first) = text.get(at) {
             let rest = &text[at..];
-            let (kind, length, value) = match *rest {
-                [b' ' | b'\t' | b'\x0b' | b'\x0c', ..] => {
-                    (at, is_spaced) = (at + 1, true);
+            let (kind, length, value) = match STARTS[usize::from(first)] {
+                Start::Blank => {
+                    at += 1;
                     continue;
                 }
-                [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] | [b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
-                    let name = &rest[..name_length(rest)];
-                    tokens.push(Token { is_spaced, ..Token::name(name, self.file.at(at..at + name.len())) });
-                    (at, is_spaced) = (at + name.len(), false);
-                    continue;
-                }
-                [b'\n' | b'\r', ..] => return Lexed { next: at + line_end_length(rest), is_joined },
-                [b';', ..] | [b'/', b'/', ..] => {
-                    at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-                    continue;
-                }
-                [b'\\', b'\n' | b'\r', ..] => {
-                    (at, is_spaced, is_joined) = (at + 1 + line_end_length(&rest[1..]), true, true);
-                    continue;
-                }
-                [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => number(rest),
-                [b'$', digit, ..] if digit.is_ascii_hexdigit() => prefixed_number(rest, 16),
-                [b'%' | b'@', b'0' | b'1', ..] => prefixed_number(rest, 2),
-                [b'%' | b'@', b'"', ..] => bitmap(rest),
-                [b'"', ..] => {
-                    let string = self.string(rest, tokens);
-                    is_joined |= self.has_raw_strings;
-                    string
-                }
-                [b'\'', ..] => self.character(rest),
-                [b'*', b'*', ..] => (Kind::StarStar, 2, 0),
-                [b'<', b'>', ..] => (Kind::NotEqual, 2, 0),
-                [b'#', b'#', ..] => (Kind::HashHash, 2, 0),
-                _ => match punctuation(rest) {
-                    Some((kind, length)) => (kind, length, 0),
-                    None => (Kind::Invalid(Flaw::StrayCharacter), bstr::decode_utf8(rest).1, 0),
+                Start::Letter => name(rest),
+                Start::Mark(kind) => (kind, 1, 0),
+                Start::Digit => number(rest),
+                Start::LineFeed => return Lexed { next: at + 1, ..lexed },
+                Start::Other => match *rest {
+                    [b';', ..] | [b'/', b'/', ..] => {
+                        at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+                        continue;
+                    }
+                    [b'$', digit, ..] if digit.is_ascii_hexdigit() => prefixed_number(rest, 16),
+                    [b'\r', ..] => return Lexed { next: at + line_end_length(rest), ..lexed },
+                    [b'\\', b'\n' | b'\r', ..] => {
+                        (at, lexed.is_joined) = (at + 1 + line_end_length(&rest[1..]), true);
+                        continue;
+                    }
+                    _ => {
+                        lexed.may_divide |= matches!(first, b':' | b'\\');
+                        lexed.is_joined |= first == b'"' && self.has_raw_strings;
+                        self.rarer_token(rest, tokens)
+                    }
                 },
             };
-            tokens.push(Token { is_spaced, ..Token::new(kind, &rest[..length], self.file.at(at..at + length), value) });
-            (at, is_spaced) = (at + length, false);
+            if tokens.len() == tokens.capacity() && tokens.len() > MOST_TOKENS {
+                break;
+            }
+            let token = Token::new(kind, &rest[..length], self.file.at(at..at + length), value);
+            tokens.push(Token { is_spaced: at != last_end, ..token });
+            at += length;
+            last_end = at;
         }
-        Lexed { next: at, is_joined }
+        Lexed { next: at, ..lexed }
+    }
+
+    fn rarer_token(&self, text: &[u8], before: &[Token]) -> (Kind, usize, i64) {
+        match *text {
+            [b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => name(text),
+            [b'.', b'0'..=b'9', ..] => number(text),
+            [b'%' | b'@', b'0' | b'1', ..] => prefixed_number(text, 2),
+            [b'%' | b'@', b'"', ..] => bitmap(text),
+            [b'"', ..] => self.string(text, before),
+            [b'\'', ..] => self.character(text),
+            [b'*', b'*', ..] => (Kind::StarStar, 2, 0),
+            [b'<', b'>', ..] => (Kind::NotEqual, 2, 0),
+            [b'#', b'#', ..] => (Kind::HashHash, 2, 0),
+            _ => match punctuation(text) {
+                Some((kind, length)) => (kind, length, 0),
+                None => (Kind::Invalid(Flaw::StrayCharacter), bstr::decode_utf8(text).1, 0),
+            },
+        }
     }
 
     fn string(&self, text: &[u8], before: &[Token]) -> (Kind, usize, i64) {
@@ -139,14 +186,21 @@ fn word_length(text: &[u8]) -> usize {
     text.iter().position(|&byte| !IN_NAME[usize::from(byte)]).unwrap_or(text.len())
 }
 
-/// Of `name`, `@name` or `name@name`, and with its prime if it is a register of the second set.
-#[inline]
-fn name_length(text: &[u8]) -> usize {
-    let length = word_length(text);
-    match text[length..] {
-        [b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => length + 1 + word_length(&text[length + 1..]),
-        [b'\'', ..] if isa::takes_prime(Keyword::of(&text[..length])) => length + 1,
-        _ => length,
+/// `name`, `@name` or `name@name`, with its prime if it is a register of the second set.
+#[inline(always)]
+fn name(text: &[u8]) -> (Kind, usize, i64) {
+    let mut length = word_length(text);
+    if let Some(b'@' | b'\'') = text.get(length) {
+        length += name_suffix_length(text, length);
+    }
+    (Kind::Name, length, Keyword::at_start(text, length).as_token_value())
+}
+
+fn name_suffix_length(text: &[u8], word: usize) -> usize {
+    match text[word..] {
+        [b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => 1 + word_length(&text[word + 1..]),
+        [b'\'', ..] => isa::takes_prime(Keyword::of(&text[..word])).into(),
+        _ => 0,
     }
 }
 
@@ -165,8 +219,18 @@ fn wants_file_name(before: &[Token]) -> bool {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn number(text: &[u8]) -> (Kind, usize, i64) {
+    let (mut length, mut value) = (0, 0);
+    while let Some(digit @ b'0'..=b'9') = text.get(length) {
+        (length, value) = (length + 1, add_digit(value, 10, (digit - b'0').into()));
+    }
+    let is_plain_decimal = text.get(length).is_none_or(|&next| next != b'.' && !IN_NAME[usize::from(next)]);
+    if is_plain_decimal { (Kind::Number, length, value) } else { marked_number(text) }
+}
+
+/// With a prefix, a suffix or a point.
+fn marked_number(text: &[u8]) -> (Kind, usize, i64) {
     let word = &text[..word_length(text)];
     if text.get(word.len()) == Some(&b'.') && word.iter().all(u8::is_ascii_digit) {
         return (Kind::Real, real_length(text, word.len() + 1), 0);

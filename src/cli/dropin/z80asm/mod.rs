@@ -15,7 +15,9 @@ use self::options::{Settings, Tape};
 use self::outputs::Names;
 use super::Door;
 use crate::cli::console;
+use crate::cli::progress::showing;
 use crate::machines::z80::{Batch, Goal, Input};
+use crate::progress::Progress;
 use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Result, Sources};
 use crate::threads::Threads;
 
@@ -52,7 +54,7 @@ fn run<'s>(settings: &Settings, Found { files, libraries }: Found<'s>, diagnosti
         None => Goal::Objects,
     };
     let inputs: Vec<Input> = files.iter().map(inputs::File::as_input).collect();
-    let (is_program, threads) = (matches!(goal, Goal::Program), Threads::default());
+    let (is_program, threads, progress) = (matches!(goal, Goal::Program), Threads::default(), Progress::default());
     let batch = Batch {
         inputs,
         libraries,
@@ -64,8 +66,10 @@ fn run<'s>(settings: &Settings, Found { files, libraries }: Found<'s>, diagnosti
         wants_objects: true,
         wants_symbols: settings.wants_symbols,
         threads,
+        progress: &progress,
     };
-    let delivery = names.deliver(batch.run(diagnostics), &files);
+    progress.start("assemble");
+    let delivery = names.deliver(showing(&progress, || batch.run(diagnostics)), &files);
     if settings.is_verbose {
         console::print(delivery.describe());
     }

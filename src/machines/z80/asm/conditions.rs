@@ -105,6 +105,6 @@ impl<'s> Assembler<'_, 's> {
     }
 
     fn is_defined(&mut self, name: &Token<'s>) -> bool {
-        self.is_symbol_defined(name) || self.macros.contains_key(name.text) || self.text_macros.contains(name.text)
+        self.is_symbol_defined(name) || self.macros.contains(name.text) || self.text_macros.contains(name.text)
     }
 }

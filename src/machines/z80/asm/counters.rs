@@ -52,9 +52,9 @@ pub fn assemble_in_order<'s, T: Send>(
     options: &Options,
     counters: &mut Counters,
     (sources, threads): (&'s Sources, Threads),
-    then: impl Fn(usize, Assembled<'s>) -> T + Sync,
+    then: impl Fn(Assembled<'s>) -> T + Sync,
 ) -> Vec<T> {
-    let run = |index: usize, counters: &mut Counters| then(index, assemble(files[index], options, counters, sources));
+    let run = |index: usize, counters: &mut Counters| then(assemble(files[index], options, counters, sources));
     if !threads.share(files.len()) {
         return (0..files.len()).map(|index| run(index, counters)).collect();
     }

@@ -154,7 +154,7 @@ impl<'s> Assembler<'_, 's> {
         let mut more = Vec::new();
         while let Some(comma) = statement.last().filter(|last| last.kind == Kind::Comma) {
             let line = self.reader.lines_read;
-            if !self.next_statement(&mut more)? || self.reader.lines_read > line + 1 {
+            if !self.further_statement(&mut more)? || self.reader.lines_read > line + 1 {
                 return Err(Diagnostic::error(
                     comma.span,
                     "after this comma the list must go on in the very next line",

@@ -40,8 +40,8 @@ impl<'s> Assembler<'_, 's> {
         if let Some(notes) = &mut self.object.module.notes {
             notes.macros = self
                 .macros
-                .drain()
-                .map(|(_, it)| it.note)
+                .iter()
+                .map(|(_, it)| it.note.clone())
                 .chain(self.text_macros.notes.drain().map(|(_, it)| it))
                 .collect();
             notes.macros.sort_by_key(|note| (note.name, note.definition.start));

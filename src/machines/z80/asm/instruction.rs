@@ -33,7 +33,9 @@ impl<'s> Assembler<'_, 's> {
     #[inline]
     pub fn instruction(&mut self, statement: &[Token<'s>], has_label: bool) -> Result<Content> {
         let (mode, span) = (self.mode, statement[0].span);
-        let encoded = isa::encode(mode, statement, has_label, &mut Sink { assembler: self, span, end_label: b"" });
+        let mut encoder = std::mem::take(&mut self.encoder);
+        let encoded = encoder.encode(mode, statement, has_label, &mut Sink { assembler: self, span, end_label: b"" });
+        self.encoder = encoder;
         encoded.map(Content::Code).map_err(|error| self.with_wider_hint(error, statement))
     }
 
@@ -50,7 +52,8 @@ impl<'s> Assembler<'_, 's> {
             return error.help("a label needs a `:` after it or a `.` before it");
         }
         let words = isa::mnemonics(self.mode.cpu).chain(DIRECTIVES.iter().map(|(name, _)| name));
-        let known = words.map(|word| word.to_string().into_bytes()).chain(self.macros.keys().map(|name| name.to_vec()));
+        let known =
+            words.map(|word| word.to_string().into_bytes()).chain(self.macros.iter().map(|(name, _)| name.to_vec()));
         error.maybe_help(near_name_hint(word.text, known))
     }
 

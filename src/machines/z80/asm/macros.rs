@@ -26,11 +26,25 @@ pub struct Body<'s> {
 
 impl<'s> Body<'s> {
     pub fn new(tokens: &[Token<'s>], parameters: &[&'s [u8]]) -> Self {
+        if parameters.is_empty() {
+            return Self { parameters: 0, tokens: tokens.iter().map(|&token| (token, None)).collect() };
+        }
         let indices: HashMap<&[u8], u32> = parameters.iter().copied().zip(0..).collect();
         let parameter = |token: &Token| indices.get(token.text).copied();
         Self { parameters: parameters.len(), tokens: tokens.iter().map(|token| (*token, parameter(token))).collect() }
     }
 
+    pub fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// Whether it has no parameters, and names no macro.
+    #[inline]
+    pub fn is_plain(&self, is_macro: impl Fn(&[u8]) -> bool) -> bool {
+        self.parameters == 0 && !self.tokens.iter().any(|(token, _)| token.kind == Kind::Name && is_macro(token.text))
+    }
+
+    #[inline]
     pub fn check_arguments(&self, name: &Token, given: usize, definition: Span) -> Result<()> {
         if given == self.parameters {
             return Ok(());
@@ -49,6 +63,7 @@ impl<'s> Body<'s> {
         place: impl Fn(Span) -> Span,
         out: &mut Vec<Token<'s>>,
     ) -> Result<()> {
+        out.reserve(self.tokens.len());
         for &(token, parameter) in &self.tokens {
             let span = place(token.span);
             match parameter.map(|index| arguments[index as usize]) {
@@ -133,7 +148,7 @@ impl<'s> Assembler<'_, 's> {
     /// The statements up to `closer`, each with a line end after it.
     pub fn read_block(&mut self, opener: &Token, closer: Early) -> Result<Vec<Token<'s>>> {
         let (mut block, mut statement, mut depth) = (self.reader.buffer(), self.reader.buffer(), 0);
-        while self.next_statement(&mut statement)? {
+        while self.further_statement(&mut statement)? {
             let parts = Parts::of(&statement, false);
             match parts.directive {
                 Some(Directive::Early(directive)) if directive == closer && depth == 0 => {

@@ -14,6 +14,7 @@ mod float;
 mod groups;
 mod instruction;
 mod listing;
+mod macro_table;
 mod macros;
 mod reader;
 mod repeats;
@@ -26,14 +27,13 @@ mod values;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use foldhash::HashMap;
-
 use self::conditions::Conditions;
 pub use self::counters::{Counters, assemble_in_order};
 pub use self::directive::DIRECTIVES;
 use self::groups::Group;
 use self::listing::Listing;
 pub use self::listing::ListingStyle;
+use self::macro_table::MacroTable;
 use self::macros::Macro;
 use self::reader::Reader;
 use self::sections::Sections;
@@ -41,7 +41,7 @@ use self::symbols::Symbols;
 use self::text_macros::TextMacros;
 use self::values::Values;
 use super::float::FloatFormat;
-use super::isa::{Cpu, Mode};
+use super::isa::{Cpu, Encoder, Mode};
 use super::object::Object;
 use crate::machine::Define;
 use crate::source::{ChainId, Diagnostics, FileId, Sources, Span};
@@ -99,7 +99,8 @@ struct Assembler<'a, 's> {
     float_format: FloatFormat,
     reader: Reader<'s>,
     conditions: Conditions,
-    macros: HashMap<&'s [u8], Macro<'s>>,
+    encoder: Encoder,
+    macros: MacroTable<'s, Macro<'s>>,
     text_macros: TextMacros<'s>,
     symbols: Symbols<'s>,
     sections: Sections<'s>,
@@ -124,7 +125,8 @@ pub fn assemble<'s>(file: FileId, options: &Options, counters: &mut Counters, so
         float_format: options.float_format,
         reader: Reader::new(sources, &options.include_path),
         conditions: Conditions::default(),
-        macros: HashMap::default(),
+        encoder: Encoder::default(),
+        macros: MacroTable::default(),
         text_macros: TextMacros::default(),
         symbols: Symbols::default(),
         sections: Sections::new(options.mode.cpu),

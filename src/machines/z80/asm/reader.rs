@@ -53,6 +53,13 @@ struct File<'s> {
     advances: bool,
 }
 
+impl File<'_> {
+    #[inline]
+    fn count_line(&mut self) {
+        self.line.number = self.line.number.wrapping_add(self.advances.into());
+    }
+}
+
 pub struct Reader<'s> {
     inputs: Vec<Input<'s>>,
     files: Vec<File<'s>>,
@@ -159,45 +166,44 @@ impl<'s> Assembler<'_, 's> {
         Ok(())
     }
 
+    /// The same as [`Self::next_statement`], for the callers outside the main loop.
+    #[inline(never)]
+    pub fn further_statement(&mut self, statement: &mut Vec<Token<'s>>) -> Result<bool> {
+        self.next_statement(statement)
+    }
+
     /// Fills `statement` with at least one token, unless the source has ended.
-    #[inline]
+    #[inline(always)]
     pub fn next_statement(&mut self, statement: &mut Vec<Token<'s>>) -> Result<bool> {
         statement.clear();
         while let Some(input) = self.reader.inputs.last_mut() {
-            if input.next >= input.tokens.len() {
-                self.refill()?;
-                continue;
+            if let Some(rest @ [_, ..]) = input.tokens.get(input.next..) {
+                let length = statement_length(rest);
+                statement.extend_from_slice(&rest[..length]);
+                input.next += length + 1;
+            } else if let Source::File = input.source {
+                self.read_line(statement)?;
+            } else {
+                self.end_pass()?;
             }
-            let rest = &input.tokens[input.next..];
-            let length = statement_length(rest);
-            if length == input.tokens.len() && matches!(input.source, Source::File) {
-                std::mem::swap(statement, &mut input.tokens);
-                return Ok(true);
-            }
-            statement.extend_from_slice(&rest[..length]);
-            input.next += length + 1;
-            if length > 0 {
+            if !statement.is_empty() {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// Gives the top input its next line or pass, or else leaves it.
-    #[inline]
-    fn refill(&mut self) -> Result<()> {
+    /// Starts the next pass of a repeat, or else leaves the expansion.
+    fn end_pass(&mut self) -> Result<()> {
         let (is_exiting, depth) = (self.reader.is_exiting(), self.reader.inputs.len() - 1);
         let input = &mut self.reader.inputs[depth];
-        input.next = 0;
-        if let Source::File = input.source {
-            return if self.read_line()? { Ok(()) } else { self.close_file() };
-        }
         self.text_macros.drop_locals(input.locals);
         if let Source::Repeat(repeat) = &mut input.source
             && !is_exiting
             && repeat.start_pass(&mut self.text_macros)
         {
             let (steps, span) = (input.tokens.len() + 1, repeat.span);
+            input.next = 0;
             return self.reader.spend(steps, span);
         }
         self.pop_input();
@@ -210,41 +216,50 @@ impl<'s> Assembler<'_, 's> {
         self.reader.exiting.take_if(|depth| *depth == self.reader.inputs.len());
     }
 
-    /// Reads up to the next line that has tokens, and says whether there was one.
-    #[inline]
-    fn read_line(&mut self) -> Result<bool> {
+    /// Reads a line of the top file. If that is one statement it goes to `statement`, and otherwise to the input.
+    #[inline(always)]
+    fn read_line(&mut self, statement: &mut Vec<Token<'s>>) -> Result<()> {
         let Reader { inputs, files, lines_read, .. } = &mut self.reader;
+        let Some(file) = files.last_mut().filter(|file| file.next < file.lexer.text.len()) else {
+            return self.close_file();
+        };
         if inputs.len() == 1 {
             self.text_macros.forget_expansions();
         }
-        let (Some(Input { tokens, .. }), Some(file)) = (inputs.last_mut(), files.last_mut()) else { return Ok(false) };
-        tokens.clear();
-        while tokens.is_empty() && file.next < file.lexer.text.len() {
-            let lexed = file.lexer.line(file.next, tokens);
-            let mut count = |text| {
-                file.line.number = file.line.number.wrapping_add(file.advances.into());
-                *lines_read += 1;
+        let lexed = file.lexer.line(file.next, statement);
+        let start = std::mem::replace(&mut file.next, lexed.next);
+        *lines_read += 1;
+        if lexed.is_joined || self.listing.is_some() {
+            for text in lexer::lines(&file.lexer.text[start..lexed.next]) {
+                file.count_line();
                 self.listing.iter_mut().for_each(|listing| listing.add_line(file.line, text));
-            };
-            let text = &file.lexer.text[file.next..lexed.next];
-            if lexed.is_joined {
-                lexer::lines(text).for_each(count)
-            } else {
-                count(text)
             }
-            file.next = lexed.next;
+        } else {
+            file.count_line();
         }
         if self.options.folds_case {
-            self.symbols.fold_case(tokens, self.sources);
+            self.symbols.fold_case(statement, self.sources);
         }
-        tokens.first().map_or(Ok(false), |first| LINE_TOKENS.check(tokens.len() as u64, first.span).map(|()| true))
+        if let Some(first) = statement.get(lexer::MOST_TOKENS) {
+            LINE_TOKENS.check(statement.len() as u64, first.span)?;
+        }
+        if lexed.may_divide
+            && statement_length(statement) < statement.len()
+            && let Some(input) = inputs.last_mut()
+        {
+            input.next = 0;
+            std::mem::swap(statement, &mut input.tokens);
+            statement.clear();
+        }
+        Ok(())
     }
 
+    #[inline(never)]
     fn close_file(&mut self) -> Result<()> {
-        let File { lexer, line, advances, .. } = self.reader.files.pop().expect("each file's input has its file");
-        let after_last = Line { number: line.number.wrapping_add(advances.into()), ..line };
-        self.listing.iter_mut().for_each(|listing| listing.add_line(after_last, b""));
-        self.reader.includes.leave(lexer.file.file);
+        let mut file = self.reader.files.pop().expect("each file's input has its file");
+        file.count_line();
+        self.listing.iter_mut().for_each(|listing| listing.add_line(file.line, b""));
+        self.reader.includes.leave(file.lexer.file.file);
         self.pop_input();
         Ok(())
     }
@@ -253,6 +268,14 @@ impl<'s> Assembler<'_, 's> {
 /// A `:` ends a statement, unless it answers a `?`, is in parentheses, or makes the first name a label.
 #[inline]
 fn statement_length(tokens: &[Token]) -> usize {
+    match tokens.iter().position(|token| matches!(token.kind, Kind::LineEnd | Kind::Backslash | Kind::Colon)) {
+        Some(end) if tokens[end].kind == Kind::LineEnd => end,
+        Some(_) => length_past_colons(tokens),
+        None => tokens.len(),
+    }
+}
+
+fn length_past_colons(tokens: &[Token]) -> usize {
     let (is_hash_line, mut depth, mut questions) = (tokens[0].kind == Kind::Hash, 0, 0);
     for (index, token) in tokens.iter().enumerate() {
         match token.kind {

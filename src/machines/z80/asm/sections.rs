@@ -72,12 +72,17 @@ impl<'s> Assembler<'_, 's> {
     }
 
     /// Accounts for the bytes of a statement.
-    #[inline]
+    #[inline(always)]
     pub fn end_statement(&mut self, statement: &[Token], content: Content) -> Result<()> {
+        let (start, end) = (self.sections.statement_start, self.offset());
+        self.sections.total_size += u64::from(end - start);
+        let has_room = end <= self.sections.limit && self.sections.total_size <= MODULE_SIZE.max;
+        let is_watched = self.listing.is_some() || self.options.is_traced;
+        if end == start || (has_room && !is_watched) { Ok(()) } else { self.review_statement(statement, content) }
+    }
+
+    fn review_statement(&mut self, statement: &[Token], content: Content) -> Result<()> {
         let (section, start, end) = (self.sections.current, self.sections.statement_start, self.offset());
-        if end == start {
-            return Ok(());
-        }
         let (span, address) = (span_of(statement), self.phased_address(start).unwrap_or(start.into()));
         self.listing.iter_mut().for_each(|listing| listing.add_bytes(section, start..end, address));
         self.object.module.note_statement(span, location(section, start), content);
@@ -85,7 +90,7 @@ impl<'s> Assembler<'_, 's> {
             let name = self.object.module.sections[section].name;
             return Err(Diagnostic::fatal(span, section_overflow(name, end.into(), self.sections.limit)));
         }
-        MODULE_SIZE.spend(&mut self.sections.total_size, (end - start).into(), span)
+        MODULE_SIZE.check(self.sections.total_size, span)
     }
 
     fn plain_name(&self, mut operands: Cursor<'_, 's>) -> Result<Token<'s>> {
@@ -183,7 +188,7 @@ impl<'s> Assembler<'_, 's> {
             self.undefine(old.as_bytes());
             self.predefine_constant(new.as_bytes(), 1);
         }
-        (self.mode.cpu, self.object.details.cpu) = (new, new);
+        (self.mode.cpu, self.object.details.cpu, self.encoder) = (new, new, Default::default());
         self.sections.limit = self.sections.limit.max(section_limit(new));
         Ok(())
     }

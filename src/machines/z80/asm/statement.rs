@@ -31,8 +31,27 @@ pub struct Parts<'t, 's> {
 
 impl<'t, 's> Parts<'t, 's> {
     /// `tokens` is not empty.
-    #[inline]
+    #[inline(always)]
     pub fn of(tokens: &'t [Token<'s>], is_in_group: bool) -> Self {
+        let (first, rest) = (&tokens[0], &tokens[1..]);
+        let may_follow_name = |second: &Token| match second.kind {
+            Kind::Name => second.text.len() > 2 && DIRECTIVES.get(second.keyword()).is_some(),
+            kind => matches!(kind, Kind::Colon | Kind::Equal | Kind::HashHash),
+        };
+        if first.kind != Kind::Name || is_in_group || rest.first().is_some_and(may_follow_name) {
+            return Self::of_any(tokens, is_in_group);
+        }
+        Self {
+            label: &[],
+            body: tokens,
+            directive: DIRECTIVES.get(first.keyword()),
+            name: &[],
+            operands: Cursor::after(first, rest),
+        }
+    }
+
+    /// The same where the first word may be something other than an instruction's or a directive's.
+    fn of_any(tokens: &'t [Token<'s>], is_in_group: bool) -> Self {
         let (label, body) = split_label(tokens);
         let mut parts = Self { label, body, directive: None, name: &[], operands: Cursor::after(&tokens[0], &[]) };
         let length = name_length(body);
@@ -105,7 +124,7 @@ fn hash_directive(word: Option<&Token>) -> Directive {
 }
 
 impl<'s> Assembler<'_, 's> {
-    #[inline]
+    #[inline(always)]
     pub fn statement(&mut self, tokens: &mut Vec<Token<'s>>) -> Result<()> {
         let parts = Parts::of(tokens, self.group.is_some());
         let is_live = self.conditions.is_live() && !self.reader.is_exiting();
@@ -124,7 +143,7 @@ impl<'s> Assembler<'_, 's> {
             _ => {}
         }
         if let Some(first) = parts.body.first().filter(|_| parts.name.is_empty()) {
-            if !self.macros.is_empty() && self.macros.contains_key(first.text) {
+            if self.macros.contains(first.text) {
                 self.label_before_expansion(parts.label, tokens);
                 return self.call_macro(parts.body);
             } else if self.text_macros.is_due(first) {
@@ -160,7 +179,7 @@ impl<'s> Assembler<'_, 's> {
         if self.group.is_some() {
             return Err(Diagnostic::error(name.span, "a label cannot stand in the braces of a group"));
         } else if has_spaced_colon
-            && (isa::is_mnemonic(word) || DIRECTIVES.get(word).is_some() || self.macros.contains_key(name.text))
+            && (isa::is_mnemonic(word) || DIRECTIVES.get(word).is_some() || self.macros.contains(name.text))
         {
             let message = format!("{} before a colon is a label, and assembles nothing", quoted(name.text));
             self.report(
@@ -170,6 +189,7 @@ impl<'s> Assembler<'_, 's> {
         self.define_label(name)
     }
 
+    #[inline(never)]
     fn early_directive(&mut self, directive: Early, parts: &Parts<'_, 's>) -> Result<()> {
         let (mut operands, word) = (parts.operands, parts.operands.previous());
         match directive {
@@ -226,6 +246,7 @@ impl<'s> Assembler<'_, 's> {
         self.end_statement(parts.body, content)
     }
 
+    #[inline(never)]
     fn late_directive(&mut self, directive: Late, parts: &Parts<'_, 's>) -> Result<()> {
         let operands = parts.operands;
         match directive {

@@ -254,7 +254,7 @@ impl<'s> Assembler<'_, 's> {
 
     #[inline]
     pub fn define_label(&mut self, name: &Token<'s>) -> Result<()> {
-        match memchr::memchr(b'@', name.text) {
+        match name.text.iter().position(|&byte| byte == b'@') {
             None => self.symbols.previous_owner = self.symbols.owner.replace(name.text),
             Some(0) => {}
             Some(_) => {

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::Assembler;
+use super::macro_table::MacroTable;
 use super::macros::{Body, parameter_names, split_arguments};
 use super::reader::{LINE_TOKENS, STEPS_TO_KEEP, Source};
 use super::statement::name_length;
@@ -19,7 +20,7 @@ use crate::source::{Diagnostic, Result, Span, Via, quoted};
 use crate::syntax::{CallId, Cursor, Kind, Token, closing_bracket, span_of};
 
 /// A `DEFL` text longer than this has its constant parts added up.
-const LONGEST_KEPT_AS_WRITTEN: usize = 64;
+const LONGEST_KEPT_AS_WRITTEN: usize = 16;
 
 #[derive(Clone)]
 struct TextMacro<'s> {
@@ -31,7 +32,7 @@ struct TextMacro<'s> {
 
 #[derive(Default)]
 pub struct TextMacros<'s> {
-    table: HashMap<&'s [u8], TextMacro<'s>>,
+    table: MacroTable<'s, TextMacro<'s>>,
     /// What each `LOCAL` name meant before.
     shadowed: Vec<(&'s [u8], Option<TextMacro<'s>>)>,
     /// For each expansion, counted from 1 by [`Token::call`], the macro and the expansion that its name came from.
@@ -42,7 +43,7 @@ pub struct TextMacros<'s> {
 
 impl<'s> TextMacros<'s> {
     pub fn contains(&self, name: &[u8]) -> bool {
-        self.table.contains_key(name)
+        self.table.contains(name)
     }
 
     pub fn has_parameters(&self, name: &[u8]) -> bool {
@@ -50,7 +51,7 @@ impl<'s> TextMacros<'s> {
     }
 
     /// The macro that the token is to be replaced by.
-    #[inline]
+    #[inline(always)]
     fn due(&self, token: &Token) -> Option<&TextMacro<'s>> {
         if self.table.is_empty() || token.kind != Kind::Name {
             return None;
@@ -58,7 +59,7 @@ impl<'s> TextMacros<'s> {
         self.table.get(token.text).filter(|_| self.ancestors(token.call).all(|name| name != token.text))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_due(&self, token: &Token) -> bool {
         self.due(token).is_some()
     }
@@ -137,12 +138,14 @@ impl<'s> Assembler<'_, 's> {
         if self.text_macros.table.get(name.text).is_none_or(|earlier| earlier.is_renaming) {
             self.text_macros.assign(&name, &[]);
         }
-        let mut text = operands.rest().to_vec();
+        let mut text = self.reader.buffer();
+        text.extend_from_slice(operands.rest());
         self.expand(&mut text)?;
         if text.len() > LONGEST_KEPT_AS_WRITTEN {
             self.shorten(&mut text);
         }
         self.text_macros.assign(&name, &text);
+        self.reader.recycle(text);
         Ok(())
     }
 
@@ -217,18 +220,30 @@ impl<'s> Assembler<'_, 's> {
 
     #[inline]
     pub fn needs_expansion(&self, tokens: &[Token]) -> bool {
-        tokens.iter().any(|token| token.kind == Kind::HashHash || self.text_macros.is_due(token))
+        let pastes = |token: &Token| token.kind == Kind::HashHash;
+        if self.text_macros.table.is_empty() {
+            return tokens.iter().any(pastes);
+        }
+        tokens.iter().any(|token| pastes(token) || self.text_macros.is_due(token))
     }
 
     /// Replaces every text macro, and then joins what `##` stands between.
     pub fn expand(&mut self, tokens: &mut Vec<Token<'s>>) -> Result<()> {
         let mut unread = self.reader.buffer();
-        unread.extend(tokens.drain(..).rev());
+        let first = tokens.iter().position(|token| self.text_macros.is_due(token)).unwrap_or(tokens.len());
+        unread.extend(tokens.drain(first..).rev());
         while let Some(token) = unread.pop() {
-            if self.text_macros.is_due(&token) {
-                self.replace(&token, &mut unread, |_| token.span)?;
-            } else {
-                tokens.push(token);
+            match self.text_macros.due(&token).map(|due| &due.body) {
+                None => {
+                    tokens.push(token);
+                    continue;
+                }
+                // Text that holds no macro need not be read again.
+                Some(body) if !self.options.is_traced && body.is_plain(|name| self.text_macros.contains(name)) => {
+                    body.substitute(&[], CallId::NONE, |_| token.span, tokens)?;
+                    self.reader.spend(body.len(), token.span)?;
+                }
+                Some(_) => self.replace(&token, &mut unread, |_| token.span)?,
             }
             LINE_TOKENS.check((tokens.len() + unread.len()) as u64, token.span)?;
         }
@@ -249,7 +264,8 @@ impl<'s> Assembler<'_, 's> {
 
     /// Takes a call's arguments off `unread`, which is in reverse, and puts the body there.
     fn replace(&mut self, name: &Token<'s>, unread: &mut Vec<Token<'s>>, place: impl Fn(Span) -> Span) -> Result<()> {
-        let TextMacro { body, definition, is_renaming } = self.text_macros.table[name.text].clone();
+        let TextMacro { body, definition, is_renaming } =
+            self.text_macros.table.get(name.text).expect("the macro is due").clone();
         if self.options.is_traced && !is_renaming {
             let note = MacroNote { name: name.text, definition, uses: Vec::new() };
             self.text_macros.notes.entry(definition).or_insert(note).uses.push(name.span);

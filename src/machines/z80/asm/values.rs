@@ -228,8 +228,21 @@ impl<'s> Assembler<'_, 's> {
     }
 
     /// Adds a field that holds the expression at the cursor.
-    #[inline]
+    #[inline(always)]
     pub fn field_at(&mut self, class: Class, cursor: &mut Cursor<'_, 's>) -> Result<()> {
+        // A number that fits needs no parser.
+        if let [number] | [number, Token { kind: Kind::Comma, .. }, ..] = cursor.rest()
+            && number.kind == Kind::Number
+            && let (Class::U8, 0..=0xff) | (Class::U16, 0..=0xffff) = (class, number.value)
+        {
+            self.emit(&(number.value as u16).to_le_bytes()[..if class == Class::U8 { 1 } else { 2 }]);
+            cursor.advance();
+            return Ok(());
+        }
+        self.computed_field_at(class, cursor)
+    }
+
+    fn computed_field_at(&mut self, class: Class, cursor: &mut Cursor<'_, 's>) -> Result<()> {
         let tokens = self.parse(cursor)?;
         let (reading, field) = (self.read(), class.field());
         let mut bytes = [0; 4];

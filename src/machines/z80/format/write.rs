@@ -32,6 +32,15 @@ impl<'a> Writer<'a> {
         })
     }
 
+    /// The same for a string that is mostly the one before in its column, which `last` remembers.
+    #[inline]
+    fn repeated_string(&mut self, text: &'a [u8], last: &mut (&'a [u8], i32)) -> i32 {
+        if !std::ptr::eq(text, last.0) {
+            *last = (text, self.string(text));
+        }
+        last.1
+    }
+
     #[inline]
     pub fn words<const COUNT: usize>(&mut self, words: [i32; COUNT]) {
         self.bytes.extend_from_slice(words.map(i32::to_le_bytes).as_flattened());
@@ -94,6 +103,7 @@ pub fn write_object(object: &Object, table: &SectionTable) -> Vec<u8> {
     out.set_header_word(0, details.cpu.number());
     out.set_header_word(1, details.swaps_ix_iy.into());
 
+    let [mut last_file, mut last_section] = [(&b""[..], 0); 2];
     let mut records = Vec::from_iter(&details.records);
     records.sort_by_key(|record| ranks[record.section]);
     out.list(3, records, |out, record| {
@@ -101,9 +111,12 @@ pub fn write_object(object: &Object, table: &SectionTable) -> Vec<u8> {
             Target::Field(class) => (class as i32, &b""[..]),
             Target::Symbol(symbol) => (ASSIGNMENT, module.symbols[symbol].name),
         };
-        let [file, section, target, text] =
-            [file(record.line), section_name(record.section), target, details.text_of(record)]
-                .map(|text| out.string(text));
+        let (file, section) = (
+            out.repeated_string(file(record.line), &mut last_file),
+            out.repeated_string(section_name(record.section), &mut last_section),
+        );
+        let (target, text) =
+            (if target.is_empty() { 0 } else { out.string(target) }, out.string(details.text_of(record)));
         let [statement, patch, size] = [record.statement, record.patch, record.size].map(|word| word as i32);
         out.words([range, file, record.line.number, section, statement, patch, size, target, text]);
     });
@@ -118,8 +131,9 @@ pub fn write_object(object: &Object, table: &SectionTable) -> Vec<u8> {
             Value::At(location) => (ADDRESS, location.offset as i32),
             _ => (DEFERRED, 0),
         };
-        let [section, name, file] =
-            [section_name(facts.section), symbol.name, file(facts.line)].map(|text| out.string(text));
+        let (section, name) =
+            (out.repeated_string(section_name(facts.section), &mut last_section), out.string(symbol.name));
+        let file = out.repeated_string(file(facts.line), &mut last_file);
         let scope = if symbol.visibility == Visibility::Public { PUBLIC } else { LOCAL };
         out.words([scope, kind, section, value, name, file, facts.line.number]);
     });

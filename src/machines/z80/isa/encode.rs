@@ -1,5 +1,9 @@
 //! Encoding a statement, and handing the result to an [`Emitter`].
 
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+
 use super::code::{Code, Hole};
 use super::cpu::{Mode, Model};
 use super::emitter::{BRACKETED_VALUE, Emitter, Operand};
@@ -10,28 +14,56 @@ use super::statement::{Statement, is_bracketed};
 use super::{refusal, routines};
 use crate::object::Cycles;
 use crate::source::{Diagnostic, Result};
-use crate::syntax::{Kind, Token, span_of};
+use crate::syntax::{Keyword, Kind, Token, span_of};
 
-/// Encodes a statement of at least one token, which is macro-expanded and has lost its label.
-pub fn encode<'s>(
-    mode: Mode,
-    statement: &[Token<'s>],
-    has_label: bool,
-    out: &mut impl Emitter<'s>,
-) -> Result<Option<Cycles>> {
-    let respelled = if mode.cpu.model == Model::Gbz80 { as_ldh(statement, has_label) } else { None };
-    let (mut statement, mut code) = (Statement::new(respelled.as_deref().unwrap_or(statement), mode), Code::default());
-    statement.read()?;
-    if statement.encode_plainly(mode, &mut code).is_none() || (code.is_synthetic && !mode.has_synthetics) {
-        code = encode_second_reading(&statement, mode, out)?;
+/// A program uses a few hundred forms again and again, so each one's search is done once. Good for one mode.
+#[derive(Default)]
+pub struct Encoder(HashMap<(Keyword, u32), Code>);
+
+impl Encoder {
+    /// For a statement with no prefix, whose forms say all that the search depends on.
+    #[inline(always)]
+    fn recall(&mut self, statement: &Statement, mode: Mode) -> Option<&Code> {
+        let instruction = statement.plain_instruction()?;
+        let key = (instruction.mnemonic, instruction.forms.iter().fold(0, |key, form| key << 8 | u32::from(form.0)));
+        match self.0.entry(key) {
+            Entry::Occupied(known) => Some(known.into_mut()),
+            Entry::Vacant(new) => Some(new.insert(first_reading(statement, mode)?)),
+        }
     }
-    if let Some(constant) = code.constant {
-        let tokens = statement.expressions[usize::from(constant.slot)];
-        let value = out.constant(tokens)?;
-        code.set_constant(value).ok_or_else(|| refusal::bad_constant(&statement, tokens, value, constant.allowed))?;
+
+    /// Encodes a statement of at least one token, which is macro-expanded and has lost its label.
+    #[inline]
+    pub fn encode<'s>(
+        &mut self,
+        mode: Mode,
+        statement: &[Token<'s>],
+        has_label: bool,
+        out: &mut impl Emitter<'s>,
+    ) -> Result<Option<Cycles>> {
+        let respelled = if mode.cpu.model == Model::Gbz80 { as_ldh(statement, has_label) } else { None };
+        let mut statement = Statement::new(respelled.as_deref().unwrap_or(statement), mode);
+        statement.read()?;
+        let mut code = match self.recall(&statement, mode).copied().or_else(|| first_reading(&statement, mode)) {
+            Some(code) => code,
+            None => encode_second_reading(&statement, mode, out)?,
+        };
+        if let Some(constant) = code.constant {
+            let tokens = statement.expressions[usize::from(constant.slot)];
+            let value = out.constant(tokens)?;
+            code.set_constant(value)
+                .ok_or_else(|| refusal::bad_constant(&statement, tokens, value, constant.allowed))?;
+        }
+        emit(&statement, &code, out)?;
+        Ok(code.cycles().filter(|_| mode.cpu.model == Model::Z80))
     }
-    emit(&statement, &code, out)?;
-    Ok(code.cycles().filter(|_| mode.cpu.model == Model::Z80))
+}
+
+#[inline(never)]
+fn first_reading(statement: &Statement, mode: Mode) -> Option<Code> {
+    let mut code = Code::default();
+    statement.encode_plainly(mode, &mut code)?;
+    (mode.has_synthetics || !code.is_synthetic).then_some(code)
 }
 
 #[inline]

@@ -30,7 +30,7 @@ mod variants;
 pub use cpu::{Cpu, Mode, Ti};
 pub use decode::{Decoded, Decoder};
 pub use emitter::{BRACKETED_VALUE, Class, Emitter, Operand};
-pub use encode::encode;
+pub use encode::Encoder;
 pub use routines::support_routine;
 
 use crate::syntax::Keyword;

@@ -4,7 +4,7 @@ use super::code::Code;
 use super::cpu::Mode;
 use super::form::{Form, Name, Page, Role, Shape};
 use super::instruction::{Instruction, Value};
-use super::prefix::{Suffix, Takes, Word};
+use super::prefix::{Prefixes, Suffix, Takes, Word};
 use super::row::{Change, OPERANDS, Slot};
 use crate::source::{Diagnostic, Result, quoted};
 use crate::syntax::{Cursor, Kind, Token, span_of};
@@ -222,6 +222,12 @@ impl<'t, 's> Statement<'t, 's> {
 
     fn set_page(&mut self, page: Page, place: Takes) {
         self.is_hopeless |= self.instruction.prefixes.page.replace((page, place)).is_some();
+    }
+
+    /// The instruction, if it has no prefix of any kind.
+    #[inline]
+    pub fn plain_instruction(&self) -> Option<&Instruction> {
+        (!self.is_hopeless && self.instruction.prefixes == Prefixes::default()).then_some(&self.instruction)
     }
 
     /// Encodes the statement into the empty `code`, if its operands can be taken as they look.

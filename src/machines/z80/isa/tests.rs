@@ -71,7 +71,7 @@ impl<'s> Emitter<'s> for Output {
 
 fn assemble(cpu: Cpu, text: &str) -> (Vec<u8>, Option<Cycles>) {
     let mut out = Output::default();
-    let cycles = encode(Mode::new(cpu), &tokens(text), false, &mut out);
+    let cycles = Encoder::default().encode(Mode::new(cpu), &tokens(text), false, &mut out);
     (out.0, cycles.unwrap_or_else(|error| panic!("{cpu}: {}", error.message)))
 }
 

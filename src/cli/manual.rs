@@ -1,0 +1,33 @@
+//! Shell completions and the manual page, both from the definition of the command line.
+
+use clap::Command;
+use clap_complete::Shell;
+use clap_mangen::Man;
+
+pub fn completions(shell: Shell, mut definition: Command) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut definition, "polyasm", &mut script);
+    script
+}
+
+/// One page, with a section for each command. `check` has the flags of `build`.
+pub fn page(definition: Command) -> Vec<u8> {
+    let (whole, mut roff) = (Man::new(definition.clone()), Vec::new());
+    let mut write = || {
+        whole.render_title(&mut roff)?;
+        whole.render_name_section(&mut roff)?;
+        whole.render_synopsis_section(&mut roff)?;
+        for command in definition.get_subcommands() {
+            let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
+            roff.extend(format!(".SH \"polyasm {name}\"\n{about}.\n").bytes());
+            if name != "check" && command.get_arguments().next().is_some() {
+                let mut options = Vec::new();
+                Man::new(command.clone()).render_options_section(&mut options)?;
+                roff.extend(bstr::ByteSlice::replace(options.as_slice(), ".SH ", ".SS "));
+            }
+        }
+        whole.render_extra_section(&mut roff)
+    };
+    write().expect("a vector takes any bytes");
+    roff
+}
