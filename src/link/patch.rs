@@ -4,7 +4,7 @@ use index_vec::IndexVec;
 
 use super::{Layout, Linker, Segment, Step};
 use crate::object::{FragmentRef, ModuleId, Modules, SectionId, Shape};
-use crate::source::{Diagnostics, Result, limits, quoted};
+use crate::source::{Diagnostics, Result, limits};
 
 /// The bytes of every module's sections, with their fixups stored.
 pub struct Patched<'a, 's> {

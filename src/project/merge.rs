@@ -28,6 +28,11 @@ impl Project {
         merged.unwrap_or_else(|| Self::of(command_line.clone(), Vec::new()))
     }
 
+    /// What clap objects to, without its advice.
+    pub fn first_line(error: &clap::Error) -> String {
+        error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
+    }
+
     fn of(matches: ArgMatches, keys: Vec<(String, Span)>) -> Self {
         Self { settings: Settings::from_arg_matches(&matches).expect("clap has checked the flags"), matches, keys }
     }
@@ -42,10 +47,10 @@ impl Project {
         let has_own_sources = all.iter().any(|given| given.flag.is_positional());
         all.extend(typed);
         all.sort_by_key(|given| given.flag.is_positional());
-        let matches = flags.clone().try_get_matches_from(all.iter().flat_map(Given::arguments)).map_err(|error| {
-            let text = error.to_string();
-            Diagnostic::error(file, text.lines().next().unwrap_or_default().trim_start_matches("error: "))
-        })?;
+        let matches = flags
+            .clone()
+            .try_get_matches_from(all.iter().flat_map(Given::arguments))
+            .map_err(|error| Diagnostic::error(file, Self::first_line(&error)))?;
         let mut project = Self::of(matches, keys);
         // From a folder further down, the sources still find what they include from the project's own.
         let folder = file.parent().filter(|folder| has_own_sources && !folder.as_os_str().is_empty());

@@ -26,7 +26,8 @@ pub struct Includes<'s> {
     order: &'static [Folder],
     include_path: Vec<PathBuf>,
     input: Option<FileId>,
-    open: HashSet<&'s Identity>,
+    /// A file that is not on the disk is known only by its id.
+    open: HashSet<Result<&'s Identity, FileId>>,
     count: u64,
     bytes: u64,
 }
@@ -77,7 +78,7 @@ impl<'s> Includes<'s> {
     /// Gives its text and the span of its start.
     pub fn enter(&mut self, file: FileId, from: Option<Span>) -> Result<(&'s [u8], Span)> {
         let text = self.sources.source_text(file)?;
-        let is_open = self.sources.identity(file).is_some_and(|identity| !self.open.insert(identity));
+        let is_open = !self.open.insert(self.sources.identity(file).ok_or(file));
         let chain = match from {
             Some(span) if is_open => {
                 let name = quoted(self.sources.path(file).as_os_str().as_encoded_bytes());
@@ -93,9 +94,7 @@ impl<'s> Includes<'s> {
     }
 
     pub fn leave(&mut self, file: FileId) {
-        if let Some(identity) = self.sources.identity(file) {
-            self.open.remove(identity);
-        }
+        self.open.remove(&self.sources.identity(file).ok_or(self.sources.real(file)));
     }
 }
 

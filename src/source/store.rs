@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -85,6 +85,8 @@ pub struct Sources {
     chains: boxcar::Vec<Link>,
     made_text: boxcar::Vec<Vec<u8>>,
     snapshot: Option<Snapshot>,
+    /// If present, these are all the files there are.
+    in_memory: Option<HashMap<PathBuf, Vec<u8>>>,
 }
 
 impl Sources {
@@ -93,12 +95,23 @@ impl Sources {
         Self { snapshot: Some(snapshot), ..Self::default() }
     }
 
+    /// Reads only `files`, and never the disk.
+    pub fn in_memory(files: &[(PathBuf, Vec<u8>)]) -> Self {
+        Self {
+            in_memory: Some(files.iter().map(|(path, bytes)| (plain(path), bytes.clone())).collect()),
+            ..Self::default()
+        }
+    }
+
     pub fn snapshot(&self) -> Option<&Snapshot> {
         self.snapshot.as_ref()
     }
 
     /// Whether a search should stop at `path`.
     pub fn is_file(&self, path: &Path) -> bool {
+        if let Some(files) = &self.in_memory {
+            return files.contains_key(&plain(path));
+        }
         self.unsaved(path).is_some() || path.metadata().is_ok_and(|metadata| !metadata.is_dir())
     }
 
@@ -115,6 +128,9 @@ impl Sources {
             Some(text) => (text.to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it))),
             None => read_within_limit(path)?,
         let read = match self.unsaved(path) {
+            _ if let Some(files) = &self.in_memory => {
+                files.get(&plain(path)).map(|bytes| (bytes.clone(), None)).ok_or_else(|| io::ErrorKind::NotFound.into())
+            }
             Some(text) => Ok((text.as_bytes().to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it)))),
             None => read_within_limit(path),
         };
@@ -316,6 +332,17 @@ impl Sources {
         let index = starts.partition_point(|&start| start <= span.start) - 1;
         (index, starts[index] as usize..starts.get(index + 1).map_or(text.len(), |&next| next as usize))
     }
+}
+
+/// A path with each `.` and `x/..` taken out.
+fn plain(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components().filter(|&part| part != Component::CurDir) {
+        if part != Component::ParentDir || plain.file_name().is_none() || !plain.pop() {
+            plain.push(part);
+        }
+    }
+    plain
 }
 
 fn read_within_limit(path: &Path) -> io::Result<(Vec<u8>, Option<Identity>)> {

@@ -4,6 +4,7 @@
 mod support;
 
 mod simh;
+mod tools;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,6 +28,7 @@ fn main() {
         }
     }
     trials.extend(simh::trials());
+    trials.extend(tools::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 

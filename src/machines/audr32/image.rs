@@ -7,7 +7,7 @@ use crate::object::{
     Address, BinaryOp, ByteOrder, Expr, Field, Fixup, FragmentId, FragmentRef, Location, Module, ModuleId, Node,
     Quantity, SectionId, Shape, Unit,
 };
-use crate::source::{Result, Sources, Span, quoted};
+use crate::source::{Result, Sources, Span};
 
 pub const BYTE: Field = Field { range: -0x80..=0xff, ..Field::plain(1, ByteOrder::HighFirst) };
 pub const WORD: Field = Field { range: -0x8000..=0xffff, ..Field::plain(2, ByteOrder::HighFirst) };

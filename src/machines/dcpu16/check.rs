@@ -8,7 +8,7 @@ use super::{MEMORY_WORDS, WORD};
 use crate::link::{Layout, Patched, Step};
 use crate::object::{Address, FaultKind, Modules, Shape};
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Diagnostics, Place, Result, quoted};
+use crate::source::{Diagnostic, Diagnostics, Place, Result};
 
 /// Origins let a program hold more than memory does.
 const PROGRAM_SIZE: Limit = Limit { max: 1 << 24, unit: "words in a program" };

@@ -11,7 +11,7 @@ use super::item::Prefix;
 use super::memory::{Segment, count_of_words};
 use crate::object::{Content, Location, Node, Quantity};
 use crate::source::{Diagnostic, Result, Span, quoted};
-use crate::syntax::{CallId, Cursor, Kind, Token, spell};
+use crate::syntax::{CallId, Cursor, Token, spell};
 
 #[derive(Default)]
 pub struct Pool {
