@@ -17,5 +17,5 @@ mod nova;
 mod project_file;
 mod uxn;
 mod watch;
-mod z80_routines;
 mod z80;
+mod z80_routines;
