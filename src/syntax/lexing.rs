@@ -66,7 +66,10 @@ pub fn lex_line<'s>(
         let lexeme = match first {
             b'\n' => return at + 1,
             b';' => return memchr::memchr(b'\n', rest).map_or(text.len(), |end| at + end + 1),
-            b' ' | b'\t' => None,
+            b' ' | b'\t' => {
+                (at, is_spaced) = (at + 1 + rest[1..].iter().take_while(|&&byte| byte == b' ').count(), true);
+                continue;
+            }
             _ => read(rest, tokens),
         };
         let Some(Lexeme { kind, length, value }) = lexeme else {

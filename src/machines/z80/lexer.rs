@@ -85,7 +85,7 @@ impl<'s> Lexer<'s> {
             let rest = &text[at..];
             let (kind, length, value) = match STARTS[usize::from(first)] {
                 Start::Blank => {
-                    at += 1;
+                    at += 1 + rest[1..].iter().take_while(|&&byte| byte == b' ').count();
                     continue;
                 }
                 Start::Letter => name(rest),

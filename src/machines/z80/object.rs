@@ -144,7 +144,7 @@ impl<'s> Object<'s> {
         self.details.placements.push(Placement { origin: Origin::Follows, alignment: 1, span })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, section: SectionId, bytes: &[u8]) {
         self.module.emit(location(section, 0).fragment, bytes);
     }

@@ -144,9 +144,9 @@ impl<'s> Assembler<'_, 's> {
         operands: &mut Cursor<'t, 's>,
         bounds: [&'static Bounds; 2],
     ) -> Result<[&'t [Token<'s>]; 2]> {
-        let first = self.parse(operands).inspect(|tokens| self.check_later(bounds[0], tokens))?;
+        let first = self.parse_bounded(operands, bounds[0])?;
         operands.expect(Kind::Comma, "`,`")?;
-        Ok([first, self.parse(operands).inspect(|tokens| self.check_later(bounds[1], tokens))?])
+        Ok([first, self.parse_bounded(operands, bounds[1])?])
     }
 
     /// After a comma, the list of a `DMA.` directive goes on in the very next line.

@@ -57,6 +57,11 @@ impl<'s> Assembler<'_, 's> {
         error.maybe_help(near_name_hint(word.text, known))
     }
 
+    fn bounded_field(&mut self, class: Class, tokens: &[Token<'s>], bounds: &'static Bounds) -> Result<()> {
+        self.parse_bounded(&mut Cursor::over(tokens), bounds)?;
+        self.field_of(class, tokens)
+    }
+
     /// A field whose expression is `template`, with each `{` replaced by the next of `parts`.
     pub fn field_from_template(&mut self, class: Class, template: &'static str, parts: &[&[Token<'s>]]) -> Result<()> {
         let (mut outline, mut tokens, mut parts_left) = (Vec::new(), Vec::new(), parts.iter());
@@ -82,12 +87,8 @@ impl<'s> Emitter<'s> for Sink<'_, '_, 's> {
         let assembler = &mut *self.assembler;
         match operand {
             Operand::Written(tokens) => assembler.field_of(class, tokens),
-            Operand::Forward(tokens) => {
-                assembler.field_of(class, tokens).map(|()| assembler.check_later(&FORWARD, tokens))
-            }
-            Operand::Signed(tokens) => {
-                assembler.field_of(class, tokens).map(|()| assembler.check_later(&SIGNED, tokens))
-            }
+            Operand::Forward(tokens) => assembler.bounded_field(class, tokens, &FORWARD),
+            Operand::Signed(tokens) => assembler.bounded_field(class, tokens, &SIGNED),
             Operand::NextDisplacement(tokens) => assembler.field_from_template(class, "1+({)", &[tokens]),
             Operand::NextAddress(tokens) => assembler.field_from_template(class, "({)+1", &[tokens]),
             Operand::Routine(name) => {

@@ -61,7 +61,7 @@ impl<'s> Assembler<'_, 's> {
         self.sections.phase.map(|phase| phase + i64::from(offset))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, bytes: &[u8]) {
         self.object.emit(self.sections.current, bytes);
     }

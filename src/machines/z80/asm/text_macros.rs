@@ -218,7 +218,7 @@ impl<'s> Assembler<'_, 's> {
         then(self, Cursor::after(operands.previous(), &tokens))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn needs_expansion(&self, tokens: &[Token]) -> bool {
         let pastes = |token: &Token| token.kind == Kind::HashHash;
         if self.text_macros.table.is_empty() {

@@ -266,10 +266,16 @@ impl<'s> Assembler<'_, 's> {
         cursor.peek().map_or(Ok(()), |extra| Err(extra.unexpected("an operator or the end of the operand")))
     }
 
-    /// Holds the last expression to `bounds`, at the end of the source.
-    pub fn check_later(&mut self, bounds: &'static Bounds, tokens: &[Token]) {
+    /// Reads an expression, which is held to `bounds` at the end of the source.
+    pub fn parse_bounded<'t>(
+        &mut self,
+        cursor: &mut Cursor<'t, 's>,
+        bounds: &'static Bounds,
+    ) -> Result<&'t [Token<'s>]> {
+        let tokens = self.parse(cursor)?;
         let expr = self.object.module.exprs.add(self.values.parser.nodes());
         self.values.checks.push(Check { expr, span: span_of(tokens), bounds });
+        Ok(tokens)
     }
 
     /// `tokens` are those of the last expression. A field's bytes come next.
