@@ -5,7 +5,6 @@
 //! assert_eq!(outcome.program(), Some(&[0x80, 0x41, 0x80, 0x18, 0x17][..]));
 //! ```
 #![warn(missing_docs)]
-#![allow(dead_code, unused_imports)]
 
 mod api;
 mod cli;

@@ -7,9 +7,8 @@ use crate::decoder::Load;
 use crate::description::Describe;
 use crate::link::{Program, Trace};
 use crate::output::Output;
-use crate::source::{Diagnostics, FileId, Result, Sources, Span, Warning};
 use crate::progress::Progress;
-use crate::source::{Diagnostics, FileId, Result, Sources, Warning};
+use crate::source::{Diagnostics, FileId, Result, Sources, Span, Warning};
 use crate::threads::Threads;
 
 /// A machine's names for things.

@@ -20,7 +20,7 @@ pub fn build(request: &Request, format: MessageFormat) -> ExitCode {
 
 /// The same, for a front door that has read some files already.
 pub fn build_with(request: &Request, sources: &Sources, format: MessageFormat) -> ExitCode {
-    let Outcome { mut diagnostics, outputs, .. } = showing(&request.job.progress, || request.build(sources));
+    let Outcome { mut diagnostics, outputs } = showing(&request.job.progress, || request.build(sources));
     request.job.progress.start("write");
     diagnostics.report(output::write_all(&outputs));
     conclude(&diagnostics, format)

@@ -32,7 +32,6 @@ pub struct Outcome<'s> {
     pub diagnostics: Diagnostics<'s>,
     /// None after an error.
     pub outputs: Vec<Output>,
-    pub trace: Option<Trace>,
 }
 
 impl Request {
@@ -49,7 +48,7 @@ impl Request {
         let trace = product.trace.take();
         let outputs = (!diagnostics.has_errors()).then(|| self.outputs(product, trace.as_ref(), sources));
         let outputs = outputs.and_then(|outputs| diagnostics.report(outputs));
-        Outcome { diagnostics, outputs: outputs.unwrap_or_default(), trace }
+        Outcome { diagnostics, outputs: outputs.unwrap_or_default() }
     }
 
     fn outputs(&self, product: Product, trace: Option<&Trace>, sources: &Sources) -> Result<Vec<Output>> {

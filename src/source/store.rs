@@ -124,14 +124,11 @@ impl Sources {
         if let Some(&known) = by_path().get(path.as_os_str()) {
             return known.ok_or_else(|| io::ErrorKind::NotFound.into());
         }
-        let (bytes, identity) = match self.unsaved(path) {
-            Some(text) => (text.to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it))),
-            None => read_within_limit(path)?,
         let read = match self.unsaved(path) {
             _ if let Some(files) = &self.in_memory => {
                 files.get(&plain(path)).map(|bytes| (bytes.clone(), None)).ok_or_else(|| io::ErrorKind::NotFound.into())
             }
-            Some(text) => Ok((text.as_bytes().to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it)))),
+            Some(text) => Ok((text.to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it)))),
             None => read_within_limit(path),
         };
         if read.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
@@ -250,7 +247,8 @@ impl Sources {
 
     /// Every file that was read by its path, unsaved ones too.
     pub fn paths_read(&self) -> Vec<(PathBuf, FileId)> {
-        self.by_path.lock().expect("no thread panics with the lock held").clone().into_iter().collect()
+        let by_path = self.by_path.lock().expect("no thread panics with the lock held");
+        by_path.iter().filter_map(|(path, &file)| Some((path.into(), file?))).collect()
     }
 
     /// The regular files that were read.

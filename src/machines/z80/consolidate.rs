@@ -94,6 +94,7 @@ impl<'s> Merger<'_, 's> {
                 line: moved(facts.line),
                 ..facts
             });
+            self.merged.details.homes.push(part.details.name.clone());
             ids.insert(id, self.merged.module.symbols.push(symbol));
         }
 

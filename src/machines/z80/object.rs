@@ -25,6 +25,8 @@ pub struct Details<'s> {
     pub is_from_source: bool,
     pub placements: IndexVec<SectionId, Placement>,
     pub facts: IndexVec<SymbolId, Facts>,
+    /// In a merged object, the module that each definition came from.
+    pub homes: IndexVec<SymbolId, Cow<'s, [u8]>>,
     pub records: Vec<Record>,
     /// The texts of the records, end to end.
     pub texts: Vec<u8>,
@@ -131,6 +133,7 @@ impl<'s> Object<'s> {
             is_from_source: false,
             placements,
             facts,
+            homes: IndexVec::new(),
             records: vec![],
             texts: vec![],
             files: vec![],

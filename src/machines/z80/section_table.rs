@@ -72,7 +72,10 @@ impl Header<'_> {
             if let Some(first) = is_from_source.then(|| self.origin_in_source.replace(new.span)).flatten() {
                 let error = Diagnostic::error(new.span, format!("{} has its origin already", describe(self.name)));
                 return Err(error.note(first, "the first `ORG`"));
-            } else if !(is_from_source && has_given_origin) {
+            }
+            // A section with an origin has its own file already, so a split adds nothing.
+            let is_idle_split = new.origin == Origin::Split && self.placement.origin != Origin::Follows;
+            if !(is_idle_split || (is_from_source && has_given_origin)) {
                 (self.placement.origin, self.placement.span) = (new.origin, new.span);
             }
         }

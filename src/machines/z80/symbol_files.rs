@@ -40,7 +40,12 @@ pub fn entries<'a>(
             let origin = details.map(|details| {
                 let facts = details.facts[id];
                 let (section, file) = (module.sections[facts.section].name, &details.files[facts.line.file as usize]);
-                Origin { module: &details.name, section, file, line: facts.line.number }
+                Origin {
+                    module: details.homes.get(id).unwrap_or(&details.name),
+                    section,
+                    file,
+                    line: facts.line.number,
+                }
             });
             let (value, kind) = value_of(id);
             Entry {

@@ -16,7 +16,7 @@ use self::outputs::Names;
 use super::Door;
 use crate::cli::console;
 use crate::cli::progress::showing;
-use crate::machines::z80::{Batch, Goal, Input};
+use crate::machines::z80::{Batch, Goal, Input, Reached};
 use crate::progress::Progress;
 use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Result, Sources};
 use crate::threads::Threads;
@@ -54,7 +54,7 @@ fn run<'s>(settings: &Settings, Found { files, libraries }: Found<'s>, diagnosti
         None => Goal::Objects,
     };
     let inputs: Vec<Input> = files.iter().map(inputs::File::as_input).collect();
-    let (is_program, threads, progress) = (matches!(goal, Goal::Program), Threads::default(), Progress::default());
+    let (threads, progress) = (Threads::default(), Progress::default());
     let batch = Batch {
         inputs,
         libraries,
@@ -69,15 +69,24 @@ fn run<'s>(settings: &Settings, Found { files, libraries }: Found<'s>, diagnosti
         progress: &progress,
     };
     progress.start("assemble");
-    let delivery = names.deliver(showing(&progress, || batch.run(diagnostics)), &files);
+    let mut made = showing(&progress, || batch.run(diagnostics));
+    let tape = settings.tape.and_then(|tape| Some((tape, tape_origin(tape, &mut made.goal, diagnostics)?)));
+    let delivery = names.deliver(made, &files);
     if settings.is_verbose {
         console::print(delivery.describe());
     }
     delivery.write(threads, diagnostics);
-    if let (Some(tape), Some(origin), true) = (settings.tape, settings.origin, is_program && !diagnostics.has_errors())
-    {
+    if let Some((tape, origin)) = tape.filter(|_| !diagnostics.has_errors()) {
         diagnostics.report(make_tape(tape, &names.binary(), origin));
     }
+}
+
+/// An object may have brought its own origin. One that the machine cannot load undoes the link.
+fn tape_origin(tape: &Tape, goal: &mut Reached, diagnostics: &mut Diagnostics) -> Option<u32> {
+    let Reached::Program(linked) = goal else { return None };
+    let origin = linked.program.segments[0].address.0 as u32;
+    let checked = tape.check(origin).map_err(|message| Diagnostic::error(Place::Nowhere, message));
+    diagnostics.report(checked.inspect_err(|_| *goal = Reached::Nothing)).map(|()| origin)
 }
 
 fn make_tape(tape: &Tape, binary: &Path, origin: u32) -> Result<()> {

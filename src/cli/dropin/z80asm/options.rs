@@ -19,6 +19,14 @@ pub struct Tape {
     origins: RangeInclusive<u32>,
 }
 
+impl Tape {
+    pub fn check(&self, origin: u32) -> Result<(), String> {
+        let (flag, lowest, highest) = (self.flag, self.origins.start(), self.origins.end());
+        let refusal = || format!("the origin {origin} is not for `{flag}`, which takes {lowest} to {highest}");
+        self.origins.contains(&origin).then_some(()).ok_or_else(refusal)
+    }
+}
+
 static TAPES: [Tape; 2] = [
     Tape { flag: "+zx", ending: "tap", origins: 23760..=65535 },
     Tape { flag: "+zx81", ending: "P", origins: 16514..=16514 },
@@ -161,11 +169,7 @@ impl Settings {
             _ if self.is_for_every_cpu && self.keeps_fresh_objects => {
                 Err("`-m*` cannot go with `-d`: an object is for one CPU".into())
             }
-            (Some(Tape { flag, origins, .. }), Some(origin)) if !origins.contains(&origin) => Err(format!(
-                "the origin {origin} is not for `{flag}`, which takes {} to {}",
-                origins.start(),
-                origins.end()
-            )),
+            (Some(tape), Some(origin)) => tape.check(origin),
             _ => Ok(()),
         }
     }

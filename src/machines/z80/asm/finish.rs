@@ -2,8 +2,6 @@
 //!
 //! The rules are z88dk's to the letter, odd as some are, since they decide the bytes of an object file.
 
-use index_vec::IndexSlice;
-
 use super::symbols::Scope;
 use super::values::{Check, Reading, unphase_jump, within};
 use super::{Assembled, Assembler};
@@ -168,7 +166,7 @@ impl<'s> Assembler<'_, 's> {
     }
 
     fn check_cycles(&mut self, records: &[Record]) {
-        let modules = IndexSlice::from_slice(std::slice::from_ref(&self.object.module));
+        let modules = self.object.module.alone();
         let mut evaluator = Evaluator::new(modules, &GRAMMAR.arithmetic);
         for record in records {
             if let Target::Symbol(symbol) = record.target

@@ -38,6 +38,10 @@ impl<'s> Body<'s> {
         self.tokens.len()
     }
 
+    pub fn first(&self) -> Option<Token<'s>> {
+        self.tokens.first().map(|&(token, _)| token)
+    }
+
     /// Whether it has no parameters, and names no macro.
     #[inline]
     pub fn is_plain(&self, is_macro: impl Fn(&[u8]) -> bool) -> bool {

@@ -58,8 +58,11 @@ impl<'s> Assembler<'_, 's> {
         }
         let variable = self.name_to_define(&mut operands)?;
         operands.expect(Kind::Comma, "`,`")?;
-        let texts = if kind == RepeatKind::List { Self::list_texts } else { Self::byte_texts };
-        let mut texts = self.with_expanded(operands, texts)?;
+        let mut texts = if kind == RepeatKind::List {
+            self.list_texts(operands)
+        } else {
+            self.with_expanded(operands, Self::byte_texts)
+        }?;
         self.reader.spend(4 * texts.len(), variable.span)?;
         texts.reverse();
         Ok(Passes::Texts(variable, texts))
@@ -69,7 +72,12 @@ impl<'s> Assembler<'_, 's> {
         let (list, extra) = statement_arguments(operands.rest());
         Cursor::after(operands.previous(), extra).finish()?;
         let empty = || Diagnostic::error(operands.previous().span, "an argument of `REPTI` cannot be empty");
-        split_arguments(list).into_iter().map(|it| if it.is_empty() { Err(empty()) } else { Ok(it.to_vec()) }).collect()
+        let expanded = |argument: &[Token<'s>]| {
+            let mut text = argument.to_vec();
+            self.expand(&mut text)?;
+            if text.is_empty() { Err(empty()) } else { Ok(text) }
+        };
+        split_arguments(list).into_iter().map(expanded).collect()
     }
 
     fn byte_texts(&mut self, mut operands: Cursor<'_, 's>) -> Result<Vec<Vec<Token<'s>>>> {

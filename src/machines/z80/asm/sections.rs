@@ -148,7 +148,7 @@ impl<'s> Assembler<'_, 's> {
         let step = self.known_value_in(&mut operands, 1..=0xffff, "the alignment")?;
         let filler = self.optional_filler(operands)?;
         let (section, offset) = (self.sections.current, self.offset());
-        if offset == 0 && self.sections.phase.is_none() {
+        if offset == 0 {
             let placement = &mut self.object.details.placements[section];
             let too_large = || Diagnostic::error(span, "no address meets all the alignments of this section");
             placement.alignment = common_alignment(placement.alignment, step as u32).ok_or_else(too_large)?;

@@ -120,7 +120,7 @@ impl<'s> Assembler<'_, 's> {
         let Some(span) = self.symbols.predefined else { return };
         let symbol = self.intern(name, span);
         self.object.module.symbols[symbol].value = Value::Constant((value as i32).into());
-        self.object.details.facts[symbol] = Facts { section: UNNAMED, line: Line::default(), is_stored: false };
+        self.object.details.facts[symbol] = Facts { section: UNNAMED, line: self.reader.line(), is_stored: false };
     }
 
     #[inline]

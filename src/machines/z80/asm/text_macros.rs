@@ -97,7 +97,7 @@ impl<'s> TextMacros<'s> {
 
 impl<'s> Assembler<'_, 's> {
     pub fn define_text(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
-        let name = operands.expect(Kind::Name, "a name")?;
+        let name = &self.name_after_local(operands.expect(Kind::Name, "a name")?);
         if let Some(first) = self.text_macros.table.get(name.text) {
             let error = Diagnostic::error(name.span, format!("{} is defined twice", quoted(name.text)));
             return Err(error.note(first.definition, "the first definition").help("`#undef` it first"));
@@ -119,8 +119,14 @@ impl<'s> Assembler<'_, 's> {
         Ok(())
     }
 
+    /// The name that `LOCAL` has given to this one, if any.
+    fn name_after_local(&self, name: &Token<'s>) -> Token<'s> {
+        let renaming = self.text_macros.table.get(name.text).filter(|it| it.is_renaming);
+        renaming.and_then(|it| it.body.first()).map_or(*name, |new| Token { span: name.span, ..new })
+    }
+
     pub fn undefine_text(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
-        let name = operands.expect(Kind::Name, "a name")?;
+        let name = self.name_after_local(operands.expect(Kind::Name, "a name")?);
         if self.text_macros.table.remove(name.text).is_none() && self.symbols.take_text_constant(name.text) {
             self.undefine(name.text);
         }
@@ -290,9 +296,7 @@ impl<'s> Assembler<'_, 's> {
             }
             let (mut text, mut span) = (pasted_spelling(&first), first.span);
             while rest.next_if(|next| next.kind == Kind::HashHash).is_some() {
-                if let Some(next) =
-                    rest.next_if(|next| matches!(next.kind, Kind::Name | Kind::Number | Kind::Character))
-                {
+                if let Some(next) = rest.next_if(|next| next.kind != Kind::HashHash) {
                     text.extend(pasted_spelling(&next));
                     span = span.to(next.span);
                 }

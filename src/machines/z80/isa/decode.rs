@@ -12,7 +12,6 @@ use super::prefix::{Suffix, Takes, Word};
 use super::row::{Body, Field, OPERANDS, Row};
 use super::{table, variants};
 use crate::decoder::Reference;
-use crate::object::Cycles;
 use crate::syntax::Keyword;
 
 pub struct Decoder {
@@ -30,8 +29,6 @@ struct Template {
 #[derive(Clone, Copy)]
 pub struct Decoded {
     pub size: usize,
-    /// On the Z80.
-    pub cycles: Option<Cycles>,
     pub reference: Option<Reference>,
     cpu: Cpu,
     instruction: Instruction,
@@ -92,7 +89,6 @@ impl Template {
         let Self { instruction, code } = *self;
         let mut decoded = Decoded {
             size: code.size().into(),
-            cycles: code.cycles().filter(|_| cpu.model == Model::Z80),
             reference: None,
             cpu,
             instruction,

@@ -28,7 +28,7 @@ mod text;
 mod variants;
 
 pub use cpu::{Cpu, Mode, Ti};
-pub use decode::{Decoded, Decoder};
+pub use decode::Decoder;
 pub use emitter::{BRACKETED_VALUE, Class, Emitter, Operand};
 pub use encode::Encoder;
 pub use routines::support_routine;

@@ -76,6 +76,7 @@ impl Arrangement {
                             .help("that includes the filler which aligns this one"),
                     );
                 } else {
+                    before.starts_file |= placing == Placing::Split && padding > 0;
                     (before.padding, before.size, end) = (padding, before.size + padding, end + padding);
                 }
             }
