@@ -1,18 +1,40 @@
 //! Z80 programs on an emulator that we did not write, and the files and tools round them.
 
-use ez80::{Cpu, Machine, PlainMachine, Reg8, Reg16};
+use ez80::{Cpu, Machine, Reg8, Reg16};
 
 use crate::support::{Sandbox, in_checkout};
 
-fn loaded(image: &[u8], address: u16) -> (Cpu, PlainMachine) {
-    let (mut cpu, mut machine) = (Cpu::new_z80(), PlainMachine::new());
+struct Memory(Vec<u8>);
+
+impl Machine for Memory {
+    fn peek(&self, address: u32) -> u8 {
+        self.0[address as usize]
+    }
+
+    fn poke(&mut self, address: u32, value: u8) {
+        self.0[address as usize] = value;
+    }
+
+    fn use_cycles(&self, _: i32) {}
+
+    fn port_in(&mut self, port: u16) -> u8 {
+        panic!("a read of port {port:#x}")
+    }
+
+    fn port_out(&mut self, port: u16, _: u8) {
+        panic!("a write to port {port:#x}")
+    }
+}
+
+fn loaded(image: &[u8], address: u16) -> (Cpu, Memory) {
+    let (mut cpu, mut machine) = (Cpu::new_z80(), Memory(vec![0; 0x1_0000]));
     image.iter().zip(address..).for_each(|(&byte, address)| machine.poke(address.into(), byte));
     cpu.state.set_pc(address.into());
     cpu.registers().set16(Reg16::SP, 0xff00);
     (cpu, machine)
 }
 
-fn run_to(cpu: &mut Cpu, machine: &mut PlainMachine, address: u16) {
+fn run_to(cpu: &mut Cpu, machine: &mut Memory, address: u16) {
     let arrives = (0..1_000_000).any(|_| {
         cpu.execute_instruction(machine);
         cpu.state.pc() == u32::from(address)
