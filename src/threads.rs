@@ -1,9 +1,8 @@
 //! Independent jobs on several cores. Results come back in order, so no output shows how many there were.
 
 use std::num::NonZero;
-use std::{env, thread};
-
-use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{env, iter, thread};
 
 /// Starting threads costs about as much as a few small files do.
 const FEWEST_SHARED_JOBS: usize = 8;
@@ -26,12 +25,25 @@ impl Threads {
         self.count(jobs) > 1
     }
 
-    /// `job` of each index below `jobs`.
+    /// `job` of each index below `jobs`. A pool whose idle threads spin would cost more CPU time than these do.
     pub fn map<T: Send>(self, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
         let count = self.count(jobs);
-        match (count > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(count).build()) {
-            Some(Ok(pool)) => pool.install(|| (0..jobs).into_par_iter().map(&job).collect()),
-            _ => (0..jobs).map(job).collect(),
+        if count == 1 {
+            return (0..jobs).map(job).collect();
         }
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let claimed = iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < jobs);
+            claimed.map(|index| (index, job(index))).collect::<Vec<_>>()
+        };
+        let mut results = thread::scope(|scope| {
+            // This thread works too, so the jobs get done even if no other can be started.
+            let others: Vec<_> = (1..count).flat_map(|_| thread::Builder::new().spawn_scoped(scope, work)).collect();
+            let mut results = work();
+            results.extend(others.into_iter().flat_map(|other| other.join().expect("no job panics")));
+            results
+        });
+        results.sort_by_key(|&(index, _)| index);
+        results.into_iter().map(|(_, result)| result).collect()
     }
 }

@@ -9,6 +9,7 @@ mod dcpu16_emulator;
 mod dcpu16_overlays;
 mod dcpu16_random;
 mod dis;
+mod docs;
 mod formats;
 mod inspect;
 mod listings;

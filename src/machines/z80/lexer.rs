@@ -16,8 +16,11 @@ enum Start {
     Letter,
     Digit,
     LineFeed,
-    /// A token of one byte, whatever follows.
-    Mark(Kind),
+    Comma,
+    OpenParen,
+    CloseParen,
+    Plus,
+    Minus,
     Other,
 }
 
@@ -29,11 +32,11 @@ static STARTS: [Start; 256] = {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Letter,
             b'0'..=b'9' => Start::Digit,
             b'\n' => Start::LineFeed,
-            b',' => Start::Mark(Kind::Comma),
-            b'(' => Start::Mark(Kind::OpenParen),
-            b')' => Start::Mark(Kind::CloseParen),
-            b'+' => Start::Mark(Kind::Plus),
-            b'-' => Start::Mark(Kind::Minus),
+            b',' => Start::Comma,
+            b'(' => Start::OpenParen,
+            b')' => Start::CloseParen,
+            b'+' => Start::Plus,
+            b'-' => Start::Minus,
             _ => Start::Other,
         };
         byte += 1;
@@ -89,7 +92,11 @@ impl<'s> Lexer<'s> {
                     continue;
                 }
                 Start::Letter => name(rest),
-                Start::Mark(kind) => (kind, 1, 0),
+                Start::Comma => (Kind::Comma, 1, 0),
+                Start::OpenParen => (Kind::OpenParen, 1, 0),
+                Start::CloseParen => (Kind::CloseParen, 1, 0),
+                Start::Plus => (Kind::Plus, 1, 0),
+                Start::Minus => (Kind::Minus, 1, 0),
                 Start::Digit => number(rest),
                 Start::LineFeed => return Lexed { next: at + 1, ..lexed },
                 Start::Other => match *rest {
@@ -110,7 +117,7 @@ impl<'s> Lexer<'s> {
                     }
                 },
             };
-            if tokens.len() == tokens.capacity() && tokens.len() > MOST_TOKENS {
+            if tokens.len() > MOST_TOKENS {
                 break;
             }
             let token = Token::new(kind, &rest[..length], self.file.at(at..at + length), value);

@@ -77,7 +77,7 @@ impl<'s> Assembler<'_, 's> {
 }
 
 impl<'s> Emitter<'s> for Sink<'_, '_, 's> {
-    #[inline]
+    #[inline(always)]
     fn bytes(&mut self, bytes: &[u8]) {
         self.assembler.emit(bytes);
     }

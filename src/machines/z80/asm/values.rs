@@ -259,7 +259,7 @@ impl<'s> Assembler<'_, 's> {
     }
 
     /// The same for an expression that is all of `tokens`, at least one.
-    #[inline]
+    #[inline(always)]
     pub fn field_of(&mut self, class: Class, tokens: &[Token<'s>]) -> Result<()> {
         let mut cursor = Cursor::over(tokens);
         self.field_at(class, &mut cursor)?;
