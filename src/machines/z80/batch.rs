@@ -2,6 +2,7 @@
 //! `polyasm build` and the `z80asm` front door both come here.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::path::Path;
 
 use super::asm::{Assembled, Counters, Options, assemble_in_order};
@@ -67,7 +68,13 @@ pub struct SourceFiles {
 
 pub enum Reached {
     Nothing,
-    Object { bytes: Vec<u8>, symbols: Vec<u8>, map: Vec<u8>, definitions: Vec<u8> },
+    /// With the reports that were asked for.
+    Object {
+        bytes: Vec<u8>,
+        symbols: Option<Vec<u8>>,
+        map: Option<Vec<u8>>,
+        definitions: Option<Vec<u8>>,
+    },
     Library(Vec<u8>),
     Program(Linked),
 }
@@ -221,8 +228,13 @@ impl<'s> Batch<'_, 's> {
         }
         let members: Vec<&[u8]> = units.iter().filter_map(|unit| unit.bytes.as_deref()).collect();
         let one_object = |object: &Object, bytes| {
-            let list = SymbolList::before_linking(object);
-            Reached::Object { bytes, symbols: list.sym(), map: list.map(), definitions: list.definitions() }
+            let list = LazyCell::new(|| SymbolList::before_linking(object));
+            Reached::Object {
+                bytes,
+                symbols: self.wants_symbols.then(|| list.sym()),
+                map: self.link.wants_map.then(|| list.map()),
+                definitions: self.link.wants_definitions.then(|| list.definitions()),
+            }
         };
         Ok(match &self.goal {
             Goal::Objects => Reached::Nothing,

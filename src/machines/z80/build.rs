@@ -170,9 +170,7 @@ fn has_ending(path: &Path, ending: &str) -> bool {
 fn product(goal: Reached, job: &Job) -> Product {
     match goal {
         Reached::Nothing => Product::default(),
-        Reached::Object { bytes, map, .. } => {
-            Product { image: Some(bytes), symbol_file: Some(map), ..Product::default() }
-        }
+        Reached::Object { bytes, map, .. } => Product { image: Some(bytes), symbol_file: map, ..Product::default() },
         Reached::Library(bytes) => Product { image: Some(bytes), ..Product::default() },
         Reached::Program(linked) => {
             let mut binaries = linked.binaries.into_iter().filter(|_| *job.format == RAW);

@@ -95,13 +95,9 @@ impl<'a> Names<'a> {
             Reached::Program(linked) => self.deliver_program(linked, &mut delivery),
             Reached::Object { bytes, symbols, map, definitions } => {
                 let path = self.named_object().expect("only `-o` asks for one object");
-                let reports = [
-                    ("sym", settings.wants_symbols, symbols),
-                    ("map", settings.link.wants_map, map),
-                    ("def", settings.link.wants_definitions, definitions),
-                ];
-                for (ending, _, bytes) in reports.into_iter().filter(|(_, is_wanted, _)| *is_wanted && files.len() > 1)
-                {
+                let reports = [("sym", symbols), ("map", map), ("def", definitions)];
+                let made = reports.into_iter().filter_map(|(ending, bytes)| Some((ending, bytes?)));
+                for (ending, bytes) in made.filter(|_| files.len() > 1) {
                     let beside_first = under_output_folder(settings, &self.first_input.with_extension(ending));
                     delivery.goal.push(Output::new(
                         if ending == "sym" { path.with_extension(ending) } else { beside_first },

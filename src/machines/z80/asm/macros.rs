@@ -107,7 +107,7 @@ pub fn split_arguments<'t, 's>(list: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]> {
     list.split(ends_argument).collect()
 }
 
-fn parenthesis(token: &Token) -> isize {
+pub fn parenthesis(token: &Token) -> isize {
     isize::from(token.kind == Kind::OpenParen) - isize::from(token.kind == Kind::CloseParen)
 }
 

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use super::Assembler;
 use super::macro_table::MacroTable;
-use super::macros::{Body, parameter_names, split_arguments};
+use super::macros::{Body, parameter_names, parenthesis, split_arguments};
 use super::reader::{LINE_TOKENS, STEPS_TO_KEEP, Source};
 use super::statement::name_length;
 use crate::machines::z80::expression::{ends_value, store_number};
@@ -321,7 +321,7 @@ fn take_argument_list<'s>(unread: &mut Vec<Token<'s>>) -> Vec<Token<'s>> {
     let is_enclosed = unread.pop_if(|open| open.kind == Kind::OpenParen).is_some();
     let mut depth = 0;
     let length = unread.iter().rev().position(|token| {
-        depth += isize::from(token.kind == Kind::OpenParen) - isize::from(token.kind == Kind::CloseParen);
+        depth += parenthesis(token);
         depth < 0 || token.kind == Kind::Backslash
     });
     let list = unread.drain(unread.len() - length.unwrap_or(unread.len())..).rev().collect();
