@@ -11,37 +11,58 @@ use super::{console, dropin, manual, targets};
 
 const EXAMPLES: &str = "\
 Examples:
-  polyasm build hello.tal                     The file ending tells the machine
-  polyasm build -t z80 --cpu gbz80 game.asm   Otherwise --target does
-  polyasm build -t nova -f ihex --listing a.lst a.asm
-  polyasm z80asm -b -m main.asm               The flags of a replaced tool";
+  polyasm build hello.tal                            # The file ending tells the machine
+  polyasm build -t z80 --cpu z180 game.asm sound.asm # Otherwise --target does
+  polyasm z80asm -b -m game.asm sound.asm            # The flags of a replaced tool
+  polyasm help z80asm";
+
+const BUILD_EXAMPLES: &str = "\
+Examples:
+  polyasm build hello.tal
+  polyasm build -t z80 --cpu z180 -D DEBUG game.asm sound.asm -o game.bin
+  polyasm build -t nova -f ihex --listing main.lst main.asm tty.asm";
+
+const CHECK_EXAMPLE: &str = "Example:\n  polyasm check --deny all --message-format short hello.tal";
+const DIS_EXAMPLE: &str = "Example:\n  polyasm dis -t z80 --cpu z180 --origin 0x100 game.bin";
+const INSPECT_EXAMPLE: &str = "Example:\n  polyasm inspect game.o";
+const LINKS_EXAMPLE: &str = "Example:\n  polyasm install-links ~/.local/bin";
+const COMPLETIONS_EXAMPLE: &str = "Example:\n  polyasm completions bash > polyasm.bash";
+const MAN_EXAMPLE: &str = "Example:\n  polyasm man > polyasm.1";
 
 #[derive(Parser)]
 #[command(name = "polyasm", version, about, max_term_width = 100, after_help = EXAMPLES)]
 enum Command {
     /// Assemble and link
+    #[command(after_help = BUILD_EXAMPLES)]
     Build(BuildFlags),
     /// Assemble and link, but write nothing
+    #[command(after_help = CHECK_EXAMPLE)]
     Check(BuildFlags),
     /// Print source that `build` turns back into the same bytes
+    #[command(after_help = DIS_EXAMPLE)]
     Dis(super::dis::Flags),
     /// Print the header, sections, symbols and relocations of a file
+    #[command(after_help = INSPECT_EXAMPLE)]
     Inspect(super::inspect::Flags),
     /// Serve an editor, as a language server on standard input and output
     Lsp,
     /// List the targets with their CPUs, formats, file endings and warnings
     Targets,
     /// Make links to this program, named after the tools that it replaces
+    #[command(after_help = LINKS_EXAMPLE)]
     InstallLinks(LinkFlags),
     /// Print completions for a shell
+    #[command(after_help = COMPLETIONS_EXAMPLE)]
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, as roff
+    #[command(after_help = MAN_EXAMPLE)]
     Man,
 }
 
 /// The whole command line, with the front doors listed for `--help`.
 pub fn definition() -> clap::Command {
-    Command::command().subcommands(dropin::DOORS.iter().map(|door| clap::Command::new(door.names[0]).about(door.about)))
+    let listed = |door: &dropin::Door| clap::Command::new(door.names[0]).about(door.about).override_help(door.usage);
+    Command::command().subcommands(dropin::DOORS.iter().map(listed))
 }
 
 pub fn run(arguments: Vec<OsString>) -> ExitCode {

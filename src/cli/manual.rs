@@ -4,6 +4,8 @@ use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
+use super::dropin;
+
 pub fn completions(shell: Shell, mut definition: Command) -> Vec<u8> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut definition, "polyasm", &mut script);
@@ -20,7 +22,9 @@ pub fn page(definition: Command) -> Vec<u8> {
         for command in definition.get_subcommands() {
             let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
             roff.extend(format!(".SH \"polyasm {name}\"\n{about}.\n").bytes());
-            if name != "check" && command.get_arguments().next().is_some() {
+            if let Some(door) = dropin::find(name.as_ref()) {
+                roff.extend(format!(".PP\n.nf\n{}\n.fi\n", door.usage.trim_end().replace('-', r"\-")).bytes());
+            } else if name != "check" && command.get_arguments().next().is_some() {
                 let mut options = Vec::new();
                 Man::new(command.clone()).render_options_section(&mut options)?;
                 roff.extend(bstr::ByteSlice::replace(options.as_slice(), ".SH ", ".SS "));

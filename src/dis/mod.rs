@@ -33,7 +33,7 @@ impl Request {
         let mut image = (self.target.load)(file, self.setup)
             .map_err(|fault| Diagnostic::error(path, format!("cannot disassemble the file: {fault}")))?;
         if let Some(path) = self.symbol_file.as_deref() {
-            let symbols = image.decoder.read_symbols(sources.bytes(sources.read_input(path)?));
+            let symbols = image.decoder.read_symbols(sources.text(sources.read_input(path)?));
             let place = |line| if line == 0 { Place::from(path) } else { sources.stored_place(path, line).into() };
             let help = format!("--sym reads what `polyasm build --target {} --sym` writes", self.target.name);
             let symbols = symbols.map_err(|(line, fault)| Diagnostic::error(place(line as i32), fault).help(help))?;

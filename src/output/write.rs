@@ -4,7 +4,7 @@
 //! What is not a regular file, such as a pipe or `/dev/null`, is written as it is.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::{env, fs};
 
 use foldhash::HashSet;
@@ -48,8 +48,6 @@ pub fn refuse_clashes<'a>(outputs: impl IntoIterator<Item = &'a Path>, sources: 
 }
 
 pub fn write_all(outputs: &[Output]) -> Result<()> {
-    let failed =
-        |output: &Output, error| Diagnostic::error(output.path.as_path(), format!("cannot write the file: {error}"));
     let mut staged = Vec::new();
     for output in outputs {
         staged.push((output, stage(output).map_err(|error| failed(output, error))?));
@@ -60,6 +58,17 @@ pub fn write_all(outputs: &[Output]) -> Result<()> {
         staged.commit(&output.bytes).map_err(|error| failed(output, error))?;
     }
     Ok(())
+}
+
+fn failed(Output { path, .. }: &Output, error: io::Error) -> Diagnostic {
+    let help = match error.kind() {
+        io::ErrorKind::NotFound => Some("its folder does not exist"),
+        io::ErrorKind::PermissionDenied if path.is_file() => {
+            Some("a file is replaced by a new one, so its folder must be writable")
+        }
+        _ => None,
+    };
+    Diagnostic::error(path.as_path(), format!("cannot write the file: {error}")).maybe_help(help.map(String::from))
 }
 
 enum Staged {
@@ -91,24 +100,24 @@ fn pour(bytes: &[u8], mut stream: impl Write) -> io::Result<()> {
 }
 
 /// Such a path names a file that is already open, perhaps a regular one that the shell redirected to.
+/// Windows's `NUL` is in no folder either.
 fn is_descriptor(path: &Path) -> bool {
     [STANDARD_OUTPUT, "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|prefix| path.starts_with(prefix))
+        || (cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("NUL"))
 }
 
 fn stage(Output { path, bytes }: &Output) -> io::Result<Staged> {
     if path == Path::new(STANDARD_OUTPUT) {
         return Ok(Staged::StandardOutput);
     }
-    let mut destination = path.clone();
-    let mut existing = fs::symlink_metadata(path).ok();
-    if existing.as_ref().is_some_and(fs::Metadata::is_symlink) {
-        // The link stays, and its target is replaced or made.
-        destination = fs::canonicalize(path).or_else(|_| fs::read_link(path).map(|to| path.with_file_name(to)))?;
-        existing = fs::metadata(path).ok();
+    if is_descriptor(path) {
+        return Ok(Staged::Stream(path.clone()));
     }
-    if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
+    let (destination, existing) = destination_of(path)?;
+    let names_folder = path.as_os_str().as_encoded_bytes().last().is_some_and(|&last| path::is_separator(last.into()));
+    if names_folder || existing.as_ref().is_some_and(fs::Metadata::is_dir) {
         return Err(io::ErrorKind::IsADirectory.into());
-    } else if is_descriptor(path) || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+    } else if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return Ok(Staged::Stream(path.clone()));
     }
     // Opened by us, the file gets the usual permissions and not those of a secret.
@@ -120,4 +129,23 @@ fn stage(Output { path, bytes }: &Output) -> io::Result<Staged> {
     }
     file.write_all(bytes)?;
     Ok(Staged::File { temporary, destination })
+}
+
+/// The file to replace or make, and what is there now. A link stays as it is.
+///
+/// A name that the system refuses must fail here, and not at its rename, when other outputs are in place already.
+fn destination_of(path: &Path) -> io::Result<(PathBuf, Option<fs::Metadata>)> {
+    let if_present = |found: io::Result<fs::Metadata>| match found {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        found => found.map(Some),
+    };
+    let (mut destination, mut existing) = (path.to_owned(), if_present(fs::symlink_metadata(path))?);
+    if existing.as_ref().is_some_and(fs::Metadata::is_symlink) {
+        // This fails for links that lead round in a circle.
+        existing = if_present(fs::metadata(path))?;
+        while let Ok(target) = fs::read_link(&destination) {
+            destination = destination.with_file_name(target);
+        }
+    }
+    Ok((destination, existing))
 }

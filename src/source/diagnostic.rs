@@ -138,13 +138,19 @@ pub fn quoted(text: impl AsRef<[u8]>) -> String {
         if count == LONGEST {
             shown.push_str("...");
             break;
-        } else if character.is_control() {
+        } else if character.is_control() || is_invisible(character) {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);
         }
     }
     shown + "`"
+}
+
+/// What text from a web page or a word processor brings along unseen, such as a no-break space.
+fn is_invisible(character: char) -> bool {
+    (character.is_whitespace() && character != ' ')
+        || matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
 /// What `--allow` and `--deny` asked for. A name wins over `all`, and denying wins over allowing.

@@ -26,6 +26,8 @@ pub struct Includes<'s> {
     order: &'static [Folder],
     include_path: Vec<PathBuf>,
     input: Option<FileId>,
+    /// What opens a comment, in a language whose lines end only at LF.
+    comment_to_lf: Option<&'static str>,
     /// A file that is not on the disk is known only by its id.
     open: HashSet<Result<&'s Identity, FileId>>,
     count: u64,
@@ -39,10 +41,16 @@ impl<'s> Includes<'s> {
             order,
             include_path: include_path.to_vec(),
             input: None,
+            comment_to_lf: None,
             open: HashSet::default(),
             count: 0,
             bytes: 0,
         }
+    }
+
+    /// For a language that takes a lone CR for a blank, and in which `comment` drops the rest of a line.
+    pub fn with_lines_to_lf(self, comment: &'static str) -> Self {
+        Self { comment_to_lf: Some(comment), ..self }
     }
 
     /// Reads the file that a directive at `span` names.
@@ -78,6 +86,13 @@ impl<'s> Includes<'s> {
     /// Gives its text and the span of its start.
     pub fn enter(&mut self, file: FileId, from: Option<Span>) -> Result<(&'s [u8], Span)> {
         let text = self.sources.source_text(file)?;
+        if let Some(comment) = self.comment_to_lf {
+            self.sources.take_cr_for_blank(file);
+            if swallows_lines(comment, text) {
+                let error = Diagnostic::fatal(self.sources.path(file), "the file's lines end in CR alone");
+                return Err(error.help("save it with LF or CR LF, or its first comment would run to its end"));
+            }
+        }
         let is_open = !self.open.insert(self.sources.identity(file).ok_or(file));
         let chain = match from {
             Some(span) if is_open => {
@@ -96,6 +111,11 @@ impl<'s> Includes<'s> {
     pub fn leave(&mut self, file: FileId) {
         self.open.remove(&self.sources.identity(file).ok_or(self.sources.real(file)));
     }
+}
+
+/// Such a text would otherwise build, with all after its first comment left out.
+fn swallows_lines(comment: &str, text: &[u8]) -> bool {
+    !text.contains(&b'\n') && text.find(comment).is_some_and(|start| text[start..].trim_ascii_end().contains(&b'\r'))
 }
 
 fn looked_in(folders: &[&Path]) -> String {

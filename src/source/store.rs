@@ -15,7 +15,6 @@ use super::snapshot::{Snapshot, State};
 use super::{ChainId, Diagnostic, FileId, Position, Result, Span, Via, limits};
 
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
-const UTF16_BOMS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
 
 /// Which file a path names, however the path is spelt.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +43,8 @@ struct File {
     is_product: AtomicBool,
     /// It has been read as text, and not only as bytes.
     is_source: AtomicBool,
+    /// Its language takes a lone CR for a blank, and not for a line end.
+    cr_is_blank: AtomicBool,
 }
 
 enum Numbering {
@@ -183,6 +184,7 @@ impl Sources {
             numbering,
             is_product: false.into(),
             is_source: false.into(),
+            cr_is_blank: false.into(),
         }))
     }
 
@@ -221,11 +223,25 @@ impl Sources {
 
     /// The text of a file that is about to be assembled.
     pub fn source_text(&self, file: FileId) -> Result<&[u8]> {
-        if UTF16_BOMS.iter().any(|bom| self.bytes(file).starts_with(bom)) {
-            return Err(Diagnostic::error(self.path(file), "the file is in UTF-16").help("save it as UTF-8"));
-        }
+        self.refuse_wide_text(file)?;
         self.file(file).is_source.store(true, Ordering::Relaxed);
         Ok(self.text(file))
+    }
+
+    /// Without a byte-order mark, wide text shows by the zeros in its first two characters.
+    pub fn refuse_wide_text(&self, file: FileId) -> Result<()> {
+        let bytes = self.bytes(file);
+        let encoding = match bytes {
+            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => "UTF-32",
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "UTF-16",
+            [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..] if bytes.len().is_multiple_of(2) => "UTF-16",
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::fatal(self.path(file), format!("the file is in {encoding}")).help("save it as UTF-8"))
+    }
+
+    pub(super) fn take_cr_for_blank(&self, file: FileId) {
+        self.file(file).cr_is_blank.store(true, Ordering::Relaxed);
     }
 
     pub fn is_source(&self, file: FileId) -> bool {
@@ -322,10 +338,12 @@ impl Sources {
     /// The line in which `span` starts: its index, and its bytes with their line end.
     pub fn line_around(&self, span: Span) -> (usize, Range<usize>) {
         let text = self.text(span.file);
-        let starts = self.file(span.file).line_starts.get_or_init(|| {
-            let line_end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
-            let after_ends = memchr::memchr_iter(line_end, text).map(|end| end as u32 + 1);
-            std::iter::once(0).chain(after_ends).collect()
+        let File { line_starts, cr_is_blank, .. } = self.file(span.file);
+        let starts = line_starts.get_or_init(|| {
+            let skips_cr = cr_is_blank.load(Ordering::Relaxed) && text.contains(&b'\n');
+            let ends_line = |&at: &usize| text[at] == b'\n' || !(skips_cr || text.get(at + 1) == Some(&b'\n'));
+            let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(ends_line);
+            std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect()
         });
         let index = starts.partition_point(|&start| start <= span.start) - 1;
         (index, starts[index] as usize..starts.get(index + 1).map_or(text.len(), |&next| next as usize))

@@ -7,18 +7,18 @@ use libtest_mimic::Trial;
 
 use crate::support::{POLYASM, Sandbox, is_installed};
 
-const AWKWARD_NAMES: [&str; 4] = ["two words.inc", "cost$5.inc", "no#1.inc", "é.inc"];
-const BUILD: &str = "build -t z80 a.asm -o a.bin --depfile a.d";
+const AWKWARD_NAMES: [&str; 6] = ["two words.inc", "cost$5.inc", "no#1.inc", "é.inc", "50%.inc", "a:b.inc"];
+const BUILD: &str = "build -t z80 a.asm -o 'a #:.bin' --depfile a.d";
 
 pub fn trials() -> Vec<Trial> {
-    let makefile = format!("a.bin: a.asm\n\t{POLYASM} {BUILD}\n-include a.d\n");
-    let ninja_file = format!("rule asm\n  command = {POLYASM} {BUILD}\n  depfile = a.d\nbuild a.bin: asm a.asm\n");
+    let makefile = format!("a\\ \\#\\:.bin: a.asm\n\t{POLYASM} {BUILD}\n-include a.d\n");
+    let ninja_file = format!("rule asm\n  command = {POLYASM} {BUILD}\n  depfile = a.d\nbuild a$ #$:.bin: asm a.asm\n");
     let trial = |(tool, file, rules): (&'static str, &'static str, String)| {
         let run = move || {
             rebuilds_just_when_an_include_changes(tool, file, &rules);
             Ok(())
         };
-        Trial::test(format!("depfile::{tool}"), run).with_ignored_flag(!is_installed(tool))
+        Trial::test(format!("depfile::{tool}"), run).with_ignored_flag(!cfg!(unix) || !is_installed(tool))
     };
     [("make", "Makefile", makefile), ("ninja", "build.ninja", ninja_file)].map(trial).into()
 }

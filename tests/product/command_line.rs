@@ -1,4 +1,4 @@
-//! Our own commands, and the writing of files.
+//! Our own commands.
 
 use std::fs;
 
@@ -12,14 +12,18 @@ fn an_unknown_ending_asks_for_the_target() {
 #[test]
 fn a_link_opens_the_door_of_its_name() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.asm", "ld a,1").write("bin/uxnasm", "someone's own");
+    let taken = format!("bin/uxnasm{}", std::env::consts::EXE_SUFFIX);
+    sandbox.write("a.asm", "ld a,1").write(&taken, "someone's own");
     assert!(sandbox.fail("polyasm install-links bin", 1).contains("--force"));
-    assert_eq!(sandbox.read("bin/uxnasm"), b"someone's own");
+    assert_eq!(sandbox.read(&taken), b"someone's own");
     assert!(!sandbox.path("bin/z80asm").exists());
 
     sandbox.succeed("polyasm install-links --force bin");
     sandbox.succeed("polyasm install-links bin");
-    let mut names: Vec<_> = fs::read_dir(sandbox.path("bin")).unwrap().map(|it| it.unwrap().file_name()).collect();
+    let mut names: Vec<_> = fs::read_dir(sandbox.path("bin"))
+        .unwrap()
+        .map(|it| it.unwrap().path().file_stem().unwrap().to_owned())
+        .collect();
     names.sort();
     assert_eq!(names, ["a32asm", "dgnasm", "nos_link", "uxnasm", "z80asm", "z88dk-z80asm"]);
     assert!(sandbox.command(sandbox.path("bin/z88dk-z80asm")).args(["-b", "a.asm"]).status().unwrap().success());

@@ -10,12 +10,15 @@ mod dcpu16_overlays;
 mod dcpu16_random;
 mod dis;
 mod docs;
+#[cfg(unix)]
+mod faults;
 mod formats;
 mod inspect;
 mod listings;
 mod lsp;
 mod nova;
 mod project_file;
+mod saved_files;
 mod uxn;
 mod watch;
 mod z80;

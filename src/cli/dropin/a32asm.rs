@@ -11,7 +11,8 @@ use crate::machines::audr32::{Audr32, BOOT_ROM, MF, RAW};
 use crate::project::Request;
 use crate::source::MessageFormat;
 
-pub const DOOR: Door = Door { names: &["a32asm"], about: "Stand in for a32asm, the Audr32 assembler", open };
+pub const DOOR: Door =
+    Door { names: &["a32asm"], about: "Stand in for a32asm, the Audr32 assembler", usage: USAGE, open };
 
 const USAGE: &str = "\
 Usage: a32asm [-b BASE] [-s SIZE] [-f bin|mf] [-o OUT] FILE...
@@ -19,7 +20,10 @@ Usage: a32asm [-b BASE] [-s SIZE] [-f bin|mf] [-o OUT] FILE...
   -b BASE    The address of the first byte, in hex [default: 40330000]
   -s SIZE    Pad the output with zeros to SIZE bytes, in decimal or 0x hex
   -f FORMAT  bin, or mf for a header with the entry point [default: bin]
-  -o OUT     The output file [default: a.out]";
+  -o OUT     The output file [default: a.out]
+
+Example:
+  polyasm a32asm -b 330000 -f mf -o hello.mf hello.asm";
 
 fn open(arguments: Vec<OsString>) -> ExitCode {
     match request(arguments) {

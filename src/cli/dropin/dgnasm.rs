@@ -10,7 +10,8 @@ use crate::machines::nova::{AOUT, CONSOLE, Cpu, MOST_STACK_PAGES, Nova, STARTING
 use crate::project::Request;
 use crate::source::MessageFormat;
 
-pub const DOOR: Door = Door { names: &["dgnasm"], about: "Stand in for dgnasm, the Data General Nova assembler", open };
+pub const DOOR: Door =
+    Door { names: &["dgnasm"], about: "Stand in for dgnasm, the Data General Nova assembler", usage: USAGE, open };
 
 const ADVICE: &str = "For the options, try 'dgnasm -h'.";
 const USAGE: &str = "\
@@ -31,6 +32,9 @@ Each INPUT is a source or an a.out. Without -mh, -ma or -mv, the output is an a.
   -n5      ... for the Fairchild F9445
   -v       Turn instructions that the CPU lacks into traps; the default is then -nb
   -h       Print this text
+
+Example:
+  polyasm dgnasm -mh -o main.tap main.asm tty.asm
 ";
 
 fn open(arguments: Vec<OsString>) -> ExitCode {

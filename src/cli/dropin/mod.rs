@@ -13,6 +13,7 @@ pub struct Door {
     /// The tool's name, and then any others that it is installed under.
     pub names: &'static [&'static str],
     pub about: &'static str,
+    pub usage: &'static str,
     /// Takes the arguments after the tool's name.
     pub open: fn(Vec<OsString>) -> ExitCode,
 }

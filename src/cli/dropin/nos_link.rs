@@ -15,7 +15,8 @@ use crate::machines::dcpu16::{self, Flags, Loader, Report};
 use crate::project::Request;
 use crate::source::{self, Diagnostics, MessageFormat, Sources};
 
-pub const DOOR: Door = Door { names: &["nos_link"], about: "Stand in for nos_link, the DCPU-16 linker", open };
+pub const DOOR: Door =
+    Door { names: &["nos_link"], about: "Stand in for nos_link, the DCPU-16 linker", usage: USAGE, open };
 
 const ADVICE: &str = "For the options, try 'nos_link --help'.";
 const USAGE: &str = "\
@@ -50,6 +51,9 @@ Reports, which take the place of the program:
   -p, --pre-bin             The statements with their addresses
   -b, --bin-listing         The statements with their values and words
   -u, --unref-symbols       The labels that are not referenced
+
+Example:
+  polyasm nos_link --short-literals hello.dasm -o hello.bin
 ";
 
 #[derive(Default)]
@@ -85,7 +89,8 @@ fn open(arguments: Vec<OsString>) -> ExitCode {
 }
 
 fn read_list(list: &Path, sources: &Sources) -> source::Result<Vec<PathBuf>> {
-    let lines = sources.source_text(sources.read_input(list)?)?.lines().map(<[u8]>::trim_ascii);
+    let lines =
+        sources.source_text(sources.read_input(list)?)?.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
     Ok(lines.filter(|line| !line.is_empty()).map(|line| line.to_path_lossy().into_owned()).collect())
 }
 

@@ -13,14 +13,18 @@ use crate::machines::uxn::{Dialect, Prelude, ROM, SymbolForm, Uxn};
 use crate::project::Request;
 use crate::source::{MessageFormat, quoted};
 
-pub const DOOR: Door = Door { names: &["uxnasm"], about: "Assemble Uxntal, with the flags of uxn38's uxnasm", open };
+pub const DOOR: Door =
+    Door { names: &["uxnasm"], about: "Stand in for uxn38's uxnasm, the Uxntal assembler", usage: USAGE, open };
 
 const USAGE: &str = "\
 Usage: uxnasm [-a] [-i TOKEN]... INPUT OUTPUT [NAMES]
 
   -a        Set the address to 0100
   -i TOKEN  Parse one token before the input
-  NAMES     Write the labels and their addresses here";
+  NAMES     Write the labels and their addresses here
+
+Example:
+  polyasm uxnasm -a hello.tal hello.rom";
 
 fn open(arguments: Vec<OsString>) -> ExitCode {
     match request(arguments) {

@@ -57,7 +57,7 @@ impl<'a, 's> Assembler<'a, 's> {
         let (mut module, outline) = (Module::new(Unit::Word, job.is_traced), Outline::default());
         Self {
             section: module.add_section(TEXT),
-            includes: Includes::new(sources, INCLUDE_ORDER, &job.include_path),
+            includes: Includes::new(sources, INCLUDE_ORDER, &job.include_path).with_lines_to_lf(";"),
             settings,
             module,
             outline,

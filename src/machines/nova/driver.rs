@@ -51,7 +51,11 @@ impl Machine for Nova {
 fn read_inputs<'s>(job: &Job, sources: &'s Sources, diagnostics: &mut Diagnostics) -> Option<Inputs<'s>> {
     let open = |file| {
         let bytes = sources.bytes(file);
-        let damaged = |fault| Diagnostic::error(sources.path(file), format!("the a.out is damaged: {fault}"));
+        // Big-endian UTF-16 starts with a zero, as an a.out does.
+        let damaged = |fault| match sources.refuse_wide_text(file) {
+            Err(error) if bytes[0] == 0 => error,
+            _ => Diagnostic::error(sources.path(file), format!("the a.out is damaged: {fault}")),
+        };
         Ok((file, AOut::is_one(bytes).then(|| AOut::read(bytes).map_err(damaged)).transpose()?))
     };
     let files = job.read_inputs(sources, diagnostics)?;

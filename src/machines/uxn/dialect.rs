@@ -1,11 +1,10 @@
 //! The two readings of Uxntal.
 
+/// Modern is today's Uxntal with the extensions of uxn38. Classic is as the uxnasm of uxn38 reads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Dialect {
-    /// Today's Uxntal, with the extensions of uxn38
     #[default]
     Modern,
-    /// As the uxnasm of uxn38 reads it
     Classic,
 }
 

@@ -44,7 +44,7 @@ const RAW: Format = Format::own("raw", "bin");
 
 pub const TARGET: Target = Target {
     name: "uxn",
-    description: "the Uxn virtual machine, in Uxntal",
+    description: "The Uxn virtual machine; replaces uxnasm",
     cpus: &[],
     formats: &[ROM, RAW],
     source_endings: &["tal"],
@@ -56,7 +56,7 @@ pub const TARGET: Target = Target {
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "uxn")]
 pub struct Flags {
-    /// Which Uxntal the source is written in
+    /// Today's Uxntal, or that of uxn38's uxnasm
     #[arg(long, value_name = "NAME", value_enum, default_value_t)]
     dialect: Dialect,
 }

@@ -37,7 +37,7 @@ impl<'s> Run<'s> {
         Self {
             dialect,
             sources,
-            includes: Includes::new(sources, SEARCH_ORDER, &job.include_path),
+            includes: Includes::new(sources, SEARCH_ORDER, &job.include_path).with_lines_to_lf(r"\\"),
             diagnostics: Diagnostics::new(sources),
             is_stopped: false,
             warned: HashSet::default(),

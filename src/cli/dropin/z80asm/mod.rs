@@ -17,11 +17,13 @@ use super::Door;
 use crate::cli::console;
 use crate::cli::progress::showing;
 use crate::machines::z80::{Batch, Goal, Input, Reached};
+use crate::output::{Output, STANDARD_OUTPUT, write_all};
 use crate::progress::Progress;
 use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Result, Sources};
 use crate::threads::Threads;
 
-pub const DOOR: Door = Door { names: &["z80asm", "z88dk-z80asm"], about: "Stand in for z88dk's z80asm", open };
+pub const DOOR: Door =
+    Door { names: &["z80asm", "z88dk-z80asm"], about: "Stand in for z88dk's z80asm", usage: USAGE, open };
 
 const VERSION: &str = concat!("z80asm (polyasm) ", env!("CARGO_PKG_VERSION"), "\n");
 const USAGE: &str = include_str!("usage.txt");
@@ -72,8 +74,9 @@ fn run<'s>(settings: &Settings, Found { files, libraries }: Found<'s>, diagnosti
     let mut made = showing(&progress, || batch.run(diagnostics));
     let tape = settings.tape.and_then(|tape| Some((tape, tape_origin(tape, &mut made.goal, diagnostics)?)));
     let delivery = names.deliver(made, &files);
-    if settings.is_verbose {
-        console::print(delivery.describe());
+    let describe = || write_all(&[Output::new(STANDARD_OUTPUT, delivery.describe().into())]);
+    if settings.is_verbose && diagnostics.report(describe()).is_none() {
+        return;
     }
     delivery.write(threads, diagnostics);
     if let Some((tape, origin)) = tape.filter(|_| !diagnostics.has_errors()) {
