@@ -53,14 +53,16 @@ impl Patched<'_, '_> {
     /// One segment for each `Step::Segment` and each origin in the plan.
     pub fn segments(&self, plan: &[Step], layout: &Layout) -> Result<Vec<Segment>> {
         let mut segments: Vec<Segment> = Vec::new();
-        let (mut total, mut end) = (0, Default::default());
+        let mut end = Default::default();
+        let mut lengths = self.segment_lengths(plan, layout)?.into_iter();
+        let mut start_at = |address| Segment { address, bytes: Vec::with_capacity(lengths.next().unwrap_or(0)) };
         for &step in plan {
             let at = match step {
                 Step::Put(at) => at,
                 Step::Skip(_) => continue,
                 Step::Segment(origin) => {
                     end = origin.unwrap_or(end);
-                    segments.push(Segment { address: end, bytes: Vec::new() });
+                    segments.push(start_at(end));
                     continue;
                 }
             };
@@ -68,24 +70,41 @@ impl Patched<'_, '_> {
             let fragment = &module.fragments[at.fragment];
             let placed = layout.get(at).expect("the layout is that of the plan");
             let units = placed.size.unwrap_or(0);
-            let length = units.saturating_mul(module.unit.bytes() as u64);
-            limits::OUTPUT_SIZE.spend(&mut total, length, fragment.span)?;
             end = placed.address + units;
             let bytes = &mut segments.last_mut().expect("a plan starts with a segment").bytes;
             match fragment.shape {
                 Shape::Fixed => bytes.extend_from_slice(self.bytes_of(at)),
-                Shape::Repeated(_) => extend_with_copies(bytes, self.bytes_of(at), length as usize),
-                Shape::Origin(_) => segments.push(Segment { address: end, bytes: Vec::new() }),
+                Shape::Repeated(_) => {
+                    extend_with_copies(bytes, self.bytes_of(at), units as usize * module.unit.bytes())
+                }
+                Shape::Origin(_) => segments.push(start_at(end)),
             }
         }
         Ok(segments)
+    }
+
+    /// Measured first, since a vector that grows to a gigabyte may ask for two.
+    fn segment_lengths(&self, plan: &[Step], layout: &Layout) -> Result<Vec<usize>> {
+        let (mut lengths, mut total) = (Vec::new(), 0);
+        for &step in plan {
+            let Step::Put(at) = step else {
+                lengths.extend(matches!(step, Step::Segment(_)).then_some(0));
+                continue;
+            };
+            let module = &self.modules[at.module];
+            let fragment = &module.fragments[at.fragment];
+            let length = layout.get(at).and_then(|it| it.size).unwrap_or(0).saturating_mul(module.unit.bytes() as u64);
+            limits::OUTPUT_SIZE.spend(&mut total, length, fragment.span)?;
+            *lengths.last_mut().expect("a plan starts with a segment") += length as usize;
+            lengths.extend(matches!(fragment.shape, Shape::Origin(_)).then_some(0));
+        }
+        Ok(lengths)
     }
 }
 
 /// Adds `length` bytes of a repeated pattern, doubling what is there, since a gap may be a gigabyte.
 fn extend_with_copies(bytes: &mut Vec<u8>, pattern: &[u8], length: usize) {
     let (start, end) = (bytes.len(), bytes.len() + length);
-    bytes.reserve(length);
     bytes.extend_from_slice(&pattern[..pattern.len().min(length)]);
     while (start + 1..end).contains(&bytes.len()) {
         bytes.extend_from_within(start..start + (bytes.len() - start).min(end - bytes.len()));

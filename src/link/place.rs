@@ -8,6 +8,9 @@ use crate::object::{
 };
 use crate::source::{Diagnostic, Diagnostics};
 
+/// A constant whose label comes too late for one count may serve a later one. But each new try may walk a long chain.
+const MOST_RETRIES: usize = 20;
+
 /// What goes where, in order.
 pub type Plan = Vec<Step>;
 
@@ -92,6 +95,9 @@ impl Layout {
             Err(fault) => Problem::Unknown(fault),
         };
         self.problems.push((at, problem));
+        if self.problems.len() <= MOST_RETRIES {
+            evaluator.forget_unplaced();
+        }
         None
     }
 

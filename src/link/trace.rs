@@ -6,6 +6,9 @@ use super::{Layout, Linker, Patched, Step};
 use crate::object::{Address, Content, FragmentRef, Module, ModuleId, Notes, SymbolRef, Unit, Value, resolve};
 use crate::source::Span;
 
+/// A fill may be a gigabyte, and its first bytes say all there is to say.
+const FILL_KEPT: usize = 64;
+
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub unit: Unit,
@@ -32,11 +35,20 @@ impl Trace {
 pub struct TracedLine {
     pub span: Span,
     pub address: Address,
-    /// As they are in the output.
+    /// As they are in the output, short of those that are omitted.
     pub bytes: Vec<u8>,
+    /// How many bytes are cut from the middle of a long fill: a multiple of [`FILL_KEPT`], with at least that many left.
+    pub omitted: usize,
     pub content: Content,
     /// An index into [`Trace::sections`].
     pub section: usize,
+}
+
+impl TracedLine {
+    /// In address units.
+    pub fn size(&self, unit: Unit) -> u64 {
+        unit.count(self.bytes.len() + self.omitted) as u64
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -91,12 +103,16 @@ impl Linker<'_, '_> {
                 let at = FragmentRef { module, fragment: statement.at.fragment };
                 let placed = layout.get(at).filter(|placed| placed.size.is_some());
                 let Some((placed, &section)) = placed.zip(extents.of_fragment.get(&at)) else { continue };
-                let size = statement.size.map(u64::from).or(placed.size).unwrap_or(0).min(memory) as usize;
+                let size =
+                    statement.size.map(u64::from).or(placed.size).unwrap_or(0).min(memory) as usize * unit.bytes();
+                let omitted =
+                    if statement.size.is_none() { (size / FILL_KEPT).saturating_sub(1) * FILL_KEPT } else { 0 };
                 let bytes = patched.bytes_of(at)[statement.at.offset as usize * unit.bytes()..].iter().cycle();
                 lines.push(TracedLine {
                     span: statement.span,
                     address: placed.address + statement.at.offset.into(),
-                    bytes: bytes.take(size * unit.bytes()).copied().collect(),
+                    bytes: bytes.take(size - omitted).copied().collect(),
+                    omitted,
                     content: statement.content,
                     section,
                 });

@@ -53,7 +53,7 @@ fn statements_at<'t>(cursor: Span, trace: &'t Trace, build: &Build) -> Vec<Vec<&
     for line in &trace.lines {
         let call = build.sources.outermost_call(line.span).filter(is_under_cursor);
         let Some(origin) = call.or(Some(line.span).filter(is_under_cursor)) else { continue };
-        let follows = |last: &TracedLine| last.address + trace.unit.count(last.bytes.len()) as u64 == line.address;
+        let follows = |last: &TracedLine| last.address + last.size(trace.unit) == line.address;
         match readings.last_mut() {
             Some((last, lines)) if call == Some(*last) && follows(lines[lines.len() - 1]) => lines.push(line),
             _ => readings.push((origin, vec![line])),

@@ -14,7 +14,8 @@ use lsp_types::{PrepareRenameResponse, RenameParams, TextDocumentPositionParams,
 use super::build::Build;
 use super::navigation::{Found, symbols_at};
 use super::workspace::Workspace;
-use crate::link::Trace;
+use crate::link::{Trace, TracedLine};
+use crate::object::Address;
 use crate::source::{Span, Unsaved, quoted};
 
 /// For each file, a build that has read it and the words to replace.
@@ -93,16 +94,19 @@ fn applied(edits: &Edits, stem: &str, mut unsaved: Unsaved) -> Unsaved {
     unsaved
 }
 
+fn content(line: &TracedLine) -> (Address, &[u8], usize) {
+    (line.address, &line.bytes, line.omitted)
+}
+
 fn compare(before: &Build, after: &Build) -> Result<(), String> {
     let messages = |build: &Build| Vec::from_iter(build.diagnostics.values().flatten().map(|it| it.message.clone()));
     let (old, new) = (messages(before), messages(after));
     if new.len() > old.len() {
-        let fresh = new.iter().find(|message| !old.contains(message)).unwrap_or(&new[0]);
+        let old = BTreeSet::from_iter(old);
+        let fresh = new.iter().find(|&message| !old.contains(message)).unwrap_or(&new[0]);
         return Err(format!("after this rename: {}", fresh.lines().next().unwrap_or_default()));
     }
-    let is_same = |(old, new): (&Trace, Trace)| {
-        old.lines.iter().map(|it| (it.address, &it.bytes)).eq(new.lines.iter().map(|it| (it.address, &it.bytes)))
-    };
+    let is_same = |(old, new): (&Trace, Trace)| old.lines.iter().map(content).eq(new.lines.iter().map(content));
     match before.index().and_then(|index| index.trace.as_ref()).zip(after.trace()).is_some_and(is_same) {
         true => Ok(()),
         false => Err("this rename would change the program".into()),

@@ -3,6 +3,8 @@
 use bstr::ByteSlice;
 use lsp_types::Position;
 
+use crate::source::Ruler;
+
 /// What a column counts.
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Encoding {
@@ -43,21 +45,22 @@ impl Encoding {
 pub struct Lines {
     starts: Vec<usize>,
     encoding: Encoding,
+    ruler: Ruler,
 }
 
 impl Lines {
     pub fn of(text: &[u8], encoding: Encoding) -> Self {
         let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
-        Self { starts: std::iter::once(0).chain(ends.map(|end| end + 1)).collect(), encoding }
+        Self { starts: std::iter::once(0).chain(ends.map(|end| end + 1)).collect(), encoding, ruler: Ruler::default() }
     }
 
     pub fn position(&self, text: &[u8], offset: usize) -> Position {
         let offset = offset.min(text.len());
         let line = self.starts.partition_point(|&start| start <= offset) - 1;
-        let before = &text[self.starts[line]..offset];
-        let column =
-            if before.is_ascii() { before.len() } else { self.encoding.characters(before).map(|it| it.1).sum() };
-        Position::new(line as u32, column as u32)
+        let width = |text: &[u8]| {
+            if text.is_ascii() { text.len() } else { self.encoding.characters(text).map(|it| it.1).sum() }
+        };
+        Position::new(line as u32, self.ruler.measure(text, self.starts[line]..offset, width) as u32)
     }
 
     /// A position past the end of its line, or of the text, means that end.

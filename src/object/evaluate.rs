@@ -53,13 +53,21 @@ pub struct Evaluator<'a, 's> {
     arithmetic: &'a Arithmetic,
     /// `None` while the constant is being computed.
     constants: HashMap<SymbolRef, Option<Result<i64, Fault>>>,
+    /// Those of them that failed for want of an address.
+    unplaced: Vec<SymbolRef>,
     frames: Vec<Frame<'a>>,
     stack: Vec<i64>,
 }
 
 impl<'a, 's> Evaluator<'a, 's> {
     pub fn new(modules: &'a Modules<'s>, arithmetic: &'a Arithmetic) -> Self {
-        Self { modules, arithmetic, constants: HashMap::default(), frames: Vec::new(), stack: Vec::new() }
+        let (constants, unplaced, frames, stack) = Default::default();
+        Self { modules, arithmetic, constants, unplaced, frames, stack }
+    }
+
+    /// Gives the constants that lacked an address another try, since more labels may have one by then.
+    pub fn forget_unplaced(&mut self) {
+        self.unplaced.drain(..).for_each(|constant| _ = self.constants.remove(&constant));
     }
 
     pub fn evaluate(
@@ -145,11 +153,8 @@ impl<'a, 's> Evaluator<'a, 's> {
     fn unwind(&mut self, mut fault: Fault) -> Fault {
         for constant in self.frames.drain(..).rev().map(|frame| frame.constant) {
             fault.inside.get_or_insert(resolve(self.modules, constant).1.span);
-            // A label that has no address now may get one.
-            match fault.kind {
-                FaultKind::Unplaced(_) => self.constants.remove(&constant),
-                _ => self.constants.insert(constant, Some(Err(fault))),
-            };
+            self.constants.insert(constant, Some(Err(fault)));
+            self.unplaced.extend(matches!(fault.kind, FaultKind::Unplaced(_)).then_some(constant));
         }
         fault
     }

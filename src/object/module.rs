@@ -271,7 +271,24 @@ impl<'s> Module<'s> {
     #[inline]
     pub fn check_size(&self, span: Span) -> Result<()> {
         const PARTS: Limit = Limit { max: 8_000_000, unit: "names, fragments and terms that wait for an address" };
-        PARTS.check((self.symbols.len() + self.fragments.len() + self.exprs.node_count()) as u64, span)
+        PARTS.check((self.symbols.len() + self.fragments.len() + self.exprs.node_count()) as u64, span)?;
+        self.check_names(span)?;
+        self.check_notes(span)
+    }
+
+    #[inline]
+    pub fn check_names(&self, span: Span) -> Result<()> {
+        const NAMES: Limit = Limit { max: 4_000_000, unit: "names in a module" };
+        NAMES.check(self.symbols.len() as u64, span)
+    }
+
+    /// What only a trace needs.
+    #[inline]
+    pub fn check_notes(&self, span: Span) -> Result<()> {
+        const NOTES: Limit = Limit { max: 8_000_000, unit: "statements and uses of names for a listing or a map" };
+        self.notes
+            .as_ref()
+            .map_or(Ok(()), |notes| NOTES.check((notes.statements.len() + notes.uses.len()) as u64, span))
     }
 
     /// As the only module of a program.

@@ -31,6 +31,8 @@ enum Progress<V> {
     Started,
     Done(V),
     Failed,
+    /// An attempt has failed, and so will the next, unless this symbol has been given a value since.
+    Stuck(Option<SymbolId>),
 }
 
 pub struct Reckoner<V> {
@@ -38,11 +40,14 @@ pub struct Reckoner<V> {
     /// The constants that are being computed, each with the number of nodes that it has had.
     frames: Vec<(SymbolId, usize)>,
     stack: Vec<V>,
+    is_attempt: bool,
+    /// The symbol whose lack of a value ended the last walk.
+    obstacle: Option<SymbolId>,
 }
 
 impl<V> Default for Reckoner<V> {
     fn default() -> Self {
-        Self { constants: HashMap::default(), frames: Vec::new(), stack: Vec::new() }
+        Self { constants: HashMap::default(), frames: Vec::new(), stack: Vec::new(), is_attempt: false, obstacle: None }
     }
 }
 
@@ -72,10 +77,10 @@ impl<V: Copy> Reckoner<V> {
         span: Span,
         domain: &mut impl Domain<Value = V>,
     ) -> Option<V> {
+        (self.is_attempt, self.obstacle) = (true, None);
         let value = self.walk(module, nodes, span, domain).ok();
-        for (constant, _) in self.frames.drain(..) {
-            self.constants.remove(&constant);
-        }
+        self.constants.extend(self.frames.drain(..).map(|(constant, _)| (constant, Progress::Stuck(self.obstacle))));
+        self.is_attempt = false;
         value
     }
 
@@ -119,18 +124,28 @@ impl<V: Copy> Reckoner<V> {
                         let name = quoted(module.symbols[id].name);
                         return Err(Diagnostic::error(span, format!("{name} depends on itself")));
                     }
-                    None => {
+                    Some(&Progress::Stuck(obstacle))
+                        if self.is_attempt && obstacle.is_none_or(|it| lacks_value(it, module, span, domain)) =>
+                    {
+                        self.obstacle = obstacle;
+                        return Err(Diagnostic::already_reported());
+                    }
+                    Some(Progress::Stuck(_)) | None => {
                         self.constants.insert(id, Progress::Started);
                         self.frames.push((id, 0));
                         return Ok(());
                     }
                 },
-                _ => domain.symbol(id, span)?,
+                _ => domain.symbol(id, span).inspect_err(|_| self.obstacle = Some(id))?,
             },
         };
         self.stack.push(value);
         Ok(())
     }
+}
+
+fn lacks_value(symbol: SymbolId, module: &Module, span: Span, domain: &mut impl Domain) -> bool {
+    !matches!(module.symbols[symbol].value, Value::Computed(_)) && domain.symbol(symbol, span).is_err()
 }
 
 /// The address that went into a value.

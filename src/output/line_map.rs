@@ -43,10 +43,10 @@ pub fn line_map(trace: &Trace, sources: &Sources) -> Result<Vec<u8>> {
 /// By address, with the neighbouring statements of one line joined.
 fn entries<'s>(trace: &Trace, sources: &'s Sources) -> Vec<Entry<'s>> {
     let mut entries: Vec<Entry> = Vec::new();
-    for TracedLine { span, address, bytes, content, section } in trace.lines.iter().filter(|_| trace.is_final) {
+    for traced @ TracedLine { span, address, content, section, .. } in trace.lines.iter().filter(|_| trace.is_final) {
         let (path, line) = sources.marked_line(sources.outermost_call(*span).unwrap_or(*span));
         let origin = Origin { is_code: *content != Content::Data, section: *section, path, line };
-        let size = trace.unit.count(bytes.len()) as u64;
+        let size = traced.size(trace.unit);
         match entries.last_mut() {
             Some(last) if last.address + last.size == *address && last.origin == origin => last.size += size,
             _ => entries.push(Entry { address: *address, size, origin }),

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use crate::link::{NameKind, Trace, TracedLine};
 use crate::object::{Address, Content, Cycles};
-use crate::source::{ChainId, FileId, Result, Sources, Span, limits};
+use crate::source::{ChainId, FileId, Place, Result, Sources, Span, limits};
 
 const BYTES_IN_A_ROW: usize = 8;
 const CYCLES_WIDTH: usize = "21/16".len();
@@ -23,13 +23,15 @@ pub fn listing(trace: &Trace, sources: &Sources) -> Result<Vec<u8>> {
         limits::REPORT_SIZE.check(lister.page.text.len() as u64, statements[0].span)?;
     }
     lister.close_to(0);
+    limits::REPORT_SIZE.check(lister.page.text.len() as u64, Place::Nowhere)?;
     Ok(lister.page.text)
 }
 
 /// A statement with cycles has a row of its own.
 fn share_a_row(first: &TracedLine, second: &TracedLine, trace: &Trace, sources: &Sources) -> bool {
     first.span.to(second.span).end > first.span.end
-        && first.address + trace.unit.count(first.bytes.len()) as u64 == second.address
+        && first.address + first.size(trace.unit) == second.address
+        && first.omitted + second.omitted == 0
         && cycles_of(first).or(cycles_of(second)).is_none()
         && sources.line_around(first.span).1.contains(&(second.span.start as usize))
 }
@@ -87,7 +89,7 @@ impl<'a> Lister<'a> {
         }
         let line = self.reach(first.span);
         let bytes: Vec<u8> = statements.iter().flat_map(|statement| &statement.bytes).copied().collect();
-        self.page.byte_rows(first.address, &bytes, cycles_of(first), line);
+        self.page.byte_rows(first, &bytes, line);
     }
 
     /// Lists all before the line of `span`. Gives that line, unless the last statement was further left on it.
@@ -118,7 +120,7 @@ impl<'a> Lister<'a> {
     fn catch_up(&mut self, within: Span, end: usize, next: usize) {
         let listed = self.listed.entry(reading(within, self.sources)).or_default();
         let mut start = std::mem::replace(listed, next.max(*listed));
-        while start < end {
+        while start < end && self.page.text.len() as u64 <= limits::REPORT_SIZE.max {
             let span = within.at(start..start);
             let line = self.line(span);
             self.text_row(span, line);
@@ -178,13 +180,14 @@ impl<'a> Page<'a> {
     }
 
     /// As in a hex dump, `*` stands for rows that repeat the one above, short of the last.
-    fn byte_rows(&mut self, address: Address, bytes: &[u8], mut cycles: Option<Cycles>, mut line: Option<Line>) {
-        let (unit, last) = (self.trace.unit, (bytes.len() - 1) / BYTES_IN_A_ROW);
+    fn byte_rows(&mut self, first: &TracedLine, bytes: &[u8], mut line: Option<Line>) {
+        let (unit, last, mut cycles) = (self.trace.unit, (bytes.len() - 1) / BYTES_IN_A_ROW, cycles_of(first));
         let (mut above, mut is_skipping): (&[u8], _) = (&[], false);
         for (index, row) in bytes.chunks(BYTES_IN_A_ROW).enumerate() {
             let is_repeat = row == above && index < last;
             if !is_repeat {
-                let address = address + unit.count(index * BYTES_IN_A_ROW) as u64;
+                let offset = index * BYTES_IN_A_ROW + if index == last { first.omitted } else { 0 };
+                let address = first.address + unit.count(offset) as u64;
                 self.row(Some(address), &unit.hex(row), cycles.take(), line.take());
             } else if !is_skipping {
                 self.text.extend_from_slice(b"*\n");

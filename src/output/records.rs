@@ -25,7 +25,7 @@ fn records(program: &Program) -> Result<Vec<Record<'_>>> {
         } else if start.saturating_add(segment.bytes.len() as u64) > 1 << 32 {
             return refuse("run past the 32-bit addresses of this format");
         }
-        limits::OUTPUT_SIZE.spend(&mut text_size, segment.bytes.len() as u64 * GROWTH, Place::Nowhere)?;
+        limits::RECORDS_SIZE.spend(&mut text_size, segment.bytes.len() as u64 * GROWTH, Place::Nowhere)?;
         let mut rest = segment.bytes.as_slice();
         address = start;
         while !rest.is_empty() {

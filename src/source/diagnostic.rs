@@ -5,11 +5,17 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
+use super::limits::Limit;
 use super::{ChainId, Sources, Span};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// A repeated line's fault is shown once, but costs its time in every round.
+const FAULTS: Limit = Limit { max: 500_000, unit: "errors and warnings in a module, counting each repeat" };
+/// Each warning counts apart, so that a flood of one that is allowed hides no other.
+const KEPT: Limit = Limit { max: 200_000, unit: "messages of one kind" };
 
 /// A kind of warning, by whose name `--allow` and `--deny` know it.
 #[derive(Debug, PartialEq, Eq)]
@@ -124,6 +130,11 @@ impl Diagnostic {
         self.with(|it| it.help = text.or(it.help.take()))
     }
 
+    /// It keeps its severity and its name, by which `--allow` and `--deny` judge all that it stands for.
+    fn in_place_of_the_rest(self) -> Self {
+        self.with(|it| (it.message, it.notes, it.help) = (format!("{KEPT}; no more are shown"), Vec::new(), None))
+    }
+
     fn with(mut self, change: impl FnOnce(&mut Details)) -> Self {
         change(&mut self.0);
         self
@@ -180,13 +191,15 @@ pub struct Diagnostics<'s> {
     sources: &'s Sources,
     list: Vec<Diagnostic>,
     seen: HashSet<u64>,
+    /// How many the list has of each warning, and of the messages with no name.
+    kept: HashMap<Option<&'static str>, u64>,
     /// Repeats count too.
     pushed: usize,
 }
 
 impl<'s> Diagnostics<'s> {
     pub fn new(sources: &'s Sources) -> Self {
-        Self { sources, list: Vec::new(), seen: HashSet::default(), pushed: 0 }
+        Self { sources, list: Vec::new(), seen: HashSet::default(), kept: HashMap::default(), pushed: 0 }
     }
 
     pub fn sources(&self) -> &'s Sources {
@@ -196,15 +209,32 @@ impl<'s> Diagnostics<'s> {
     /// A line that is repeated, or a macro that is reached again from the same outermost call, has one fault.
     pub fn push(&mut self, diagnostic: Diagnostic) {
         self.pushed += 1;
+        let kept = self.kept.entry(diagnostic.name.map(|name| name.0)).or_default();
+        if diagnostic.is_echo || (*kept > KEPT.max && !diagnostic.is_fatal) {
+            return;
+        }
         let unchained = |span: Span| Span { chain: ChainId::ROOT, ..span };
         let (place, call) = match diagnostic.place {
             Place::Span(span) => (unchained(span).into(), self.sources.outermost_call(span).map(unchained)),
             ref place => (place.clone(), None),
         };
         let key = foldhash::quality::FixedState::default().hash_one((place, call, &diagnostic.message));
-        if !diagnostic.is_echo && (self.seen.insert(key) || diagnostic.severity == Severity::Note) {
-            self.list.push(diagnostic);
+        if self.seen.insert(key) || diagnostic.severity == Severity::Note {
+            *kept += 1;
+            let is_last = *kept > KEPT.max && !diagnostic.is_fatal;
+            self.list.push(if is_last { diagnostic.in_place_of_the_rest() } else { diagnostic });
         }
+    }
+
+    /// Whether another warning of this name would be dropped.
+    pub fn is_full_of(&self, name: &Warning) -> bool {
+        self.kept.get(&Some(name.0)).is_some_and(|&kept| kept > KEPT.max)
+    }
+
+    /// Stops the reading of a source that brings nothing but messages.
+    #[inline]
+    pub fn check_count(&self, place: impl Into<Place>) -> Result<()> {
+        FAULTS.check(self.pushed as u64, place)
     }
 
     /// Records an error and lets the caller go on.
@@ -240,5 +270,26 @@ impl<'s> Diagnostics<'s> {
 
     pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
         self.list.iter()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_one_warning_is_cut_short_and_hides_no_other_message() {
+        static FLOOD: Warning = Warning("flood");
+        let sources = Sources::default();
+        let mut diagnostics = Diagnostics::new(&sources);
+        for number in 0..KEPT.max + 10 {
+            diagnostics.push(Diagnostic::warning(&FLOOD, Place::Nowhere, number.to_string()));
+        }
+        assert!(diagnostics.is_full_of(&FLOOD) && !diagnostics.has_errors());
+        diagnostics.push(Diagnostic::error(Place::Nowhere, "other"));
+        let last = Vec::from_iter(diagnostics.iter().skip(KEPT.max as usize).map(|it| it.message.as_str()));
+        assert_eq!(last, ["over the limit of 200000 messages of one kind; no more are shown", "other"]);
+        diagnostics.apply(&WarningPolicy { allowed: vec!["flood".into()], denied: Vec::new() });
+        assert_eq!(diagnostics.iter().count(), 1);
     }
 }

@@ -30,8 +30,10 @@ pub struct Includes<'s> {
     comment_to_lf: Option<&'static str>,
     /// A file that is not on the disk is known only by its id.
     open: HashSet<Result<&'s Identity, FileId>>,
+    entered: HashSet<Result<&'s Identity, FileId>>,
     count: u64,
     bytes: u64,
+    reread_bytes: u64,
 }
 
 impl<'s> Includes<'s> {
@@ -43,8 +45,10 @@ impl<'s> Includes<'s> {
             input: None,
             comment_to_lf: None,
             open: HashSet::default(),
+            entered: HashSet::default(),
             count: 0,
             bytes: 0,
+            reread_bytes: 0,
         }
     }
 
@@ -93,13 +97,22 @@ impl<'s> Includes<'s> {
                 return Err(error.help("save it with LF or CR LF, or its first comment would run to its end"));
             }
         }
-        let is_open = !self.open.insert(self.sources.identity(file).ok_or(file));
+        let key = self.sources.identity(file).ok_or(file);
+        let (is_open, is_known) = (!self.open.insert(key), !self.entered.insert(key));
         let chain = match from {
             Some(span) if is_open => {
                 let name = quoted(self.sources.path(file).as_os_str().as_encoded_bytes());
                 return Err(Diagnostic::error(span, format!("{name} includes itself")));
             }
-            Some(span) => self.sources.extend_chain(Via::Include(span)),
+            Some(span) => {
+                // Only a file that is read again can make the work outgrow the input.
+                limits::REREAD_BYTES.spend(
+                    &mut self.reread_bytes,
+                    if is_known { text.len() as u64 } else { 0 },
+                    span,
+                )?;
+                self.sources.extend_chain(Via::Include(span))
+            }
             None => {
                 self.input = Some(file);
                 super::ChainId::ROOT

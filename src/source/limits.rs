@@ -11,9 +11,11 @@ pub struct Limit {
 }
 
 pub const FILE_SIZE: Limit = Limit { max: 256 << 20, unit: "bytes in a file" };
+pub const RECORDS_SIZE: Limit = Limit { max: 512 << 20, unit: "bytes of Intel HEX or S-records" };
 pub const OUTPUT_SIZE: Limit = Limit { max: 1280 << 20, unit: "bytes in a program" };
 pub const REPORT_SIZE: Limit = Limit { max: 256 << 20, unit: "bytes in a listing or a line map" };
 pub const INCLUDES: Limit = Limit { max: 1_000_000, unit: "includes in a module" };
+pub const REREAD_BYTES: Limit = Limit { max: 64 << 20, unit: "bytes of source that a module includes again" };
 pub const INCLUDED_BYTES: Limit = Limit { max: 512 << 20, unit: "included bytes in a module" };
 
 impl Limit {

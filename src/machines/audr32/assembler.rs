@@ -147,6 +147,7 @@ impl<'s> Host<'s> for Assembler<'s> {
 
     fn evaluate_now(&mut self, mut expression: Cursor<'_, 's>) -> Result<i64> {
         let (value, span) = self.value_now(&mut expression)?;
+        self.image.module.check_size(span)?;
         expression.finish()?;
         value.anchor.map_or(Ok(value.number), |anchor| Err(anchor.refuse(&self.image.module, span)))
     }

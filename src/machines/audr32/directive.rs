@@ -115,6 +115,7 @@ impl<'s> Assembler<'s> {
             Directive::Data(field) => self.data(field, cursor)?,
             Directive::Ascii { ends_with_zero } => {
                 let string = cursor.expect(Kind::String, "a string")?;
+                self.image.check_room(string.text.len(), span)?;
                 let bytes = unquote(string.between_quotes(), escape).chain(ends_with_zero.then_some(0));
                 bytes.for_each(|byte| self.image.emit(&[byte]));
             }
@@ -150,6 +151,7 @@ impl<'s> Assembler<'s> {
         let sources = self.diagnostics.sources();
         loop {
             if let Some(string) = cursor.eat(Kind::String) {
+                self.image.check_room(string.text.len() * field.size, string.span)?;
                 unquote(string.between_quotes(), escape)
                     .for_each(|byte| self.image.emit(&u32::from(byte).to_be_bytes()[DWORD.size - field.size..]));
             } else {
@@ -205,7 +207,9 @@ impl<'s> Assembler<'s> {
             return Err(Diagnostic::error(span, "`#incbin` is in the code section").help("put `.data` before it"));
         }
         let (file, start) = (self.includes.find(&path, span)?, self.image.here());
-        self.image.emit(self.diagnostics.sources().bytes(file));
+        let bytes = self.diagnostics.sources().bytes(file);
+        self.image.check_room(bytes.len(), span)?;
+        self.image.emit(bytes);
         self.image.module.note_statement(span, start, Content::Data);
         Ok(())
     }

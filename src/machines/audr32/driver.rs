@@ -3,7 +3,7 @@
 use super::assembler::Assembler;
 use super::image::{DWORD, Image};
 use super::{Audr32, GRAMMAR, MEMORY_BYTES, MF, warnings};
-use crate::link::{Linker, Program, Segment};
+use crate::link::{Linker, Program, Step};
 use crate::machine::{Job, Machine, Product, Vocabulary};
 use crate::object::{Fixup, FragmentId, Location, Module, Node, SymbolId, Unit, Value};
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Sources, Span, limits};
@@ -76,16 +76,15 @@ impl Audr32 {
             diagnostics.push(Diagnostic::warning(&warnings::OVER_SIZE, Place::Nowhere, message));
         }
         let padding = u64::from(self.size).saturating_sub(image.len()) as usize;
+        let has_addresses = job.format.encode.is_some();
+        if !has_addresses {
+            // The file is one run of bytes, whatever `#org` has said.
+            image.plan.retain(|step| matches!(step, Step::Put(_)));
+            image.plan.insert(0, Step::Segment(None));
+        }
         let mut segments = patched.segments(&image.plan, &layout)?;
-        let bytes = match job.format.encode {
-            None => Some(joined(std::mem::take(&mut segments), padding)),
-            Some(_) => {
-                limits::OUTPUT_SIZE.check(self.size.into(), Place::Nowhere)?;
-                let last = &mut segments.last_mut().expect("a plan starts with a segment").bytes;
-                last.resize(last.len() + padding, 0);
-                None
-            }
-        };
+        pad(&mut segments.last_mut().expect("a plan starts with a segment").bytes, padding)?;
+        let bytes = segments.pop_if(|_| !has_addresses).map(|only| only.bytes);
         let symbols = if job.symbol_file.is_some() { linker.labels(&layout) } else { Vec::new() };
         let program = Program { unit: Unit::Byte, segments, symbols };
         Ok(Product { program: Some(program), image: bytes, trace, ..Product::default() })
@@ -125,21 +124,19 @@ fn undefined_uses(module: &Module) -> Vec<(SymbolId, Span)> {
     uses
 }
 
-/// The segments end to end, and then zeros. A program may be a gigabyte and its padding four, so neither is copied
-/// without need.
-fn joined(segments: Vec<Segment>, padding: usize) -> Vec<u8> {
-    let parts = segments.into_iter().map(|segment| segment.bytes).filter(|bytes| !bytes.is_empty());
-    let bytes = parts.reduce(|mut all, mut part| {
-        all.append(&mut part);
-        all
-    });
-    let mut bytes = bytes.unwrap_or_default();
+/// Adds zeros. A program may be a gigabyte and its padding four, so neither is copied without need.
+fn pad(bytes: &mut Vec<u8>, padding: usize) -> Result<()> {
+    let size = bytes.len() + padding;
+    let no_room = |_| Diagnostic::error(Place::Nowhere, format!("there is no memory for a program of {size} bytes"));
     if padding <= bytes.len() {
-        bytes.resize(bytes.len() + padding, 0);
-        return bytes;
+        bytes.try_reserve_exact(padding).map_err(no_room)?;
+        bytes.resize(size, 0);
+        return Ok(());
     }
-    // Fresh zeros take no memory until they are written to.
-    let mut padded = vec![0; bytes.len() + padding];
-    padded[..bytes.len()].copy_from_slice(&bytes);
-    padded
+    // Fresh zeros take no memory until they are written to. Asking for them cannot fail gently, so the room is tried first.
+    Vec::<u8>::new().try_reserve_exact(size).map_err(no_room)?;
+    let mut padded = vec![0; size];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    *bytes = padded;
+    Ok(())
 }

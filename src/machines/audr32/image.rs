@@ -7,7 +7,11 @@ use crate::object::{
     Address, BinaryOp, ByteOrder, Expr, Field, Fixup, FragmentId, FragmentRef, Location, Module, ModuleId, Node,
     Quantity, SectionId, Shape, Unit,
 };
+use crate::source::limits::Limit;
 use crate::source::{Result, Sources, Span};
+
+/// The linker copies these twice, unlike the bytes of a gap.
+const STORED_BYTES: Limit = Limit { max: 320 << 20, unit: "bytes in a program, apart from its gaps" };
 
 pub const BYTE: Field = Field { range: -0x80..=0xff, ..Field::plain(1, ByteOrder::HighFirst) };
 pub const WORD: Field = Field { range: -0x8000..=0xffff, ..Field::plain(2, ByteOrder::HighFirst) };
@@ -98,6 +102,12 @@ impl<'s> Image<'s> {
         if self.address_of(self.here()) > u32::MAX.into() {
             self.set_origin(self.origin, span);
         }
+    }
+
+    /// For a string or a file. No other statement makes so much of so few tokens.
+    pub fn check_room(&self, more: usize, span: Span) -> Result<()> {
+        let stored: usize = self.module.sections.iter().map(|section| section.bytes.len()).sum();
+        STORED_BYTES.check((stored + more) as u64, span)
     }
 
     #[inline]

@@ -18,6 +18,7 @@ use crate::syntax::{
 const INCLUDE_ORDER: &[Folder] = &[Folder::Includer, Folder::IncludePath, Folder::Current];
 const MODULE_SIZE: Limit = Limit { max: 4_000_000, unit: "statements and words in a module" };
 const LABELS: Limit = Limit { max: 2_000_000, unit: "labels in a module" };
+const SCOPED_BYTES: Limit = Limit { max: 128 << 20, unit: "bytes of local names that are joined to their owner's" };
 const TERMS: Limit = Limit { max: 16_000_000, unit: "terms that wait for an address in a module" };
 
 /// The address after the program, which the linker defines.
@@ -40,6 +41,7 @@ pub struct Assembler<'a, 's> {
     section: SectionId,
     words_in_earlier_sections: usize,
     terms: u64,
+    scoped_bytes: u64,
     /// Under `--relaxed`, the spellings of the constants so far, by their lower case.
     spellings: HashMap<Vec<u8>, HashSet<&'s [u8]>>,
     includes: Includes<'s>,
@@ -66,6 +68,7 @@ impl<'a, 's> Assembler<'a, 's> {
             hidden: Vec::new(),
             words_in_earlier_sections: 0,
             terms: 0,
+            scoped_bytes: 0,
             grain,
             open_run: None,
             spellings: HashMap::default(),
@@ -125,7 +128,9 @@ impl<'a, 's> Assembler<'a, 's> {
         let names = self.hidden.len() + self.outline.kept.len();
         MODULE_SIZE
             .check((self.module.fragments.len() + self.module.sections.len() + names + self.words()) as u64, span)?;
-        TERMS.check(self.terms, span)
+        self.module.check_names(span)?;
+        TERMS.check(self.terms, span)?;
+        self.module.check_notes(span)
     }
 
     #[inline]
@@ -300,6 +305,12 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
             self.outline.names.open_scope(ScopeId::under(id));
         }
         self.outline.labels.push(Label { symbol: id, key, fragment: self.next_fragment, span: name.span });
+        if let NameKey::Local(local, scope) = key
+            && let Some(owner) = scope.owner()
+        {
+            let length = self.module.symbols[owner].name.len() + local.len();
+            SCOPED_BYTES.spend(&mut self.scoped_bytes, length as u64, name.span)?;
+        }
         LABELS.check(self.outline.labels.len() as u64, name.span)
     }
 
@@ -341,7 +352,7 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
         let nodes = self.diagnostics.report(parsed).map(|()| self.parser.nodes());
         self.outline.names.define_constant(&mut self.module, name, body, nodes)?;
         self.note_spelling(name.text);
-        TERMS.check(self.terms, name.span)
+        self.check_size(name.span)
     }
 
     fn is_defined(&self, name: &Token<'s>) -> bool {
@@ -350,6 +361,7 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
 
     fn evaluate_now(&mut self, expression: Cursor<'_, 's>) -> Result<i64> {
         self.parse(expression, None)?;
+        self.module.check_notes(span_of(expression.rest()))?;
         let nodes: Vec<Node> = self.parser.nodes().iter().map(|&node| self.constant_in_any_case(node)).collect();
         Names::evaluate_now(
             &mut self.module,

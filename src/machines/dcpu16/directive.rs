@@ -84,8 +84,9 @@ pub fn named(word: &Token) -> Option<Directive> {
 pub fn unknown(word: &Token, macros: MacroNames, diagnostics: &Diagnostics) -> Diagnostic {
     if let [b'.' | b'#', ..] = word.text {
         let message = format!("the directive {} is unknown, and its line is skipped", quoted(word.text));
+        let hint = || syntax::Directive::near_name_hint(word, MARKED.iter().map(|(name, _)| name));
         return Diagnostic::warning(&warnings::UNKNOWN_DIRECTIVE, word.span, message)
-            .maybe_help(syntax::Directive::near_name_hint(word, MARKED.iter().map(|(name, _)| name)));
+            .maybe_help(diagnostics.wants_hints().then(hint).flatten());
     }
     let known =
         INSTRUCTIONS.iter().map(|(name, _)| name.to_string()).chain(BARE.iter().map(|(name, _)| name.to_string()));

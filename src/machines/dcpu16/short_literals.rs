@@ -13,12 +13,15 @@ use crate::source::limits::Limit;
 use crate::source::{Place, Result};
 
 const LAYOUT_STEPS: Limit = Limit { max: 50_000_000, unit: "steps to settle short literals" };
+/// A round may compute every expression again, besides placing every statement.
+const TERMS_IN_A_STEP: usize = 4;
 
 /// Takes a plan with every relaxable instruction in its short form, and gives the final plan and its layout.
 pub fn settle(mut plan: Plan, set: &LinkSet) -> Result<(Plan, Layout)> {
     let (linker, mut short, mut steps) = (set.linker(), short_forms(&plan, &set.outlines), 0);
+    let terms: usize = set.modules.iter().map(|module| module.exprs.node_count()).sum();
     loop {
-        LAYOUT_STEPS.spend(&mut steps, plan.len() as u64, Place::Nowhere)?;
+        LAYOUT_STEPS.spend(&mut steps, (plan.len() + terms / TERMS_IN_A_STEP) as u64, Place::Nowhere)?;
         let (layout, mut evaluator, before) = (linker.place(&plan), linker.evaluator(), short.len());
         short.retain(|&(index, long, literal)| {
             let fits =

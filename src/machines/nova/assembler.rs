@@ -14,11 +14,13 @@ use super::pool::Pool;
 use super::{GRAMMAR, Nova, lexer};
 use crate::machine::Job;
 use crate::object::{Location, SymbolId, Value, Visibility};
+use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Span, quoted};
 use crate::syntax::lexing::{self, check_tokens};
 use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroLayer, MacroNames, NameKey, Names, ScopeId, Token};
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Includer, Folder::IncludePath, Folder::Current];
+const LINE_MARKERS: Limit = Limit { max: 1_000_000, unit: "line markers in a module" };
 
 /// A source of the command line.
 #[derive(Clone, Copy)]
@@ -45,6 +47,7 @@ pub struct Assembler<'a, 's> {
     includes: Includes<'s>,
     /// What the last line marker calls each file that is being read.
     marked: HashMap<Span, FileId>,
+    line_markers: u64,
     pub labels_like_instructions: HashMap<FileId, NameSet<'s>>,
     pub names_like_directives: OnceCell<Option<NameSet<'s>>>,
 }
@@ -76,6 +79,7 @@ impl<'a, 's> Assembler<'a, 's> {
             input,
             facts,
             marked: HashMap::default(),
+            line_markers: 0,
             labels_like_instructions: HashMap::default(),
             names_like_directives: OnceCell::new(),
         }
@@ -151,6 +155,10 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
         let shown = self.marked.get(&file).map_or(file, |&marked| Span { file: marked, ..file });
         let next = lexer::lex_line(text, start, shown, tokens);
         if let Some(mark) = lexer::line_mark(tokens) {
+            // Lexing cannot fail, so one marker too many is left to be refused as a statement.
+            if LINE_MARKERS.spend(&mut self.line_markers, 1, shown).is_err() {
+                return next;
+            }
             self.marked.insert(file, self.assembly.diagnostics.sources().renumbered(file.file, next, mark));
             tokens.clear();
         }
@@ -186,7 +194,9 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
         } else {
             self.bare_value(statement, macros)
         };
-        let outcome = outcome.or_else(|error| check_tokens(statement).and(Err(error)));
+        let outcome = outcome.or_else(|error| {
+            LINE_MARKERS.check(self.line_markers, statement[0].span).and(check_tokens(statement)).and(Err(error))
+        });
         self.start = self.assembly.memory.end_of(self.segment);
         if self.assembly.memory.is_hopeless(self.segment) {
             return self.assembly.overflows(Diagnostic::fatal).pop().map_or(outcome, Err);
@@ -224,6 +234,7 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
 
     fn evaluate_now(&mut self, mut expression: Cursor<'_, 's>) -> Result<i64> {
         let (item, span) = self.item_now(&mut expression)?;
+        self.assembly.memory.module.check_size(span)?;
         expression.finish()?;
         item.anchor.map_or(Ok(item.number), |anchor| Err(anchor.refuse(&self.assembly.memory.module, span)))
     }

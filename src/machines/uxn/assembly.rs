@@ -111,7 +111,7 @@ impl<'r, 's> Assembly<'r, 's> {
     /// The same for a warning, which is given once however often the token is read.
     #[cold]
     pub fn warn(&mut self, name: &'static Warning, predicate: impl FnOnce() -> String, help: &str) {
-        if self.run.warned.insert(self.input.spot()) {
+        if self.run.is_first_warning(name, self.input.spot()) {
             let span = self.input.span();
             let warning = Diagnostic::warning(name, span, self.about(span, &predicate())).help(help);
             self.run.diagnostics.push(warning);

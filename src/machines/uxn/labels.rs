@@ -169,7 +169,7 @@ impl<'s> Assembly<'_, 's> {
     pub fn define_here(&mut self, id: LabelId, span: Span) -> Result<()> {
         let address = self.memory.address();
         self.define(id, Definition { value: address as u16, origin: Origin::Address, span })?;
-        if address > PAGE && self.run.warned.insert(self.input.spot()) {
+        if address > PAGE && self.run.is_first_warning(&warnings::LABEL_PAST_END, self.input.spot()) {
             let name = quoted(self.labels.list[id].name.text());
             let message = format!("the label {name} is at {address:x}, past the end of memory");
             let warning = Diagnostic::warning(&warnings::LABEL_PAST_END, span, message);

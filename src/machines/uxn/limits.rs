@@ -9,6 +9,7 @@ pub const ENTRIES: Limit = Limit { max: 1 << 22, unit: "labels, macros, referenc
 pub const STEPS: Limit = Limit { max: 1 << 24, unit: "steps in a calculation" };
 pub const TOTAL_STEPS: Limit = Limit { max: 1 << 28, unit: "steps in all calculations" };
 pub const SUB_ASSEMBLIES: Limit = Limit { max: 1 << 16, unit: "sub-assemblies" };
+pub const SUB_NESTING: Limit = Limit { max: 1_000, unit: "nested sub-assemblies" };
 pub const ASSEMBLED_BYTES: Limit = Limit { max: 256 << 20, unit: "bytes from `[^ ]^` and sub-assemblies" };
 pub const ERRORS: Limit = Limit { max: 100_000, unit: "faulty tokens" };
 /// Going over this one only ends the printing.

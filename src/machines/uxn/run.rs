@@ -9,7 +9,7 @@ use super::macros::Macros;
 use super::subassembly::SubAssembly;
 use super::trace::Recorder;
 use crate::machine::Job;
-use crate::source::{Diagnostic, Diagnostics, Folder, Includes, Place, Result, Sources, Span};
+use crate::source::{Diagnostic, Diagnostics, Folder, Includes, Place, Result, Sources, Span, Warning};
 
 const SEARCH_ORDER: &[Folder] = &[Folder::Current, Folder::Includer, Folder::IncludePath];
 
@@ -21,7 +21,7 @@ pub struct Run<'s> {
     /// After a fatal error, each later step does nothing.
     pub is_stopped: bool,
     /// The tokens that have had a warning, which a macro could otherwise repeat millions of times.
-    pub warned: HashSet<Span>,
+    warned: HashSet<Span>,
     pub spent: Spent,
     /// The special stack.
     pub stack: Vec<u16>,
@@ -65,6 +65,11 @@ impl<'s> Run<'s> {
         if let Err(too_many) = limits::ERRORS.spend(&mut self.spent.errors, 1, Place::Nowhere) {
             self.stop(too_many);
         }
+    }
+
+    /// Whether the token at `spot` is still to be warned of.
+    pub fn is_first_warning(&mut self, name: &Warning, spot: Span) -> bool {
+        !self.diagnostics.is_full_of(name) && self.warned.insert(spot)
     }
 
     pub fn stop(&mut self, error: Diagnostic) {

@@ -23,10 +23,12 @@ impl<'s> Assembly<'_, 's> {
         let (sources, all) = (self.run.sources, &self.run.sub_assemblies);
         let is_same =
             |other| other == file || sources.identity(file).is_some_and(|it| sources.identity(other) == Some(it));
-        if std::iter::successors(self.sub_assembly, |&index| all[index].parent).any(|index| is_same(all[index].file)) {
+        let outer = || std::iter::successors(self.sub_assembly, |&index| all[index].parent);
+        if outer().any(|index| is_same(all[index].file)) {
             return Err(self.fault("is a sub-assembly that leads back to itself"));
         }
         let index = all.len();
+        limits::SUB_NESTING.check(outer().count() as u64 + 1, self.input.span())?;
         limits::SUB_ASSEMBLIES.check(index as u64 + 1, self.input.span())?;
         self.run.sub_assemblies.push(SubAssembly {
             file,

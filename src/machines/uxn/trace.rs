@@ -165,6 +165,7 @@ fn lines_of(emissions: &[Emission], bytes: &[u8], address: u64, section: usize) 
         span: owner.span,
         address: Address(0) + address + offsets.start as u64,
         bytes: bytes[offsets.clone()].to_vec(),
+        omitted: 0,
         content: owner.content,
         section,
     })

@@ -2,8 +2,11 @@
 
 use super::inputs::{Body, OpenCondition};
 use super::{Directive, Host, MacroLayer, Parts, never_closed, nothing_to_close};
+use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span};
 use crate::syntax::{Cursor, Kind, Token, span_of};
+
+const OPEN_BLOCKS: Limit = Limit { max: 1_000_000, unit: "open conditions and other blocks" };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Block {
@@ -55,6 +58,7 @@ impl<'s> MacroLayer<'s> {
             let ends_ours = match (Bracket::of(&parts), inner.last()) {
                 (Some(Bracket::Opens(kind)), _) => {
                     inner.push((kind, parts.statement[0].span));
+                    OPEN_BLOCKS.check(inner.len() as u64, parts.statement[0].span)?;
                     false
                 }
                 (Some(Bracket::StartsBranch), None) => block == Block::Condition,
@@ -76,6 +80,11 @@ impl<'s> MacroLayer<'s> {
         Err(never_closed(opener))
     }
 
+    /// Records an error that the block can be read past.
+    fn reported<T, H: Host<'s>>(&mut self, result: Result<T>, host: &mut H) -> Result<Option<T>> {
+        result.map(Some).or_else(|error| self.report(error, host).map(|()| None))
+    }
+
     pub(super) fn read_body<H: Host<'s>>(&mut self, block: Block, opener: Span, host: &mut H) -> Result<Body<'s>> {
         let mut body = Body::default();
         let closer = self.scan((block, opener), Some(&mut body), host)?;
@@ -89,7 +98,7 @@ impl<'s> MacroLayer<'s> {
             let negative = |_| Diagnostic::error(span_of(count.rest()), format!("cannot repeat {rounds} times"));
             u64::try_from(rounds).map_err(negative)
         });
-        let rounds = host.diagnostics().report(rounds).unwrap_or(0);
+        let rounds = self.reported(rounds, host)?.unwrap_or(0);
         let body = self.read_body(Block::Repeat, opener, host)?;
         self.inputs.push_repeat(body, rounds, opener)
     }
@@ -101,8 +110,9 @@ impl<'s> MacroLayer<'s> {
         host: &mut H,
     ) -> Result<()> {
         let condition = OpenCondition { opener: operands.previous().span, is_in_else: false };
+        OPEN_BLOCKS.check(self.inputs.conditions().len() as u64 + 1, condition.opener)?;
         let holds = self.holds(test, operands, host);
-        match host.diagnostics().report(holds) {
+        match self.reported(holds, host)? {
             Some(true) => {
                 self.inputs.conditions().push(condition);
                 Ok(())
@@ -131,7 +141,7 @@ impl<'s> MacroLayer<'s> {
         host: &mut H,
     ) -> Result<()> {
         let mut condition = self.inputs.conditions().pop().ok_or_else(|| nothing_to_close(operands.previous()))?;
-        host.diagnostics().report(condition.start_branch(next, operands));
+        self.reported(condition.start_branch(next, operands), host)?;
         self.skip_branches(condition, false, host)
     }
 
@@ -156,7 +166,7 @@ impl<'s> MacroLayer<'s> {
             }
             let holds =
                 condition.start_branch(next, operands).and_then(|()| Ok(may_take && self.holds(next, operands, host)?));
-            match host.diagnostics().report(holds) {
+            match self.reported(holds, host)? {
                 Some(true) => break,
                 Some(false) => {}
                 None => may_take = false,

@@ -1,6 +1,7 @@
 //! The `.lis` file, which z88dk's tools parse, so every column is theirs.
 
 use std::ops::Range;
+use std::path::Path;
 
 use bstr::ByteVec;
 
@@ -8,9 +9,12 @@ use crate::machines::z80::expression::{store_number, stored_operator};
 use crate::machines::z80::lexer::literal;
 use crate::machines::z80::object::{Details, Line};
 use crate::object::SectionId;
+use crate::source::{Result, limits};
 use crate::syntax::{Kind, Token};
 
 const BYTES_IN_A_ROW: usize = 8;
+/// All of a row but the source: its columns and its line end.
+const ROW_WIDTH: usize = 33;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ListingStyle {
@@ -35,15 +39,28 @@ pub struct Listing<'s> {
     pub is_on: bool,
     rows: Vec<Row<'s>>,
     last_line: &'s [u8],
+    /// About how long the file will be. Past the limit, no row is added.
+    size: u64,
 }
 
 impl<'s> Listing<'s> {
     pub fn new(style: ListingStyle) -> Self {
-        Self { style, is_on: true, rows: Vec::new(), last_line: b"" }
+        Self { style, is_on: true, rows: Vec::new(), last_line: b"", size: 0 }
     }
 
     fn add_row(&mut self, text: Text<'s>) {
-        self.rows.extend(self.is_on.then_some(Row { text, address: 0, bytes: Vec::new() }));
+        if self.is_on && self.size <= limits::REPORT_SIZE.max {
+            let length = match &text {
+                Text::Read(_, text) => text.len(),
+                Text::Expanded(text) => text.len(),
+            };
+            self.size += (ROW_WIDTH + length) as u64;
+            self.rows.push(Row { text, address: 0, bytes: Vec::new() });
+        }
+    }
+
+    pub fn check_size(&self, source: &Path) -> Result<()> {
+        limits::REPORT_SIZE.check(self.size, source)
     }
 
     pub fn add_line(&mut self, line: Line, text: &'s [u8]) {
@@ -62,6 +79,7 @@ impl<'s> Listing<'s> {
 
     pub fn add_bytes(&mut self, section: SectionId, range: Range<u32>, address: i64) {
         let Some(row) = self.rows.last_mut().filter(|_| self.is_on) else { return };
+        self.size += (range.len() * ROW_WIDTH / BYTES_IN_A_ROW) as u64;
         match row.bytes.last_mut() {
             Some((last_section, last)) if *last_section == section && last.end == range.start => last.end = range.end,
             Some(_) => row.bytes.push((section, range)),
@@ -77,7 +95,8 @@ impl<'s> Listing<'s> {
                 .bytes
                 .iter()
                 .flat_map(|(section, range)| &sections[section.index()][range.start as usize..range.end as usize]);
-            let digits: String = bytes.map(|byte| format!("{byte:02x}")).collect();
+            let nibbles = bytes.flat_map(|byte| [byte >> 4, byte & 15]);
+            let digits: String = nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)).collect();
             let (first, rest) = digits.split_at(digits.len().min(2 * BYTES_IN_A_ROW));
             let (number, mark, text) = match &row.text {
                 Text::Read(line, text) => {
@@ -93,7 +112,10 @@ impl<'s> Listing<'s> {
             out.push_str(format!("{number:>6}  {address:4}  {first:16}  {mark}"));
             out.extend([text, b"\n"].concat());
             for digits in rest.as_bytes().chunks(2 * BYTES_IN_A_ROW) {
-                out.push_str(format!("{:14}{:18}\n", "", digits.escape_ascii().to_string()));
+                let mut row = [b' '; ROW_WIDTH];
+                row[14..][..digits.len()].copy_from_slice(digits);
+                row[ROW_WIDTH - 1] = b'\n';
+                out.extend(row);
             }
         }
         out

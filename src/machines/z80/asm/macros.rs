@@ -10,8 +10,12 @@ use super::reader::{LINE_TOKENS, Source};
 use super::statement::Parts;
 use crate::machines::z80::expression::is_operator;
 use crate::object::MacroNote;
+use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span, Via, quoted};
 use crate::syntax::{CallId, Cursor, Kind, Token};
+
+/// Macros have this much room, and so have text macros.
+pub const KEPT_TOKENS: Limit = Limit { max: 8_000_000, unit: "tokens in the definitions of macros" };
 
 pub struct Macro<'s> {
     body: Rc<Body<'s>>,
@@ -36,6 +40,11 @@ impl<'s> Body<'s> {
 
     pub fn len(&self) -> usize {
         self.tokens.len()
+    }
+
+    /// Its tokens, and as many as would fill its entry in a table.
+    pub fn weight(&self) -> usize {
+        self.len() + 3
     }
 
     pub fn first(&self) -> Option<Token<'s>> {
@@ -145,8 +154,10 @@ impl<'s> Assembler<'_, 's> {
         }
         let parameters = if operands.is_at_end() { Vec::new() } else { parameter_names(operands)? };
         let note = MacroNote { name: name.text, definition: name.span, uses: Vec::new() };
-        self.macros.insert(name.text, Macro { body: Rc::new(Body::new(&statements, &parameters)), note });
-        Ok(())
+        let body = Rc::new(Body::new(&statements, &parameters));
+        self.macros_weight += body.weight();
+        self.macros.insert(name.text, Macro { body, note });
+        KEPT_TOKENS.check(self.macros_weight as u64, name.span)
     }
 
     /// The statements up to `closer`, each with a line end after it.

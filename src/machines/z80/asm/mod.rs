@@ -44,7 +44,7 @@ use super::float::FloatFormat;
 use super::isa::{Cpu, Encoder, Mode};
 use super::object::Object;
 use crate::machine::Define;
-use crate::source::{ChainId, Diagnostics, FileId, Sources, Span};
+use crate::source::{ChainId, Diagnostics, FileId, Result, Sources, Span};
 
 /// What the command line says to every source.
 #[derive(Clone, Debug)]
@@ -101,6 +101,8 @@ struct Assembler<'a, 's> {
     conditions: Conditions,
     encoder: Encoder,
     macros: MacroTable<'s, Macro<'s>>,
+    /// What their bodies weigh together.
+    macros_weight: usize,
     text_macros: TextMacros<'s>,
     symbols: Symbols<'s>,
     sections: Sections<'s>,
@@ -127,6 +129,7 @@ pub fn assemble<'s>(file: FileId, options: &Options, counters: &mut Counters, so
         conditions: Conditions::default(),
         encoder: Encoder::default(),
         macros: MacroTable::default(),
+        macros_weight: 0,
         text_macros: TextMacros::default(),
         symbols: Symbols::default(),
         sections: Sections::new(options.mode.cpu),
@@ -138,6 +141,10 @@ pub fn assemble<'s>(file: FileId, options: &Options, counters: &mut Counters, so
     if assembler.diagnostics.report(opened).is_some() {
         assembler.predefine(file);
         assembler.read_all();
+        if let Some(Err(too_long)) = assembler.listing.as_ref().map(|listing| listing.check_size(sources.path(file))) {
+            assembler.diagnostics.push(too_long);
+            assembler.listing = None;
+        }
     }
     assembler.finish()
 }
@@ -158,11 +165,19 @@ pub fn assemble_built_in<'s>(
 }
 
 impl Assembler<'_, '_> {
+    /// What any kind of statement may pile up.
+    #[inline]
+    fn check_growth(&self, span: Span) -> Result<()> {
+        self.diagnostics.check_count(span)?;
+        self.text_macros.check_size(span)?;
+        self.object.module.check_notes(span)
+    }
+
     fn read_all(&mut self) {
         let mut statement = Vec::new();
         loop {
             let outcome = match self.next_statement(&mut statement) {
-                Ok(true) => self.statement(&mut statement),
+                Ok(true) => self.check_growth(statement[0].span).and_then(|()| self.statement(&mut statement)),
                 Ok(false) => return,
                 Err(error) => Err(error),
             };

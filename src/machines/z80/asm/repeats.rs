@@ -3,10 +3,13 @@
 use super::Assembler;
 use super::directive::Early;
 use super::macros::{split_arguments, statement_arguments};
-use super::reader::Source;
+use super::reader::{STEPS_TO_KEEP, Source};
 use super::text_macros::{TextMacros, pasted_spelling};
 use crate::source::{Diagnostic, Result, Span};
 use crate::syntax::{Cursor, Kind, Token};
+
+/// What a repeat is charged for itself, and for each token that waits for its pass.
+const STEPS_TO_HOLD: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RepeatKind {
@@ -45,6 +48,7 @@ impl<'s> Assembler<'_, 's> {
     pub fn repeat(&mut self, kind: RepeatKind, operands: Cursor<'_, 's>) -> Result<()> {
         let (word, passes) = (operands.previous(), self.passes(kind, operands));
         let statements = self.read_block(word, Early::EndRepeat)?;
+        self.reader.spend(STEPS_TO_HOLD, word.span)?;
         let passes = match passes? {
             Passes::Count(_) if statements.is_empty() => return Ok(()),
             passes => passes,
@@ -59,22 +63,22 @@ impl<'s> Assembler<'_, 's> {
         let variable = self.name_to_define(&mut operands)?;
         operands.expect(Kind::Comma, "`,`")?;
         let mut texts = if kind == RepeatKind::List {
-            self.list_texts(operands)
+            self.list_texts(variable.span, operands)
         } else {
             self.with_expanded(operands, Self::byte_texts)
         }?;
-        self.reader.spend(4 * texts.len(), variable.span)?;
         texts.reverse();
         Ok(Passes::Texts(variable, texts))
     }
 
-    fn list_texts(&mut self, operands: Cursor<'_, 's>) -> Result<Vec<Vec<Token<'s>>>> {
+    fn list_texts(&mut self, variable: Span, operands: Cursor<'_, 's>) -> Result<Vec<Vec<Token<'s>>>> {
         let (list, extra) = statement_arguments(operands.rest());
         Cursor::after(operands.previous(), extra).finish()?;
         let empty = || Diagnostic::error(operands.previous().span, "an argument of `REPTI` cannot be empty");
         let expanded = |argument: &[Token<'s>]| {
             let mut text = argument.to_vec();
             self.expand(&mut text)?;
+            self.reader.spend(STEPS_TO_KEEP + STEPS_TO_HOLD * text.len(), variable)?;
             if text.is_empty() { Err(empty()) } else { Ok(text) }
         };
         split_arguments(list).into_iter().map(expanded).collect()
@@ -87,6 +91,7 @@ impl<'s> Assembler<'_, 's> {
         operands.finish()?;
         let bytes = if token.kind == Kind::String { self.string_bytes(token) } else { pasted_spelling(token) };
         super::reader::LINE_TOKENS.check(bytes.len() as u64, token.span)?;
+        self.reader.spend(STEPS_TO_KEEP * bytes.len(), token.span)?;
         Ok(bytes.into_iter().map(|byte| vec![Token::new(Kind::Number, b"", token.span, (byte as i8).into())]).collect())
     }
 }

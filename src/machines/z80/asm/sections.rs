@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Assembler;
+use super::reader::STEPS_TO_KEEP;
 use crate::machines::z80::isa::Cpu;
 use crate::machines::z80::object::{Origin, UNNAMED, common_alignment, location};
 use crate::machines::z80::{section_limit, section_overflow, warnings};
@@ -155,6 +156,7 @@ impl<'s> Assembler<'_, 's> {
             return placement.check(self.object.module.sections[section].name, span);
         }
         let phased = self.phased_address(offset);
+        self.reader.spend(STEPS_TO_KEEP, span)?;
         self.sections.paddings.extend(phased.is_none().then_some((section, step as u32, span)));
         self.emit(&vec![filler; (-phased.unwrap_or(offset.into())).rem_euclid(step) as usize]);
         Ok(())

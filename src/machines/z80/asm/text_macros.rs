@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use super::Assembler;
 use super::macro_table::MacroTable;
-use super::macros::{Body, parameter_names, parenthesis, split_arguments};
+use super::macros::{Body, KEPT_TOKENS, parameter_names, parenthesis, split_arguments};
 use super::reader::{LINE_TOKENS, STEPS_TO_KEEP, Source};
 use super::statement::name_length;
 use crate::machines::z80::expression::{ends_value, store_number};
@@ -35,6 +35,8 @@ pub struct TextMacros<'s> {
     table: MacroTable<'s, TextMacro<'s>>,
     /// What each `LOCAL` name meant before.
     shadowed: Vec<(&'s [u8], Option<TextMacro<'s>>)>,
+    /// Of all the bodies in those two.
+    weight: usize,
     /// For each expansion, counted from 1 by [`Token::call`], the macro and the expansion that its name came from.
     expansions: Vec<(&'s [u8], CallId)>,
     /// Filled only for a trace, by the place of each definition.
@@ -75,9 +77,27 @@ impl<'s> TextMacros<'s> {
         self.expansions.clear();
     }
 
+    /// Gives what the name meant before, which still counts until it is released.
+    fn insert(&mut self, name: &'s [u8], entry: TextMacro<'s>) -> Option<TextMacro<'s>> {
+        self.weight += entry.body.weight();
+        self.table.insert(name, entry)
+    }
+
+    /// Says whether there was anything to release.
+    fn release(&mut self, entry: Option<TextMacro<'s>>) -> bool {
+        entry.map(|entry| self.weight -= entry.body.weight()).is_some()
+    }
+
+    #[inline]
+    pub fn check_size(&self, span: Span) -> Result<()> {
+        KEPT_TOKENS.check(self.weight as u64, span)
+    }
+
     pub fn assign(&mut self, name: &Token<'s>, text: &[Token<'s>]) {
         let definition = self.table.get(name.text).map_or(name.span, |earlier| earlier.definition);
-        self.table.insert(name.text, TextMacro { body: Rc::new(Body::new(text, &[])), is_renaming: false, definition });
+        let body = Rc::new(Body::new(text, &[]));
+        let earlier = self.insert(name.text, TextMacro { body, is_renaming: false, definition });
+        self.release(earlier);
     }
 
     pub fn local_count(&self) -> usize {
@@ -86,11 +106,14 @@ impl<'s> TextMacros<'s> {
 
     #[inline]
     pub fn drop_locals(&mut self, count: usize) {
-        for (name, earlier) in self.shadowed.drain(count..).rev() {
-            match earlier {
+        while self.shadowed.len() > count
+            && let Some((name, earlier)) = self.shadowed.pop()
+        {
+            let local = match earlier {
                 Some(earlier) => self.table.insert(name, earlier),
                 None => self.table.remove(name),
             };
+            self.release(local);
         }
     }
 }
@@ -115,7 +138,7 @@ impl<'s> Assembler<'_, 's> {
             return self.with_expanded(operands, |it, mut body| it.constant(name, &mut body));
         }
         let body = Rc::new(Body::new(body, &parameters));
-        self.text_macros.table.insert(name.text, TextMacro { body, is_renaming: false, definition: name.span });
+        self.text_macros.insert(name.text, TextMacro { body, is_renaming: false, definition: name.span });
         Ok(())
     }
 
@@ -127,7 +150,8 @@ impl<'s> Assembler<'_, 's> {
 
     pub fn undefine_text(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
         let name = self.name_after_local(operands.expect(Kind::Name, "a name")?);
-        if self.text_macros.table.remove(name.text).is_none() && self.symbols.take_text_constant(name.text) {
+        let removed = self.text_macros.table.remove(name.text);
+        if !self.text_macros.release(removed) && self.symbols.take_text_constant(name.text) {
             self.undefine(name.text);
         }
         operands.finish()
@@ -188,8 +212,7 @@ impl<'s> Assembler<'_, 's> {
         let mut new_name = [name.text, b"__"].concat();
         store_number(self.counters.local.step(), &mut new_name);
         let body = Rc::new(Body::new(&[Token::name(self.sources.keep(new_name), name.span)], &[]));
-        let earlier =
-            self.text_macros.table.insert(name.text, TextMacro { body, is_renaming: true, definition: name.span });
+        let earlier = self.text_macros.insert(name.text, TextMacro { body, is_renaming: true, definition: name.span });
         self.text_macros.shadowed.push((name.text, earlier));
         Ok(())
     }

@@ -1,0 +1,73 @@
+//! Awkward and runaway input. A test of growth has a size at which quadratic work would never end.
+
+use crate::support::Sandbox;
+
+/// `pattern` for each number below `count`, with that number for `{i}` and the next for `{j}`.
+fn numbered(pattern: &str, count: usize) -> String {
+    (0..count).map(|i| pattern.replace("{i}", &i.to_string()).replace("{j}", &(i + 1).to_string())).collect()
+}
+
+fn sandbox_with(source: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.s", source);
+    sandbox
+}
+
+fn messages_of(flags: &str, source: &str) -> String {
+    sandbox_with(source).fail(&format!("polyasm check --message-format short {flags} in.s"), 1)
+}
+
+#[test]
+fn runaway_input_meets_a_limit() {
+    let long = "x".repeat(1 << 20);
+    let sources = [
+        ("-t dcpu16", format!("{long}:\n{}", numbered(".l{i}:\n", 200)), "bytes of local names"),
+        ("-t audr32 -f ihex", ".space 180000000".into(), "bytes of Intel HEX"),
+        ("-t z80", format!("reptc v, \"{}\"\nendr", long.repeat(7)), "steps of expansion"),
+        (
+            "-t z80",
+            format!("k defl u\nrept 16\nk defl k+k\nendr\n{}", numbered("k{i} defl k\n", 64)),
+            "definitions of macros",
+        ),
+    ];
+    for (flags, source, limit) in sources {
+        let messages = messages_of(flags, &source);
+        assert!(messages.contains("over the limit") && messages.contains(limit), "{limit}: {messages}");
+    }
+}
+
+#[test]
+fn a_file_cannot_be_included_again_without_end() {
+    let sandbox = sandbox_with(&format!("~big {}", "~./big ".repeat(70)));
+    sandbox.write("big", format!("\\\\ {}", "x".repeat(1 << 20)));
+    assert!(sandbox.fail("polyasm check -t uxn in.s", 1).contains("bytes of source that a module includes again"));
+}
+
+#[test]
+fn a_chain_of_constants_that_lacks_an_address_is_not_walked_at_each_use() {
+    const LENGTH: usize = 10_000;
+    let chain = numbered(".equ c{j} c{i} + 0\n", LENGTH);
+    let counts = format!("{chain}{}c0:", format!(".fill c{LENGTH}\n").repeat(LENGTH));
+    assert_eq!(messages_of("-t dcpu16 --loader none", &counts).lines().count(), LENGTH);
+
+    let page = format!("lda 0, =c{LENGTH}\n").repeat(100) + ".pool\n";
+    let literals = format!("{chain}{}c0:", page.repeat(LENGTH / 100));
+    sandbox_with(&literals).succeed("polyasm check -t nova in.s");
+}
+
+#[test]
+fn a_constant_that_was_unknown_to_one_literal_is_known_to_the_next() {
+    let sandbox = sandbox_with(".equ sum k + 1\nlda 0, =sum\n.pool\n.equ k 4\nlda 0, =sum\nlda 0, =5\n.pool");
+    sandbox.succeed("polyasm build -t nova -f raw in.s -o out");
+    assert_eq!(sandbox.read("out")[512..], [0x21, 1, 0, 5, 0x21, 2, 0x21, 1, 0, 5]);
+}
+
+#[test]
+fn a_long_fill_is_listed_and_mapped_by_its_ends() {
+    let sandbox = sandbox_with(".space 1000003, 7\n.byte 1");
+    sandbox.succeed("polyasm build -t audr32 --origin 0 in.s -o out --listing list --line-map lines");
+    let listing = sandbox.read_text("list");
+    let rows = Vec::from_iter(listing.lines().skip(2).map(|row| row.split("   ").next().unwrap()));
+    assert_eq!(rows, ["*", "0f4240  07 07 07", "0f4243  01"]);
+    assert!(sandbox.read_text("lines").contains(r#"{"address": 0, "size": 1000003,"#));
+}
