@@ -1,5 +1,7 @@
 //! Shell completions and the manual page, both from the definition of the command line.
 
+use std::io::Write;
+
 use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
@@ -23,15 +25,20 @@ pub fn page(definition: Command) -> Vec<u8> {
             let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
             roff.extend(format!(".SH \"polyasm {name}\"\n{about}.\n").bytes());
             if let Some(door) = dropin::find(name.as_ref()) {
-                roff.extend(format!(".PP\n.nf\n{}\n.fi\n", door.usage.trim_end().replace('-', r"\-")).bytes());
+                roff.extend(verbatim(door.usage).bytes());
             } else if name != "check" && command.get_arguments().next().is_some() {
                 let mut options = Vec::new();
                 Man::new(command.clone()).render_options_section(&mut options)?;
                 roff.extend(bstr::ByteSlice::replace(options.as_slice(), ".SH ", ".SS "));
             }
         }
-        whole.render_extra_section(&mut roff)
+        let examples = definition.get_after_help().unwrap_or_default().to_string();
+        write!(roff, ".SH EXAMPLES\n{}", verbatim(examples.trim_start_matches("Examples:\n")))
     };
     write().expect("a vector takes any bytes");
     roff
+}
+
+fn verbatim(text: &str) -> String {
+    format!(".PP\n.nf\n{}\n.fi\n", text.trim_end().replace('-', r"\-"))
 }

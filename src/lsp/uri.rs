@@ -10,15 +10,40 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'
 
 pub fn to_path(uri: &str) -> Option<PathBuf> {
     let rest = uri.strip_prefix("file:")?;
-    let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
-    // On Windows, the path starts with its drive.
-    let path = if cfg!(windows) { path.trim_start_matches('/') } else { path };
+    let path = if cfg!(windows) { windows_path(rest) } else { local_path(rest) };
     Some(Vec::from_iter(percent_decode_str(path)).into_path_buf_lossy())
 }
 
 /// `path` is absolute.
 pub fn from_path(path: &Path) -> Uri {
     let path = path.as_os_str().as_encoded_bytes();
-    let path = if cfg!(windows) { &[b"/", &*path.replace(r"\\?\", "").replace(r"\", "/")].concat() } else { path };
+    let path = if cfg!(windows) { &windows_host_and_path(path) } else { path };
     format!("file://{}", percent_encode(path, ESCAPED)).parse().expect("all that a URI cannot hold is escaped")
+}
+
+fn local_path(rest: &str) -> &str {
+    rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest)
+}
+
+/// It starts with its drive, or with `//` and its server.
+fn windows_path(rest: &str) -> &str {
+    local_path(rest).strip_prefix('/').unwrap_or(rest)
+}
+
+fn windows_host_and_path(path: &[u8]) -> Vec<u8> {
+    let path = path.replace(r"\\?\UNC\", "//").replace(r"\\?\", "").replace(r"\", "/");
+    path.strip_prefix(b"//").map_or_else(|| [b"/", &*path].concat(), Vec::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_path_keeps_its_drive_or_its_server() {
+        assert_eq!(windows_path("///c%3A/a.s"), "c%3A/a.s");
+        assert_eq!(windows_path("//server/share/a.s"), "//server/share/a.s");
+        assert_eq!(windows_host_and_path(br"\\?\C:\a.s"), b"/C:/a.s");
+        assert_eq!(windows_host_and_path(br"\\?\UNC\server\share\a.s"), b"server/share/a.s");
+    }
 }

@@ -9,18 +9,21 @@ use crate::source::Sources;
 
 /// With no `.`, no `x/..` and no doubled slash.
 pub fn normalised(path: &[u8]) -> Cow<'_, [u8]> {
-    let parts = || path.split(|&byte| byte == b'/' || (cfg!(windows) && byte == b'\\'));
+    let is_separator = |byte: &u8| *byte == b'/' || (cfg!(windows) && *byte == b'\\');
+    let parts = || path.split(is_separator);
     if parts().all(|part| !matches!(part, b"" | b"." | b"..")) {
         return path.into();
     }
-    let (is_absolute, mut kept) = (path.starts_with(b"/"), Vec::<&[u8]>::new());
+    // On Windows, two slashes start the name of a server.
+    let root = &b"//"[..path.iter().take(1 + usize::from(cfg!(windows))).take_while(|byte| is_separator(byte)).count()];
+    let (is_absolute, mut kept) = (!root.is_empty(), Vec::<&[u8]>::new());
     for part in parts().filter(|part| !matches!(*part, b"" | b".")) {
         if part != b".." || (kept.pop_if(|last| *last != b"..").is_none() && !is_absolute) {
             kept.push(part);
         }
     }
     match (is_absolute, kept.join(&b'/')) {
-        (true, joined) => [b"/", joined.as_slice()].concat().into(),
+        (true, joined) => [root, joined.as_slice()].concat().into(),
         (false, joined) if joined.is_empty() => b".".into(),
         (false, joined) => joined.into(),
     }

@@ -18,7 +18,9 @@ fn under_output_folder(settings: &Settings, path: &Path) -> PathBuf {
     match &settings.output_folder {
         Some(folder) if !path.starts_with(folder) => {
             let mut joined = folder.clone().into_os_string();
-            joined.extend(["/".as_ref(), path.as_os_str()]);
+            // A drive, such as `C:`, becomes a folder.
+            let inside = if cfg!(windows) { path.to_string_lossy().replace(':', "").into() } else { path.to_owned() };
+            joined.extend(["/".as_ref(), inside.as_os_str()]);
             normalised_path(joined.as_ref())
         }
         _ => path.to_owned(),
