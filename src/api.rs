@@ -1,10 +1,10 @@
 //! The library's public surface: a build from text in memory.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::project::Project;
-use crate::source::{self, Diagnostics, MessageFormat, Place, Position, Sources, render};
+use crate::project::{Project, Request};
+use crate::source::{self, MessageFormat, Place, Position, Sources, render};
 
 /// A machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +23,7 @@ pub enum Target {
 }
 
 impl Target {
-    fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Uxn => "uxn",
             Self::Dcpu16 => "dcpu16",
@@ -85,22 +85,33 @@ impl Build {
 
     /// Assembles and links.
     pub fn run(&self) -> Outcome {
-        let sources = Sources::in_memory(&self.files);
-        let mut faults = Diagnostics::new(&sources);
-        let words =
-            ["--target", self.target.name()].into_iter().chain(self.flags.iter().map(String::as_str)).chain(["--"]);
-        let matches =
-            Project::flags().try_get_matches_from(words.map(Path::new).chain(self.inputs.iter().map(PathBuf::as_path)));
-        let request = matches.map_err(|error| source::Diagnostic::error(Place::Nowhere, Project::first_line(&error)));
-        let request = request.and_then(|matches| Project::new(&matches, None, &mut faults).into_request());
-        let Some(mut request) = faults.report(request) else { return Outcome::new(&faults, Vec::new()) };
-        request.job.runs_programs = false;
-        let built = request.build(&sources);
-        Outcome::new(
-            &built.diagnostics,
-            built.outputs.into_iter().map(|it| File { name: it.path, bytes: it.bytes }).collect(),
-        )
+        match request(&self.command_line()) {
+            Ok(request) => self.carry_out(&request),
+            Err(error) => {
+                Outcome { files: Vec::new(), diagnostics: vec![Diagnostic::new(&error, &Sources::default())] }
+            }
+        }
     }
+
+    pub(crate) fn command_line(&self) -> Vec<PathBuf> {
+        let words = ["--target", self.target.name()].into_iter().chain(self.flags.iter().map(String::as_str));
+        words.chain(["--"]).map(PathBuf::from).chain(self.inputs.iter().cloned()).collect()
+    }
+
+    pub(crate) fn carry_out(&self, request: &Request) -> Outcome {
+        let sources = Sources::in_memory(&self.files);
+        let built = request.build(&sources);
+        Outcome {
+            files: built.outputs.into_iter().map(|it| File { name: it.path, bytes: it.bytes }).collect(),
+            diagnostics: built.diagnostics.iter().map(|it| Diagnostic::new(it, &sources)).collect(),
+        }
+    }
+}
+
+pub(crate) fn request(command_line: &[PathBuf]) -> source::Result<Request> {
+    let mut request = Project::parse(command_line)?.into_request()?;
+    request.job.runs_programs = false;
+    Ok(request)
 }
 
 /// What a build made, and what it had to say.
@@ -114,10 +125,6 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    fn new(diagnostics: &Diagnostics, files: Vec<File>) -> Self {
-        Self { files, diagnostics: diagnostics.iter().map(|it| Diagnostic::new(it, diagnostics.sources())).collect() }
-    }
-
     /// The main output, unless there was an error.
     pub fn program(&self) -> Option<&[u8]> {
         self.files.first().map(|file| file.bytes.as_slice())

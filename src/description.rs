@@ -121,6 +121,6 @@ impl<'f> Description<'f> {
     /// Records share their strings, so a description can be far larger than its file.
     fn grow(&mut self, bytes: u64) -> Result<(), String> {
         self.size += bytes;
-        if self.size <= SIZE.max { Ok(()) } else { Err(format!("it is {SIZE}")) }
+        if SIZE.allows(self.size) { Ok(()) } else { Err(format!("it is {SIZE}")) }
     }
 }

@@ -11,6 +11,8 @@ mod cli;
 mod decoder;
 mod description;
 mod dis;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod link;
 mod lsp;
 mod machine;

@@ -70,13 +70,23 @@ impl<'a, 's> Evaluator<'a, 's> {
         self.unplaced.drain(..).for_each(|constant| _ = self.constants.remove(&constant));
     }
 
+    #[inline(always)]
     pub fn evaluate(
         &mut self,
         module: ModuleId,
         expr: Expr,
         address_of: impl Fn(ModuleId, Location) -> Option<Address>,
     ) -> Result<i64, Fault> {
-        self.evaluate_nodes(module, self.modules[module].exprs.nodes(expr), address_of)
+        let nodes = self.modules[module].exprs.nodes(expr);
+        // Most expressions are one label.
+        if let [Node::Symbol(symbol)] = *nodes
+            && let (at, &Symbol { value: Value::At(location), .. }) =
+                resolve(self.modules, SymbolRef { module, symbol })
+            && let Some(address) = address_of(at.module, location)
+        {
+            return Ok(address.0);
+        }
+        self.evaluate_nodes(module, nodes, address_of)
     }
 
     pub fn evaluate_nodes(

@@ -73,7 +73,10 @@ impl Exprs {
     #[inline]
     pub fn add(&mut self, nodes: &[Node]) -> Expr {
         let start = self.0.len() as u32;
-        self.0.extend_from_slice(nodes);
+        match *nodes {
+            [only] => self.0.push(only),
+            _ => self.0.extend_from_slice(nodes),
+        }
         Expr { start, end: self.0.len() as u32 }
     }
 

@@ -14,7 +14,7 @@ pub enum ByteOrder {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Field {
-    /// The bytes that hold the field.
+    /// The bytes that hold the field: one to four.
     pub size: usize,
     pub order: ByteOrder,
     /// The field's lowest bit and its width. The other bits of its bytes are kept.
@@ -59,21 +59,31 @@ impl Field {
     }
 
     /// Stores `value` at the start of `bytes`, whose address is `at`, even if it misses the range.
-    #[inline]
+    #[inline(always)]
     pub fn store(&'static self, value: i64, at: Address, bytes: &mut [u8]) -> Result<(), Miss> {
         let value = value.wrapping_sub(if self.is_relative { at.0 } else { 0 }).wrapping_add(self.addend);
         let fits = self.range.contains(&sign_extended(value, self.judged_bits));
         let stored = if fits { value } else { value | self.set_on_miss };
-        let mask: i64 = ((1 << self.bits) - 1) << self.shift;
-        for (index, byte) in bytes[..self.size].iter_mut().enumerate() {
-            let low_bit = match self.order {
-                ByteOrder::HighFirst => 8 * (self.size - 1 - index),
-                ByteOrder::LowFirst => 8 * index,
-            };
-            let mask = (mask >> low_bit) as u8;
-            *byte = (*byte & !mask) | ((stored << self.shift >> low_bit) as u8 & mask);
+        let (bits, mask) = ((stored << self.shift) as u32, (((1u64 << self.bits) - 1) << self.shift) as u32);
+        match self.size {
+            1 => self.merge::<1>(bits, mask, bytes),
+            2 => self.merge::<2>(bits, mask, bytes),
+            3 => self.merge::<3>(bits, mask, bytes),
+            _ => self.merge::<4>(bits, mask, bytes),
         }
         if fits { Ok(()) } else { Err(Miss { field: self, value }) }
+    }
+
+    /// With its size known, the loop becomes a load and a store.
+    #[inline(always)]
+    fn merge<const SIZE: usize>(&self, bits: u32, mask: u32, bytes: &mut [u8]) {
+        let in_order = |word: u32| match self.order {
+            ByteOrder::HighFirst => (word << (32 - 8 * SIZE)).to_be_bytes(),
+            ByteOrder::LowFirst => word.to_le_bytes(),
+        };
+        for ((byte, bits), mask) in bytes[..SIZE].iter_mut().zip(in_order(bits)).zip(in_order(mask)) {
+            *byte = (*byte & !mask) | (bits & mask);
+        }
     }
 }
 

@@ -232,15 +232,30 @@ impl<'s> Module<'s> {
     /// Adds bytes to a fragment, which must be the newest of its section.
     #[inline(always)]
     pub fn emit(&mut self, fragment: FragmentId, bytes: &[u8]) {
+        // A call to copy memory costs more than the byte or two of an instruction.
+        self.extend(fragment, |section| match *bytes {
+            [only] => section.push(only),
+            [first, second] => section.extend([first, second]),
+            _ => section.extend_from_slice(bytes),
+        });
+    }
+
+    /// The same for the first `count` of `bytes`, with no branch on how many those are.
+    #[inline(always)]
+    pub fn emit_first<const MOST: usize>(&mut self, fragment: FragmentId, bytes: [u8; MOST], count: usize) {
+        self.extend(fragment, |section| {
+            let end = section.len() + count;
+            section.extend(bytes);
+            section.truncate(end);
+        });
+    }
+
+    #[inline(always)]
+    fn extend(&mut self, fragment: FragmentId, add: impl FnOnce(&mut Vec<u8>)) {
         let fragment = &mut self.fragments[fragment];
         let section = &mut self.sections[fragment.section].bytes;
         debug_assert_eq!(fragment.bytes.end as usize, section.len());
-        // A call to copy memory costs more than the byte or two of an instruction.
-        match *bytes {
-            [only] => section.push(only),
-            [first, second] => section.extend_from_slice(&[first, second]),
-            _ => section.extend_from_slice(bytes),
-        }
+        add(section);
         fragment.bytes.end = section.len() as u32;
     }
 

@@ -193,7 +193,7 @@ impl<'a> Page<'a> {
                 self.text.extend_from_slice(b"*\n");
             }
             (above, is_skipping) = (row, is_repeat);
-            if limits::REPORT_SIZE.max < self.text.len() as u64 {
+            if !limits::REPORT_SIZE.allows(self.text.len() as u64) {
                 return;
             }
         }

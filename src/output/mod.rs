@@ -14,4 +14,4 @@ pub use listing::listing;
 pub use map::map;
 pub use records::{intel_hex, s_records};
 pub use symbols::symbol_list;
-pub use write::{Output, STANDARD_OUTPUT, refuse_clashes, write_all};
+pub use write::{NOWHERE, Output, STANDARD_OUTPUT, is_descriptor, refuse_clashes, write_all};

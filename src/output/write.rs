@@ -14,6 +14,8 @@ use crate::source::{Diagnostic, Identity, Result, Sources};
 
 /// The path that stands for standard output, on every system.
 pub const STANDARD_OUTPUT: &str = "/dev/stdout";
+/// The path of an output that is thrown away.
+pub const NOWHERE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -101,9 +103,9 @@ fn pour(bytes: &[u8], mut stream: impl Write) -> io::Result<()> {
 
 /// Such a path names a file that is already open, perhaps a regular one that the shell redirected to.
 /// Windows's `NUL` is in no folder either.
-fn is_descriptor(path: &Path) -> bool {
+pub fn is_descriptor(path: &Path) -> bool {
     [STANDARD_OUTPUT, "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|prefix| path.starts_with(prefix))
-        || (cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("NUL"))
+        || (cfg!(windows) && path.as_os_str().eq_ignore_ascii_case(NOWHERE))
 }
 
 fn stage(Output { path, bytes }: &Output) -> io::Result<Staged> {

@@ -33,6 +33,7 @@ pub(super) fn read<'c>(path: &Path, flags: &'c Command, diagnostics: &mut Diagno
 
 fn parse<'s>(path: &Path, sources: &'s Sources) -> Result<(DeTable<'s>, Span)> {
     let file = sources.read_input(path)?;
+    sources.refuse_wide_text(file)?;
     let start = Span::start_of(file, ChainId::ROOT);
     let text = str::from_utf8(sources.text(file))
         .map_err(|error| Diagnostic::error(start.at(error.valid_up_to()..error.valid_up_to()), "this is not UTF-8"))?;

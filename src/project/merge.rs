@@ -1,6 +1,6 @@
 //! A command line and a `polyasm.toml`, as one set of settings.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
@@ -28,8 +28,14 @@ impl Project {
         merged.unwrap_or_else(|| Self::of(command_line.clone(), Vec::new()))
     }
 
+    /// From flags alone.
+    pub fn parse(words: &[PathBuf]) -> Result<Self> {
+        let matches = Self::flags().try_get_matches_from(words);
+        Ok(Self::of(matches.map_err(|error| Diagnostic::error(Place::Nowhere, Self::first_line(&error)))?, Vec::new()))
+    }
+
     /// What clap objects to, without its advice.
-    pub fn first_line(error: &clap::Error) -> String {
+    fn first_line(error: &clap::Error) -> String {
         error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
     }
 

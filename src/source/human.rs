@@ -3,6 +3,7 @@
 //! A successful build of an old program may print a hundred warnings, and a general layout engine takes longer over
 //! those than we take over the program. One caret under one line needs no engine.
 
+use std::borrow::Cow;
 use std::fmt::{Display, Result, Write};
 
 use anstyle::{AnsiColor, Style};
@@ -30,10 +31,10 @@ impl Page<'_> {
     pub fn diagnostic(&mut self, diagnostic: &Diagnostic) -> Result {
         let style = style_of(diagnostic.severity);
         match diagnostic.name {
-            Some(name) => self.styled(style, format_args!("{}[{}]", diagnostic.severity.name(), name.0))?,
-            None => self.styled(style, diagnostic.severity.name())?,
+            Some(name) => self.styled(style, &[diagnostic.severity.name(), "[", name.0, "]"])?,
+            None => self.styled(style, &[diagnostic.severity.name()])?,
         }
-        self.styled(BOLD, format_args!(": {}\n", diagnostic.message))?;
+        self.styled(BOLD, &[": ", &diagnostic.message, "\n"])?;
         let margin = match diagnostic.place {
             Place::Nowhere => " ".to_owned(),
             Place::File(ref path) => self.origin(" ", path.display()).map(|()| " ".to_owned())?,
@@ -43,7 +44,7 @@ impl Page<'_> {
             self.remark(&margin, "help", help)?;
         }
         for (span, text) in &diagnostic.notes {
-            self.styled(style_of(Severity::Note), "note")?;
+            self.styled(style_of(Severity::Note), &["note"])?;
             writeln!(self.text, ": {text}")?;
             self.located(*span, style_of(Severity::Note))?;
         }
@@ -53,15 +54,16 @@ impl Page<'_> {
     /// A place, its line with a caret, and the way there. Gives the blanks that stand under the line's number.
     fn located(&mut self, span: Span, style: Style) -> std::result::Result<String, std::fmt::Error> {
         let position = self.sources.position(span);
-        let number = position.line.to_string();
+        let mut digits = itoa::Buffer::new();
+        let number = digits.format(position.line);
         let margin = " ".repeat(number.len());
         self.origin(&margin, position)?;
         if position.column.is_some() {
             let [before, marked, after] = excerpt(span, self.sources).map(printable);
-            self.styled(MARGIN, format_args!("{margin} |\n{number} | "))?;
-            self.text.extend([&before, &marked, &after, "\n"]);
-            self.styled(MARGIN, format_args!("{margin} | {}", " ".repeat(before.width())))?;
-            self.styled(style, "^".repeat(marked.width().max(1)))?;
+            self.styled(MARGIN, &[&margin, " |\n", number, " | "])?;
+            self.text.extend([&*before, &marked, &after, "\n"]);
+            self.styled(MARGIN, &[&margin, " | ", &" ".repeat(before.width())])?;
+            self.styled(style, &[&"^".repeat(marked.width().max(1))])?;
             self.text.push('\n');
         }
         for link in chain_lines(span, self.sources) {
@@ -71,18 +73,22 @@ impl Page<'_> {
     }
 
     fn origin(&mut self, margin: &str, place: impl Display) -> Result {
-        self.styled(MARGIN, format_args!("{margin}--> "))?;
+        self.styled(MARGIN, &[margin, "--> "])?;
         writeln!(self.text, "{place}")
     }
 
     fn remark(&mut self, margin: &str, kind: &str, text: &str) -> Result {
-        self.styled(MARGIN, format_args!("{margin} = "))?;
-        self.styled(BOLD, kind)?;
+        self.styled(MARGIN, &[margin, " = "])?;
+        self.styled(BOLD, &[kind])?;
         writeln!(self.text, ": {text}")
     }
 
-    fn styled(&mut self, style: Style, text: impl Display) -> Result {
-        if self.is_coloured { write!(self.text, "{style}{text}{style:#}") } else { write!(self.text, "{text}") }
+    fn styled(&mut self, style: Style, parts: &[&str]) -> Result {
+        if self.is_coloured {
+            write!(self.text, "{style}")?;
+        }
+        self.text.extend(parts.iter().copied());
+        if self.is_coloured { write!(self.text, "{style:#}") } else { Ok(()) }
     }
 }
 
@@ -106,7 +112,10 @@ fn excerpt(span: Span, sources: &Sources) -> [&[u8]; 3] {
 }
 
 /// With nothing that moves a terminal's cursor or turns the text around.
-fn printable(bytes: &[u8]) -> String {
+fn printable(bytes: &[u8]) -> Cow<'_, str> {
+    if bytes.iter().all(|byte| matches!(byte, b' '..=b'~')) {
+        return bytes.to_str_lossy();
+    }
     let mut text = String::with_capacity(bytes.len());
     for character in bytes.chars() {
         match character {
@@ -116,7 +125,7 @@ fn printable(bytes: &[u8]) -> String {
             _ => text.push(character),
         }
     }
-    text
+    text.into()
 }
 
 /// A long chain is cut short, but never loses its outermost macro call.

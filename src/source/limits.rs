@@ -20,8 +20,14 @@ pub const INCLUDED_BYTES: Limit = Limit { max: 512 << 20, unit: "included bytes 
 
 impl Limit {
     #[inline]
+    pub fn allows(&self, count: u64) -> bool {
+        // A fuzzer finds runaway input all the time, and must not spend seconds on each.
+        count <= if cfg!(fuzzing) { self.max.min(100_000) } else { self.max }
+    }
+
+    #[inline]
     pub fn check(&self, count: u64, place: impl Into<Place>) -> Result<()> {
-        if count <= self.max { Ok(()) } else { Err(Diagnostic::fatal(place, self.to_string())) }
+        if self.allows(count) { Ok(()) } else { Err(Diagnostic::fatal(place, self.to_string())) }
     }
 
     /// Adds to a running count, and checks it.

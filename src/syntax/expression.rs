@@ -75,6 +75,13 @@ impl ExprParser {
         &self.nodes
     }
 
+    /// Makes a term the last expression.
+    #[inline(always)]
+    pub fn hold(&mut self, term: Node) {
+        self.nodes.clear();
+        self.nodes.push(term);
+    }
+
     /// Reads the longest expression at the cursor. `term` reads whatever is neither an operator nor a bracket.
     #[inline]
     pub fn parse<'t, 's>(
@@ -84,14 +91,6 @@ impl ExprParser {
         mut term: impl FnMut(&'t Token<'s>) -> Result<Node>,
     ) -> Result<&[Node]> {
         self.nodes.clear();
-        // Most expressions are one number or name.
-        if let [Token { kind: Kind::Number | Kind::Name, .. }]
-        | [Token { kind: Kind::Number | Kind::Name, .. }, Token { kind: Kind::Comma, .. }, ..] = cursor.rest()
-            && let Some(token) = cursor.advance()
-        {
-            self.nodes.push(term(token)?);
-            return Ok(&self.nodes);
-        }
         self.pending.clear();
         loop {
             let token = self.read_prefixes(grammar, cursor)?;

@@ -22,15 +22,18 @@ impl Keyword {
         Self(packed)
     }
 
-    /// The same for the first `length` bytes of `text`, which are ASCII. With more text after them it needs no loop.
-    #[inline]
-    pub fn at_start(text: &[u8], length: usize) -> Self {
-        const EACH_BYTE: u64 = u64::MAX / 0xff;
-        let (Some(&bytes), 1..=8) = (text.first_chunk(), length) else { return Self::of(&text[..length]) };
-        let word = u64::from_le_bytes(bytes) & (u64::MAX >> (64 - 8 * length));
-        let at_least = |letter: u8| word.wrapping_add(EACH_BYTE * u64::from(0x80 - letter));
-        let capitals = at_least(b'A') & !at_least(b'Z' + 1) & (EACH_BYTE * 0x80);
-        Self(word | capitals >> 2)
+    /// The same for the first `length` bytes of `text`, which has no capitals. This needs no loop.
+    #[inline(always)]
+    pub fn from_lower_case(text: [u8; 16], length: usize) -> Self {
+        const KEPT: [u64; 16] = {
+            let (mut kept, mut length) = ([0; 16], 1);
+            while length <= 8 {
+                kept[length] = u64::MAX >> (64 - 8 * length);
+                length += 1;
+            }
+            kept
+        };
+        Self(u128::from_le_bytes(text) as u64 & KEPT[length])
     }
 
     /// From a word's bytes, the first lowest, with no change of case.

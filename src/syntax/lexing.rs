@@ -1,7 +1,12 @@
-//! What the lexers of the languages with the macro layer have in common: lines, comments, labels and quotes.
+//! What the lexers of the line-based languages have in common: lines, comments, labels and quotes.
 
-use super::{Cursor, Flaw, Keyword, Kind, Token, punctuation};
+use super::block::{blanks_length, length_before, word_at_start};
+use super::{Cursor, Flaw, Kind, Token, punctuation};
+use crate::source::limits::Limit;
 use crate::source::{Result, Span};
+
+/// A longer line is cut off just after this, for its reader to refuse.
+pub const LINE_TOKENS: Limit = Limit { max: 8_000_000, unit: "tokens in a line" };
 
 /// What some text starts with.
 #[derive(Clone, Copy)]
@@ -23,6 +28,20 @@ impl Lexeme {
             Ok(value) => Self { kind, length, value },
             Err(flaw) => Self::new(Kind::Invalid(flaw), length),
         }
+    }
+
+    /// The first byte of `text`, with the letters, digits and `marks` after it.
+    #[inline(always)]
+    pub fn name(text: &[u8], marks: &[u8]) -> Self {
+        let (length, keyword) = word_at_start(text, marks);
+        Self { kind: Kind::Name, length, value: keyword.as_token_value() }
+    }
+
+    /// The same bytes as a number, to which `read` gives its value.
+    #[inline(always)]
+    pub fn number(text: &[u8], marks: &[u8], read: impl FnOnce(&[u8]) -> Result<i64, Flaw>) -> Self {
+        let (length, _) = word_at_start(text, marks);
+        Self::valued(Kind::Number, length, read(&text[..length]))
     }
 
     /// An operator or a mark, or else a stray character.
@@ -51,59 +70,140 @@ impl Lexeme {
     }
 }
 
+/// What a language makes of a byte that is its own affair. The numbers are lengths.
+pub enum Found {
+    Token(Lexeme),
+    Blank(usize),
+    LineEnd(usize),
+}
+
+/// Where the languages differ. Each function sees all the rest of the text.
+pub trait Language {
+    /// The bytes that end a comment.
+    const LINE_ENDS: &[u8] = b"\n";
+
+    /// What starts with a letter or `_`.
+    fn name(text: &[u8]) -> Lexeme;
+
+    /// What starts with a digit.
+    fn number(text: &[u8]) -> Lexeme;
+
+    /// What starts with none of those, and with no space, tab, line feed or any of `;,+-()[]`.
+    fn other(&mut self, text: &[u8], line: &[Token]) -> Found;
+}
+
+/// What a byte starts in every language.
+#[derive(Clone, Copy)]
+enum Start {
+    Name,
+    Number,
+    Blank,
+    Comment,
+    LineEnd,
+    Mark,
+    Other,
+}
+
+static STARTS: [Start; 256] = {
+    let (mut table, mut byte) = ([Start::Other; 256], 0);
+    while byte < 128u8 {
+        table[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Name,
+            b'0'..=b'9' => Start::Number,
+            b' ' | b'\t' => Start::Blank,
+            b';' => Start::Comment,
+            b'\n' => Start::LineEnd,
+            b',' | b'+' | b'-' | b'(' | b')' | b'[' | b']' => Start::Mark,
+            _ => Start::Other,
+        };
+        byte += 1;
+    }
+    table
+};
+
+static MARKS: [Kind; 256] = {
+    let (mut table, mut byte) = ([Kind::Invalid(Flaw::StrayCharacter); 256], 0);
+    while byte < 128u8 {
+        if let Some((kind, _)) = punctuation(&[byte]) {
+            table[byte as usize] = kind;
+        }
+        byte += 1;
+    }
+    table
+};
+
 /// Adds the tokens of the line at `start`, and gives the start of the next line.
-/// `read` sees the rest of the text and the tokens so far, and gives nothing for a blank.
-#[inline]
-pub fn lex_line<'s>(
+#[inline(always)]
+pub fn lex_line<'s, L: Language>(
+    language: &mut L,
     text: &'s [u8],
     start: usize,
     file: Span,
     tokens: &mut Vec<Token<'s>>,
-    mut read: impl FnMut(&[u8], &[Token]) -> Option<Lexeme>,
 ) -> usize {
-    let (mut at, mut is_spaced) = (start, false);
-    while let Some(rest @ [first, ..]) = text.get(at..) {
-        let lexeme = match first {
-            b'\n' => return at + 1,
-            b';' => return memchr::memchr(b'\n', rest).map_or(text.len(), |end| at + end + 1),
-            b' ' | b'\t' => {
-                (at, is_spaced) = (at + 1 + rest[1..].iter().take_while(|&&byte| byte == b' ').count(), true);
-                continue;
-            }
-            _ => read(rest, tokens),
-        };
-        let Some(Lexeme { kind, length, value }) = lexeme else {
-            (at, is_spaced) = (at + 1, true);
-            continue;
-        };
-        let value = if kind == Kind::Name { Keyword::at_start(rest, length).as_token_value() } else { value };
-        tokens.push(Token { is_spaced, ..Token::new(kind, &rest[..length], file.at(at..at + length), value) });
-        (at, is_spaced) = (at + length, false);
+    let mut line = Line { text, file, tokens, rest: &text[start..], is_spaced: false };
+    line.pass_one(b'\t');
+    // Each arm adds its own token, so that none goes through memory on its way to a shared place.
+    while let (rest @ [first, ..], true) = (line.rest, line.tokens.len() as u64 <= LINE_TOKENS.max) {
+        match STARTS[usize::from(*first)] {
+            Start::Name => line.add(L::name(rest)),
+            Start::Number => line.add(L::number(rest)),
+            Start::Mark => line.add(Lexeme::new(MARKS[usize::from(*first)], 1)),
+            Start::Blank => line.pass(blanks_length(rest)),
+            Start::Comment => line.pass(length_before(rest, L::LINE_ENDS)),
+            Start::LineEnd => return line.offset() + 1,
+            Start::Other => match language.other(rest, line.tokens) {
+                Found::Token(lexeme) => line.add(lexeme),
+                Found::Blank(length) => line.pass(length),
+                Found::LineEnd(length) => return line.offset() + length,
+            },
+        }
     }
-    at
+    line.offset()
 }
 
-/// The bytes that go on a word: letters, digits and a language's few others.
-pub struct WordBytes([bool; 256]);
+struct Line<'t, 's> {
+    text: &'s [u8],
+    file: Span,
+    tokens: &'t mut Vec<Token<'s>>,
+    rest: &'s [u8],
+    is_spaced: bool,
+}
 
-impl WordBytes {
-    pub const fn with(mut others: &[u8]) -> Self {
-        let (mut table, mut byte) = ([false; 256], 0u8);
-        while byte < 128 {
-            table[byte as usize] = byte.is_ascii_alphanumeric();
-            byte += 1;
-        }
-        while let [first, rest @ ..] = others {
-            (table[*first as usize], others) = (true, rest);
-        }
-        Self(table)
+impl Line<'_, '_> {
+    #[inline(always)]
+    fn offset(&self) -> usize {
+        self.rest.as_ptr().addr() - self.text.as_ptr().addr()
     }
 
-    /// The first byte of `text`, whatever it is, and the word that follows.
-    #[inline]
-    pub fn word<'a>(&self, text: &'a [u8]) -> &'a [u8] {
-        &text[..1 + text[1..].iter().take_while(|&&byte| self.0[usize::from(byte)]).count()]
+    #[inline(always)]
+    fn add(&mut self, Lexeme { kind, length, value }: Lexeme) {
+        let (at, (spelling, after)) = (self.offset(), self.rest.split_at(length));
+        let token = Token::new(kind, spelling, self.file.at(at..at + length), value);
+        self.tokens.push(Token { is_spaced: self.is_spaced, ..token });
+        self.rest = after;
+        self.pass_one(b' ');
     }
+
+    #[inline(always)]
+    fn pass(&mut self, blanks: usize) {
+        (self.rest, self.is_spaced) = (&self.rest[blanks..], true);
+    }
+
+    /// The usual single blank costs no turn of the loop.
+    #[inline(always)]
+    fn pass_one(&mut self, blank: u8) {
+        (self.rest, self.is_spaced) = match self.rest {
+            [first, rest @ ..] if *first == blank => (rest, true),
+            rest => (rest, false),
+        };
+    }
+}
+
+/// Refuses a line that [`lex_line`] has cut off.
+#[inline(always)]
+pub fn check_length(line: &[Token]) -> Result<()> {
+    line.get(LINE_TOKENS.max as usize).map_or(Ok(()), |extra| LINE_TOKENS.check(line.len() as u64, extra.span))
 }
 
 /// The name of a label `NAME:` that the tokens start with, and the tokens after it.

@@ -1,6 +1,7 @@
 //! What the line-based languages share: tokens, keywords, expressions, scoped names and the macro layer.
 
 mod assertion;
+pub mod block;
 mod expression;
 mod keyword;
 pub mod lexing;
@@ -12,7 +13,8 @@ pub use assertion::read_assertion;
 pub use expression::{ExprParser, Grammar};
 pub use keyword::{Keyword, KeywordMap};
 pub use macros::{Directive, Host, MacroLayer, MacroNames};
-pub use names::{NameKey, Names, ScopeId};
+pub use names::{NameKey, Names, ScopeId, expected_names};
 pub use token::{
-    CallId, Cursor, Flaw, Kind, Token, closing_bracket, digits_value, punctuation, span_of, spell, split_at_commas,
+    CallId, Cursor, Flaw, Kind, Token, closing_bracket, digit_value, digits_value, punctuation, span_of, spell,
+    split_at_commas,
 };

@@ -3,6 +3,7 @@
 //! One spelling can be many symbols: a name that starts with `.` belongs to a scope, and a label in a macro's body
 //! belongs to one call. All of that ends here, and leaves plain symbols for the linker.
 
+use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 
 use super::{CallId, Kind, Token};
@@ -35,7 +36,8 @@ type Meaning = Vec<(Kind, i64)>;
 
 #[derive(Default)]
 pub struct Names<'s> {
-    globals: HashMap<&'s [u8], SymbolId>,
+    /// Unlike the standard library's, this map's entries are inlined.
+    globals: hashbrown::HashMap<&'s [u8], SymbolId, RandomState>,
     scoped: HashMap<NameKey<'s>, SymbolId>,
     scope: ScopeId,
     /// If present, any other name that starts with `.` is an ordinary one.
@@ -47,9 +49,19 @@ pub struct Names<'s> {
     firsts: HashMap<&'s [u8], SymbolId>,
 }
 
+/// About how many names a source of so many bytes has. A short one is mostly declarations.
+pub fn expected_names(length: usize) -> usize {
+    (length / 16).clamp(32, 400).max(length / 160).min(1 << 17)
+}
+
 impl<'s> Names<'s> {
     pub fn with_only_locals(locals: impl Iterator<Item = &'s [u8]>) -> Self {
         Self { only_locals: Some(locals.collect()), ..Self::default() }
+    }
+
+    /// Makes room for a file's names at once, in place of growing the table again and again.
+    pub fn expect_text(&mut self, length: usize) {
+        self.globals.reserve(expected_names(length));
     }
 
     pub fn make_local(&mut self, name: &'s [u8]) {
@@ -95,16 +107,22 @@ impl<'s> Names<'s> {
     }
 
     /// The token's symbol, which is undefined if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, module: &mut Module<'s>, name: &Token<'s>) -> SymbolId {
-        self.intern_key(module, self.key(name), name.span)
+        match self.key(name) {
+            NameKey::Global(text) => self.intern_global(module, text, name.span),
+            key => self.intern_key(module, key, name.span),
+        }
     }
 
-    #[inline]
+    fn intern_global(&mut self, module: &mut Module<'s>, name: &'s [u8], span: Span) -> SymbolId {
+        *self.globals.entry(name).or_insert_with(|| module.add_symbol(name, Value::Undefined, span))
+    }
+
     fn intern_key(&mut self, module: &mut Module<'s>, key: NameKey<'s>, span: Span) -> SymbolId {
         let mut add = |name| module.add_symbol(name, Value::Undefined, span);
         match key {
-            NameKey::Global(name) => *self.globals.entry(name).or_insert_with(|| add(name)),
+            NameKey::Global(name) => self.intern_global(module, name, span),
             NameKey::Local(name, _) => *self.scoped.entry(key).or_insert_with(|| add(name)),
             NameKey::OfCall(name, _) => {
                 let outside = self.key_outside_calls(name);
@@ -131,7 +149,7 @@ impl<'s> Names<'s> {
     }
 
     /// A use of the name in an expression.
-    #[inline]
+    #[inline(always)]
     pub fn term(&mut self, module: &mut Module<'s>, name: &Token<'s>) -> Node {
         let symbol = self.intern(module, name);
         module.note_use(symbol, name.span);

@@ -3,7 +3,9 @@
 use super::Keyword;
 use crate::source::{Diagnostic, Result, Span, quoted};
 
+/// With a plain tag, a comparison is one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Kind {
     Name,
     Number,
@@ -64,6 +66,12 @@ impl Kind {
             Self::CloseParen | Self::CloseBracket => -1,
             _ => 0,
         }
+    }
+
+    /// The same for `( )` alone.
+    #[inline]
+    pub fn parenthesis(self) -> isize {
+        isize::from(self == Self::OpenParen) - isize::from(self == Self::CloseParen)
     }
 }
 
@@ -192,7 +200,7 @@ pub fn closing_bracket(tokens: &[Token]) -> Option<usize> {
 
 /// The longest of C's operators and marks at the start of `text`, and its length.
 #[inline]
-pub fn punctuation(text: &[u8]) -> Option<(Kind, usize)> {
+pub const fn punctuation(text: &[u8]) -> Option<(Kind, usize)> {
     use Kind::*;
     Some(match text {
         [b'<', b'<', ..] => (ShiftLeft, 2),
@@ -234,14 +242,38 @@ pub fn punctuation(text: &[u8]) -> Option<(Kind, usize)> {
     })
 }
 
-#[inline]
+/// 255 for a byte that is no digit. A table, since a branch between digits and letters is a coin toss.
+#[inline(always)]
+pub fn digit_value(byte: u8) -> u32 {
+    static VALUES: [u8; 256] = {
+        let (mut values, mut value) = ([u8::MAX; 256], 0);
+        while value < 16 {
+            values[b"0123456789abcdef"[value] as usize] = value as u8;
+            values[b"0123456789ABCDEF"[value] as usize] = value as u8;
+            value += 1;
+        }
+        values
+    };
+    VALUES[usize::from(byte)].into()
+}
+
+/// `radix` is at most 16.
+#[inline(always)]
 pub fn digits_value(digits: &[u8], radix: u32) -> Result<i64, Flaw> {
-    let mut value = Some(0i64);
-    for &digit in digits {
-        let digit = char::from(digit).to_digit(radix).ok_or(Flaw::BadNumber)?;
-        value = value.and_then(|value| value.checked_mul(radix.into())?.checked_add(digit.into()));
+    let (mut value, mut overflows) = (0i64, false);
+    for digit in digits.iter().map(|&byte| digit_value(byte)) {
+        if digit >= radix {
+            return Err(Flaw::BadNumber);
+        }
+        let (scaled, first) = value.overflowing_mul(radix.into());
+        let (sum, second) = scaled.overflowing_add(digit.into());
+        (value, overflows) = (sum, overflows | first | second);
     }
-    if digits.is_empty() { Err(Flaw::BadNumber) } else { value.ok_or(Flaw::NumberTooLarge) }
+    match digits {
+        [] => Err(Flaw::BadNumber),
+        _ if overflows => Err(Flaw::NumberTooLarge),
+        _ => Ok(value),
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -298,6 +330,19 @@ impl<'t, 's> Cursor<'t, 's> {
     #[inline]
     pub fn eat(&mut self, kind: Kind) -> Option<&'t Token<'s>> {
         if self.peek_kind() == Some(kind) { self.advance() } else { None }
+    }
+
+    /// Reads an operand that is one number or name, as most are, perhaps in parentheses.
+    #[inline(always)]
+    pub fn eat_lone_term(&mut self) -> Option<&'t Token<'s>> {
+        let (term, last, rest) = match self.rest {
+            [term, rest @ ..] if rest.first().is_none_or(|next| next.kind == Kind::Comma) => (term, term, rest),
+            [open, term, close] if open.kind == Kind::OpenParen && close.kind == Kind::CloseParen => {
+                (term, close, &[][..])
+            }
+            _ => return None,
+        };
+        matches!(term.kind, Kind::Number | Kind::Name).then(|| *self = Self::after(last, rest)).map(|()| term)
     }
 
     #[inline]

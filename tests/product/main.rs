@@ -23,4 +23,5 @@ mod saved_files;
 mod uxn;
 mod watch;
 mod z80;
+mod z80_repeats;
 mod z80_routines;

@@ -66,7 +66,7 @@ impl Audr32 {
         let patched = linker.patch(&layout, diagnostics);
         linker.check_assertions(&layout, diagnostics);
 
-        let fits = image.len() <= limits::OUTPUT_SIZE.max;
+        let fits = limits::OUTPUT_SIZE.allows(image.len());
         let trace = (job.is_traced && fits).then(|| linker.trace(&image.plan, &layout, &patched, MEMORY_BYTES));
         if diagnostics.has_errors() || !fits {
             return Ok(Product { trace, ..Product::default() });

@@ -6,38 +6,59 @@
 use super::directive::{self, Directive};
 use super::isa::{self, Instruction};
 use crate::source::{Diagnostic, Result, Span, quoted};
-use crate::syntax::lexing::{self, Lexeme, WordBytes, quoted_byte, simple_escape, statement_of};
+use crate::syntax::lexing::{self, Found, Language, Lexeme, quoted_byte, simple_escape, statement_of};
 use crate::syntax::{Flaw, Kind, Token, digits_value};
 
-static WORD: WordBytes = WordBytes::with(b"_");
+const IN_NAME: &[u8] = b"_";
+
+/// What a `!` has had to find out about its line, kept for the next.
+#[derive(Default)]
+struct A32asm {
+    /// The parentheses that are open after so many tokens.
+    depth: (isize, usize),
+    takes_not: Option<Result<bool, usize>>,
+}
+
+impl Language for A32asm {
+    #[inline(always)]
+    fn name(text: &[u8]) -> Lexeme {
+        Lexeme::name(text, IN_NAME)
+    }
+
+    #[inline(always)]
+    fn number(text: &[u8]) -> Lexeme {
+        Lexeme::number(text, IN_NAME, number)
+    }
+
+    fn other(&mut self, text: &[u8], line: &[Token]) -> Found {
+        Found::Token(match text[0] {
+            b'.' | b'#' => marked_word(text),
+            b'"' => string(text),
+            b'\'' => character(text),
+            // The original reads `!` as a blank, so it is an operator only where the original has an error.
+            b'!' if !self.is_in_parentheses(line)
+                && !is_operator_anywhere(text)
+                && !has_modern_directive(line, &mut self.takes_not) =>
+            {
+                return Found::Blank(1);
+            }
+            byte if is_blank(byte) => return Found::Blank(1),
+            _ => Lexeme::mark(text),
+        })
+    }
+}
+
+impl A32asm {
+    fn is_in_parentheses(&mut self, line: &[Token]) -> bool {
+        let (depth, counted) = self.depth;
+        self.depth = (depth + line[counted..].iter().map(|token| token.kind.parenthesis()).sum::<isize>(), line.len());
+        self.depth.0 > 0
+    }
+}
 
 /// Adds the tokens of the line at `start`, and gives the start of the next line.
 pub fn lex_line<'s>(text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
-    let (mut parentheses, mut takes_not) = (0, None);
-    lexing::lex_line(text, start, file, tokens, |rest, tokens| {
-        Some(match rest[0] {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Lexeme::new(Kind::Name, WORD.word(rest).len()),
-            b'0'..=b'9' => {
-                let digits = WORD.word(rest);
-                Lexeme::valued(Kind::Number, digits.len(), number(digits))
-            }
-            b'.' | b'#' => marked_word(rest),
-            b'"' => string(rest),
-            b'\'' => character(rest),
-            // The original reads `!` as a blank, so it is an operator only where the original has an error.
-            b'!' if parentheses <= 0
-                && !is_operator_anywhere(rest)
-                && !has_modern_directive(tokens, &mut takes_not) =>
-            {
-                return None;
-            }
-            byte if is_blank(byte) => return None,
-            byte => {
-                parentheses += i32::from(byte == b'(') - i32::from(byte == b')');
-                Lexeme::mark(rest)
-            }
-        })
-    })
+    lexing::lex_line(&mut A32asm::default(), text, start, file, tokens)
 }
 
 fn is_blank(byte: u8) -> bool {
@@ -65,9 +86,9 @@ fn has_modern_directive(tokens: &[Token], known: &mut Option<Result<bool, usize>
 fn marked_word(text: &[u8]) -> Lexeme {
     let word_at = 1 + text[1..].iter().take_while(|&&byte| is_blank(byte) || byte == b'!').count();
     let has_word = text.get(word_at).is_some_and(|&byte| byte.is_ascii_alphabetic() || byte == b'_');
-    let length = if has_word { word_at + WORD.word(&text[word_at..]).len() } else { 1 };
+    let length = if has_word { word_at + A32asm::name(&text[word_at..]).length } else { 1 };
     match text[0] {
-        b'.' if has_word && word_at == 1 => Lexeme::new(Kind::Name, length),
+        b'.' if has_word && word_at == 1 => A32asm::name(text),
         b'.' => Lexeme::new(Kind::Dot, length),
         _ => Lexeme::new(Kind::Hash, length),
     }

@@ -87,6 +87,7 @@ impl<'a, 's> Assembler<'a, 's> {
 
     pub fn assemble(mut self, file: FileId) -> (Module<'s>, Outline<'s>, Diagnostics<'s>) {
         let mut macros = MacroLayer::new(self.module.notes.is_some());
+        self.outline.names.expect_text(self.diagnostics.sources().bytes(file).len());
         macros.read(file, &mut self);
         if let Some(notes) = &mut self.module.notes {
             notes.macros = macros.into_notes();
@@ -133,7 +134,7 @@ impl<'a, 's> Assembler<'a, 's> {
         self.module.check_notes(span)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn start_statement(&mut self, form: Form, shape: Shape, span: Span) -> FragmentId {
         let may_join = self.grain == Grain::Runs
             && matches!((form, shape), (Form::Instruction | Form::Data | Form::TerminatedData, Shape::Fixed));
@@ -157,7 +158,7 @@ impl<'a, 's> Assembler<'a, 's> {
     }
 
     /// A value out of range is reported, and the statement keeps its size.
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, fragment: FragmentId, (word, span): (Word, Span)) {
         let mut bytes = [0; 2];
         match word {
@@ -183,8 +184,8 @@ impl<'a, 's> Assembler<'a, 's> {
     /// The expression that is all of `cursor`, with 0 in place of the register `zeroed`.
     #[inline]
     pub fn word(&mut self, cursor: Cursor<'_, 's>, zeroed: Option<&Token<'s>>) -> Result<Word> {
-        if let [Token { kind: Kind::Number, value, .. }] = *cursor.rest() {
-            return Ok(Word::Known(value));
+        if let [term @ Token { kind: Kind::Number | Kind::Name, .. }] = cursor.rest() {
+            return self.term(term).map(|node| self.module.exprs.keep(&[node]));
         }
         self.parse(cursor, zeroed)?;
         Ok(self.module.exprs.keep(self.parser.nodes()))
@@ -215,7 +216,7 @@ impl<'a, 's> Assembler<'a, 's> {
         parsed
     }
 
-    #[inline]
+    #[inline(always)]
     fn term(&mut self, token: &Token<'s>) -> Result<Node> {
         match token.kind {
             Kind::Number | Kind::Character => Ok(Node::Number(token.value)),

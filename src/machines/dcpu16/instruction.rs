@@ -4,8 +4,7 @@ use super::assembler::Assembler;
 use super::isa::{self, Code, Instruction, Operands};
 use super::operand::{Operand, Position, Word, split_operands};
 use super::outline::Form;
-use super::report::Shown;
-use crate::object::{ByteOrder, Content, Cycles, Field, Fixup, FragmentId, Shape};
+use crate::object::{ByteOrder, Content, Cycles, Expr, Field, Fixup, FragmentId, Shape};
 use crate::source::{Diagnostic, Result, Span, quoted};
 use crate::syntax::{Kind, Token, span_of};
 
@@ -33,12 +32,7 @@ impl<'s> Assembler<'_, 's> {
             _ => return Err(wrong_operands(instruction, statement, operands)),
         };
         if self.settings.report.is_some() {
-            let given = if instruction.operands == Operands::Both { &[b, a][..] } else { &[a] };
-            let shown = split_operands(operands)
-                .zip(given)
-                .map(|(tokens, it)| self.show_operand(tokens, it))
-                .collect::<Vec<Shown>>();
-            self.add_entry(&statement[0], shown);
+            self.report_instruction(&statement[0], operands, [b, a]);
         }
 
         let (span, mut form) = (span_of(statement), Form::Instruction);
@@ -58,15 +52,26 @@ impl<'s> Assembler<'_, 's> {
         let fragment = self.start_statement(form, Shape::Fixed, span);
         self.emit_instruction(fragment, instruction, b, a, span);
         if let Form::Relaxable(expr) = form {
-            let short = self.start_fragment(Shape::Fixed, span);
-            let span = a.word.map_or(span, |(_, span)| span);
-            self.module.fixups.push(Fixup { at: short.into(), expr, field: &SHORT_LITERAL, span });
-            self.emit_instruction(short, instruction, b, Operand::plain(Code::FIRST_SHORT_LITERAL), span_of(statement));
+            self.emit_short_form(instruction, b, (expr, a.word.map_or(span, |(_, span)| span)), span);
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
+    fn report_instruction(&mut self, mnemonic: &Token<'s>, operands: &[Token<'s>], both: [Operand; 2]) {
+        let given = &both[2 - split_operands(operands).count()..];
+        let shown = split_operands(operands).zip(given).map(|(tokens, it)| self.show_operand(tokens, it)).collect();
+        self.add_entry(mnemonic, shown);
+    }
+
+    #[inline(never)]
+    fn emit_short_form(&mut self, instruction: Instruction, b: Operand, literal: (Expr, Span), span: Span) {
+        let short = self.start_fragment(Shape::Fixed, span);
+        self.module.fixups.push(Fixup { at: short.into(), expr: literal.0, field: &SHORT_LITERAL, span: literal.1 });
+        self.emit_instruction(short, instruction, b, Operand::plain(Code::FIRST_SHORT_LITERAL), span);
+    }
+
+    #[inline(always)]
     fn emit_instruction(&mut self, fragment: FragmentId, instruction: Instruction, b: Operand, a: Operand, span: Span) {
         self.module.emit(fragment, &instruction.opcode.first_word(b.code, a.code).to_be_bytes());
         if let Some(word) = a.word {

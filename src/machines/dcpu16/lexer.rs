@@ -2,7 +2,7 @@
 
 use super::directive::{self, Directive};
 use crate::source::Span;
-use crate::syntax::lexing::{self, Lexeme, WordBytes, simple_escape};
+use crate::syntax::lexing::{self, Found, Language, Lexeme, simple_escape};
 use crate::syntax::{Flaw, Kind, Token, digits_value};
 
 /// How a backslash in a string reads.
@@ -13,32 +13,44 @@ pub enum Escapes {
     C,
 }
 
-static IN_NAME: WordBytes = WordBytes::with(b"_.$");
+const IN_NAME: &[u8] = b"_.$";
 
-/// Adds the tokens of the line at `start`, and gives the start of the next line.
-pub fn lex_line<'s>(text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
-    lexing::lex_line(text, start, file, tokens, |rest, line| {
-        Some(match rest[0] {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' | b'#' => Lexeme::new(Kind::Name, IN_NAME.word(rest).len()),
-            b',' => Lexeme::new(Kind::Comma, 1),
-            b'0'..=b'9' => {
-                let digits = IN_NAME.word(rest);
-                Lexeme::valued(Kind::Number, digits.len(), number(digits))
-            }
-            b'"' => match string_length(rest, escapes_on_line(line)) {
+struct Dasm;
+
+impl Language for Dasm {
+    #[inline(always)]
+    fn name(text: &[u8]) -> Lexeme {
+        Lexeme::name(text, IN_NAME)
+    }
+
+    #[inline(always)]
+    fn number(text: &[u8]) -> Lexeme {
+        Lexeme::number(text, IN_NAME, number)
+    }
+
+    fn other(&mut self, text: &[u8], line: &[Token]) -> Found {
+        Found::Token(match text[0] {
+            b'.' | b'#' => Self::name(text),
+            b'"' => match string_length(text, escapes_on_line(line)) {
                 Ok(length) => Lexeme::new(Kind::String, length),
                 Err(length) => Lexeme::new(Kind::Invalid(Flaw::UnclosedQuote), length),
             },
             b'\'' => {
-                let (length, value) = character(rest);
+                let (length, value) = character(text);
                 Lexeme::valued(Kind::Character, length, value)
             }
-            b'\r' | b'\x0b' | b'\x0c' => return None,
-            _ => Lexeme::mark(rest),
+            b'\r' | b'\x0b' | b'\x0c' => return Found::Blank(1),
+            _ => Lexeme::mark(text),
         })
-    })
+    }
 }
 
+/// Adds the tokens of the line at `start`, and gives the start of the next line.
+pub fn lex_line<'s>(text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
+    lexing::lex_line(&mut Dasm, text, start, file, tokens)
+}
+
+#[inline(always)]
 fn number(text: &[u8]) -> Result<i64, Flaw> {
     match text {
         [b'0', b'x' | b'X', digits @ ..] => digits_value(digits, 16),

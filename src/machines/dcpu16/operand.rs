@@ -30,22 +30,43 @@ pub enum Position {
 }
 
 /// The operands of a statement. Outside brackets, a blank between two values stands for a comma.
-#[inline]
-pub fn split_operands<'t, 's>(tokens: &'t [Token<'s>]) -> impl Iterator<Item = &'t [Token<'s>]> {
-    let mut rest = (!tokens.is_empty()).then_some(tokens);
-    std::iter::from_fn(move || {
-        let (tokens, mut depth) = (rest.take()?, 0);
-        for (index, token) in tokens.iter().enumerate() {
-            let is_comma = token.kind == Kind::Comma;
-            if depth <= 0 && (is_comma || (token.is_spaced && index > 0 && blank_separates(&tokens[index - 1], token)))
+#[inline(always)]
+pub fn split_operands<'t, 's>(tokens: &'t [Token<'s>]) -> OperandList<'t, 's> {
+    OperandList((!tokens.is_empty()).then_some(tokens))
+}
+
+pub struct OperandList<'t, 's>(Option<&'t [Token<'s>]>);
+
+impl<'t, 's> Iterator for OperandList<'t, 's> {
+    type Item = &'t [Token<'s>];
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let tokens = self.0.take()?;
+        let length = match tokens {
+            [Token { kind: Kind::Name | Kind::Number, .. }, rest @ ..]
+                if rest.first().is_none_or(|next| next.kind == Kind::Comma) =>
             {
-                rest = Some(&tokens[index + usize::from(is_comma)..]);
-                return Some(&tokens[..index]);
+                1
             }
-            depth += token.kind.nesting();
+            _ => operand_length(tokens),
+        };
+        let (operand, rest) = tokens.split_at(length);
+        self.0 = rest.first().map(|next| &rest[usize::from(next.kind == Kind::Comma)..]);
+        Some(operand)
+    }
+}
+
+fn operand_length(tokens: &[Token]) -> usize {
+    let mut depth = 0;
+    for (index, token) in tokens.iter().enumerate() {
+        let follows_blank = || token.is_spaced && index > 0 && blank_separates(&tokens[index - 1], token);
+        if depth <= 0 && (token.kind == Kind::Comma || follows_blank()) {
+            return index;
         }
-        Some(tokens)
-    })
+        depth += token.kind.nesting();
+    }
+    tokens.len()
 }
 
 pub fn ends_value(token: &Token) -> bool {
@@ -61,7 +82,7 @@ fn blank_separates(before: &Token, after: &Token) -> bool {
 }
 
 impl<'s> Assembler<'_, 's> {
-    #[inline]
+    #[inline(always)]
     pub fn register(&mut self, token: &Token<'s>) -> Option<Register> {
         let register = Register::named(token.keyword())?;
         if token.text.len() == 1 { Some(register) } else { self.special_register(register, token) }
@@ -82,8 +103,20 @@ impl<'s> Assembler<'_, 's> {
     }
 
     /// `tokens` is not empty.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&mut self, tokens: &[Token<'s>], position: Position) -> Result<Operand> {
+        match *tokens {
+            [Token { kind: Kind::Number, value, span, .. }] => {
+                Ok(Operand { code: Code::LITERAL, word: Some((Word::Known(value), span)) })
+            }
+            [ref name] if let Some(Register::General(number)) = Register::named(name.keyword()) => {
+                Ok(Operand::plain(Code(number)))
+            }
+            _ => self.any_operand(tokens, position),
+        }
+    }
+
+    fn any_operand(&mut self, tokens: &[Token<'s>], position: Position) -> Result<Operand> {
         let first = &tokens[0];
         if first.kind == Kind::OpenBracket {
             return self.memory_operand(tokens, position);
@@ -109,6 +142,7 @@ impl<'s> Assembler<'_, 's> {
         Ok(Operand::plain(code))
     }
 
+    #[inline(always)]
     fn with_word(&mut self, code: Code, cursor: Cursor<'_, 's>, zeroed: Option<&Token<'s>>) -> Result<Operand> {
         let word = self.word(cursor, zeroed)?;
         Ok(Operand { code, word: Some((word, span_of(cursor.rest()))) })

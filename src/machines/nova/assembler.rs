@@ -92,6 +92,7 @@ impl<'a, 's> Assembler<'a, 's> {
             self.names.predefine(&mut memory.module, &define.name, define.value, diagnostics);
         }
         let mut macros = MacroLayer::new(job.is_traced);
+        self.names.expect_text(diagnostics.sources().bytes(self.input.file).len());
         macros.read(self.input.file, &mut self);
         for segment in Segment::ALL {
             self.place_pool(segment, None);

@@ -59,9 +59,12 @@ pub fn spellings() -> impl Iterator<Item = String> {
     DIRECTIVES.keys().chain(syntax::Directive::names()).map(|name| format!(".{name}"))
 }
 
-#[inline]
+#[inline(always)]
 pub fn spelt(word: &[u8]) -> Option<Directive> {
-    let [mark @ (b'.' | b'#'), ref name @ ..] = *word else { return None };
+    if let [mark @ (b'.' | b'#'), ref name @ ..] = *word { after_mark(mark, name) } else { None }
+}
+
+fn after_mark(mark: u8, name: &[u8]) -> Option<Directive> {
     let directive = DIRECTIVES.get(Keyword::of(name)).or_else(|| syntax::Directive::named(name).map(Directive::Shared));
     directive.filter(|directive| mark == b'.' || !directive.is_reserved())
 }

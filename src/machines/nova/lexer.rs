@@ -3,36 +3,48 @@
 use bstr::ByteSlice;
 
 use crate::source::{LineMark, Span};
-use crate::syntax::lexing::{self, Lexeme, WordBytes, quoted_byte, simple_escape, unquote};
-use crate::syntax::{Flaw, Kind, Token, digits_value};
+use crate::syntax::lexing::{self, Found, Language, Lexeme, quoted_byte, simple_escape, unquote};
+use crate::syntax::{Flaw, Kind, Token, digit_value, digits_value};
 
-static WORD: WordBytes = WordBytes::with(b"_#");
+const IN_NAME: &[u8] = b"_#";
+
+struct Dgnasm;
+
+impl Language for Dgnasm {
+    #[inline(always)]
+    fn name(text: &[u8]) -> Lexeme {
+        Lexeme::name(text, IN_NAME)
+    }
+
+    #[inline(always)]
+    fn number(text: &[u8]) -> Lexeme {
+        match *text {
+            // Nearly half of all tokens are an accumulator or a mode.
+            [digit, b',' | b'\n' | b' ', ..] => Lexeme::valued(Kind::Number, 1, Ok((digit - b'0').into())),
+            _ => Lexeme::number(text, IN_NAME, number),
+        }
+    }
+
+    fn other(&mut self, text: &[u8], _: &[Token]) -> Found {
+        Found::Token(match *text {
+            [b'~', b'(', ..] => Lexeme::new(Kind::Tilde, 1),
+            [b'~', ..] => Self::name(text),
+            [b'.', ..] => Some(Self::name(text)).filter(|name| name.length > 1).unwrap_or(Lexeme::new(Kind::Dot, 1)),
+            [b'#', b'a'..=b'z' | b'A'..=b'Z', ..] => Lexeme::new(Kind::Hash, Self::name(text).length),
+            [b'"' | b'\'', ..] => string(text),
+            [b'\r' | b'\x0b' | b'\x0c', ..] => return Found::Blank(1),
+            _ => Lexeme::mark(text),
+        })
+    }
+}
 
 /// Adds the tokens of the line at `start`, and gives the start of the next line.
-#[inline]
 pub fn lex_line<'s>(text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
-    lexing::lex_line(text, start, file, tokens, |rest, _| {
-        Some(match rest[0] {
-            b'~' if rest.starts_with(b"~(") => Lexeme::new(Kind::Tilde, 1),
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'~' | b'.' => match WORD.word(rest) {
-                b"." => Lexeme::new(Kind::Dot, 1),
-                name => Lexeme::new(Kind::Name, name.len()),
-            },
-            b'0'..=b'9' => {
-                let digits = WORD.word(rest);
-                Lexeme::valued(Kind::Number, digits.len(), number(digits))
-            }
-            b',' => Lexeme::new(Kind::Comma, 1),
-            b'#' if rest.get(1).is_some_and(u8::is_ascii_alphabetic) => Lexeme::new(Kind::Hash, WORD.word(rest).len()),
-            b'"' | b'\'' => string(rest),
-            b'\r' | b'\x0b' | b'\x0c' => return None,
-            _ => Lexeme::mark(rest),
-        })
-    })
+    lexing::lex_line(&mut Dgnasm, text, start, file, tokens)
 }
 
 /// Modulo 65536, however long it is.
-#[inline]
+#[inline(always)]
 fn number(text: &[u8]) -> Result<i64, Flaw> {
     let (digits, radix) = match text {
         [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
@@ -40,9 +52,10 @@ fn number(text: &[u8]) -> Result<i64, Flaw> {
         [b'0', ..] => (text, 8),
         _ => (text, 10),
     };
-    let add_digit = |value: u32, &digit| Some((value * radix + char::from(digit).to_digit(radix)?) & 0xffff);
+    let add_digit = |value: u32, digit| (digit < radix).then_some((value * radix + digit) & 0xffff);
     let flaw = || if text.iter().all(u8::is_ascii_digit) { Flaw::NotOctal } else { Flaw::BadNumber };
-    digits.iter().try_fold(0, add_digit).filter(|_| !digits.is_empty()).map(i64::from).ok_or_else(flaw)
+    let value = digits.iter().copied().map(digit_value).try_fold(0, add_digit);
+    value.filter(|_| !digits.is_empty()).map(i64::from).ok_or_else(flaw)
 }
 
 /// One byte between apostrophes is a character, which is a term as well as a string.

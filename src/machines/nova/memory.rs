@@ -108,7 +108,7 @@ impl<'s> Memory<'s> {
     }
 
     /// Notes that the words from `start` on are those of the statement or the object at `span`.
-    #[inline]
+    #[inline(always)]
     pub fn claim(&mut self, start: Location, span: Span, content: Option<Content>) {
         let (segment, end) = (Segment::of(start), self.module.end_of(start.fragment).offset);
         if end > start.offset {

@@ -25,7 +25,7 @@ pub struct Relocation {
 
 #[derive(Default)]
 pub struct Settled {
-    /// In source order.
+    /// In source order. Unless the output is relocatable, only those of undefined names.
     pub relocations: Vec<Relocation>,
     pub entry: Option<Location>,
     /// The undefined globals that have been an instruction's address.
@@ -46,6 +46,7 @@ impl Settled {
 struct Settler<'a, 's> {
     assembly: &'a mut Assembly<'s>,
     settled: Settled,
+    is_relocatable: bool,
 }
 
 impl Assembly<'_> {
@@ -57,7 +58,7 @@ impl Assembly<'_> {
         self.refuse_undefined(unknown.map(|(id, symbol)| (id, symbol.span)).collect());
         self.overflows(Diagnostic::error).into_iter().for_each(|error| self.diagnostics.push(error));
         let tasks = std::mem::take(&mut self.tasks);
-        let mut settler = Settler { assembly: self, settled: Settled::default() };
+        let mut settler = Settler { assembly: self, settled: Settled::default(), is_relocatable };
         for task in &tasks {
             let done = settler.perform(task);
             settler.assembly.diagnostics.report(done);
@@ -151,7 +152,9 @@ impl Settler<'_, '_> {
         is_byte_pointer: bool,
     ) {
         let subject = Subject { file: task.file, symbol };
-        self.settled.relocations.push(Relocation { at, kind, subject, is_byte_pointer, span: task.span });
+        if self.is_relocatable || kind.is_undefined() {
+            self.settled.relocations.push(Relocation { at, kind, subject, is_byte_pointer, span: task.span });
+        }
     }
 
     fn words(&mut self, task: &Task, prefix: Prefix, value: Quantity, count: u32) -> Result<()> {

@@ -80,7 +80,7 @@ impl Tape {
             total += stored * times;
             if sum(&block) != 0 {
                 return Err(fault("has a wrong checksum"));
-            } else if total as u64 > WORDS.max {
+            } else if !WORDS.allows(total as u64) {
                 return Err(fault(&format!("is {WORDS}")));
             } else if count == START_BLOCK {
                 (self.entry_address, self.halts) = (block[1] & !HALT, block[1] & HALT != 0);

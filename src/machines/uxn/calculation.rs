@@ -63,7 +63,7 @@ impl<'s> Assembly<'_, 's> {
             next += 1;
             steps += 1;
             self.run.spent.steps += 1;
-            if steps > limits::STEPS.max || self.run.spent.steps > limits::TOTAL_STEPS.max {
+            if !limits::STEPS.allows(steps) || !limits::TOTAL_STEPS.allows(self.run.spent.steps) {
                 let span = self.input.span();
                 limits::STEPS.check(steps, span)?;
                 limits::TOTAL_STEPS.check(self.run.spent.steps, span)?;

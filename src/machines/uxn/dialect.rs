@@ -1,6 +1,8 @@
 //! The two readings of Uxntal.
 
 /// Modern is today's Uxntal with the extensions of uxn38. Classic is as the uxnasm of uxn38 reads it.
+use crate::syntax::block::Block;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Dialect {
     #[default]
@@ -12,6 +14,15 @@ impl Dialect {
     #[inline]
     pub fn is_space(self, byte: u8) -> bool {
         byte <= b' ' && (self == Self::Modern || matches!(byte, 0 | b'\t'..=b'\r' | b' '))
+    }
+
+    /// The same for each byte of a block.
+    #[inline(always)]
+    pub fn spaces_in(self, block: Block) -> u32 {
+        match self {
+            Self::Modern => block.find_within(0, b' '),
+            Self::Classic => block.find_within(b'\t', b'\r') | block.find(b"\0 "),
+        }
     }
 
     /// The scope that a label opens.

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::Dialect;
 use super::macros::{MacroId, Macros};
+use super::words::Words;
 use crate::source::{ChainId, FileId, Sources, Span, Via};
 
 struct Frame<'s> {
@@ -67,10 +68,10 @@ impl<'s> Input<'s> {
     #[inline(always)]
     pub fn find(&mut self, macros: &Macros, mut is_wanted: impl FnMut(&[u8]) -> bool) -> Option<&'s [u8]> {
         let frame = self.frames.last_mut()?;
-        let (text, mut end) = (frame.text, frame.token.end);
+        let (text, mut words) = (frame.text, Words::new(frame.text, frame.token.end, self.dialect));
         loop {
             let token = match &mut frame.body {
-                None => scan(text, end, self.dialect)?,
+                None => words.next()?,
                 Some((_, rest)) => macros.token(rest.next()?),
             };
             let spelling = &text[token.clone()];
@@ -78,7 +79,6 @@ impl<'s> Input<'s> {
                 frame.token = token;
                 return Some(spelling);
             }
-            end = token.end;
         }
     }
 
@@ -112,28 +112,4 @@ impl<'s> Input<'s> {
         let span = self.span();
         Span { start: span.end - name.len() as u32, ..span }
     }
-}
-
-/// The first token at or after `from`.
-#[inline(always)]
-fn scan(text: &[u8], from: usize, dialect: Dialect) -> Option<Range<usize>> {
-    let start = from + text[from..].iter().position(|&byte| byte != b' ' && !dialect.is_space(byte))?;
-    // Mostly a token is short, and ends at a space or a line's end.
-    if let Some(window @ [chunk @ .., _]) = text[start..].first_chunk::<9>() {
-        let length = bytes_above_space(*chunk);
-        if matches!(window[length], b' ' | b'\n') {
-            return Some(start..start + length);
-        }
-    }
-    let length = text[start..].iter().position(|&byte| dialect.is_space(byte));
-    Some(start..length.map_or(text.len(), |length| start + length))
-}
-
-/// How many of the leading bytes are above 0x20. With no loop, a token's length costs no mispredicted branch.
-#[inline]
-fn bytes_above_space(chunk: [u8; 8]) -> usize {
-    const EACH: u64 = u64::from_le_bytes([1; 8]);
-    let word = u64::from_le_bytes(chunk);
-    let borrows = word.wrapping_sub(0x21 * EACH) & !word & (0x80 * EACH);
-    borrows.trailing_zeros() as usize / 8
 }

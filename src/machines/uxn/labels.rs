@@ -79,6 +79,11 @@ pub fn parent_of(name: &[u8]) -> Option<&[u8]> {
 }
 
 impl<'s> Labels<'s> {
+    pub fn expect(&mut self, count: usize) {
+        self.by_name.reserve(count);
+        self.list.reserve(count);
+    }
+
     pub fn add(&mut self, name: LabelName<'s>) -> LabelId {
         self.list.push(Label { name, definition: None, is_used: false, is_spelt_out: false })
     }

@@ -131,7 +131,7 @@ impl<'s> Assembly<'_, 's> {
         }
         spent.macro_tokens += called.body.len() as u64;
         spent.macro_bytes += called.body_bytes;
-        if spent.macro_tokens > limits::MACRO_TOKENS.max || spent.macro_bytes > limits::MACRO_BYTES.max {
+        if !limits::MACRO_TOKENS.allows(spent.macro_tokens) || !limits::MACRO_BYTES.allows(spent.macro_bytes) {
             let span = self.input.span();
             limits::MACRO_TOKENS.check(spent.macro_tokens, span)?;
             limits::MACRO_BYTES.check(spent.macro_bytes, span)?;

@@ -25,6 +25,7 @@ mod tokens;
 mod trace;
 mod vocabulary;
 mod warnings;
+mod words;
 
 use assembly::Assembly;
 pub use dialect::Dialect;
@@ -37,6 +38,7 @@ use crate::link::{Program, Segment};
 use crate::machine::{Choices, Configure, Format, Job, Machine, Product, Target, Vocabulary};
 use crate::object::{Address, Unit};
 use crate::source::{Diagnostic, Diagnostics, Sources};
+use crate::syntax::expected_names;
 
 pub const ROM: Format = Format::own("rom", "rom");
 /// A ROM that keeps the zeros at its end.
@@ -128,7 +130,10 @@ impl Uxn {
                 .help("include the others with `~FILE`; name the output with -o")),
         };
         match input {
-            Ok(file) => main.parse_file(file, None),
+            Ok(file) => {
+                main.labels.expect(expected_names(sources.bytes(file).len()));
+                main.parse_file(file, None)
+            }
             Err(error) => main.run.stop(error),
         }
         main.finish_parsing();

@@ -21,22 +21,25 @@ pub const JSI: u8 = 0x60;
 pub const LIT: u8 = 0x80;
 pub const LIT2: u8 = 0xa0;
 
+/// Unlike a keyword's, a mnemonic's case counts.
+const fn exactly(&[first, second, third]: &[u8; 3]) -> Keyword {
+    Keyword::from_packed(u32::from_le_bytes([first, second, third, 0]) as u64)
+}
+
 static BY_MNEMONIC: KeywordMap<u8, 256> = {
     let (mut map, mut index) = (KeywordMap::new(&[]), 0);
     while index < MNEMONICS.len() {
-        map.insert(Keyword::of(MNEMONICS[index].as_bytes()), if index == 0 { LIT } else { index as u8 });
+        let mnemonic = MNEMONICS[index].as_bytes().first_chunk().unwrap();
+        map.insert(exactly(mnemonic), if index == 0 { LIT } else { index as u8 });
         index += 1;
     }
     map
 };
 
-#[inline]
+#[inline(always)]
 pub fn opcode(word: &[u8]) -> Option<u8> {
-    let (mnemonic, letters) = word.split_first_chunk::<3>()?;
-    if !mnemonic.iter().all(u8::is_ascii_uppercase) {
-        return None;
-    }
-    let Some(base) = BY_MNEMONIC.get(Keyword::of(mnemonic)) else { return (word == b"BRK").then_some(BRK) };
+    let (mnemonic, letters) = word.split_first_chunk()?;
+    let Some(base) = BY_MNEMONIC.get(exactly(mnemonic)) else { return (word == b"BRK").then_some(BRK) };
     letters.iter().try_fold(base, |opcode, &letter| Some(opcode | MODES.iter().find(|mode| mode.0 == letter)?.1))
 }
 

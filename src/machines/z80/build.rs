@@ -8,11 +8,12 @@ use super::batch::{Batch, Goal, Input, Made, Reached};
 use super::float::FloatFormat;
 use super::format::Library;
 use super::isa::{Cpu, Mode};
-use super::link::{LinkOptions, Placing};
+use super::link::{Binary, LinkOptions, Placing};
+use super::object::describe;
 use super::paths::section_binary;
 use super::{LIBRARY, OBJECT, RAW, TARGET, m4};
 use crate::machine::{Choices, Configure, Job, Machine, Product, Target, Vocabulary, parse_flag_number};
-use crate::output::Output;
+use crate::output::{NOWHERE, Output, is_descriptor};
 use crate::source::{Diagnostic, Diagnostics, Result, Sources};
 
 #[derive(Clone, Debug, clap::Args)]
@@ -143,7 +144,7 @@ impl Machine for Z80 {
             progress: &job.progress,
         };
         let Made { goal, trace, .. } = batch.run(diagnostics);
-        Product { trace, ..product(goal, job) }
+        Product { trace, ..diagnostics.report(product(goal, job)).unwrap_or_default() }
     }
 
     fn vocabulary(&self) -> Vocabulary {
@@ -167,18 +168,25 @@ fn has_ending(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|found| found == ending)
 }
 
-fn product(goal: Reached, job: &Job) -> Product {
-    match goal {
+fn product(goal: Reached, job: &Job) -> Result<Product> {
+    Ok(match goal {
         Reached::Nothing => Product::default(),
         Reached::Object { bytes, map, .. } => Product { image: Some(bytes), symbol_file: map, ..Product::default() },
         Reached::Library(bytes) => Product { image: Some(bytes), ..Product::default() },
         Reached::Program(linked) => {
             let mut binaries = linked.binaries.into_iter().filter(|_| *job.format == RAW);
             let image = binaries.next().map(|main| main.bytes);
-            let others = binaries.filter(|binary| !binary.bytes.is_empty());
-            let companions =
-                others.map(|binary| Output::new(section_binary(&job.output, &binary.section), binary.bytes)).collect();
+            let others = binaries.filter(|binary| !binary.bytes.is_empty() && job.output != Path::new(NOWHERE));
+            let companions = others.map(|binary| companion(binary, &job.output)).collect::<Result<_>>()?;
             Product { program: Some(linked.program), image, symbol_file: linked.map, companions, ..Product::default() }
         }
+    })
+}
+
+fn companion(Binary { section, bytes, .. }: Binary, main: &Path) -> Result<Output> {
+    if is_descriptor(main) {
+        let message = format!("{} starts a file of its own, which cannot be named after a stream", describe(&section));
+        return Err(Diagnostic::error(main, message).help("name a file with -o, or choose --format ihex"));
     }
+    Ok(Output::new(section_binary(main, &section), bytes))
 }

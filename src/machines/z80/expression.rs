@@ -82,7 +82,7 @@ pub struct Calculator {
 
 impl Calculator {
     /// The kind does not depend on the values, so it is there even if they give an error.
-    #[inline]
+    #[inline(never)]
     pub fn run(
         &mut self,
         nodes: &[Node],

@@ -2,56 +2,14 @@
 
 use super::isa;
 use crate::source::Span;
-use crate::syntax::{Flaw, Keyword, Kind, Token, punctuation};
+use crate::syntax::block::{length_before, word_at_start};
+use crate::syntax::lexing::{self, Found, Language, Lexeme};
+use crate::syntax::{Flaw, Keyword, Kind, Token, digit_value};
 
-/// A longer line is cut off here, for the reader to refuse.
-pub const MOST_TOKENS: usize = 8_000_000;
 /// Set in the value of a number that does not fit in 32 bits.
 const TOO_LONG: i64 = 1 << 32;
-
-/// What a byte starts, for the bytes that make nearly all of a source.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Start {
-    Blank,
-    Letter,
-    Digit,
-    LineFeed,
-    Comma,
-    OpenParen,
-    CloseParen,
-    Plus,
-    Minus,
-    Other,
-}
-
-static STARTS: [Start; 256] = {
-    let (mut table, mut byte) = ([Start::Other; 256], 0);
-    while byte < 128u8 {
-        table[byte as usize] = match byte {
-            b' ' | b'\t' | b'\x0b' | b'\x0c' => Start::Blank,
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Letter,
-            b'0'..=b'9' => Start::Digit,
-            b'\n' => Start::LineFeed,
-            b',' => Start::Comma,
-            b'(' => Start::OpenParen,
-            b')' => Start::CloseParen,
-            b'+' => Start::Plus,
-            b'-' => Start::Minus,
-            _ => Start::Other,
-        };
-        byte += 1;
-    }
-    table
-};
-
-static IN_NAME: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < 256 {
-        table[byte] = matches!(STARTS[byte], Start::Letter | Start::Digit);
-        byte += 1;
-    }
-    table
-};
+const IN_NAME: &[u8] = b"_";
+pub const LINE_ENDS: &[u8] = b"\n\r";
 
 #[derive(Clone, Copy)]
 pub struct Lexer<'s> {
@@ -61,6 +19,8 @@ pub struct Lexer<'s> {
     pub has_raw_strings: bool,
 }
 
+/// What is known of a line beside its tokens.
+#[derive(Clone, Copy)]
 pub struct Lexed {
     /// The start of the next line.
     pub next: usize,
@@ -68,11 +28,11 @@ pub struct Lexed {
     pub is_joined: bool,
     /// It has a `:` or a `\`, and so may hold several statements.
     pub may_divide: bool,
+    has_raw_strings: bool,
 }
 
 impl<'s> Lexer<'s> {
     /// Adds the tokens of the first line, all at `span`, and says whether that line is the whole text.
-    #[inline(never)]
     pub fn tokens_of(text: &'s [u8], span: Span, tokens: &mut Vec<Token<'s>>) -> bool {
         let first = tokens.len();
         let lexed = Self { text, file: span, has_raw_strings: false }.line(0, tokens);
@@ -80,91 +40,93 @@ impl<'s> Lexer<'s> {
         lexed.next == text.len()
     }
 
-    /// Adds the tokens of the line at `at`.
+    /// Adds the tokens of the line at `start`.
+    #[inline(never)]
+    pub fn line(&self, start: usize, tokens: &mut Vec<Token<'s>>) -> Lexed {
+        let mut lexed = Lexed { next: 0, is_joined: false, may_divide: false, has_raw_strings: self.has_raw_strings };
+        lexed.next = lexing::lex_line(&mut lexed, self.text, start, self.file, tokens);
+        lexed
+    }
+}
+
+impl Language for Lexed {
+    const LINE_ENDS: &[u8] = LINE_ENDS;
+
+    /// `name` or `name@name`, with its prime if it is a register of the second set.
     #[inline(always)]
-    pub fn line(&self, mut at: usize, tokens: &mut Vec<Token<'s>>) -> Lexed {
-        let (text, mut lexed, mut last_end) = (self.text, Lexed { next: 0, is_joined: false, may_divide: false }, at);
-        while let Some(&first) = text.get(at) {
-            let rest = &text[at..];
-            let (kind, length, value) = match STARTS[usize::from(first)] {
-                Start::Blank => {
-                    at += 1 + rest[1..].iter().take_while(|&&byte| byte == b' ').count();
-                    continue;
-                }
-                Start::Letter => name(rest),
-                Start::Comma => (Kind::Comma, 1, 0),
-                Start::OpenParen => (Kind::OpenParen, 1, 0),
-                Start::CloseParen => (Kind::CloseParen, 1, 0),
-                Start::Plus => (Kind::Plus, 1, 0),
-                Start::Minus => (Kind::Minus, 1, 0),
-                Start::Digit => number(rest),
-                Start::LineFeed => return Lexed { next: at + 1, ..lexed },
-                Start::Other => match *rest {
-                    [b';', ..] | [b'/', b'/', ..] => {
-                        at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-                        continue;
-                    }
-                    [b'$', digit, ..] if digit.is_ascii_hexdigit() => prefixed_number(rest, 16),
-                    [b'\r', ..] => return Lexed { next: at + line_end_length(rest), ..lexed },
-                    [b'\\', b'\n' | b'\r', ..] => {
-                        (at, lexed.is_joined) = (at + 1 + line_end_length(&rest[1..]), true);
-                        continue;
-                    }
-                    _ => {
-                        lexed.may_divide |= matches!(first, b':' | b'\\');
-                        lexed.is_joined |= first == b'"' && self.has_raw_strings;
-                        self.rarer_token(rest, tokens)
-                    }
-                },
-            };
-            if tokens.len() > MOST_TOKENS {
-                break;
-            }
-            let token = Token::new(kind, &rest[..length], self.file.at(at..at + length), value);
-            tokens.push(Token { is_spaced: at != last_end, ..token });
-            at += length;
-            last_end = at;
-        }
-        Lexed { next: at, ..lexed }
+    fn name(text: &[u8]) -> Lexeme {
+        let word = Lexeme::name(text, IN_NAME);
+        if let Some(b'@' | b'\'') = text.get(word.length) { with_suffix(text, word.length) } else { word }
     }
 
-    fn rarer_token(&self, text: &[u8], before: &[Token]) -> (Kind, usize, i64) {
+    #[inline(always)]
+    fn number(text: &[u8]) -> Lexeme {
+        let (mut length, mut value) = (0, 0);
+        while let Some(digit @ b'0'..=b'9') = text.get(length) {
+            (length, value) = (length + 1, add_digit(value, 10, (digit - b'0').into()));
+        }
+        match text.get(length) {
+            Some(b'.' | b'_' | b'a'..=b'z' | b'A'..=b'Z') => marked_number(text),
+            _ => Lexeme { kind: Kind::Number, length, value },
+        }
+    }
+
+    #[inline(always)]
+    fn other(&mut self, text: &[u8], line: &[Token]) -> Found {
+        self.may_divide |= matches!(text[0], b':' | b'\\');
         match *text {
-            [b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => name(text),
-            [b'.', b'0'..=b'9', ..] => number(text),
+            [b':', ..] => Found::Token(Lexeme::new(Kind::Colon, 1)),
+            [b'$', digit, ..] if digit_value(digit) < 16 => Found::Token(prefixed_number(text, 16)),
+            [b'=', b' ', ..] => Found::Token(Lexeme::new(Kind::Equal, 1)),
+            [b'\r', ..] => Found::LineEnd(line_end_length(text)),
+            _ => self.rarer(text, line),
+        }
+    }
+}
+
+impl Lexed {
+    #[inline(never)]
+    fn rarer(&mut self, text: &[u8], line: &[Token]) -> Found {
+        Found::Token(match *text {
+            [b'\x0b' | b'\x0c', ..] => return Found::Blank(1),
+            [b'/', b'/', ..] => return Found::Blank(length_before(text, LINE_ENDS)),
+            [b'\\', b'\n' | b'\r', ..] => {
+                self.is_joined = true;
+                return Found::Blank(1 + line_end_length(&text[1..]));
+            }
+            [b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => Lexeme::name(text, IN_NAME),
+            [b'.', b'0'..=b'9', ..] => Lexeme::new(Kind::Real, real_length(text, 1)),
             [b'%' | b'@', b'0' | b'1', ..] => prefixed_number(text, 2),
             [b'%' | b'@', b'"', ..] => bitmap(text),
-            [b'"', ..] => self.string(text, before),
+            [b'"', ..] => self.string(text, line),
             [b'\'', ..] => self.character(text),
-            [b'*', b'*', ..] => (Kind::StarStar, 2, 0),
-            [b'<', b'>', ..] => (Kind::NotEqual, 2, 0),
-            [b'#', b'#', ..] => (Kind::HashHash, 2, 0),
-            _ => match punctuation(text) {
-                Some((kind, length)) => (kind, length, 0),
-                None => (Kind::Invalid(Flaw::StrayCharacter), bstr::decode_utf8(text).1, 0),
-            },
-        }
+            [b'*', b'*', ..] => Lexeme::new(Kind::StarStar, 2),
+            [b'<', b'>', ..] => Lexeme::new(Kind::NotEqual, 2),
+            [b'#', b'#', ..] => Lexeme::new(Kind::HashHash, 2),
+            _ => Lexeme::mark(text),
+        })
     }
 
-    fn string(&self, text: &[u8], before: &[Token]) -> (Kind, usize, i64) {
+    fn string(&mut self, text: &[u8], before: &[Token]) -> Lexeme {
+        self.is_joined |= self.has_raw_strings;
         let (has_escapes, mut at) = (!self.has_raw_strings && !wants_file_name(before), 1);
         loop {
             match text[at..] {
-                [b'"', ..] => return (Kind::String, at + 1, 0),
-                [b'\\', next, ..] if has_escapes && !b"\n\r".contains(&next) => at += 2,
-                [byte, ..] if self.has_raw_strings || !b"\n\r".contains(&byte) => at += 1,
-                _ => return (Kind::Invalid(Flaw::UnclosedQuote), at, 0),
+                [b'"', ..] => return Lexeme::new(Kind::String, at + 1),
+                [b'\\', next, ..] if has_escapes && !LINE_ENDS.contains(&next) => at += 2,
+                [byte, ..] if self.has_raw_strings || !LINE_ENDS.contains(&byte) => at += 1,
+                _ => return Lexeme::new(Kind::Invalid(Flaw::UnclosedQuote), at),
             }
         }
     }
 
-    fn character(&self, text: &[u8]) -> (Kind, usize, i64) {
+    fn character(&self, text: &[u8]) -> Lexeme {
         let (mut at, mut count, mut value) = (1, 0, 0);
         loop {
             match text[at..] {
-                [] | [b'\n' | b'\r', ..] => return (Kind::Invalid(Flaw::UnclosedQuote), at, 0),
-                [b'\'', ..] if count == 1 => return (Kind::Character, at + 1, value),
-                [b'\'', ..] => return (Kind::Invalid(Flaw::BadCharacter), at + 1, 0),
+                [] | [b'\n' | b'\r', ..] => return Lexeme::new(Kind::Invalid(Flaw::UnclosedQuote), at),
+                [b'\'', ..] if count == 1 => return Lexeme { kind: Kind::Character, length: at + 1, value },
+                [b'\'', ..] => return Lexeme::new(Kind::Invalid(Flaw::BadCharacter), at + 1),
                 _ => {
                     let (byte, length) = next_byte(&text[at..], !self.has_raw_strings);
                     (at, count, value) = (at + length, count + 1, (byte as i8).into());
@@ -174,45 +136,36 @@ impl<'s> Lexer<'s> {
     }
 }
 
-fn line_end_length(text: &[u8]) -> usize {
+#[inline]
+pub fn line_end_length(text: &[u8]) -> usize {
     if text.starts_with(b"\r\n") { 2 } else { 1 }
 }
 
 /// The lines of `text`, which end in LF, CR LF or CR, without their ends.
 pub fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
-        let (line, rest) =
-            (!text.is_empty()).then(|| text.split_at(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())))?;
+        let (line, rest) = (!text.is_empty()).then(|| text.split_at(length_before(text, LINE_ENDS)))?;
         text = rest.get(line_end_length(rest)..).unwrap_or_default();
         Some(line)
     })
 }
 
-#[inline]
 fn word_length(text: &[u8]) -> usize {
-    text.iter().position(|&byte| !IN_NAME[usize::from(byte)]).unwrap_or(text.len())
+    word_at_start(text, IN_NAME).0
 }
 
-/// `name`, `@name` or `name@name`, with its prime if it is a register of the second set.
-#[inline(always)]
-fn name(text: &[u8]) -> (Kind, usize, i64) {
-    let mut length = word_length(text);
-    if let Some(b'@' | b'\'') = text.get(length) {
-        length += name_suffix_length(text, length);
-    }
-    (Kind::Name, length, Keyword::at_start(text, length).as_token_value())
-}
-
-fn name_suffix_length(text: &[u8], word: usize) -> usize {
-    match text[word..] {
-        [b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => 1 + word_length(&text[word + 1..]),
-        [b'\'', ..] => isa::takes_prime(Keyword::of(&text[..word])).into(),
+/// The name that starts with a word of `length` bytes, after which stands a `@` or a `'`.
+fn with_suffix(text: &[u8], mut length: usize) -> Lexeme {
+    length += match text[length..] {
+        [b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => word_length(&text[length..]),
+        [b'\'', ..] => isa::takes_prime(Keyword::of(&text[..length])).into(),
         _ => 0,
-    }
+    };
+    Lexeme { kind: Kind::Name, length, value: Keyword::of(&text[..length]).as_token_value() }
 }
 
 pub fn is_name(text: &[u8]) -> bool {
-    text.first().is_some_and(|first| !first.is_ascii_digit()) && word_length(text) == text.len()
+    matches!(text, [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..]) && word_length(text) == text.len()
 }
 
 /// A file's name has no escapes.
@@ -226,21 +179,11 @@ fn wants_file_name(before: &[Token]) -> bool {
     }
 }
 
-#[inline(always)]
-fn number(text: &[u8]) -> (Kind, usize, i64) {
-    let (mut length, mut value) = (0, 0);
-    while let Some(digit @ b'0'..=b'9') = text.get(length) {
-        (length, value) = (length + 1, add_digit(value, 10, (digit - b'0').into()));
-    }
-    let is_plain_decimal = text.get(length).is_none_or(|&next| next != b'.' && !IN_NAME[usize::from(next)]);
-    if is_plain_decimal { (Kind::Number, length, value) } else { marked_number(text) }
-}
-
 /// With a prefix, a suffix or a point.
-fn marked_number(text: &[u8]) -> (Kind, usize, i64) {
+fn marked_number(text: &[u8]) -> Lexeme {
     let word = &text[..word_length(text)];
     if text.get(word.len()) == Some(&b'.') && word.iter().all(u8::is_ascii_digit) {
-        return (Kind::Real, real_length(text, word.len() + 1), 0);
+        return Lexeme::new(Kind::Real, real_length(text, word.len() + 1));
     }
     let (digits, radix) = match word {
         [digits @ .., b'h' | b'H'] => (digits, 16),
@@ -249,27 +192,25 @@ fn marked_number(text: &[u8]) -> (Kind, usize, i64) {
         [b'0', b'b' | b'B', digits @ ..] => (digits, 2),
         [digits @ .., b'd' | b'D'] | digits => (digits, 10),
     };
-    match digits.iter().try_fold(0, |value, &digit| Some(add_digit(value, radix, char::from(digit).to_digit(radix)?))) {
-        Some(value) if !digits.is_empty() => (Kind::Number, word.len(), value),
-        _ => (Kind::Invalid(Flaw::BadNumber), word.len(), 0),
-    }
+    let add = |value, digit| (digit < radix).then(|| add_digit(value, radix, digit));
+    let value = digits.iter().copied().map(digit_value).try_fold(0, add).filter(|_| !digits.is_empty());
+    Lexeme::valued(Kind::Number, word.len(), value.ok_or(Flaw::BadNumber))
 }
 
-#[inline]
-fn prefixed_number(text: &[u8], radix: u32) -> (Kind, usize, i64) {
-    let digits = text[1..].iter().map_while(|&digit| char::from(digit).to_digit(radix));
+#[inline(always)]
+fn prefixed_number(text: &[u8], radix: u32) -> Lexeme {
+    let digits = text[1..].iter().copied().map(digit_value).take_while(|&digit| digit < radix);
     let (length, value) = digits.fold((1, 0), |(length, value), digit| (length + 1, add_digit(value, radix, digit)));
-    (Kind::Number, length, value)
+    Lexeme { kind: Kind::Number, length, value }
 }
 
-fn bitmap(text: &[u8]) -> (Kind, usize, i64) {
+fn bitmap(text: &[u8]) -> Lexeme {
     let bits = &text[2..2 + text[2..].iter().take_while(|pixel| b"#-".contains(pixel)).count()];
-    match text.get(2 + bits.len()) {
-        Some(b'"') => {
-            (Kind::Number, bits.len() + 3, bits.iter().fold(0, |value, &it| add_digit(value, 2, (it == b'#').into())))
-        }
-        _ => (punctuation(text).map_or(Kind::At, |(kind, _)| kind), 1, 0),
+    if text.get(2 + bits.len()) != Some(&b'"') {
+        return Lexeme::mark(text);
     }
+    let value = bits.iter().fold(0, |value, &pixel| add_digit(value, 2, (pixel == b'#').into()));
+    Lexeme { kind: Kind::Number, length: bits.len() + 3, value }
 }
 
 #[inline]

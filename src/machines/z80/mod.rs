@@ -14,9 +14,11 @@ mod lexer;
 mod link;
 pub mod m4;
 mod object;
+mod order;
 pub mod paths;
 mod section_table;
 mod symbol_files;
+mod symbol_table;
 mod vocabulary;
 
 pub use self::asm::{ListingStyle, Options};

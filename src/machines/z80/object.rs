@@ -152,6 +152,11 @@ impl<'s> Object<'s> {
         self.module.emit(location(section, 0).fragment, bytes);
     }
 
+    #[inline(always)]
+    pub fn emit_first(&mut self, section: SectionId, bytes: [u8; 4], count: usize) {
+        self.module.emit_first(location(section, 0).fragment, bytes, count);
+    }
+
     #[inline]
     pub fn size_of(&self, section: SectionId) -> u32 {
         self.module.sections[section].bytes.len() as u32

@@ -1,9 +1,8 @@
 //! The `.map`, `.sym` and `.def` files. z88dk's tools and debuggers parse them, so every column is theirs.
 
-use std::io::Write;
-
 use super::expression::ValueKind;
 use super::object::{Details, Object};
+use super::order;
 use crate::object::{Module, SymbolId, Value, Visibility};
 
 const NAME_COLUMNS: usize = 31;
@@ -26,7 +25,10 @@ struct Origin<'a> {
 }
 
 /// Sorted, with one entry for each name of each module.
-pub struct SymbolList<'a>(Vec<Entry<'a>>);
+pub struct SymbolList<'a> {
+    entries: Vec<Entry<'a>>,
+    order: Vec<usize>,
+}
 
 /// The symbols that a module's object lists. `details` is absent for the linker's own module.
 pub fn entries<'a>(
@@ -61,14 +63,28 @@ pub fn entries<'a>(
 
 impl<'a> SymbolList<'a> {
     pub fn new(entries: Vec<Entry<'a>>) -> Self {
-        let key = |entry: &Entry| {
-            entry.origin.map_or(entry.name.to_vec(), |origin| [entry.name, b"@", origin.module].concat())
-        };
-        // Of equal keys the last is shown.
-        let mut keyed: Vec<_> = entries.into_iter().rev().map(|entry| (key(&entry), entry)).collect();
-        keyed.sort_by(|(a, _), (b, _)| a.cmp(b));
-        keyed.dedup_by(|(a, _), (b, _)| a == b);
-        Self(keyed.into_iter().map(|(_, entry)| entry).collect())
+        let (mut keys, mut ends) = (Vec::new(), vec![0]);
+        for entry in &entries {
+            keys.extend_from_slice(entry.name);
+            if let Some(origin) = entry.origin {
+                keys.push(b'@');
+                keys.extend_from_slice(origin.module);
+            }
+            ends.push(keys.len());
+        }
+        let key = |index: usize| &keys[ends[index]..ends[index + 1]];
+        let mut order: Vec<_> = order::by_name(entries.len(), |index| (0, key(index))).collect();
+        order.dedup_by(|later, kept| {
+            // Of equal keys the last is shown.
+            let is_repeat = key(*later) == key(*kept);
+            *kept = if is_repeat { *later } else { *kept };
+            is_repeat
+        });
+        Self { entries, order }
+    }
+
+    fn sorted(&self) -> impl Iterator<Item = &Entry<'a>> {
+        self.order.iter().map(|&index| &self.entries[index])
     }
 
     /// With offsets for addresses.
@@ -91,7 +107,7 @@ impl<'a> SymbolList<'a> {
 
     fn table(&self, names_modules: bool) -> Vec<u8> {
         let mut text = Vec::new();
-        for entry in &self.0 {
+        for entry in self.sorted() {
             entry.write_assignment(&mut text);
             text.extend_from_slice(match entry.kind {
                 ValueKind::Constant => b" ; const, ",
@@ -107,7 +123,9 @@ impl<'a> SymbolList<'a> {
                 text.extend_from_slice(b", ");
                 text.extend_from_slice(field);
             }
-            _ = writeln!(text, ":{line}");
+            text.push(b':');
+            text.extend_from_slice(itoa::Buffer::new().format(line).as_bytes());
+            text.push(b'\n');
         }
         text
     }
@@ -115,7 +133,7 @@ impl<'a> SymbolList<'a> {
     /// Source that defines the public names.
     pub fn definitions(&self) -> Vec<u8> {
         let mut text = Vec::new();
-        for entry in self.0.iter().filter(|entry| entry.is_public && entry.origin.is_some()) {
+        for entry in self.sorted().filter(|entry| entry.is_public && entry.origin.is_some()) {
             text.extend_from_slice(b"DEFC ");
             entry.write_assignment(&mut text);
             text.push(b'\n');
@@ -128,6 +146,10 @@ impl Entry<'_> {
     fn write_assignment(&self, text: &mut Vec<u8>) {
         text.extend_from_slice(self.name);
         text.resize(text.len() + NAME_COLUMNS.saturating_sub(self.name.len()), b' ');
-        _ = write!(text, " = ${:04X}", i64::from(self.value));
+        text.extend_from_slice(b" = $");
+        // A negative value has all sixteen digits.
+        let value = i64::from(self.value) as u64;
+        let digits = (value | 0x1000).ilog2() / 4 + 1;
+        text.extend((0..digits).rev().map(|place| b"0123456789ABCDEF"[(value >> (4 * place)) as usize & 15]));
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Host, never_closed};
 use crate::source::limits::Limit;
 use crate::source::{ChainId, FileId, Result, Span};
-use crate::syntax::{CallId, Token};
+use crate::syntax::{CallId, Token, lexing};
 
 const NESTING: Limit = Limit { max: 200, unit: "nested macro calls and includes" };
 const EXPANDED_LINES: Limit = Limit { max: 10_000_000, unit: "lines from macros and repeats" };
@@ -147,17 +147,25 @@ impl<'s> Inputs<'s> {
     }
 
     /// Reads from the top input alone, and says whether that had another line.
-    #[inline]
+    #[inline(always)]
     pub fn next_line<H: Host<'s>>(&mut self, line: &mut Vec<Token<'s>>, host: &mut H) -> Result<bool> {
         line.clear();
+        let Some(Input { reader: Reader::File { text, start }, position, .. }) = self.stack.last_mut() else {
+            return self.next_expanded_line(line);
+        };
+        while *position < text.len() {
+            *position = host.lex_line(text, *position, *start, line);
+            if !line.is_empty() {
+                return lexing::check_length(line).map(|()| true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn next_expanded_line(&mut self, line: &mut Vec<Token<'s>>) -> Result<bool> {
         let Some(Input { reader, position, .. }) = self.stack.last_mut() else { return Ok(false) };
         let span = match reader {
-            Reader::File { text, start } => {
-                while line.is_empty() && *position < text.len() {
-                    *position = host.lex_line(text, *position, *start, line);
-                }
-                return Ok(!line.is_empty());
-            }
+            Reader::File { .. } => unreachable!("a file is no expansion"),
             Reader::Call(body, call) => {
                 let Some(tokens) = body.line(*position) else { return Ok(false) };
                 call.expand(tokens, line)?;

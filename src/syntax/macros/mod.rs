@@ -202,7 +202,7 @@ impl<'s> MacroLayer<'s> {
         notes
     }
 
-    #[inline]
+    #[inline(always)]
     fn line<H: Host<'s>>(&mut self, line: &mut Vec<Token<'s>>, spare: &mut Vec<Token<'s>>, host: &mut H) -> Result<()> {
         if !self.aliases.is_empty() {
             let protected = names_being_defined(line, host);
@@ -213,16 +213,15 @@ impl<'s> MacroLayer<'s> {
             host.define_label(label).or_else(|error| self.report(error, host))?;
             statement = rest;
         }
-        match Parts::of(statement, host).directive {
-            Some((directive, operands)) => self.directive(directive, operands, host),
-            None if statement.is_empty() => Ok(()),
-            None if !self.macros.is_empty() && self.macros.contains_key(statement[0].text) => {
-                self.call(statement, host)
-            }
+        let [word, operands @ ..] = statement else { return Ok(()) };
+        match host.directive(statement) {
+            Some(directive) => self.directive(directive, Cursor::after(word, operands), host),
+            None if !self.macros.is_empty() && self.macros.contains_key(word.text) => self.call(statement, host),
             None => host.statement(statement, MacroNames(&self.macros)),
         }
     }
 
+    #[inline(never)]
     fn directive<H: Host<'s>>(&mut self, directive: Directive, operands: Cursor<'_, 's>, host: &mut H) -> Result<()> {
         let word = operands.previous();
         match directive {

@@ -3,7 +3,7 @@
 //! Few sources read a counter. So all are assembled at once, as if each were the first, and those that did read one
 //! that had moved are assembled again, in order. The result is that of a single thread.
 
-use super::{Assembled, Options, assemble};
+use super::{Assembled, Headers, Options, assemble};
 use crate::source::{FileId, Sources};
 use crate::threads::Threads;
 
@@ -54,7 +54,9 @@ pub fn assemble_in_order<'s, T: Send>(
     (sources, threads): (&'s Sources, Threads),
     then: impl Fn(Assembled<'s>) -> T + Sync,
 ) -> Vec<T> {
-    let run = |index: usize, counters: &mut Counters| then(assemble(files[index], options, counters, sources));
+    let headers = Headers::default();
+    let run =
+        |index: usize, counters: &mut Counters| then(assemble(files[index], options, counters, &headers, sources));
     if !threads.share(files.len()) {
         return (0..files.len()).map(|index| run(index, counters)).collect();
     }

@@ -1,11 +1,11 @@
 //! The directives of particular computers: the Z88, TI's calculators, and the Spectrum Next's copper and DMA.
 
 use super::Assembler;
-use super::reader::LINE_TOKENS;
 use super::values::Bounds;
 use crate::machines::z80::isa::{Class, Ti};
 use crate::machines::z80::warnings;
 use crate::source::{Diagnostic, Result, Span, quoted};
+use crate::syntax::lexing::LINE_TOKENS;
 use crate::syntax::{Cursor, KeywordMap, Kind, Token, span_of};
 
 const RST_08: u8 = 0xcf;

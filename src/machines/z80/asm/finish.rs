@@ -81,12 +81,7 @@ impl<'s> Assembler<'_, 's> {
 
     fn resolve_ambiguities(&mut self, records: &mut [Record]) {
         for ambiguity in std::mem::take(&mut self.symbols.ambiguities) {
-            let own = self
-                .symbols
-                .table
-                .get(ambiguity.own)
-                .copied()
-                .filter(|&own| self.object.module.symbols[own].is_defined_here());
+            let own = self.defined_symbol(ambiguity.own);
             if let (Some(own), Some(record)) = (own, records.get_mut(ambiguity.first_record)) {
                 let previous = (ambiguity.previous, self.object.module.symbols[ambiguity.previous].name);
                 self.replace_name(record, previous, Node::Symbol(own), ambiguity.own);

@@ -4,7 +4,7 @@ use super::Assembler;
 use super::directive::DIRECTIVES;
 use super::symbols::Scope;
 use super::values::Bounds;
-use crate::machines::z80::isa::{self, Class, Emitter, Operand};
+use crate::machines::z80::isa::{self, Class, Emitter, Operand, Searches};
 use crate::machines::z80::lexer::Lexer;
 use crate::object::Content;
 use crate::source::{Diagnostic, Result, Span, near_name_hint};
@@ -33,10 +33,11 @@ impl<'s> Assembler<'_, 's> {
     #[inline]
     pub fn instruction(&mut self, statement: &[Token<'s>], has_label: bool) -> Result<Content> {
         let (mode, span) = (self.mode, statement[0].span);
-        let mut encoder = std::mem::take(&mut self.encoder);
-        let encoded = encoder.encode(mode, statement, has_label, &mut Sink { assembler: self, span, end_label: b"" });
-        self.encoder = encoder;
-        encoded.map(Content::Code).map_err(|error| self.with_wider_hint(error, statement))
+        let cycles = isa::encode(mode, statement, has_label, &mut Sink { assembler: self, span, end_label: b"" })
+            .map_err(|error| self.with_wider_hint(error, statement))?;
+        let section = &self.object.module.sections[self.sections.current];
+        self.known_lines.learn(statement, &section.bytes[self.sections.statement_start as usize..]);
+        Ok(Content::Code(cycles))
     }
 
     /// The encoder knows only mnemonics, and the word may be meant for something else.
@@ -78,6 +79,11 @@ impl<'s> Assembler<'_, 's> {
 
 impl<'s> Emitter<'s> for Sink<'_, '_, 's> {
     #[inline(always)]
+    fn searches(&mut self) -> &mut Searches {
+        &mut self.assembler.searches
+    }
+
+    #[inline(always)]
     fn bytes(&mut self, bytes: &[u8]) {
         self.assembler.emit(bytes);
     }
@@ -105,6 +111,9 @@ impl<'s> Emitter<'s> for Sink<'_, '_, 's> {
     }
 
     fn constant(&mut self, tokens: &[Token<'s>]) -> Result<i64> {
+        if let &[Token { kind: Kind::Number, value: value @ 0..=0xff, .. }] = tokens {
+            return Ok(value);
+        }
         let mut cursor = Cursor::over(tokens);
         let value = self.assembler.known_value(&mut cursor)?;
         cursor.finish().map(|()| value)

@@ -6,11 +6,13 @@ pub struct MacroTable<'s, T> {
     entries: HashMap<&'s [u8], T>,
     /// Set for the fingerprint of each name that has ever been here, so that most others need no hashing.
     sieve: [bool; 256],
+    /// How often a name has been added that was not here.
+    pub additions: usize,
 }
 
 impl<T> Default for MacroTable<'_, T> {
     fn default() -> Self {
-        Self { entries: HashMap::default(), sieve: [false; 256] }
+        Self { entries: HashMap::default(), sieve: [false; 256], additions: 0 }
     }
 }
 
@@ -42,7 +44,9 @@ impl<'s, T> MacroTable<'s, T> {
 
     pub fn insert(&mut self, name: &'s [u8], entry: T) -> Option<T> {
         self.sieve[fingerprint(name)] = true;
-        self.entries.insert(name, entry)
+        let earlier = self.entries.insert(name, entry);
+        self.additions += usize::from(earlier.is_none());
+        earlier
     }
 
     pub fn remove(&mut self, name: &[u8]) -> Option<T> {

@@ -6,12 +6,13 @@ use foldhash::HashMap;
 
 use super::Assembler;
 use super::directive::{Directive, Early};
-use super::reader::{LINE_TOKENS, Source};
+use super::reader::Source;
 use super::statement::Parts;
 use crate::machines::z80::expression::is_operator;
 use crate::object::MacroNote;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span, Via, quoted};
+use crate::syntax::lexing::LINE_TOKENS;
 use crate::syntax::{CallId, Cursor, Kind, Token};
 
 /// Macros have this much room, and so have text macros.
@@ -110,14 +111,10 @@ pub fn parameter_names<'s>(mut list: Cursor<'_, 's>) -> Result<Vec<&'s [u8]>> {
 pub fn split_arguments<'t, 's>(list: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]> {
     let mut depth = 0;
     let ends_argument = |token: &Token| {
-        depth += parenthesis(token);
+        depth += token.kind.parenthesis();
         token.kind == Kind::Comma && depth <= 0
     };
     list.split(ends_argument).collect()
-}
-
-pub fn parenthesis(token: &Token) -> isize {
-    isize::from(token.kind == Kind::OpenParen) - isize::from(token.kind == Kind::CloseParen)
 }
 
 /// The argument list of a `MACRO` or `REPTI`, and what follows it. A first `(` encloses the list, unless a comma or
@@ -126,7 +123,7 @@ pub fn statement_arguments<'t, 's>(tokens: &'t [Token<'s>]) -> (&'t [Token<'s>],
     let first_below = |level| {
         let mut depth = 0;
         tokens.iter().position(|token| {
-            depth += parenthesis(token);
+            depth += token.kind.parenthesis();
             depth < level
         })
     };

@@ -12,7 +12,9 @@ mod directive;
 mod finish;
 mod float;
 mod groups;
+mod headers;
 mod instruction;
+mod known_lines;
 mod listing;
 mod macro_table;
 mod macros;
@@ -31,6 +33,8 @@ use self::conditions::Conditions;
 pub use self::counters::{Counters, assemble_in_order};
 pub use self::directive::DIRECTIVES;
 use self::groups::Group;
+use self::headers::Headers;
+use self::known_lines::KnownLines;
 use self::listing::Listing;
 pub use self::listing::ListingStyle;
 use self::macro_table::MacroTable;
@@ -41,7 +45,7 @@ use self::symbols::Symbols;
 use self::text_macros::TextMacros;
 use self::values::Values;
 use super::float::FloatFormat;
-use super::isa::{Cpu, Encoder, Mode};
+use super::isa::{Cpu, Mode, Searches};
 use super::object::Object;
 use crate::machine::Define;
 use crate::source::{ChainId, Diagnostics, FileId, Result, Sources, Span};
@@ -94,12 +98,14 @@ struct Assembler<'a, 's> {
     sources: &'s Sources,
     diagnostics: Diagnostics<'s>,
     counters: &'a mut Counters,
+    headers: &'a Headers<'s>,
     object: Object<'s>,
     mode: Mode,
     float_format: FloatFormat,
     reader: Reader<'s>,
     conditions: Conditions,
-    encoder: Encoder,
+    searches: Searches,
+    known_lines: KnownLines<'s>,
     macros: MacroTable<'s, Macro<'s>>,
     /// What their bodies weigh together.
     macros_weight: usize,
@@ -112,7 +118,13 @@ struct Assembler<'a, 's> {
     listing: Option<Listing<'s>>,
 }
 
-pub fn assemble<'s>(file: FileId, options: &Options, counters: &mut Counters, sources: &'s Sources) -> Assembled<'s> {
+fn assemble<'s>(
+    file: FileId,
+    options: &Options,
+    counters: &mut Counters,
+    headers: &Headers<'s>,
+    sources: &'s Sources,
+) -> Assembled<'s> {
     let name = sources.path(file).file_stem().unwrap_or_default().as_encoded_bytes();
     let mut object = Object::new(Cow::Borrowed(name), options.mode.cpu, options.marks_swap, options.is_traced);
     object.details.is_from_source = true;
@@ -122,12 +134,14 @@ pub fn assemble<'s>(file: FileId, options: &Options, counters: &mut Counters, so
         sources,
         diagnostics: Diagnostics::new(sources),
         counters,
+        headers,
         object,
         mode: options.mode,
         float_format: options.float_format,
         reader: Reader::new(sources, &options.include_path),
         conditions: Conditions::default(),
-        encoder: Encoder::default(),
+        searches: Searches::default(),
+        known_lines: KnownLines::default(),
         macros: MacroTable::default(),
         macros_weight: 0,
         text_macros: TextMacros::default(),
@@ -159,7 +173,8 @@ pub fn assemble_built_in<'s>(
 ) -> Object<'s> {
     let options =
         Options { marks_swap: swaps_ix_iy, mode: Mode { swaps_ix_iy, ..Mode::new(cpu) }, ..Options::new(cpu) };
-    let assembled = assemble(sources.add_text(name, source), &options, &mut Counters::default(), sources);
+    let (mut counters, headers) = Default::default();
+    let assembled = assemble(sources.add_text(name, source), &options, &mut counters, &headers, sources);
     assert!(!assembled.diagnostics.has_errors(), "{name} does not assemble for {}", cpu.name());
     assembled.object
 }
@@ -176,6 +191,7 @@ impl Assembler<'_, '_> {
     fn read_all(&mut self) {
         let mut statement = Vec::new();
         loop {
+            self.pass_known_lines();
             let outcome = match self.next_statement(&mut statement) {
                 Ok(true) => self.check_growth(statement[0].span).and_then(|()| self.statement(&mut statement)),
                 Ok(false) => return,

@@ -2,24 +2,27 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 
 use super::Assembler;
+use super::headers::Header;
+use super::known_lines::{NextLine, SHORTEST_FILE};
 use super::repeats::Repeat;
 use super::statement::name_length;
-use crate::machines::z80::lexer::{self, Lexer, literal};
+use crate::machines::z80::lexer::{self, Lexed, Lexer, literal};
 use crate::machines::z80::object::Line;
 use crate::machines::z80::paths::normalised;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, FileId, Folder, Includes, LineMark, Result, Sources, Span};
+use crate::syntax::lexing::check_length;
 use crate::syntax::{Cursor, Kind, Token};
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Current, Folder::IncludePath, Folder::Input, Folder::Includer];
 const NESTING: Limit = Limit { max: 10_000, unit: "nested macro calls, repeats and includes" };
 const HELD_TOKENS: Limit = Limit { max: 8_000_000, unit: "tokens in open expansions" };
 const EXPANSION_STEPS: Limit = Limit { max: 200_000_000, unit: "steps of expansion in a source" };
-pub const LINE_TOKENS: Limit = Limit { max: lexer::MOST_TOKENS as u64, unit: "tokens in a line" };
 
 /// What an expansion is charged beyond its tokens, for the name, chain or message that outlives it.
 pub const STEPS_TO_KEEP: usize = 32;
@@ -47,13 +50,26 @@ struct Input<'s> {
 struct File<'s> {
     lexer: Lexer<'s>,
     next: usize,
+    /// The tokens of all its lines if they are at hand, and the index of the next.
+    header: Option<(Arc<Header<'s>>, usize)>,
     /// The one that was read last.
     line: Line,
     /// Not so after `C_LINE`.
     advances: bool,
 }
 
-impl File<'_> {
+impl<'s> File<'s> {
+    #[inline(always)]
+    fn next_line(&mut self, tokens: &mut Vec<Token<'s>>) -> Lexed {
+        let Some((header, index)) = &mut self.header else { return self.lexer.line(self.next, tokens) };
+        *index += 1;
+        header.line(*index - 1, self.lexer.file, tokens)
+    }
+
+    fn may_have_known_lines(&self) -> bool {
+        self.header.is_none() && self.lexer.text.len() >= SHORTEST_FILE
+    }
+
     #[inline]
     fn count_line(&mut self) {
         self.line.number = self.line.number.wrapping_add(self.advances.into());
@@ -119,6 +135,7 @@ impl<'s> Assembler<'_, 's> {
         if self.reader.inputs.len() > self.reader.files.len() {
             self.reader.steps += STEPS_TO_REPORT;
         }
+        self.known_lines.spoil();
         self.diagnostics.push(diagnostic);
     }
 
@@ -127,8 +144,9 @@ impl<'s> Assembler<'_, 's> {
         let name = normalised(self.sources.path(file).as_os_str().as_encoded_bytes());
         let line = Line { file: self.name_file(name), number: 0 };
         let lexer = Lexer { text, file: start, has_raw_strings: self.options.has_raw_strings };
-        self.reader.files.push(File { lexer, next: 0, line, advances: true });
-        self.symbols.expect_text(text.len());
+        let header = from.and_then(|_| self.headers.include(lexer)).map(|header| (header, 0));
+        self.reader.files.push(File { lexer, next: 0, header, line, advances: true });
+        self.symbols.expect_text(text.len(), &mut self.object);
         let tokens = self.reader.buffer();
         self.push_input(Source::File, tokens, from.unwrap_or(start))
     }
@@ -164,6 +182,34 @@ impl<'s> Assembler<'_, 's> {
             self.sources.renumbered(file.lexer.file.file, file.next, LineMark { path, line: number.into(), advances });
         (file.line, file.advances) = (Line { file: name, number: number.wrapping_sub(advances.into()) }, advances);
         Ok(())
+    }
+
+    /// Takes the blank and the known lines that come next in a file.
+    #[inline(always)]
+    pub fn pass_known_lines(&mut self) {
+        self.known_lines.spoil();
+        let is_at_a_line = |input: &Input| matches!(input.source, Source::File) && input.next >= input.tokens.len();
+        let may_pass = self.reader.files.last().is_some_and(File::may_have_known_lines)
+            && self.reader.inputs.last().is_some_and(is_at_a_line)
+            && self.conditions.is_live()
+            && !(self.reader.is_exiting() || self.is_watched() || self.group.is_some());
+        let Some(file) = self.reader.files.last_mut().filter(|_| may_pass) else { return };
+        let (mut rest, macro_count) =
+            (&file.lexer.text[file.next..], self.macros.additions + self.text_macros.additions());
+        while let Some(line) = NextLine::of(rest) {
+            if !line.is_blank() {
+                let Some(bytes) = self.known_lines.look_up(&line, macro_count) else { break };
+                if !self.sections.take_room(&self.object, bytes.count.into()) {
+                    break;
+                }
+                self.object.emit_first(self.sections.current, bytes.padded, bytes.count.into());
+                self.symbols.end_statement();
+            }
+            rest = line.rest();
+            file.count_line();
+            self.reader.lines_read += 1;
+        }
+        file.next = file.lexer.text.len() - rest.len();
     }
 
     /// The same as [`Self::next_statement`], for the callers outside the main loop.
@@ -226,7 +272,7 @@ impl<'s> Assembler<'_, 's> {
         if inputs.len() == 1 {
             self.text_macros.forget_expansions();
         }
-        let lexed = file.lexer.line(file.next, statement);
+        let lexed = file.next_line(statement);
         let start = std::mem::replace(&mut file.next, lexed.next);
         *lines_read += 1;
         if lexed.is_joined || self.listing.is_some() {
@@ -240,9 +286,7 @@ impl<'s> Assembler<'_, 's> {
         if self.options.folds_case {
             self.symbols.fold_case(statement, self.sources);
         }
-        if let Some(first) = statement.get(lexer::MOST_TOKENS) {
-            LINE_TOKENS.check(statement.len() as u64, first.span)?;
-        }
+        check_length(statement)?;
         if lexed.may_divide
             && statement_length(statement) < statement.len()
             && let Some(input) = inputs.last_mut()

@@ -6,6 +6,7 @@ use super::macros::{split_arguments, statement_arguments};
 use super::reader::{STEPS_TO_KEEP, Source};
 use super::text_macros::{TextMacros, pasted_spelling};
 use crate::source::{Diagnostic, Result, Span};
+use crate::syntax::lexing::LINE_TOKENS;
 use crate::syntax::{Cursor, Kind, Token};
 
 /// What a repeat is charged for itself, and for each token that waits for its pass.
@@ -90,7 +91,7 @@ impl<'s> Assembler<'_, 's> {
         let token = token.ok_or_else(|| operands.expected("a string, a number or a name"))?;
         operands.finish()?;
         let bytes = if token.kind == Kind::String { self.string_bytes(token) } else { pasted_spelling(token) };
-        super::reader::LINE_TOKENS.check(bytes.len() as u64, token.span)?;
+        LINE_TOKENS.check(bytes.len() as u64, token.span)?;
         self.reader.spend(STEPS_TO_KEEP * bytes.len(), token.span)?;
         Ok(bytes.into_iter().map(|byte| vec![Token::new(Kind::Number, b"", token.span, (byte as i8).into())]).collect())
     }

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::Assembler;
 use super::reader::STEPS_TO_KEEP;
 use crate::machines::z80::isa::Cpu;
-use crate::machines::z80::object::{Origin, UNNAMED, common_alignment, location};
+use crate::machines::z80::object::{Object, Origin, UNNAMED, common_alignment, location};
 use crate::machines::z80::{section_limit, section_overflow, warnings};
 use crate::object::{Content, SectionId};
 use crate::source::limits::Limit;
@@ -48,6 +48,15 @@ impl Sections<'_> {
             total_size: 0,
         }
     }
+
+    /// Accounts for more bytes in the current section, if they pass no limit.
+    #[inline(always)]
+    pub fn take_room(&mut self, object: &Object, size: u32) -> bool {
+        let total_size = self.total_size + u64::from(size);
+        let has_room = object.size_of(self.current) + size <= self.limit && MODULE_SIZE.allows(total_size);
+        self.total_size = if has_room { total_size } else { self.total_size };
+        has_room
+    }
 }
 
 impl<'s> Assembler<'_, 's> {
@@ -72,14 +81,23 @@ impl<'s> Assembler<'_, 's> {
         self.sections.statement_start = self.offset();
     }
 
+    /// Whether each statement's bytes are noted.
+    #[inline(always)]
+    pub fn is_watched(&self) -> bool {
+        self.listing.is_some() || self.options.is_traced
+    }
+
     /// Accounts for the bytes of a statement.
     #[inline(always)]
     pub fn end_statement(&mut self, statement: &[Token], content: Content) -> Result<()> {
         let (start, end) = (self.sections.statement_start, self.offset());
         self.sections.total_size += u64::from(end - start);
-        let has_room = end <= self.sections.limit && self.sections.total_size <= MODULE_SIZE.max;
-        let is_watched = self.listing.is_some() || self.options.is_traced;
-        if end == start || (has_room && !is_watched) { Ok(()) } else { self.review_statement(statement, content) }
+        let has_room = end <= self.sections.limit && MODULE_SIZE.allows(self.sections.total_size);
+        if end == start || (has_room && !self.is_watched()) {
+            Ok(())
+        } else {
+            self.review_statement(statement, content)
+        }
     }
 
     fn review_statement(&mut self, statement: &[Token], content: Content) -> Result<()> {
@@ -190,7 +208,8 @@ impl<'s> Assembler<'_, 's> {
             self.undefine(old.as_bytes());
             self.predefine_constant(new.as_bytes(), 1);
         }
-        (self.mode.cpu, self.object.details.cpu, self.encoder) = (new, new, Default::default());
+        (self.mode.cpu, self.object.details.cpu) = (new, new);
+        (self.searches, self.known_lines) = Default::default();
         self.sections.limit = self.sections.limit.max(section_limit(new));
         Ok(())
     }

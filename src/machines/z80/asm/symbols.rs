@@ -5,12 +5,13 @@ use index_vec::IndexVec;
 
 use super::Assembler;
 use crate::machines::z80::expression::ValueKind;
-use crate::machines::z80::object::{Facts, Line, Target, UNNAMED, location};
+use crate::machines::z80::object::{Facts, Line, Object, Target, UNNAMED, location};
+use crate::machines::z80::symbol_table::SymbolTable;
 use crate::machines::z80::{DEBUG_RECORD, isa};
-use crate::object::{Node, SymbolId, Value};
+use crate::object::{Module, Node, SymbolId, Value};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, FileId, Result, Sources, Span, quoted};
-use crate::syntax::{Cursor, Kind, Token};
+use crate::syntax::{Cursor, Keyword, Kind, Token, expected_names};
 
 const SYMBOLS: Limit = Limit { max: 4_000_000, unit: "symbols in a source" };
 
@@ -48,7 +49,7 @@ pub struct Ambiguity<'s> {
 
 #[derive(Default)]
 pub struct Symbols<'s> {
-    pub table: HashMap<&'s [u8], SymbolId>,
+    pub table: SymbolTable,
     pub states: IndexVec<SymbolId, State>,
     pub ambiguities: Vec<Ambiguity<'s>>,
     /// The label that `@` names belong to.
@@ -59,15 +60,19 @@ pub struct Symbols<'s> {
     text_constants: HashSet<&'s [u8]>,
     upper_case: HashMap<&'s [u8], &'s [u8]>,
     full_name: Vec<u8>,
+    /// Of the files so far.
+    text_length: usize,
     /// The place of the names that the command line defines.
     predefined: Option<Span>,
 }
 
 impl<'s> Symbols<'s> {
-    /// Makes room for a file's names at once, in place of growing the table again and again.
-    pub fn expect_text(&mut self, length: usize) {
-        const TEXT_FOR_EACH_NAME: usize = 128;
-        self.table.reserve((length / TEXT_FOR_EACH_NAME).clamp(64, 1 << 17).saturating_sub(self.table.len()));
+    /// Makes room for the names of another file.
+    pub fn expect_text(&mut self, length: usize, object: &mut Object) {
+        self.text_length += length;
+        let count = expected_names(self.text_length);
+        self.table.expect(count, object);
+        self.states.reserve(count.saturating_sub(self.states.len()));
     }
 
     #[inline]
@@ -90,16 +95,16 @@ impl<'s> Symbols<'s> {
     }
 
     /// The symbol of `local` under `owner`, if there is one. Either way `full_name` then holds its name.
-    fn find_local(&mut self, owner: &[u8], local: &[u8]) -> Option<SymbolId> {
+    fn find_local(&mut self, owner: &[u8], local: &[u8], module: &Module) -> Option<SymbolId> {
         self.full_name.clear();
         self.full_name.extend_from_slice(owner);
         self.full_name.extend_from_slice(local);
-        self.table.get(self.full_name.as_slice()).copied()
+        self.table.get(&self.full_name, module)
     }
 
     /// What a name means, with no new symbol made and no mention counted.
-    pub fn find(&mut self, name: &[u8]) -> Option<SymbolId> {
-        if name[0] == b'@' { self.find_local(self.owner?, name) } else { self.table.get(name).copied() }
+    pub fn find(&mut self, name: &[u8], module: &Module) -> Option<SymbolId> {
+        if name[0] == b'@' { self.find_local(self.owner?, name, module) } else { self.table.get(name, module) }
     }
 }
 
@@ -125,30 +130,26 @@ impl<'s> Assembler<'_, 's> {
 
     #[inline]
     fn intern(&mut self, name: &'s [u8], span: Span) -> SymbolId {
-        *self.symbols.table.entry(name).or_insert_with(|| {
+        self.symbols.table.intern(name, span, &mut self.object, || {
             self.symbols.states.push(State::default());
-            self.object.details.facts.push(Facts {
-                section: self.sections.current,
-                line: self.reader.line(),
-                is_stored: false,
-            });
-            self.object.module.add_symbol(name, Value::Undefined, span)
+            Facts { section: self.sections.current, line: self.reader.line(), is_stored: false }
         })
     }
 
     /// The same for a name that may start with `@`.
-    #[inline]
+    #[inline(always)]
     fn intern_in_scope(&mut self, name: &Token<'s>) -> Result<SymbolId> {
         SYMBOLS.check(self.symbols.states.len() as u64, name.span)?;
-        if name.text[0] != b'@' {
-            return Ok(self.intern(name.text, name.span));
-        }
+        if name.text[0] == b'@' { self.intern_local(name) } else { Ok(self.intern(name.text, name.span)) }
+    }
+
+    fn intern_local(&mut self, name: &Token<'s>) -> Result<SymbolId> {
         let no_owner = || {
             let error =
                 Diagnostic::error(name.span, format!("{} has no label before it to belong to", quoted(name.text)));
             error.help("`SECTION`, `PHASE` and `DEPHASE` each end a label's scope")
         };
-        match self.symbols.find_local(self.symbols.owner.ok_or_else(no_owner)?, name.text) {
+        match self.symbols.find_local(self.symbols.owner.ok_or_else(no_owner)?, name.text, &self.object.module) {
             Some(symbol) => Ok(symbol),
             None => {
                 self.reader.spend(self.symbols.full_name.len(), name.span)?;
@@ -158,10 +159,10 @@ impl<'s> Assembler<'_, 's> {
     }
 
     /// A use in an expression.
-    #[inline]
+    #[inline(always)]
     pub fn mention(&mut self, name: &Token<'s>) -> Result<SymbolId> {
         self.usable_name(name)?;
-        let symbol = match self.of_previous_owner(name) {
+        let symbol = match (name.text[0] == b'@').then(|| self.of_previous_owner(name)).flatten() {
             Some(symbol) => symbol,
             None => self.intern_in_scope(name)?,
         };
@@ -170,10 +171,8 @@ impl<'s> Assembler<'_, 's> {
         Ok(symbol)
     }
 
-    #[inline]
     fn of_previous_owner(&mut self, name: &Token<'s>) -> Option<SymbolId> {
-        let previous_owner = self.symbols.previous_owner.filter(|_| name.text[0] == b'@')?;
-        let previous = self.symbols.find_local(previous_owner, name.text)?;
+        let previous = self.symbols.find_local(self.symbols.previous_owner?, name.text, &self.object.module)?;
         if !self.object.module.symbols[previous].is_defined_here() {
             return None;
         }
@@ -183,8 +182,12 @@ impl<'s> Assembler<'_, 's> {
         Some(previous)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn usable_name(&self, name: &Token) -> Result<()> {
+        if name.keyword() == Keyword::NONE { Ok(()) } else { self.usable_word(name) }
+    }
+
+    fn usable_word(&self, name: &Token) -> Result<()> {
         if isa::is_reserved(name.keyword(), self.mode.cpu)
             || ["asmpc", "adl", "c_line"].iter().any(|word| name.is_word(word))
         {
@@ -199,7 +202,7 @@ impl<'s> Assembler<'_, 's> {
 
     /// For `IFDEF`.
     pub fn is_symbol_defined(&mut self, name: &Token<'s>) -> bool {
-        let Some(&symbol) = self.symbols.table.get(name.text) else { return false };
+        let Some(symbol) = self.symbols.table.get(name.text, &self.object.module) else { return false };
         self.object.module.note_use(symbol, name.span);
         let state = &mut self.symbols.states[symbol];
         state.is_mentioned = true;
@@ -226,7 +229,7 @@ impl<'s> Assembler<'_, 's> {
     }
 
     /// Gives the symbol, unless this definition is one that is ignored.
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, mut id: SymbolId, span: Span, value: Value) -> Result<Option<SymbolId>> {
         let (state, symbol) = (self.symbols.states[id], &self.object.module.symbols[id]);
         if state.may_be_defined_again {
@@ -254,7 +257,7 @@ impl<'s> Assembler<'_, 's> {
 
     #[inline]
     pub fn define_label(&mut self, name: &Token<'s>) -> Result<()> {
-        match name.text.iter().position(|&byte| byte == b'@') {
+        match memchr::memchr(b'@', name.text) {
             None => self.symbols.previous_owner = self.symbols.owner.replace(name.text),
             Some(0) => {}
             Some(_) => {
@@ -360,8 +363,13 @@ impl<'s> Assembler<'_, 's> {
         self.define_constant(name, Value::Constant(1)).map(|_| ())
     }
 
+    pub fn defined_symbol(&self, name: &[u8]) -> Option<SymbolId> {
+        let module = &self.object.module;
+        self.symbols.table.get(name, module).filter(|&symbol| module.symbols[symbol].is_defined_here())
+    }
+
     pub fn undefine(&mut self, name: &[u8]) {
-        match self.symbols.table.get(name).copied().filter(|&it| self.object.module.symbols[it].is_defined_here()) {
+        match self.defined_symbol(name) {
             Some(symbol) if self.symbols.states[symbol].scope != Scope::Local => {
                 self.symbols.states[symbol].may_be_defined_again = true
             }
@@ -371,7 +379,7 @@ impl<'s> Assembler<'_, 's> {
     }
 
     fn retire(&mut self, name: &[u8]) {
-        if let Some(symbol) = self.symbols.table.remove(name) {
+        if let Some(symbol) = self.symbols.table.remove(name, &self.object.module) {
             self.symbols.states[symbol] = State { is_retired: true, ..State::default() };
         }
     }

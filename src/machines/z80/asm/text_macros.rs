@@ -10,13 +10,14 @@ use foldhash::HashMap;
 
 use super::Assembler;
 use super::macro_table::MacroTable;
-use super::macros::{Body, KEPT_TOKENS, parameter_names, parenthesis, split_arguments};
-use super::reader::{LINE_TOKENS, STEPS_TO_KEEP, Source};
+use super::macros::{Body, KEPT_TOKENS, parameter_names, split_arguments};
+use super::reader::{STEPS_TO_KEEP, Source};
 use super::statement::name_length;
 use crate::machines::z80::expression::{ends_value, store_number};
 use crate::machines::z80::lexer::{Lexer, literal};
 use crate::object::MacroNote;
 use crate::source::{Diagnostic, Result, Span, Via, quoted};
+use crate::syntax::lexing::LINE_TOKENS;
 use crate::syntax::{CallId, Cursor, Kind, Token, closing_bracket, span_of};
 
 /// A `DEFL` text longer than this has its constant parts added up.
@@ -46,6 +47,10 @@ pub struct TextMacros<'s> {
 impl<'s> TextMacros<'s> {
     pub fn contains(&self, name: &[u8]) -> bool {
         self.table.contains(name)
+    }
+
+    pub fn additions(&self) -> usize {
+        self.table.additions
     }
 
     pub fn has_parameters(&self, name: &[u8]) -> bool {
@@ -258,6 +263,7 @@ impl<'s> Assembler<'_, 's> {
 
     /// Replaces every text macro, and then joins what `##` stands between.
     pub fn expand(&mut self, tokens: &mut Vec<Token<'s>>) -> Result<()> {
+        self.known_lines.spoil();
         let mut unread = self.reader.buffer();
         let first = tokens.iter().position(|token| self.text_macros.is_due(token)).unwrap_or(tokens.len());
         unread.extend(tokens.drain(first..).rev());
@@ -344,7 +350,7 @@ fn take_argument_list<'s>(unread: &mut Vec<Token<'s>>) -> Vec<Token<'s>> {
     let is_enclosed = unread.pop_if(|open| open.kind == Kind::OpenParen).is_some();
     let mut depth = 0;
     let length = unread.iter().rev().position(|token| {
-        depth += parenthesis(token);
+        depth += token.kind.parenthesis();
         depth < 0 || token.kind == Kind::Backslash
     });
     let list = unread.drain(unread.len() - length.unwrap_or(unread.len())..).rev().collect();

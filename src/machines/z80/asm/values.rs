@@ -60,36 +60,40 @@ pub struct Reading {
 }
 
 impl Reading {
-    #[inline]
+    #[inline(always)]
     pub fn of(nodes: &[Node], section: SectionId, object: &Object, calculator: &mut Calculator) -> Self {
-        let (mut unknown, mut has_address, mut is_in_section) = (None, false, true);
-        let mut term = |node| {
-            let value = match node {
-                Node::Symbol(symbol) => {
-                    is_in_section &= object.details.facts[symbol].section == section;
-                    let value = object.module.symbols[symbol].value;
-                    unknown = unknown.or((!matches!(value, Value::Constant(_) | Value::At(_))).then_some(symbol));
-                    value
-                }
-                Node::Here(at) => Value::At(at),
-                _ => unreachable!("only names and `$` are looked up"),
-            };
-            has_address |= value.location().is_some();
-            match value {
-                Value::Constant(value) => Term::Constant(value),
-                Value::At(at) => Term::Address(at.offset.into(), section_of(at).index()),
-                _ => Term::Constant(0),
-            }
-        };
-        let (value, kind) = match *nodes {
-            [Node::Number(value)] => (Ok(value), ValueKind::Constant),
-            [name] => match term(name) {
+        let mut reading =
+            Self { value: Ok(0), kind: ValueKind::Constant, unknown: None, has_address: false, is_in_section: true };
+        (reading.value, reading.kind) = match *nodes {
+            [only] => match reading.term(only, section, object) {
                 Term::Constant(value) => (Ok(value), ValueKind::Constant),
                 Term::Address(value, _) | Term::Mixed(value) => (Ok(value), ValueKind::Address),
             },
-            _ => calculator.run(nodes, term),
+            _ => calculator.run(nodes, |node| reading.term(node, section, object)),
         };
-        Self { value, kind, unknown, has_address, is_in_section }
+        reading
+    }
+
+    #[inline(always)]
+    fn term(&mut self, node: Node, section: SectionId, object: &Object) -> Term {
+        let at = match node {
+            Node::Number(value) => return Term::Constant(value),
+            Node::Here(at) => at,
+            Node::Symbol(symbol) => {
+                self.is_in_section &= object.details.facts[symbol].section == section;
+                match object.module.symbols[symbol].value {
+                    Value::Constant(value) => return Term::Constant(value),
+                    Value::At(at) => at,
+                    _ => {
+                        self.unknown.get_or_insert(symbol);
+                        return Term::Constant(0);
+                    }
+                }
+            }
+            _ => unreachable!("an operator is no term"),
+        };
+        self.has_address = true;
+        Term::Address(at.offset.into(), section_of(at).index())
     }
 
     #[inline]
@@ -100,16 +104,26 @@ impl Reading {
 
 impl<'s> Assembler<'_, 's> {
     /// Reads the longest expression at the cursor into [`Values::nodes`], and gives its tokens.
-    #[inline]
+    #[inline(always)]
     pub fn parse<'t>(&mut self, cursor: &mut Cursor<'t, 's>) -> Result<&'t [Token<'s>]> {
-        let (start, mut parser) = (*cursor, std::mem::take(&mut self.values.parser));
+        let start = *cursor;
+        self.known_lines.spoil();
         self.values.names.clear();
-        let parsed = parser.parse(&GRAMMAR, cursor, |token| self.term(token)).map(|_| cursor.since(start));
+        match cursor.eat_lone_term() {
+            Some(token) => self.term(token).map(|term| self.values.parser.hold(term))?,
+            None => self.parse_operators(cursor)?,
+        }
+        Ok(cursor.since(start))
+    }
+
+    fn parse_operators(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<()> {
+        let mut parser = std::mem::take(&mut self.values.parser);
+        let parsed = parser.parse(&GRAMMAR, cursor, |token| self.term(token)).map(|_| ());
         self.values.parser = parser;
         parsed
     }
 
-    #[inline]
+    #[inline(always)]
     fn term(&mut self, token: &Token<'s>) -> Result<Node> {
         match token.kind {
             Kind::Number | Kind::Character => Ok(Node::Number(self.literal(token))),
@@ -139,7 +153,7 @@ impl<'s> Assembler<'_, 's> {
     }
 
     /// The last expression.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self) -> Reading {
         Reading::of(self.values.parser.nodes(), self.sections.current, &self.object, &mut self.values.calculator)
     }
@@ -207,7 +221,10 @@ impl<'s> Assembler<'_, 's> {
         let term = |token: &Token<'s>| match token.kind {
             Kind::Name if !token.is_word("asmpc") => {
                 self.usable_name(token)?;
-                self.symbols.find(token.text).map(Node::Symbol).ok_or_else(Diagnostic::already_reported)
+                self.symbols
+                    .find(token.text, &self.object.module)
+                    .map(Node::Symbol)
+                    .ok_or_else(Diagnostic::already_reported)
             }
             _ => self.term(token),
         };
@@ -230,13 +247,16 @@ impl<'s> Assembler<'_, 's> {
     /// Adds a field that holds the expression at the cursor.
     #[inline(always)]
     pub fn field_at(&mut self, class: Class, cursor: &mut Cursor<'_, 's>) -> Result<()> {
+        let mut after = *cursor;
+        let is_negative = after.eat(Kind::Plus).is_none() && after.eat(Kind::Minus).is_some();
         // A number that fits needs no parser.
-        if let [number] | [number, Token { kind: Kind::Comma, .. }, ..] = cursor.rest()
-            && number.kind == Kind::Number
-            && let (Class::U8, 0..=0xff) | (Class::U16, 0..=0xffff) = (class, number.value)
+        if let Some(&Token { kind: Kind::Number, value, .. }) = after.eat_lone_term()
+            && let (Class::U8, 0..=0xff, false) | (Class::U16, 0..=0xffff, false) | (Class::S8, 0..=0x7f, _) =
+                (class, value, is_negative)
         {
-            self.emit(&(number.value as u16).to_le_bytes()[..if class == Class::U8 { 1 } else { 2 }]);
-            cursor.advance();
+            let bytes = (if is_negative { -value } else { value } as u32).to_le_bytes();
+            self.object.emit_first(self.sections.current, bytes, class.size());
+            *cursor = after;
             return Ok(());
         }
         self.computed_field_at(class, cursor)
@@ -254,7 +274,7 @@ impl<'s> Assembler<'_, 's> {
             let expr = self.object.module.exprs.add(self.values.parser.nodes());
             self.add_record(Target::Field(class), expr, tokens)?;
         }
-        self.emit(&bytes[..field.size]);
+        self.object.emit_first(self.sections.current, bytes, field.size);
         Ok(())
     }
 
@@ -279,7 +299,7 @@ impl<'s> Assembler<'_, 's> {
     }
 
     /// `tokens` are those of the last expression. A field's bytes come next.
-    #[inline]
+    #[inline(always)]
     pub fn add_record(&mut self, target: Target, expr: Expr, tokens: &[Token<'s>]) -> Result<&mut Record> {
         let (span, patch, start) = (span_of(tokens), self.offset(), self.sections.statement_start);
         let phased = self.phased_address(start);

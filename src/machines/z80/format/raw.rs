@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::{LOCAL, NONE, OBJECT_SIGNATURE, PUBLIC};
 use crate::source::quoted;
+use crate::syntax::block::length_before;
 
 /// What is wrong with a file.
 pub type Checked<T> = Result<T, String>;
@@ -70,12 +71,19 @@ impl<'s> Strings<'s> {
         })
     }
 
+    pub fn len(&self) -> usize {
+        self.offsets.len()
+    }
+
     #[inline]
     pub fn get(&self, index: i32) -> Checked<&'s [u8]> {
         let offset =
             self.offsets.get(index as usize).ok_or_else(|| format!("the string {index} is outside the table"))?;
         let rest = self.text.get(u32::from_le_bytes(*offset) as usize..).unwrap_or_default();
-        let length = memchr::memchr(0, rest).ok_or_else(|| format!("the string {index} runs past the table's end"))?;
+        let length = length_before(rest, &[0]);
+        if length == rest.len() {
+            return Err(format!("the string {index} runs past the table's end"));
+        }
         let left = self.allowance.get().checked_sub(length).ok_or("its records name far more text than it holds")?;
         self.allowance.set(left);
         Ok(&rest[..length])

@@ -9,11 +9,15 @@ use super::raw::{Checked, RawObject, RawRecord, RawSection, RawSymbol};
 use super::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, NONE, ORIGIN_SPLIT};
 use crate::machines::z80::expression::GRAMMAR;
 use crate::machines::z80::isa::{Class, Cpu};
-use crate::machines::z80::lexer::{Lexer, literal};
+use crate::machines::z80::lexer::{Lexer, is_name, literal};
 use crate::machines::z80::object::{Facts, Line, Object, Origin, Record, Target, UNNAMED, location};
+use crate::machines::z80::symbol_table::SymbolTable;
 use crate::object::{Expr, Location, Node, SectionId, SymbolId, Value, Visibility};
 use crate::source::{Diagnostic, Result, Sources, Span, quoted};
 use crate::syntax::{Cursor, ExprParser, Kind, Token};
+
+/// Its index in the object, and a place in it.
+type NamedFile = (u32, Span);
 
 struct Reader<'a, 's> {
     raw: &'a RawObject<'s>,
@@ -22,9 +26,9 @@ struct Reader<'a, 's> {
     /// The file itself, for what has no line.
     whole: Span,
     sections: HashMap<&'s [u8], SectionId>,
-    symbols: HashMap<&'s [u8], SymbolId>,
-    /// By the index of its name.
-    files: HashMap<i32, (u32, Span)>,
+    symbols: SymbolTable,
+    /// For each string that has been met as a section's name, or as a file's.
+    meanings: Vec<(Option<SectionId>, Option<NamedFile>)>,
     tokens: Vec<Token<'s>>,
     parser: ExprParser,
 }
@@ -48,8 +52,12 @@ impl<'a, 's> Reader<'a, 's> {
         let (mut object, whole) =
             (Object::new(raw.module_name()?.into(), cpu, raw.swaps_ix_iy, false), sources.stored_place(path, 0));
         let sections = HashMap::from_iter([(&b""[..], object.add_section(b"", whole))]);
-        let (symbols, files, parser) = Default::default();
-        Ok(Self { raw, sources, object, whole, sections, symbols, files, tokens: Vec::new(), parser })
+        // A link keeps thousands of objects, so each takes no more room than it needs.
+        let (mut symbols, parser) = (SymbolTable::default(), ExprParser::default());
+        symbols.expect(raw.symbols().count() + raw.externs().count(), &mut object);
+        object.details.records.reserve_exact(raw.records().count());
+        let meanings = vec![(None, None); raw.strings.len()];
+        Ok(Self { raw, sources, object, whole, sections, symbols, meanings, tokens: Vec::new(), parser })
     }
 
     fn read(mut self) -> Checked<Object<'s>> {
@@ -67,25 +75,30 @@ impl<'a, 's> Reader<'a, 's> {
         }
     }
 
-    fn section(&mut self, name: i32) -> Checked<SectionId> {
-        let name = self.raw.strings.get(name)?;
-        Ok(*self.sections.entry(name).or_insert_with(|| self.object.add_section(name, self.whole)))
+    fn section(&mut self, string: i32) -> Checked<SectionId> {
+        if let Some(&(Some(section), _)) = self.meanings.get(string as usize) {
+            return Ok(section);
+        }
+        let name = self.raw.strings.get(string)?;
+        let section = *self.sections.entry(name).or_insert_with(|| self.object.add_section(name, self.whole));
+        Ok(*self.meanings[string as usize].0.insert(section))
     }
 
     fn intern(&mut self, name: &'s [u8]) -> SymbolId {
-        *self.symbols.entry(name).or_insert_with(|| {
-            self.object.details.facts.push(Facts { section: UNNAMED, line: Line::default(), is_stored: false });
-            self.object.module.add_symbol(name, Value::Undefined, self.whole)
-        })
+        let facts = || Facts { section: UNNAMED, line: Line::default(), is_stored: false };
+        self.symbols.intern(name, self.whole, &mut self.object, facts)
     }
 
-    fn place(&mut self, name: i32, number: i32) -> Checked<(Line, Span)> {
-        if !self.files.contains_key(&name) {
-            let (text, files) = (self.raw.strings.get(name)?, &mut self.object.details.files);
-            self.files.insert(name, (files.len() as u32, self.sources.stored_place(text.to_path_lossy(), 0)));
-            files.push(text.into());
-        }
-        let (file, span) = self.files[&name];
+    fn place(&mut self, string: i32, number: i32) -> Checked<(Line, Span)> {
+        let (file, span) = match self.meanings.get(string as usize) {
+            Some(&(_, Some(known))) => known,
+            _ => {
+                let (name, files) = (self.raw.strings.get(string)?, &mut self.object.details.files);
+                let new = (files.len() as u32, self.sources.stored_place(name.to_path_lossy(), 0));
+                files.push(name.into());
+                *self.meanings[string as usize].1.insert(new)
+            }
+        };
         Ok((Line { file, number }, span.on_line(number)))
     }
 
@@ -146,6 +159,14 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     fn parse(&mut self, text: &'s [u8], here: Location, span: Span) -> Option<Expr> {
+        // Most are a name that the object has listed.
+        if let Some(symbol) = self
+            .symbols
+            .get(text, &self.object.module)
+            .filter(|_| is_name(text) && !text.eq_ignore_ascii_case(b"asmpc"))
+        {
+            return Some(self.object.module.exprs.add(&[Node::Symbol(symbol)]));
+        }
         let (mut tokens, mut parser) = (std::mem::take(&mut self.tokens), std::mem::take(&mut self.parser));
         tokens.clear();
         let is_one_line = Lexer::tokens_of(text, span, &mut tokens);

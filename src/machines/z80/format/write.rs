@@ -1,40 +1,65 @@
 //! An object as the bytes that z88dk's z80asm writes.
 
-use foldhash::HashMap;
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use index_vec::IndexVec;
 
 use super::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, LOCAL, NONE, OBJECT_SIGNATURE, ORIGIN_SPLIT, PUBLIC};
 use crate::machines::z80::object::{Line, Object, Origin, Target};
+use crate::machines::z80::order;
 use crate::machines::z80::section_table::SectionTable;
 use crate::object::{SectionId, Value, Visibility};
 
 /// A file that is being written, with its strings numbered as they are first met.
-pub struct Writer<'a> {
+pub struct Writer {
     pub bytes: Vec<u8>,
-    numbers: HashMap<&'a [u8], i32>,
-    strings: Vec<&'a [u8]>,
+    /// The strings, each with a zero after it.
+    text: Vec<u8>,
+    /// Where each starts, and where the next will.
+    starts: Vec<u32>,
+    numbers: HashTable<u32>,
+    hasher: RandomState,
 }
 
-impl<'a> Writer<'a> {
+impl Writer {
     /// `header_words` are left zero, to be set later.
     pub fn new(signature: &[u8], header_words: usize, expected_strings: usize) -> Self {
-        let numbers = HashMap::with_capacity_and_hasher(expected_strings, Default::default());
-        let mut writer = Self { bytes: [signature, &vec![0; 4 * header_words]].concat(), numbers, strings: Vec::new() };
+        const BYTES_IN_A_STRING: usize = 16;
+        let mut writer = Self {
+            bytes: Vec::with_capacity(5 * BYTES_IN_A_STRING * expected_strings),
+            text: Vec::with_capacity(BYTES_IN_A_STRING * expected_strings),
+            starts: Vec::with_capacity(expected_strings + 1),
+            numbers: HashTable::with_capacity(expected_strings),
+            hasher: RandomState::default(),
+        };
+        writer.bytes.extend_from_slice(signature);
+        writer.bytes.resize(signature.len() + 4 * header_words, 0);
+        writer.starts.push(0);
         writer.string(b"");
         writer
     }
 
-    #[inline]
-    pub fn string(&mut self, text: &'a [u8]) -> i32 {
-        *self.numbers.entry(text).or_insert_with(|| {
-            self.strings.push(text);
-            self.strings.len() as i32 - 1
-        })
+    pub fn string(&mut self, string: &[u8]) -> i32 {
+        let Self { text, starts, numbers, hasher, .. } = self;
+        let numbered =
+            |&number: &u32| &text[starts[number as usize] as usize..starts[number as usize + 1] as usize - 1];
+        let next = starts.len() as u32 - 1;
+        let entry =
+            numbers.entry(hasher.hash_one(string), |it| numbered(it) == string, |it| hasher.hash_one(numbered(it)));
+        let number = *entry.or_insert(next).get();
+        if number == next {
+            text.extend_from_slice(string);
+            text.push(0);
+            starts.push(text.len() as u32);
+        }
+        number as i32
     }
 
     /// The same for a string that is mostly the one before in its column, which `last` remembers.
     #[inline]
-    fn repeated_string(&mut self, text: &'a [u8], last: &mut (&'a [u8], i32)) -> i32 {
+    fn repeated_string<'a>(&mut self, text: &'a [u8], last: &mut (&'a [u8], i32)) -> i32 {
         if !std::ptr::eq(text, last.0) {
             *last = (text, self.string(text));
         }
@@ -56,12 +81,13 @@ impl<'a> Writer<'a> {
     }
 
     /// A list that ends with a zero word, or is absent if it is empty.
-    fn list<T>(&mut self, header_word: usize, items: Vec<T>, mut write: impl FnMut(&mut Self, T)) {
-        if items.is_empty() {
+    fn list<T>(&mut self, header_word: usize, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
+        let mut items = items.into_iter().peekable();
+        if items.peek().is_none() {
             return self.set_header_word(header_word, NONE);
         }
         self.start_part(header_word);
-        items.into_iter().for_each(|item| write(self, item));
+        items.for_each(|item| write(self, item));
         self.words([0]);
     }
 
@@ -72,20 +98,11 @@ impl<'a> Writer<'a> {
     /// Ends the file with the string table.
     pub fn finish(mut self, header_word: usize) -> Vec<u8> {
         self.start_part(header_word);
-        let strings = std::mem::take(&mut self.strings);
-        let size = strings.iter().map(|text| text.len() + 1).sum::<usize>().next_multiple_of(4);
-        self.words([strings.len() as i32, size as i32]);
-        let mut offset = 0;
-        for text in &strings {
-            self.words([offset]);
-            offset += text.len() as i32 + 1;
-        }
-        let end = self.bytes.len() + size;
-        for text in strings {
-            self.bytes.extend_from_slice(text);
-            self.bytes.push(0);
-        }
-        self.bytes.resize(end, 0);
+        self.starts.pop();
+        self.text.resize(self.text.len().next_multiple_of(4), 0);
+        self.words([self.starts.len() as i32, self.text.len() as i32]);
+        self.bytes.extend(self.starts.iter().flat_map(|start| start.to_le_bytes()));
+        self.bytes.extend_from_slice(&self.text);
         self.bytes
     }
 }
@@ -99,14 +116,15 @@ pub fn write_object(object: &Object, table: &SectionTable) -> Vec<u8> {
         (|line: Line| &*details.files[line.file as usize], |section: SectionId| module.sections[section].name);
     let stored = || module.symbols.iter().zip(&details.facts).filter(|(_, facts)| facts.is_stored);
 
-    let mut out = Writer::new(OBJECT_SIGNATURE, 8, details.records.len() / 2 + stored().count());
+    let mut out =
+        Writer::new(OBJECT_SIGNATURE, 8, details.records.len() / 2 + stored().count() + table.headers().len() + 4);
     out.set_header_word(0, details.cpu.number());
     out.set_header_word(1, details.swaps_ix_iy.into());
 
     let [mut last_file, mut last_section] = [(&b""[..], 0); 2];
-    let mut records = Vec::from_iter(&details.records);
-    records.sort_by_key(|record| ranks[record.section]);
-    out.list(3, records, |out, record| {
+    let mut runs = Vec::from_iter(details.records.chunk_by(|first, second| first.section == second.section));
+    runs.sort_by_key(|run| ranks[run[0].section]);
+    out.list(3, runs.into_iter().flatten(), |out, record| {
         let (range, target) = match record.target {
             Target::Field(class) => (class as i32, &b""[..]),
             Target::Symbol(symbol) => (ASSIGNMENT, module.symbols[symbol].name),
@@ -121,11 +139,12 @@ pub fn write_object(object: &Object, table: &SectionTable) -> Vec<u8> {
         out.words([range, file, record.line.number, section, statement, patch, size, target, text]);
     });
 
-    let mut symbols = Vec::from_iter(stored().filter(|(symbol, _)| symbol.is_defined_here()));
-    symbols.sort_unstable_by_key(|(symbol, facts)| {
-        (ranks[facts.section], symbol.visibility == Visibility::Public, symbol.name)
+    let symbols = Vec::from_iter(stored().filter(|(symbol, _)| symbol.is_defined_here()));
+    let order = order::by_name(symbols.len(), |index| {
+        let (symbol, facts) = symbols[index];
+        (2 * ranks[facts.section] as u32 + u32::from(symbol.visibility == Visibility::Public), symbol.name)
     });
-    out.list(4, symbols, |out, (symbol, facts)| {
+    out.list(4, order.map(|index| symbols[index]), |out, (symbol, facts)| {
         let (kind, value) = match symbol.value {
             Value::Constant(value) => (CONSTANT, value as i32),
             Value::At(location) => (ADDRESS, location.offset as i32),

@@ -1,5 +1,6 @@
 //! Where an encoded instruction goes. The encoder reads no expressions: it hands over their tokens.
 
+use super::encode::Searches;
 use crate::source::{Diagnostic, Result, Warning};
 use crate::syntax::Token;
 
@@ -63,6 +64,9 @@ pub enum Operand<'t, 's> {
 
 /// Takes the pieces of one statement, in order. Nothing is emitted for a statement that is refused.
 pub trait Emitter<'s> {
+    /// Those of the statements before, in the same mode.
+    fn searches(&mut self) -> &mut Searches;
+
     fn bytes(&mut self, bytes: &[u8]);
 
     /// Adds `class.size()` bytes, which hold the operand.

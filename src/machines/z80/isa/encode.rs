@@ -1,7 +1,5 @@
 //! Encoding a statement, and handing the result to an [`Emitter`].
 
-use std::collections::hash_map::Entry;
-
 use foldhash::HashMap;
 
 use super::code::{Code, Hole};
@@ -18,52 +16,57 @@ use crate::syntax::{Keyword, Kind, Token, span_of};
 
 /// A program uses a few hundred forms again and again, so each one's search is done once. Good for one mode.
 #[derive(Default)]
-pub struct Encoder(HashMap<(Keyword, u32), Code>);
+pub struct Searches {
+    /// By mnemonic and forms.
+    indices: HashMap<(Keyword, u32), u32>,
+    codes: Vec<Code>,
+}
 
-impl Encoder {
-    /// For a statement with no prefix, whose forms say all that the search depends on.
+impl Searches {
+    /// Sets the empty `code`, if the statement can be taken as it looks.
     #[inline(always)]
-    fn recall(&mut self, statement: &Statement, mode: Mode) -> Option<&Code> {
-        let instruction = statement.plain_instruction()?;
-        let key = (instruction.mnemonic, instruction.forms.iter().fold(0, |key, form| key << 8 | u32::from(form.0)));
-        match self.0.entry(key) {
-            Entry::Occupied(known) => Some(known.into_mut()),
-            Entry::Vacant(new) => Some(new.insert(first_reading(statement, mode)?)),
+    fn first_reading(&mut self, statement: &Statement, mode: Mode, code: &mut Code) -> Option<()> {
+        // Only without a prefix do the forms say all that the search depends on.
+        let Some(instruction) = statement.plain_instruction() else { return first_reading(statement, mode, code) };
+        let key = (instruction.mnemonic, u32::from_le_bytes(instruction.forms.map(|form| form.0)));
+        if let Some(&index) = self.indices.get(&key) {
+            *code = self.codes[index as usize];
+        } else {
+            first_reading(statement, mode, code)?;
+            self.indices.insert(key, self.codes.len() as u32);
+            self.codes.push(*code);
         }
-    }
-
-    /// Encodes a statement of at least one token, which is macro-expanded and has lost its label.
-    #[inline]
-    pub fn encode<'s>(
-        &mut self,
-        mode: Mode,
-        statement: &[Token<'s>],
-        has_label: bool,
-        out: &mut impl Emitter<'s>,
-    ) -> Result<Option<Cycles>> {
-        let respelled = if mode.cpu.model == Model::Gbz80 { as_ldh(statement, has_label) } else { None };
-        let mut statement = Statement::new(respelled.as_deref().unwrap_or(statement), mode);
-        statement.read()?;
-        let mut code = match self.recall(&statement, mode).copied().or_else(|| first_reading(&statement, mode)) {
-            Some(code) => code,
-            None => encode_second_reading(&statement, mode, out)?,
-        };
-        if let Some(constant) = code.constant {
-            let tokens = statement.expressions[usize::from(constant.slot)];
-            let value = out.constant(tokens)?;
-            code.set_constant(value)
-                .ok_or_else(|| refusal::bad_constant(&statement, tokens, value, constant.allowed))?;
-        }
-        emit(&statement, &code, out)?;
-        Ok(code.cycles().filter(|_| mode.cpu.model == Model::Z80))
+        Some(())
     }
 }
 
-#[inline(never)]
-fn first_reading(statement: &Statement, mode: Mode) -> Option<Code> {
+/// Encodes a statement of at least one token, which is macro-expanded and has lost its label.
+#[inline(always)]
+pub fn encode<'s>(
+    mode: Mode,
+    statement: &[Token<'s>],
+    has_label: bool,
+    out: &mut impl Emitter<'s>,
+) -> Result<Option<Cycles>> {
+    let respelled = if mode.cpu.model == Model::Gbz80 { as_ldh(statement, has_label) } else { None };
+    let mut statement = Statement::new(respelled.as_deref().unwrap_or(statement), mode);
+    statement.read()?;
     let mut code = Code::default();
-    statement.encode_plainly(mode, &mut code)?;
-    (mode.has_synthetics || !code.is_synthetic).then_some(code)
+    if out.searches().first_reading(&statement, mode, &mut code).is_none() {
+        code = encode_second_reading(&statement, mode, out)?;
+    }
+    if let Some(constant) = code.constant {
+        let tokens = statement.expressions[usize::from(constant.slot)];
+        let value = out.constant(tokens)?;
+        code.set_constant(value).ok_or_else(|| refusal::bad_constant(&statement, tokens, value, constant.allowed))?;
+    }
+    emit(&statement, &code, out)?;
+    Ok(code.cycles().filter(|_| mode.cpu.model == Model::Z80))
+}
+
+#[inline(never)]
+fn first_reading(statement: &Statement, mode: Mode, code: &mut Code) -> Option<()> {
+    statement.encode_plainly(mode, code).filter(|()| mode.has_synthetics || !code.is_synthetic)
 }
 
 #[inline]

@@ -31,9 +31,13 @@ fn tokens(text: &str) -> Vec<Token<'_>> {
 
 /// Takes expressions of one number, which may have a sign and brackets.
 #[derive(Default)]
-struct Output(Vec<u8>);
+struct Output(Vec<u8>, Searches);
 
 impl<'s> Emitter<'s> for Output {
+    fn searches(&mut self) -> &mut Searches {
+        &mut self.1
+    }
+
     fn bytes(&mut self, bytes: &[u8]) {
         self.0.extend(bytes);
     }
@@ -71,7 +75,7 @@ impl<'s> Emitter<'s> for Output {
 
 fn assemble(cpu: Cpu, text: &str) -> (Vec<u8>, Option<Cycles>) {
     let mut out = Output::default();
-    let cycles = Encoder::default().encode(Mode::new(cpu), &tokens(text), false, &mut out);
+    let cycles = encode(Mode::new(cpu), &tokens(text), false, &mut out);
     (out.0, cycles.unwrap_or_else(|error| panic!("{cpu}: {}", error.message)))
 }
 

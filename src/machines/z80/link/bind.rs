@@ -54,16 +54,17 @@ impl<'s> Bound<'s> {
             if has_undefined {
                 self.report_undefined(id, &hint, diagnostics);
             }
-            let module = &mut self.modules[id];
-            module.fixups.reserve(self.details[id].records.len());
-            for record in &self.details[id].records {
-                if let Target::Field(class) = record.target {
-                    let (field, at) = (class.field(), location(record.section, record.patch));
-                    let expr =
-                        if field.is_relative { from_end_of_field(record, class.size(), module) } else { record.expr };
-                    module.fixups.push(Fixup { at, expr, field, span: record.span });
-                }
-            }
+            let (module, records) = (&mut self.modules[id], &mut self.details[id].records);
+            let assignments = records.iter().filter(|it| matches!(it.target, Target::Symbol(_))).cloned().collect();
+            // The fixups take over the records' memory.
+            let fixups = std::mem::replace(records, assignments).into_iter().filter_map(|record| {
+                let Target::Field(class) = record.target else { return None };
+                let (field, at) = (class.field(), location(record.section, record.patch));
+                let expr =
+                    if field.is_relative { from_end_of_field(&record, class.size(), module) } else { record.expr };
+                Some(Fixup { at, expr, field, span: record.span })
+            });
+            module.fixups = fixups.collect();
         }
     }
 

@@ -6,9 +6,9 @@ use crate::link::Layout;
 use crate::machines::z80::asm::assemble_built_in;
 use crate::machines::z80::expression::ValueKind;
 use crate::machines::z80::isa::{Class, Cpu};
-use crate::machines::z80::object::{Target, UNNAMED, location};
+use crate::machines::z80::object::{UNNAMED, section_of};
 use crate::machines::z80::section_table::SectionTable;
-use crate::object::{Address, SectionId};
+use crate::object::{Address, Fixup};
 use crate::source::{Diagnostic, Place, Result, Sources};
 
 pub struct Relocation {
@@ -21,13 +21,13 @@ pub struct Relocation {
 pub fn find(bound: &Bound, table: &SectionTable, layout: &Layout, kinds: &mut Kinds) -> Vec<Relocation> {
     let mut relocations = Vec::new();
     for (module, details) in bound.details.iter_enumerated() {
-        let mut records: Vec<_> =
-            details.records.iter().filter(|record| record.target == Target::Field(Class::U16)).collect();
-        let index = |section: SectionId| table.index_of(bound.modules[module].sections[section].name);
-        records.sort_by_key(|record| if details.is_from_source { index(record.section) } else { 0 });
-        for record in records.into_iter().filter(|record| kinds.of_expr(module, record.expr) == ValueKind::Address) {
-            let address = layout.address_of(module, location(record.section, record.patch));
-            relocations.extend(address.map(|address| Relocation { section: index(record.section), address }));
+        let (sections, fixups) = (&bound.modules[module].sections, &bound.modules[module].fixups);
+        let mut words: Vec<_> = fixups.iter().filter(|fixup| fixup.field == Class::U16.field()).collect();
+        let section = |word: &Fixup| table.index_of(sections[section_of(word.at)].name);
+        words.sort_by_key(|word| if details.is_from_source { section(word) } else { 0 });
+        for word in words.into_iter().filter(|word| kinds.of_expr(module, word.expr) == ValueKind::Address) {
+            let address = layout.address_of(module, word.at);
+            relocations.extend(address.map(|address| Relocation { section: section(word), address }));
         }
     }
     relocations

@@ -1,0 +1,52 @@
+//! What the targets in `fuzz/` need beyond the public API. Only a build with `--cfg fuzzing` has it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use crate::decoder::Setup;
+use crate::dis::Request;
+use crate::machine::Target;
+use crate::machines::TARGETS;
+use crate::source::Sources;
+use crate::{Build, Outcome, api, project};
+
+thread_local! {
+    static REQUESTS: RefCell<HashMap<Vec<PathBuf>, Option<project::Request>>> = RefCell::default();
+}
+
+/// The same as [`Build::run`], but it parses each command line only once: that takes longer than a small build.
+pub fn run(build: &Build) -> Outcome {
+    REQUESTS.with_borrow_mut(|requests| {
+        let request = requests.entry(build.command_line()).or_insert_with_key(|words| api::request(words).ok());
+        request.as_ref().map_or_else(|| build.run(), |request| build.carry_out(request))
+    })
+}
+
+fn machine(target: crate::Target) -> &'static Target {
+    TARGETS.iter().find(|machine| machine.name == target.name()).expect("every target has its machine")
+}
+
+/// The names that `--cpu` takes.
+pub fn cpus(target: crate::Target) -> &'static [&'static str] {
+    machine(target).cpus
+}
+
+/// What `polyasm dis` prints, unless it refuses the file or its symbols.
+pub fn disassemble(
+    target: crate::Target,
+    cpu: Option<&'static str>,
+    origin: Option<u32>,
+    file: &[u8],
+    symbols: &[u8],
+) -> Option<String> {
+    let sources = Sources::in_memory(&[("file".into(), file.to_vec()), ("symbols".into(), symbols.to_vec())]);
+    let symbol_file = (!symbols.is_empty()).then(|| "symbols".into());
+    let request = Request { target: machine(target), setup: Setup { cpu, origin }, file: "file".into(), symbol_file };
+    request.disassemble(&sources).ok()
+}
+
+/// Reads a file as `polyasm inspect` does, and says whether a machine knows its kind.
+pub fn inspect(file: &[u8]) -> bool {
+    TARGETS.iter().any(|target| target.describe.and_then(|describe| describe(file)).is_some())
+}
