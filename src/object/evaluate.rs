@@ -113,9 +113,10 @@ impl<'a, 's> Evaluator<'a, 's> {
         Ok(self.stack[0])
     }
 
-    /// The constants that have been computed so far.
-    pub fn into_constants(self) -> Vec<(SymbolRef, i64)> {
-        self.constants.into_iter().filter_map(|(constant, outcome)| Some((constant, outcome?.ok()?))).collect()
+    /// The constants that have been tried so far, each with its number or else as failed.
+    pub fn into_constants(self) -> Vec<(SymbolRef, Value)> {
+        let value = |outcome: Result<i64, Fault>| outcome.map_or(Value::Failed, Value::Constant);
+        self.constants.into_iter().filter_map(|(constant, outcome)| Some((constant, value(outcome?)))).collect()
     }
 
     #[inline]

@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 use foldhash::HashMap;
 
 use super::snapshot::{Snapshot, State};
-use super::{ChainId, Diagnostic, FileId, Position, Result, Span, Via, limits};
+use super::{ChainId, Diagnostic, FileId, Position, Result, Ruler, Span, Via, limits};
 
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
@@ -39,6 +39,7 @@ struct File {
     /// Absent for text that is not a regular file: a pipe, or a flag's value.
     identity: Option<Identity>,
     line_starts: OnceLock<Vec<u32>>,
+    ruler: Ruler,
     numbering: Numbering,
     is_product: AtomicBool,
     /// It has been read as text, and not only as bytes.
@@ -181,6 +182,7 @@ impl Sources {
             bytes,
             identity,
             line_starts: OnceLock::new(),
+            ruler: Ruler::default(),
             numbering,
             is_product: false.into(),
             is_source: false.into(),
@@ -254,7 +256,12 @@ impl Sources {
 
     /// The part of `span` that spells `name`, or else all of it.
     pub fn narrow(&self, span: Span, name: &[u8]) -> Span {
+        // Each of a huge expression's names may be undefined, and must not cost a search of it all.
+        const LONGEST_SEARCHED: usize = 4096;
         let text = self.spelling(span);
+        if text.len() > LONGEST_SEARCHED {
+            return span;
+        }
         let in_word = |at: usize| text.get(at).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let whole_word = |&at: &usize| !in_word(at.wrapping_sub(1)) && !in_word(at + name.len());
         let found = text.find_iter(name).find(whole_word).map(|at| span.start as usize + at);
@@ -318,8 +325,11 @@ impl Sources {
 
     pub fn position(&self, span: Span) -> Position<'_> {
         let (path, line) = self.marked_line(span);
-        let before = || &self.text(span.file)[self.line_around(span).1.start..span.start as usize];
-        Position { path, line, column: self.has_text(span).then(|| before().chars().count() + 1) }
+        let column = || {
+            let before = self.line_around(span).1.start..span.start as usize;
+            self.file(span.file).ruler.measure(self.text(span.file), before, |text| text.chars().count()) + 1
+        };
+        Position { path, line, column: self.has_text(span).then(column) }
     }
 
     /// The file and line of `span`, as any line marker gives them.

@@ -3,6 +3,8 @@
 //! One spelling can be many symbols: a name that starts with `.` belongs to a scope, and a label in a macro's body
 //! belongs to one call. All of that ends here, and leaves plain symbols for the linker.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 
@@ -31,8 +33,8 @@ pub enum NameKey<'s> {
     OfCall(&'s [u8], CallId),
 }
 
-/// What a constant's definition says, with the spelling of its numbers and the scope of its names settled.
-type Meaning = Vec<(Kind, i64)>;
+/// A hash of what a constant's definition says, with the spelling of its numbers and the scope of its names settled.
+type Meaning = u64;
 
 #[derive(Default)]
 pub struct Names<'s> {
@@ -179,7 +181,9 @@ impl<'s> Names<'s> {
             Node::Here(at) => Some((Kind::Dollar, i64::from(at.fragment.raw()) << 32 | i64::from(at.offset))),
             _ => None,
         });
-        let meaning = body.iter().map(part).chain(addresses).collect();
+        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+        body.iter().map(part).chain(addresses).for_each(|part| part.hash(&mut hasher));
+        let meaning = hasher.finish();
         let id = self.intern(module, name);
         let symbol = &mut module.symbols[id];
         if symbol.is_defined_here() {
@@ -224,12 +228,12 @@ impl<'s> Names<'s> {
                 _ => return fault.diagnose(modules, span, diagnostics),
             };
             Diagnostic::error(diagnostics.sources().narrow(span, name), format!("{} {why}", quoted(name)))
-        })?;
+        });
         // Kept, so that a long chain of constants is walked only once.
         for (at, value) in evaluator.into_constants() {
-            module.symbols[at.symbol].value = Value::Constant(value);
+            module.symbols[at.symbol].value = value;
         }
-        Ok(value)
+        value
     }
 
     /// Call at the module's end. A label that a call's skipped lines would have defined means what it does outside.

@@ -4,7 +4,7 @@ use super::Keyword;
 use crate::source::{Diagnostic, Result, Span, quoted};
 
 /// With a plain tag, a comparison is one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Kind {
     Name,
@@ -75,7 +75,7 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Flaw {
     StrayCharacter,
     UnclosedQuote,

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::asm::{Assembled, Counters, Options, assemble_in_order};
 use super::consolidate::consolidate;
@@ -15,8 +16,11 @@ use super::section_table::{Provenance, SectionTable};
 use super::symbol_files::SymbolList;
 use crate::link::Trace;
 use crate::progress::Progress;
-use crate::source::{Diagnostic, Diagnostics, FileId, Result, Sources};
+use crate::source::limits::Limit;
+use crate::source::{Diagnostic, Diagnostics, FileId, Place, Result, Sources};
 use crate::threads::Threads;
+
+const CALL_SIZE: Limit = Limit { max: 320 << 20, unit: "bytes from all sources" };
 
 #[derive(Clone, Copy, Debug)]
 pub enum Input<'a> {
@@ -162,7 +166,16 @@ impl<'s> Batch<'_, 's> {
         let opened = self.threads.map(self.inputs.len(), |index| self.open(self.inputs[index], sources));
         let files: Vec<FileId> =
             opened.iter().filter_map(|it| if let Ok(Opened::Source(file)) = it { Some(*file) } else { None }).collect();
-        let keep = |assembled| self.unit_of_source(assembled);
+        let total_size = AtomicU64::new(0);
+        let keep = |mut assembled: Assembled<'s>| {
+            let size = assembled.object.size();
+            if !CALL_SIZE.allows(total_size.fetch_add(size, Ordering::Relaxed) + size) {
+                // Each gives the same message, so it does not matter which of them came too late.
+                assembled.diagnostics.push(Diagnostic::fatal(Place::Nowhere, CALL_SIZE.to_string()));
+                assembled.object = Object::new(Cow::default(), options.mode.cpu, false, false);
+            }
+            self.unit_of_source(assembled)
+        };
         let mut assembled = assemble_in_order(&files, options, counters, (sources, self.threads), keep).into_iter();
         let unit = |(opened, input): (Result<Opened<'s>>, &Input)| {
             let provenance = if let Input::Source(_) = input { Provenance::Source } else { Provenance::File };

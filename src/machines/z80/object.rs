@@ -157,6 +157,10 @@ impl<'s> Object<'s> {
         self.module.emit_first(location(section, 0).fragment, bytes, count);
     }
 
+    pub fn size(&self) -> u64 {
+        self.module.sections.iter().map(|section| section.bytes.len() as u64).sum()
+    }
+
     #[inline]
     pub fn size_of(&self, section: SectionId) -> u32 {
         self.module.sections[section].bytes.len() as u32

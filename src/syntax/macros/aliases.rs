@@ -34,11 +34,12 @@ impl<'s> Aliases<'s> {
         self.table.get(name).map(|alias| alias.note.definition)
     }
 
-    /// A later definition takes over, so that each routine can name its own registers.
-    pub fn define(&mut self, name: &Token<'s>, body: &[Token<'s>]) {
+    /// A later definition takes over, so that each routine can name its own registers. Gives the earlier one's length.
+    pub fn define(&mut self, name: &Token<'s>, body: &[Token<'s>]) -> Option<usize> {
         let text = body.iter().map(|&token| Token { is_final: true, ..token }).collect();
         let note = MacroNote { name: name.text, definition: name.span, uses: Vec::new() };
-        self.table.entry(name.text).or_insert(Alias { text: Vec::new(), note }).text = text;
+        let alias = self.table.entry(name.text).or_insert(Alias { text: Vec::new(), note });
+        Some(std::mem::replace(&mut alias.text, text).len()).filter(|&length| length > 0)
     }
 
     /// Replaces each alias in `line`, but for the tokens in `protected`.

@@ -1,7 +1,7 @@
 //! Conditions and repeats, and the reading of a block's lines without assembling them.
 
 use super::inputs::{Body, OpenCondition};
-use super::{Directive, Host, MacroLayer, Parts, never_closed, nothing_to_close};
+use super::{Directive, Host, KEPT_TOKENS, MacroLayer, Parts, never_closed, nothing_to_close};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span};
 use crate::syntax::{Cursor, Kind, Token, span_of};
@@ -71,6 +71,7 @@ impl<'s> MacroLayer<'s> {
             };
             let labels = &line[..line.len() - parts.statement.len()];
             if let Some(body) = &mut body {
+                KEPT_TOKENS.check((body.tokens.len() + line.len()) as u64, opener)?;
                 body.push_line(if ends_ours { labels } else { &line });
             }
             if ends_ours {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::blocks::Block;
 use super::inputs::{Body, Call, Role};
-use super::{Host, MacroLayer};
+use super::{Host, MacroLayer, TOKENS_IN_A_NAME};
 use crate::object::MacroNote;
 use crate::source::{Diagnostic, Diagnostics, Result, Via, near_name_hint, quoted};
 use crate::syntax::{CallId, Cursor, Kind, Token, closing_bracket, split_at_commas};
@@ -53,7 +53,7 @@ impl<'s> MacroLayer<'s> {
         let body = body.and_then(|body| Ok(Rc::new(assign_roles::<H>(body, parameter_roles(name, &list)?))));
         let note = MacroNote { name: name.text, definition: name.span, uses: Vec::new() };
         self.macros.insert(name.text, Macro { parameters: list.len(), body: body.as_ref().ok().cloned(), note });
-        body.map(|_| ())
+        self.keep(body?.tokens.len() + TOKENS_IN_A_NAME, name)
     }
 
     pub(super) fn call<H: Host<'s>>(&mut self, statement: &[Token<'s>], host: &mut H) -> Result<()> {

@@ -20,8 +20,9 @@ use crate::object::MacroNote;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, FileId, Includes, Result, Span, near_name_hint, quoted};
 
-/// A repeated line's fault is shown once, but costs its time in every round.
-const FAULTS: Limit = Limit { max: 500_000, unit: "errors and warnings in a module, counting each repeat" };
+const KEPT_TOKENS: Limit = Limit { max: 8_000_000, unit: "tokens in the definitions of macros and text aliases" };
+/// What an entry in a table weighs beyond its text.
+const TOKENS_IN_A_NAME: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Directive {
@@ -136,7 +137,7 @@ pub struct MacroLayer<'s> {
     aliases: Aliases<'s>,
     macros: HashMap<&'s [u8], Macro<'s>>,
     calls: u32,
-    faults: u64,
+    kept_tokens: u64,
     is_traced: bool,
 }
 
@@ -191,9 +192,14 @@ impl<'s> MacroLayer<'s> {
         if error.is_fatal {
             return Err(error);
         }
-        FAULTS.spend(&mut self.faults, 1, error.place.clone())?;
+        let place = error.place.clone();
         host.diagnostics().push(error);
-        Ok(())
+        host.diagnostics().check_count(place)
+    }
+
+    /// Accounts for a definition, given how many tokens it adds.
+    fn keep(&mut self, tokens: usize, name: &Token) -> Result<()> {
+        KEPT_TOKENS.spend(&mut self.kept_tokens, tokens as u64, name.span)
     }
 
     pub fn into_notes(self) -> Vec<MacroNote<'s>> {
@@ -204,6 +210,7 @@ impl<'s> MacroLayer<'s> {
 
     #[inline(always)]
     fn line<H: Host<'s>>(&mut self, line: &mut Vec<Token<'s>>, spare: &mut Vec<Token<'s>>, host: &mut H) -> Result<()> {
+        line.first().map_or(Ok(()), |first| host.diagnostics().check_count(first.span))?;
         if !self.aliases.is_empty() {
             let protected = names_being_defined(line, host);
             self.aliases.replace(line, protected, spare, self.is_traced)?;
@@ -259,8 +266,9 @@ impl<'s> MacroLayer<'s> {
         } else if host.is_defined(name) {
             Err(clash("a label or a constant"))
         } else {
-            self.aliases.define(name, body);
-            Ok(())
+            let freed = self.aliases.define(name, body).map_or(0, |length| length + TOKENS_IN_A_NAME);
+            self.kept_tokens -= freed as u64;
+            self.keep(body.len() + TOKENS_IN_A_NAME, name)
         }
     }
 

@@ -26,7 +26,9 @@ const EXPANSION_STEPS: Limit = Limit { max: 200_000_000, unit: "steps of expansi
 
 /// What an expansion is charged beyond its tokens, for the name, chain or message that outlives it.
 pub const STEPS_TO_KEEP: usize = 32;
-const STEPS_TO_REPORT: u64 = 200;
+/// A long name is hashed at each use.
+const BYTES_IN_A_STEP: usize = 32;
+const STEPS_TO_REPORT: u64 = 1000;
 
 pub enum Source<'s> {
     File,
@@ -45,6 +47,8 @@ struct Input<'s> {
     locals: usize,
     /// This counts the inputs below as well.
     held_tokens: u64,
+    /// What one reading of the tokens costs.
+    steps: usize,
 }
 
 struct File<'s> {
@@ -161,10 +165,11 @@ impl<'s> Assembler<'_, 's> {
         let held_tokens = reader.inputs.last().map_or(0, |below| below.held_tokens) + tokens.len() as u64;
         NESTING.check(reader.inputs.len() as u64, span)?;
         HELD_TOKENS.check(held_tokens, span)?;
-        reader.spend(tokens.len() + STEPS_TO_KEEP, span)?;
+        let steps = tokens.iter().map(|token| 1 + token.text.len() / BYTES_IN_A_STEP).sum();
+        reader.spend(steps + STEPS_TO_KEEP, span)?;
         // A repeat starts at its end, where it sets up each pass.
         let next = if let Source::Repeat(_) = source { tokens.len() } else { 0 };
-        reader.inputs.push(Input { source, tokens, next, locals: self.text_macros.local_count(), held_tokens });
+        reader.inputs.push(Input { source, tokens, next, locals: self.text_macros.local_count(), held_tokens, steps });
         Ok(())
     }
 
@@ -248,7 +253,7 @@ impl<'s> Assembler<'_, 's> {
             && !is_exiting
             && repeat.start_pass(&mut self.text_macros)
         {
-            let (steps, span) = (input.tokens.len() + 1, repeat.span);
+            let (steps, span) = (input.steps + 1, repeat.span);
             input.next = 0;
             return self.reader.spend(steps, span);
         }

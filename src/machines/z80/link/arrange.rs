@@ -10,7 +10,10 @@ use crate::machines::z80::object::{Facts, Line, Object, Origin, UNNAMED, describ
 use crate::machines::z80::section_table::SectionTable;
 use crate::machines::z80::{section_limit, section_overflow, warnings};
 use crate::object::{Address, FragmentRef, ModuleId, Modules, Value, Visibility};
-use crate::source::{Diagnostic, Diagnostics, Sources};
+use crate::source::limits::Limit;
+use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources};
+
+const PROGRAM_SIZE: Limit = Limit { max: 320 << 20, unit: "bytes in a linked program" };
 
 #[derive(Clone, Default)]
 struct Placed {
@@ -86,6 +89,11 @@ impl Arrangement {
             end += sections[index].size;
         }
         Self { sections, cpu }
+    }
+
+    /// Alignment can make gigabytes of a small source.
+    pub fn check_size(&self) -> Result<()> {
+        PROGRAM_SIZE.check(self.sections.iter().map(|it| it.size).sum(), Place::Nowhere)
     }
 
     /// The CPU's address space; more, if there are banks above it.

@@ -101,6 +101,7 @@ pub fn link<'s>(
     let search = search::pull_members(&mut bound, &mut table, &job, diagnostics)?;
     // No module is added from here on but the linker's own, so every size is known.
     let arrangement = Arrangement::new(&bound.modules, &table, job.options.placing, job.accepted.cpu, diagnostics);
+    arrangement.check_size()?;
     let (own_module, plan) = arrangement.plan(&table, job.filler, bound.modules.next_idx(), diagnostics.sources());
     bound.add(own_module, diagnostics);
     let remarks = LazyCell::new(|| search.remarks());
