@@ -91,6 +91,10 @@ impl ExprParser {
         mut term: impl FnMut(&'t Token<'s>) -> Result<Node>,
     ) -> Result<&[Node]> {
         self.nodes.clear();
+        if let Some(token) = cursor.eat_lone_term() {
+            self.nodes.push(term(token)?);
+            return Ok(&self.nodes);
+        }
         self.pending.clear();
         loop {
             let token = self.read_prefixes(grammar, cursor)?;

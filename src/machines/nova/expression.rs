@@ -7,7 +7,7 @@ use super::foresight::Fact;
 use super::item::{Fallback, Item, Items};
 use crate::object::{Node, Quantity, Reckoner, SymbolId, not_defined_above};
 use crate::source::{Result, Span};
-use crate::syntax::{Cursor, Kind, NameKey, Token, span_of};
+use crate::syntax::{Cursor, Kind, NameKey, span_of};
 
 impl<'s> Assembler<'_, 's> {
     /// Reads the expression at the cursor.
@@ -27,16 +27,12 @@ impl<'s> Assembler<'_, 's> {
     /// Leaves the nodes in the parser.
     pub fn parse(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<Span> {
         let (start, module) = (*cursor, &mut self.assembly.memory.module);
-        let mut term = |token: &Token<'s>| match token.kind {
+        self.parser.parse(&GRAMMAR, cursor, |token| match token.kind {
             Kind::Number | Kind::Character => Ok(Node::Number(token.value)),
             Kind::Dot => Ok(Node::Here(self.start)),
             Kind::Name => self.settings.check_name(token).map(|()| self.names.term(module, token)),
             _ => Err(token.unexpected("a value")),
-        };
-        match cursor.eat_lone_term() {
-            Some(token) => self.parser.hold(term(token)?),
-            None => _ = self.parser.parse(&GRAMMAR, cursor, term)?,
-        }
+        })?;
         Ok(span_of(cursor.since(start)))
     }
 
