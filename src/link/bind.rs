@@ -21,7 +21,7 @@ impl<'s> Publics<'s> {
                 Entry::Vacant(entry) => _ = entry.insert(SymbolRef { module, symbol: id }),
                 Entry::Occupied(first) => diagnostics.push(
                     Diagnostic::error(symbol.span, format!("{} is defined in two modules", quoted(symbol.name)))
-                        .note(resolve(modules, *first.get()).1.span, "the first definition"),
+                        .first_definition(resolve(modules, *first.get()).1.span),
                 ),
             }
         }

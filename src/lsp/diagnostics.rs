@@ -54,8 +54,9 @@ fn anchor(place: &Place, build: &Build) -> Result<(PathBuf, Range), String> {
 fn related(message: &Diagnostic, build: &Build, documents: &Documents) -> Vec<DiagnosticRelatedInformation> {
     let mut places = message.notes.clone();
     if let Place::Span(span) = message.place {
-        let mut links = Vec::from_iter(build.sources.chain(span).take(LINKS_SHOWN));
-        let outermost = build.sources.outermost_call(span).filter(|&call| links.iter().all(|via| via.span() != call));
+        let mut links = Vec::from_iter(build.sources.chains.of(span).take(LINKS_SHOWN));
+        let outermost =
+            build.sources.chains.outermost_call(span).filter(|&call| links.iter().all(|via| via.span() != call));
         links.extend(outermost.map(Via::Macro));
         places.extend(links.into_iter().map(|via| match via {
             Via::Include(span) => (span, "included from here".into()),

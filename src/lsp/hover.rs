@@ -51,7 +51,7 @@ fn statements_at<'t>(cursor: Span, trace: &'t Trace, build: &Build) -> Vec<Vec<&
     };
     let mut readings: Vec<(Span, Vec<&TracedLine>)> = Vec::new();
     for line in &trace.lines {
-        let call = build.sources.outermost_call(line.span).filter(is_under_cursor);
+        let call = build.sources.chains.outermost_call(line.span).filter(is_under_cursor);
         let Some(origin) = call.or(Some(line.span).filter(is_under_cursor)) else { continue };
         let follows = |last: &TracedLine| last.address + last.size(trace.unit) == line.address;
         match readings.last_mut() {

@@ -157,7 +157,8 @@ impl Words {
         if let Some(&word) = words(span).iter().rfind(|&&word| sources.spelling(word).eq_ignore_ascii_case(stem)) {
             return vec![word];
         }
-        let calls = sources.chain(span).take(CALLS_SEARCHED).filter(|via| matches!(via, Via::Macro(_))).map(Via::span);
+        let calls =
+            sources.chains.of(span).take(CALLS_SEARCHED).filter(|via| matches!(via, Via::Macro(_))).map(Via::span);
         let arguments = calls.map(|call| words(call.at(call.end as usize..sources.line_around(call).1.end)));
         let mut found =
             arguments.map(|words| Vec::from_iter(words.iter().copied().filter(|&it| sources.spelling(it) == stem)));

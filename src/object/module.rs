@@ -166,8 +166,7 @@ impl Symbol<'_> {
     /// The error for a second definition, at `span`.
     #[cold]
     pub fn defined_again(&self, span: Span) -> Diagnostic {
-        Diagnostic::error(span, format!("{} is defined twice", quoted(self.name)))
-            .note(self.span, "the first definition")
+        Diagnostic::defined_twice(&quoted(self.name), span, self.span)
     }
 }
 

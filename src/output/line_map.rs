@@ -44,7 +44,7 @@ pub fn line_map(trace: &Trace, sources: &Sources) -> Result<Vec<u8>> {
 fn entries<'s>(trace: &Trace, sources: &'s Sources) -> Vec<Entry<'s>> {
     let mut entries: Vec<Entry> = Vec::new();
     for traced @ TracedLine { span, address, content, section, .. } in trace.lines.iter().filter(|_| trace.is_final) {
-        let (path, line) = sources.marked_line(sources.outermost_call(*span).unwrap_or(*span));
+        let (path, line) = sources.marked_line(sources.chains.outermost_call(*span).unwrap_or(*span));
         let origin = Origin { is_code: *content != Content::Data, section: *section, path, line };
         let size = traced.size(trace.unit);
         match entries.last_mut() {

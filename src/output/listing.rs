@@ -73,9 +73,9 @@ impl<'a> Lister<'a> {
         // The way to the statement from the innermost reading that is open already.
         let mut way = Vec::new();
         let mut still_open = 0;
-        for span in std::iter::once(first.span).chain(sources.chain(first.span).map(|via| via.span())) {
+        for span in std::iter::once(first.span).chain(sources.chains.of(first.span).map(|via| via.span())) {
             way.push(span);
-            let depth = sources.depth(span) as usize;
+            let depth = sources.chains.depth(span) as usize;
             if self.open.get(depth).is_some_and(|&open| reading(open, sources) == reading(span, sources)) {
                 still_open = depth + 1;
                 break;
@@ -94,14 +94,14 @@ impl<'a> Lister<'a> {
 
     /// Lists all before the line of `span`. Gives that line, unless the last statement was further left on it.
     fn reach(&mut self, span: Span) -> Option<Line<'a>> {
-        let depth = self.sources.depth(span) as usize;
+        let depth = self.sources.chains.depth(span) as usize;
         let before = self.open.drain(depth..).next();
         self.open.push(span);
         let range = self.sources.line_around(span).1;
         if before.is_some_and(|before| (range.start as u32..span.start).contains(&before.start)) {
             return None;
         }
-        if self.sources.outermost_call(span).is_none() {
+        if self.sources.chains.outermost_call(span).is_none() {
             self.catch_up(span, range.start, range.end);
         }
         Some(self.line(span))
@@ -109,7 +109,7 @@ impl<'a> Lister<'a> {
 
     fn close_to(&mut self, depth: usize) {
         for span in self.open.split_off(depth).into_iter().rev() {
-            if self.sources.outermost_call(span).is_none() {
+            if self.sources.chains.outermost_call(span).is_none() {
                 let end = self.sources.text(span.file).len();
                 self.catch_up(span, end, end);
             }
@@ -130,7 +130,7 @@ impl<'a> Lister<'a> {
 
     /// The line of `span`, under a heading if the file is not that of the last one.
     fn line(&mut self, span: Span) -> Line<'a> {
-        let (file, is_expanded) = (self.sources.real(span.file), self.sources.outermost_call(span).is_some());
+        let (file, is_expanded) = (self.sources.real(span.file), self.sources.chains.outermost_call(span).is_some());
         if !is_expanded && self.heading.replace(file) != Some(file) {
             self.page.heading(self.sources.path(file).as_os_str().as_encoded_bytes());
         }

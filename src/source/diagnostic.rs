@@ -113,6 +113,12 @@ impl Diagnostic {
         Self::error(place, message).with(|it| it.is_fatal = true)
     }
 
+    /// `what` is a quoted name, perhaps with its kind before it.
+    #[cold]
+    pub fn defined_twice(what: &str, second: Span, first: Span) -> Self {
+        Self::error(second, format!("{what} is defined twice")).first_definition(first)
+    }
+
     /// Abandons work that rests on a value whose failure has been reported, without a second message.
     pub fn already_reported() -> Self {
         Self::error(Place::Nowhere, "").with(|it| it.is_echo = true)
@@ -120,6 +126,10 @@ impl Diagnostic {
 
     pub fn note(self, span: Span, text: impl Into<String>) -> Self {
         self.with(|it| it.notes.push((span, text.into())))
+    }
+
+    pub fn first_definition(self, span: Span) -> Self {
+        self.note(span, "the first definition")
     }
 
     pub fn help(self, text: impl Into<String>) -> Self {
@@ -139,6 +149,11 @@ impl Diagnostic {
         change(&mut self.0);
         self
     }
+}
+
+/// "1 word", "2 words".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Source bytes between backquotes, safe to print and of a readable length.
@@ -215,7 +230,7 @@ impl<'s> Diagnostics<'s> {
         }
         let unchained = |span: Span| Span { chain: ChainId::ROOT, ..span };
         let (place, call) = match diagnostic.place {
-            Place::Span(span) => (unchained(span).into(), self.sources.outermost_call(span).map(unchained)),
+            Place::Span(span) => (unchained(span).into(), self.sources.chains.outermost_call(span).map(unchained)),
             ref place => (place.clone(), None),
         };
         let key = foldhash::quality::FixedState::default().hash_one((place, call, &diagnostic.message));

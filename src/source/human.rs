@@ -132,12 +132,14 @@ fn printable(bytes: &[u8]) -> Cow<'_, str> {
 fn chain_lines(span: Span, sources: &Sources) -> Vec<String> {
     let stretch = |from: Span, length: u32| {
         let length = length as usize;
-        let shown = sources.chain(from).take(length.min(LINKS_SHOWN)).map(|via| describe_link(via, sources));
+        let shown = sources.chains.of(from).take(length.min(LINKS_SHOWN)).map(|via| describe_link(via, sources));
         shown.chain((length > LINKS_SHOWN).then(|| format!("... through {} more", length - LINKS_SHOWN)))
     };
-    let Some(call) = sources.outermost_call(span) else { return stretch(span, sources.depth(span)).collect() };
-    let inside = stretch(span, sources.depth(span) - sources.depth(call) - 1);
-    inside.chain([describe_link(Via::Macro(call), sources)]).chain(stretch(call, sources.depth(call))).collect()
+    let Some(call) = sources.chains.outermost_call(span) else {
+        return stretch(span, sources.chains.depth(span)).collect();
+    };
+    let inside = stretch(span, sources.chains.depth(span) - sources.chains.depth(call) - 1);
+    inside.chain([describe_link(Via::Macro(call), sources)]).chain(stretch(call, sources.chains.depth(call))).collect()
 }
 
 #[cfg(test)]

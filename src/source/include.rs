@@ -111,7 +111,7 @@ impl<'s> Includes<'s> {
                     if is_known { text.len() as u64 } else { 0 },
                     span,
                 )?;
-                self.sources.extend_chain(Via::Include(span))
+                self.sources.chains.extend(Via::Include(span))
             }
             None => {
                 self.input = Some(file);

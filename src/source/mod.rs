@@ -1,9 +1,12 @@
 //! Source files, places in them, and the messages that point at those places.
 
+mod backing;
+mod chains;
 mod diagnostic;
 mod human;
 mod include;
 pub mod limits;
+mod paths;
 mod render;
 mod ruler;
 mod snapshot;
@@ -11,11 +14,13 @@ mod span;
 mod store;
 mod suggest;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Place, Result, Severity, Warning, WarningPolicy, quoted};
+pub use backing::Identity;
+pub use diagnostic::{Diagnostic, Diagnostics, Place, Result, Severity, Warning, WarningPolicy, counted, quoted};
 pub use include::{Folder, Includes};
+pub use paths::{canonical, normalised, normalised_path};
 pub use render::{MessageFormat, render};
 pub use ruler::Ruler;
-pub use snapshot::{Snapshot, Unsaved, canonical};
+pub use snapshot::{Snapshot, Unsaved};
 pub use span::{ChainId, FileId, Position, Span, Via};
-pub use store::{Identity, LineMark, Sources};
+pub use store::{LineMark, Sources};
 pub use suggest::near_name_hint;

@@ -58,7 +58,7 @@ pub(super) fn describe_link(via: Via, sources: &Sources) -> String {
 fn full_message(diagnostic: &Diagnostic, sources: &Sources) -> String {
     let mut parts = vec![diagnostic.message.clone()];
     if let Place::Span(span) = diagnostic.place {
-        parts.extend(sources.outermost_call(span).map(|call| describe_link(Via::Macro(call), sources)));
+        parts.extend(sources.chains.outermost_call(span).map(|call| describe_link(Via::Macro(call), sources)));
     }
     parts.extend(diagnostic.notes.iter().map(|(span, text)| format!("{text}: {}", sources.position(*span))));
     parts.extend(diagnostic.help.clone());

@@ -7,17 +7,10 @@ use std::time::SystemTime;
 
 use foldhash::HashMap;
 
-use super::Identity;
+use super::{Identity, canonical};
 
 /// An editor's texts, by [`canonical`] path. They hide the files on disk.
 pub type Unsaved = HashMap<PathBuf, Arc<Vec<u8>>>;
-
-/// The one spelling of a path, even if its last parts do not exist yet.
-pub fn canonical(path: &Path) -> PathBuf {
-    let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolved = |folder: &Path| Some(fs::canonicalize(folder).ok()?.join(path.strip_prefix(folder).ok()?));
-    path.ancestors().find_map(resolved).map_or_else(|| path.clone(), |it| it.components().collect())
-}
 
 #[derive(Clone, PartialEq)]
 pub(super) enum State {

@@ -1,37 +1,20 @@
 //! Every file of a build, read once and kept to its end, so that tokens and names can borrow from it.
 
 use std::ffi::OsString;
-use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
-use super::snapshot::{Snapshot, State};
-use super::{ChainId, Diagnostic, FileId, Position, Result, Ruler, Span, Via, limits};
+use super::backing::{Backing, Identity};
+use super::chains::Chains;
+use super::{ChainId, Diagnostic, FileId, Position, Result, Ruler, Snapshot, Span};
 
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
-
-/// Which file a path names, however the path is spelt.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Identity(#[cfg(unix)] (u64, u64), #[cfg(not(unix))] PathBuf);
-
-impl Identity {
-    #[cfg(unix)]
-    pub fn of(_path: &Path, metadata: &fs::Metadata) -> Self {
-        use std::os::unix::fs::MetadataExt;
-        Self((metadata.dev(), metadata.ino()))
-    }
-
-    #[cfg(not(unix))]
-    pub fn of(path: &Path, _metadata: &fs::Metadata) -> Self {
-        Self(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()))
-    }
-}
 
 struct File {
     path: PathBuf,
@@ -69,56 +52,35 @@ pub struct LineMark {
     pub advances: bool,
 }
 
-/// It sums up the chain behind it, so that a message from deep in macros does not have to walk there.
-struct Link {
-    via: Via,
-    /// How many links there are up to and with this one.
-    depth: u32,
-    /// The link of the outermost macro call, unless that is this one or there is none.
-    outer_call: ChainId,
-}
-
 /// Append-only, and so shared between threads without a lock on reading.
 #[derive(Default)]
 pub struct Sources {
     files: boxcar::Vec<File>,
     /// With the paths at which there was nothing, since every source of a call searches the same folders.
     by_path: Mutex<HashMap<OsString, Option<FileId>>>,
-    chains: boxcar::Vec<Link>,
     made_text: boxcar::Vec<Vec<u8>>,
-    snapshot: Option<Snapshot>,
-    /// If present, these are all the files there are.
-    in_memory: Option<HashMap<PathBuf, Vec<u8>>>,
+    backing: Backing,
+    pub chains: Chains,
 }
 
 impl Sources {
     /// Reads through `snapshot`, which records each path.
     pub fn watched(snapshot: Snapshot) -> Self {
-        Self { snapshot: Some(snapshot), ..Self::default() }
+        Self { backing: Backing::Watched(snapshot), ..Self::default() }
     }
 
     /// Reads only `files`, and never the disk.
     pub fn in_memory(files: &[(PathBuf, Vec<u8>)]) -> Self {
-        Self {
-            in_memory: Some(files.iter().map(|(path, bytes)| (plain(path), bytes.clone())).collect()),
-            ..Self::default()
-        }
+        Self { backing: Backing::memory(files), ..Self::default() }
     }
 
     pub fn snapshot(&self) -> Option<&Snapshot> {
-        self.snapshot.as_ref()
+        if let Backing::Watched(snapshot) = &self.backing { Some(snapshot) } else { None }
     }
 
     /// Whether a search should stop at `path`.
     pub fn is_file(&self, path: &Path) -> bool {
-        if let Some(files) = &self.in_memory {
-            return files.contains_key(&plain(path));
-        }
-        self.unsaved(path).is_some() || path.metadata().is_ok_and(|metadata| !metadata.is_dir())
-    }
-
-    fn unsaved(&self, path: &Path) -> Option<Arc<Vec<u8>>> {
-        if let State::Unsaved(text) = self.snapshot()?.look_at(path) { Some(text) } else { None }
+        self.backing.is_file(path)
     }
 
     pub fn read(&self, path: &Path) -> io::Result<FileId> {
@@ -126,13 +88,7 @@ impl Sources {
         if let Some(&known) = by_path().get(path.as_os_str()) {
             return known.ok_or_else(|| io::ErrorKind::NotFound.into());
         }
-        let read = match self.unsaved(path) {
-            _ if let Some(files) = &self.in_memory => {
-                files.get(&plain(path)).map(|bytes| (bytes.clone(), None)).ok_or_else(|| io::ErrorKind::NotFound.into())
-            }
-            Some(text) => Ok((text.to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it)))),
-            None => read_within_limit(path),
-        };
+        let read = self.backing.read(path);
         if read.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
             by_path().insert(path.into(), None);
         }
@@ -287,37 +243,6 @@ impl Sources {
             .filter_map(|(_, file)| file.identity.as_ref())
     }
 
-    pub fn extend_chain(&self, via: Via) -> ChainId {
-        let (depth, outer_call) = (self.depth(via.span()) + 1, self.outermost_call_link(via.span().chain));
-        ChainId(self.chains.push(Link { via, depth, outer_call }) as u32)
-    }
-
-    fn link(&self, chain: ChainId) -> Option<&Link> {
-        (chain != ChainId::ROOT).then(|| &self.chains[chain.0 as usize])
-    }
-
-    fn outermost_call_link(&self, chain: ChainId) -> ChainId {
-        match self.link(chain) {
-            Some(Link { via: Via::Macro(_), outer_call: ChainId::ROOT, .. }) | None => chain,
-            Some(link) => link.outer_call,
-        }
-    }
-
-    /// The calls and includes that led to `span`, innermost first.
-    pub fn chain(&self, span: Span) -> impl Iterator<Item = Via> {
-        let via = |span: Span| self.link(span.chain).map(|link| link.via);
-        std::iter::successors(via(span), move |inner| via(inner.span()))
-    }
-
-    /// The length of the chain that led to `span`.
-    pub fn depth(&self, span: Span) -> u32 {
-        self.link(span.chain).map_or(0, |link| link.depth)
-    }
-
-    pub fn outermost_call(&self, span: Span) -> Option<Span> {
-        self.link(self.outermost_call_link(span.chain)).map(|link| link.via.span())
-    }
-
     /// Whether `span` lies in text, and is not just a line number from an object file.
     pub fn has_text(&self, span: Span) -> bool {
         !matches!(self.file(span.file).numbering, Numbering::Stored)
@@ -358,31 +283,4 @@ impl Sources {
         let index = starts.partition_point(|&start| start <= span.start) - 1;
         (index, starts[index] as usize..starts.get(index + 1).map_or(text.len(), |&next| next as usize))
     }
-}
-
-/// A path with each `.` and `x/..` taken out.
-fn plain(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components().filter(|&part| part != Component::CurDir) {
-        if part != Component::ParentDir || plain.file_name().is_none() || !plain.pop() {
-            plain.push(part);
-        }
-    }
-    plain
-}
-
-fn read_within_limit(path: &Path) -> io::Result<(Vec<u8>, Option<Identity>)> {
-    let limit = &limits::FILE_SIZE;
-    let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, limit.to_string());
-    let file = fs::File::open(path)?;
-    let metadata = file.metadata()?;
-    if metadata.len() > limit.max {
-        return Err(too_large());
-    }
-    // A pipe or a device does not tell its size.
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    if file.take(limit.max + 1).read_to_end(&mut bytes)? as u64 > limit.max {
-        return Err(too_large());
-    }
-    Ok((bytes, metadata.is_file().then(|| Identity::of(path, &metadata))))
 }

@@ -82,8 +82,14 @@ pub trait Language {
     /// The bytes that end a comment.
     const LINE_ENDS: &[u8] = b"\n";
 
+    /// What a name may hold beside letters and digits.
+    const IN_NAME: &[u8] = b"_";
+
     /// What starts with a letter or `_`.
-    fn name(text: &[u8]) -> Lexeme;
+    #[inline(always)]
+    fn name(text: &[u8]) -> Lexeme {
+        Lexeme::name(text, Self::IN_NAME)
+    }
 
     /// What starts with a digit.
     fn number(text: &[u8]) -> Lexeme;

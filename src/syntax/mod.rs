@@ -5,6 +5,7 @@ pub mod block;
 mod expression;
 mod keyword;
 pub mod lexing;
+mod macro_errors;
 mod macros;
 mod names;
 mod token;
@@ -12,6 +13,7 @@ mod token;
 pub use assertion::read_assertion;
 pub use expression::{ExprParser, Grammar};
 pub use keyword::{Keyword, KeywordMap};
+pub use macro_errors::{check_argument_count, macro_defined_twice};
 pub use macros::{Directive, Host, MacroLayer, MacroNames};
 pub use names::{NameKey, Names, ScopeId, expected_names};
 pub use token::{

@@ -9,8 +9,6 @@ use crate::source::{Diagnostic, Result, Span, quoted};
 use crate::syntax::lexing::{self, Found, Language, Lexeme, quoted_byte, simple_escape, statement_of};
 use crate::syntax::{Flaw, Kind, Token, digits_value};
 
-const IN_NAME: &[u8] = b"_";
-
 /// What a `!` has had to find out about its line, kept for the next.
 #[derive(Default)]
 struct A32asm {
@@ -21,13 +19,8 @@ struct A32asm {
 
 impl Language for A32asm {
     #[inline(always)]
-    fn name(text: &[u8]) -> Lexeme {
-        Lexeme::name(text, IN_NAME)
-    }
-
-    #[inline(always)]
     fn number(text: &[u8]) -> Lexeme {
-        Lexeme::number(text, IN_NAME, number)
+        Lexeme::number(text, Self::IN_NAME, number)
     }
 
     fn other(&mut self, text: &[u8], line: &[Token]) -> Found {

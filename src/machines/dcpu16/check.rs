@@ -8,7 +8,7 @@ use super::{MEMORY_WORDS, WORD};
 use crate::link::{Layout, Patched, Step};
 use crate::object::{Address, FaultKind, Modules, Shape};
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Diagnostics, Place, Result};
+use crate::source::{Diagnostic, Diagnostics, Place, Result, counted};
 
 /// Origins let a program hold more than memory does.
 const PROGRAM_SIZE: Limit = Limit { max: 1 << 24, unit: "words in a program" };
@@ -28,11 +28,7 @@ pub fn memory(plan: &[Step], layout: &Layout, modules: &Modules) -> Result<()> {
     let excess = beyond.map(|(_, end)| end - MEMORY_WORDS).max().unwrap_or(0);
     let span = modules[first.module].fragments[first.fragment].span;
     let error = Diagnostic::error(span, "this goes past the last address, 0xffff");
-    Err(error.help(format!("the program ends {} too high", words(excess))))
-}
-
-pub fn words(count: u64) -> String {
-    format!("{count} word{}", if count == 1 { "" } else { "s" })
+    Err(error.help(format!("the program ends {} too high", counted(excess, "word"))))
 }
 
 /// Patches a program that does not fit, for its trace. Each use of a label beyond memory would be one more error.

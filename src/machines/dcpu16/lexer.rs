@@ -13,19 +13,14 @@ pub enum Escapes {
     C,
 }
 
-const IN_NAME: &[u8] = b"_.$";
-
 struct Dasm;
 
 impl Language for Dasm {
-    #[inline(always)]
-    fn name(text: &[u8]) -> Lexeme {
-        Lexeme::name(text, IN_NAME)
-    }
+    const IN_NAME: &[u8] = b"_.$";
 
     #[inline(always)]
     fn number(text: &[u8]) -> Lexeme {
-        Lexeme::number(text, IN_NAME, number)
+        Lexeme::number(text, Self::IN_NAME, number)
     }
 
     fn other(&mut self, text: &[u8], line: &[Token]) -> Found {

@@ -89,7 +89,7 @@ impl<'s> Assembly<'s> {
         let error = Diagnostic::error(self.place(second.span), message);
         self.diagnostics.push(match self.place(first.span) {
             Place::File(path) => error.help(format!("the first definition is in {}", path.display())),
-            _ => error.note(first.span, "the first definition"),
+            _ => error.first_definition(first.span),
         });
     }
 

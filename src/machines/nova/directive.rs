@@ -5,10 +5,10 @@ use super::assembly::Work;
 use super::isa::{Cpu, MNEMONICS};
 use super::item::Prefix;
 use super::lexer::{is_string, string_bytes};
-use super::memory::{Segment, check_storable, count_of_words};
+use super::memory::{Segment, check_storable};
 use super::{BACKWARD_LOC, GRAMMAR};
 use crate::object::{Content, Quantity, SymbolId};
-use crate::source::{Diagnostic, Diagnostics, Result, Span, quoted};
+use crate::source::{Diagnostic, Diagnostics, Result, Span, counted, quoted};
 use crate::syntax::{self, Cursor, Keyword, KeywordMap, Kind, MacroNames, Token, read_assertion, span_of};
 
 #[derive(Clone, Copy)]
@@ -226,7 +226,7 @@ impl<'s> Assembler<'_, 's> {
         let (offset, span) = self.number_now("the offset of `.loc`", cursor)?;
         let (offset, length) = (u64::from(offset as u16), u64::from(self.start.offset));
         if offset < length {
-            let (segment, length) = (self.segment.name(), count_of_words(length));
+            let (segment, length) = (self.segment.name(), counted(length, "word"));
             let message = format!("this `.loc` does nothing, since the {segment} segment already has {length}");
             let warning = Diagnostic::warning(&BACKWARD_LOC, span, message);
             self.assembly.diagnostics.push(warning.help("`.loc` takes an offset in the segment, and cannot go back"));

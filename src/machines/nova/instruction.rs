@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use super::assembler::Assembler;
 use super::assembly::Work;
 use super::isa::{self, Cpu, DEVICES, Mnemonic, Operand, SKIPS};
-use super::memory::{check_storable, count_of_words};
+use super::memory::check_storable;
 use crate::object::{Content, Location, Quantity};
-use crate::source::{Diagnostic, Result, Span, quoted};
+use crate::source::{Diagnostic, Result, Span, counted, quoted};
 use crate::syntax::{Cursor, Kind, Token, span_of, split_at_commas};
 
 pub const REACH: RangeInclusive<i64> = -128..=127;
@@ -49,7 +49,7 @@ impl Slot {
 pub fn excess(displacement: i64, range: &RangeInclusive<i64>) -> Option<String> {
     let displacement = i64::from(displacement as i16);
     let excess = displacement.abs_diff(displacement.clamp(*range.start(), *range.end()));
-    (excess > 0).then(|| count_of_words(excess))
+    (excess > 0).then(|| counted(excess, "word"))
 }
 
 /// The bits of a displacement that is a number.

@@ -6,22 +6,17 @@ use crate::source::{LineMark, Span};
 use crate::syntax::lexing::{self, Found, Language, Lexeme, quoted_byte, simple_escape, unquote};
 use crate::syntax::{Flaw, Kind, Token, digit_value, digits_value};
 
-const IN_NAME: &[u8] = b"_#";
-
 struct Dgnasm;
 
 impl Language for Dgnasm {
-    #[inline(always)]
-    fn name(text: &[u8]) -> Lexeme {
-        Lexeme::name(text, IN_NAME)
-    }
+    const IN_NAME: &[u8] = b"_#";
 
     #[inline(always)]
     fn number(text: &[u8]) -> Lexeme {
         match *text {
             // Nearly half of all tokens are an accumulator or a mode.
             [digit, b',' | b'\n' | b' ', ..] => Lexeme::valued(Kind::Number, 1, Ok((digit - b'0').into())),
-            _ => Lexeme::number(text, IN_NAME, number),
+            _ => Lexeme::number(text, Self::IN_NAME, number),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::link::{Plan, Step};
 use crate::object::{Address, Content, FragmentId, FragmentRef, Location, Module, ModuleId, SectionId, Shape, Unit};
-use crate::source::{Diagnostic, Result, Span};
+use crate::source::{Diagnostic, Result, Span, counted};
 
 pub const MEMORY_WORDS: u32 = 0x8000;
 pub const ZERO_PAGE_WORDS: u32 = 0x100;
@@ -153,7 +153,7 @@ impl<'s> Memory<'s> {
             let start = self.address_of(segment.at(0));
             let &(_, span) = self.ends[segment as usize].iter().find(|(end, _)| start + end > limit)?;
             let at_least = if Segment::ALL.iter().any(|&it| self.is_hopeless(it)) { "at least " } else { "" };
-            let excess = count_of_words((total - limit).into());
+            let excess = counted((total - limit).into(), "word");
             Some(Overflow { span, message: format!("{what} is full here: the program is {at_least}{excess} over") })
         };
         let in_memory = Segment::ALL[1..].iter().find_map(|&it| beyond(it, MEMORY_WORDS, top, "memory"));
@@ -176,8 +176,4 @@ pub fn check_storable(segment: Segment, span: Span) -> Result<()> {
     let refusal =
         || Diagnostic::error(span, "bss cannot hold a word").help("in bss, a number reserves that many words");
     if segment == Segment::Bss { Err(refusal()) } else { Ok(()) }
-}
-
-pub fn count_of_words(count: u64) -> String {
-    format!("{count} word{}", if count == 1 { "" } else { "s" })
 }

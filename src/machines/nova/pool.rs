@@ -8,9 +8,9 @@ use super::directive::Word;
 use super::instruction::REACH;
 use super::isa::RELATIVE;
 use super::item::Prefix;
-use super::memory::{Segment, count_of_words};
+use super::memory::Segment;
 use crate::object::{Content, Location, Node, Quantity};
-use crate::source::{Diagnostic, Result, Span, quoted};
+use crate::source::{Diagnostic, Result, Span, counted, quoted};
 use crate::syntax::{CallId, Cursor, Token, spell};
 
 #[derive(Default)]
@@ -103,7 +103,7 @@ impl<'s> Assembler<'_, 's> {
         } else if REACH.contains(&distance.into()) {
             memory.change(literal.instruction, |instruction| instruction | RELATIVE | distance as u16);
         } else {
-            let (text, excess) = (quoted(&literal.text), count_of_words(u64::from(distance) - *REACH.end() as u64));
+            let (text, excess) = (quoted(&literal.text), counted(u64::from(distance) - *REACH.end() as u64, "word"));
             let message = format!("the literal {text} is {distance} words ahead, which is {excess} too far");
             return Err(Diagnostic::error(literal.span, message)
                 .help("add a `.pool` nearer to this line, where execution cannot reach it"));

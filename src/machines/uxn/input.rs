@@ -100,7 +100,7 @@ impl<'s> Input<'s> {
         let (at, chain) = known.next().expect("the outermost frame is a file");
         let mut span = self.frames[at].span(chain);
         for frame in &mut self.frames[at + 1..] {
-            let chain = self.sources.extend_chain(Via::Macro(span));
+            let chain = self.sources.chains.extend(Via::Macro(span));
             frame.chain = Some(chain);
             span = frame.span(chain);
         }

@@ -116,7 +116,7 @@ impl<'s> Labels<'s> {
                 LabelName::Written(name) => format!("the label {} is defined twice", quoted(name)),
                 _ => "both ends of this block define its label".to_owned(),
             };
-            return Err(Diagnostic::error(definition.span, message).note(earlier.span, "the first definition"));
+            return Err(Diagnostic::error(definition.span, message).first_definition(earlier.span));
         }
         label.definition = Some(definition);
         self.in_order_of_definition.push(id);

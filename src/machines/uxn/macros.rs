@@ -8,6 +8,7 @@ use super::assembly::Assembly;
 use super::references::Form;
 use super::{limits, opcode};
 use crate::source::{Diagnostic, Result, Span, quoted};
+use crate::syntax::macro_defined_twice;
 
 index_vec::define_index_type! { pub struct MacroId = u32; }
 
@@ -52,8 +53,7 @@ impl<'s> Assembly<'_, 's> {
         if let Some(objection) = opcode::objection_to_name(name) {
             return Err(Diagnostic::error(definition, format!("the macro name {} {objection}", quoted(name))));
         } else if let Some(&earlier) = self.macros.get(name) {
-            let error = Diagnostic::error(definition, format!("the macro {} is defined twice", quoted(name)));
-            return Err(error.note(self.run.macros.list[earlier].definition, "the first definition"));
+            return Err(macro_defined_twice(name, definition, self.run.macros.list[earlier].definition));
         }
         let Macros { list, tokens } = &mut self.run.macros;
         let id = list.push(Macro {

@@ -114,13 +114,15 @@ impl<'s> Batch<'_, 's> {
         }
         let mut units = self.units(self.options, &mut counters, sources);
         let mut table = SectionTable::new(self.origin);
+        let needs_bytes = match self.goal {
+            Goal::Objects | Goal::Library { .. } => true,
+            Goal::OneObject(_) => self.wants_objects || units.len() == 1,
+            Goal::Program => self.wants_objects,
+        };
         for unit in &mut units {
             let Some(object) = &unit.object else { continue };
             unit.diagnostics.report(table.add(object, unit.provenance));
-            if unit.bytes.is_none()
-                && !unit.diagnostics.has_errors()
-                && (self.wants_objects || !matches!(self.goal, Goal::Program))
-            {
+            if needs_bytes && unit.bytes.is_none() && !unit.diagnostics.has_errors() {
                 unit.bytes = Some(write_object(object, &table).into());
             }
         }

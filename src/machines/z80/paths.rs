@@ -1,37 +1,10 @@
 //! Paths as z80asm treats them: as text.
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use crate::source::Sources;
-
-/// With no `.`, no `x/..` and no doubled slash.
-pub fn normalised(path: &[u8]) -> Cow<'_, [u8]> {
-    let is_separator = |byte: &u8| *byte == b'/' || (cfg!(windows) && *byte == b'\\');
-    let parts = || path.split(is_separator);
-    if parts().all(|part| !matches!(part, b"" | b"." | b"..")) {
-        return path.into();
-    }
-    // On Windows, two slashes start the name of a server.
-    let root = &b"//"[..path.iter().take(1 + usize::from(cfg!(windows))).take_while(|byte| is_separator(byte)).count()];
-    let (is_absolute, mut kept) = (!root.is_empty(), Vec::<&[u8]>::new());
-    for part in parts().filter(|part| !matches!(*part, b"" | b".")) {
-        if part != b".." || (kept.pop_if(|last| *last != b"..").is_none() && !is_absolute) {
-            kept.push(part);
-        }
-    }
-    match (is_absolute, kept.join(&b'/')) {
-        (true, joined) => [root, joined.as_slice()].concat().into(),
-        (false, joined) if joined.is_empty() => b".".into(),
-        (false, joined) => joined.into(),
-    }
-}
-
-pub fn normalised_path(path: &Path) -> PathBuf {
-    normalised(path.as_os_str().as_encoded_bytes()).to_path_lossy().into_owned()
-}
+use crate::source::{Sources, normalised_path};
 
 /// A library as `-l` and `-x` name it.
 pub fn library_name(name: &Path) -> PathBuf {

@@ -10,7 +10,9 @@ use super::inputs::{Body, Call, Role};
 use super::{Host, MacroLayer, TOKENS_IN_A_NAME};
 use crate::object::MacroNote;
 use crate::source::{Diagnostic, Diagnostics, Result, Via, near_name_hint, quoted};
-use crate::syntax::{CallId, Cursor, Kind, Token, closing_bracket, split_at_commas};
+use crate::syntax::{
+    CallId, Cursor, Kind, Token, check_argument_count, closing_bracket, macro_defined_twice, split_at_commas,
+};
 
 pub struct Macro<'s> {
     parameters: usize,
@@ -46,8 +48,7 @@ impl<'s> MacroLayer<'s> {
         let body = self.read_body(if has_braces { Block::Braces } else { Block::Macro }, opener, host);
         let name = header.expect(Kind::Name, "the macro's name")?;
         if let Some(first) = self.macros.get(name.text) {
-            let error = Diagnostic::error(name.span, format!("the macro {} is defined twice", quoted(name.text)));
-            return body.and(Err(error.note(first.note.definition, "the first definition")));
+            return body.and(Err(macro_defined_twice(name.text, name.span, first.note.definition)));
         }
         let list = split_list::<H>(&header.rest()[..header.rest().len() - usize::from(has_braces)]);
         let body = body.and_then(|body| Ok(Rc::new(assign_roles::<H>(body, parameter_roles(name, &list)?))));
@@ -61,16 +62,11 @@ impl<'s> MacroLayer<'s> {
         let called = self.macros.get_mut(name.text).expect("only a macro's name starts a call");
         called.note.uses.extend(self.is_traced.then_some(name.span));
         let Some(body) = called.body.clone() else { return Ok(()) };
-        if arguments.len() != called.parameters {
-            let (wanted, given, plural) =
-                (called.parameters, arguments.len(), if called.parameters == 1 { "" } else { "s" });
-            let message = format!("the macro {} takes {wanted} argument{plural}, not {given}", quoted(name.text));
-            return Err(Diagnostic::error(name.span, message).note(called.note.definition, "it is defined here"));
-        }
+        check_argument_count(name, arguments.len(), called.parameters, called.note.definition)?;
         self.calls += 1;
         let call = Call {
             id: CallId(self.calls),
-            chain: host.diagnostics().sources().extend_chain(Via::Macro(name.span)),
+            chain: host.diagnostics().sources().chains.extend(Via::Macro(name.span)),
             arguments: arguments.into_iter().map(<[Token]>::to_vec).collect(),
         };
         self.inputs.push_call(body, call, name.span)

@@ -260,7 +260,7 @@ impl<'s> MacroLayer<'s> {
         let clash = |what| Diagnostic::error(name.span, format!("{} is already {what}", quoted(name.text)));
         if host.is_constant(body) {
             match self.aliases.definition(name.text) {
-                Some(first) => Err(clash("a text alias").note(first, "the first definition")),
+                Some(first) => Err(clash("a text alias").first_definition(first)),
                 None => host.define_constant(name, body),
             }
         } else if host.is_defined(name) {

@@ -7,9 +7,8 @@ use std::path::PathBuf;
 use bstr::ByteSlice;
 
 use crate::machine::Define;
-use crate::machines::z80::paths::normalised_path;
 use crate::machines::z80::{Cpu, FloatFormat, LinkOptions, ListingStyle, Options, Placing, TARGET, is_name, m4};
-use crate::source::quoted;
+use crate::source::{normalised_path, quoted};
 use crate::syntax::digits_value;
 
 pub struct Tape {

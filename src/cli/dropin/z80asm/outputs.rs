@@ -7,10 +7,10 @@ use foldhash::HashSet;
 
 use super::inputs::File;
 use super::options::Settings;
-use crate::machines::z80::paths::{library_name, normalised_path, section_binary};
+use crate::machines::z80::paths::{library_name, section_binary};
 use crate::machines::z80::{Linked, Made, Reached, SourceFiles};
 use crate::output::{Output, refuse_clashes, write_all};
-use crate::source::{Diagnostic, Diagnostics};
+use crate::source::{Diagnostic, Diagnostics, normalised_path};
 use crate::threads::Threads;
 
 /// The output folder goes before the whole path, even an absolute one, unless it is there already.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::machines::z80::paths::normalised_path;
+use crate::source::normalised_path;
 
 pub fn is_pattern(name: &Path) -> bool {
     name.as_os_str().as_encoded_bytes().iter().any(|byte| b"*?".contains(byte))

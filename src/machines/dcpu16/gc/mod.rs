@@ -154,7 +154,7 @@ fn describe(
             }
             _ => (&b"-"[..], sequence.span(&sequence.statements[block.start])),
         };
-        let span = sources.outermost_call(span).unwrap_or(span);
+        let span = sources.chains.outermost_call(span).unwrap_or(span);
         let (path, line) = (sources.path(span.file).as_os_str().as_encoded_bytes(), sources.line_around(span).0 + 1);
         let [first, last] = [block.start, block.end - 1].map(|position| sequence.statements[position].extent(layout));
         report.extend(

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use super::Paging;
 use crate::link::{Layout, Step};
-use crate::machines::dcpu16::check::words;
 use crate::machines::dcpu16::link_set::LinkSet;
 use crate::output::Output;
-use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources};
+use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources, counted};
 
 /// The first words of an overlay disk: `OVL1`.
 pub const MARK: [u16; 2] = [0x4f56, 0x4c31];
@@ -91,7 +90,7 @@ impl Geometry {
             return Ok(());
         }
         let message = format!("the overlay window starts at {window:#06x}, before the pager ends at {pager_end:#06x}");
-        let help = format!("raise --overlay-window by {}, or leave it out", words(pager_end - window));
+        let help = format!("raise --overlay-window by {}, or leave it out", counted(pager_end - window, "word"));
         Err(Diagnostic::error(Place::Nowhere, message).help(help))
     }
 
@@ -102,8 +101,9 @@ impl Geometry {
         }
         let lengths = self.overlays.iter().map(|overlay| overlay.length).zip(files);
         let (length, files) = lengths.rev().max_by_key(|&(length, _)| length).expect("there is an overlay");
-        let message = format!("this overlay of {} needs a window from {start:#06x} to {end:#06x}", words(length));
-        let excess = words(end - HIGHEST_WINDOW_END);
+        let message =
+            format!("this overlay of {} needs a window from {start:#06x} to {end:#06x}", counted(length, "word"));
+        let excess = counted(end - HIGHEST_WINDOW_END, "word");
         let help = format!("that is {excess} too high: the stacks have the memory from {HIGHEST_WINDOW_END:#06x} up");
         Err(Diagnostic::error(files[0].as_path(), message).help(help))
     }

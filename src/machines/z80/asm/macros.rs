@@ -13,7 +13,7 @@ use crate::object::MacroNote;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span, Via, quoted};
 use crate::syntax::lexing::LINE_TOKENS;
-use crate::syntax::{CallId, Cursor, Kind, Token};
+use crate::syntax::{CallId, Cursor, Kind, Token, check_argument_count, macro_defined_twice};
 
 /// Macros have this much room, and so have text macros.
 pub const KEPT_TOKENS: Limit = Limit { max: 8_000_000, unit: "tokens in the definitions of macros" };
@@ -60,12 +60,7 @@ impl<'s> Body<'s> {
 
     #[inline]
     pub fn check_arguments(&self, name: &Token, given: usize, definition: Span) -> Result<()> {
-        if given == self.parameters {
-            return Ok(());
-        }
-        let (wanted, plural) = (self.parameters, if self.parameters == 1 { "" } else { "s" });
-        let message = format!("the macro {} takes {wanted} argument{plural}, not {given}", quoted(name.text));
-        Err(Diagnostic::error(name.span, message).note(definition, "it is defined here"))
+        check_argument_count(name, given, self.parameters, definition)
     }
 
     /// An argument takes its parameter's place, so that a message gives both the body's line and the call's.
@@ -146,8 +141,7 @@ impl<'s> Assembler<'_, 's> {
             self.name_to_define(&mut Cursor::over(name))
         }?;
         if let Some(first) = self.macros.get(name.text) {
-            let error = Diagnostic::error(name.span, format!("the macro {} is defined twice", quoted(name.text)));
-            return Err(error.note(first.note.definition, "the first definition"));
+            return Err(macro_defined_twice(name.text, name.span, first.note.definition));
         }
         let parameters = if operands.is_at_end() { Vec::new() } else { parameter_names(operands)? };
         let note = MacroNote { name: name.text, definition: name.span, uses: Vec::new() };
@@ -197,7 +191,7 @@ impl<'s> Assembler<'_, 's> {
         let arguments = if called.body.parameters > 0 { split_arguments(list) } else { Vec::new() };
         called.body.check_arguments(name, arguments.len(), called.note.definition)?;
 
-        let (chain, mut tokens) = (self.sources.extend_chain(Via::Macro(name.span)), self.reader.buffer());
+        let (chain, mut tokens) = (self.sources.chains.extend(Via::Macro(name.span)), self.reader.buffer());
         called.body.substitute(&arguments, CallId::NONE, |span| Span { chain, ..span }, &mut tokens)?;
         if !further.is_empty() {
             self.push_input(Source::Text, further.to_vec(), name.span)?;

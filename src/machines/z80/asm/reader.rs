@@ -13,9 +13,8 @@ use super::repeats::Repeat;
 use super::statement::name_length;
 use crate::machines::z80::lexer::{self, Lexed, Lexer, literal};
 use crate::machines::z80::object::Line;
-use crate::machines::z80::paths::normalised;
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, FileId, Folder, Includes, LineMark, Result, Sources, Span};
+use crate::source::{Diagnostic, FileId, Folder, Includes, LineMark, Result, Sources, Span, normalised};
 use crate::syntax::lexing::check_length;
 use crate::syntax::{Cursor, Kind, Token};
 

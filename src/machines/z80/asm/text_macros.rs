@@ -127,8 +127,9 @@ impl<'s> Assembler<'_, 's> {
     pub fn define_text(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
         let name = &self.name_after_local(operands.expect(Kind::Name, "a name")?);
         if let Some(first) = self.text_macros.table.get(name.text) {
-            let error = Diagnostic::error(name.span, format!("{} is defined twice", quoted(name.text)));
-            return Err(error.note(first.definition, "the first definition").help("`#undef` it first"));
+            return Err(
+                Diagnostic::defined_twice(&quoted(name.text), name.span, first.definition).help("`#undef` it first")
+            );
         }
         let (mut parameters, mut body) = (Vec::new(), operands.rest());
         if body.first().is_some_and(|open| open.kind == Kind::OpenParen && !open.is_spaced) {
@@ -290,7 +291,7 @@ impl<'s> Assembler<'_, 's> {
     pub fn expand_first_word(&mut self, statement: &[Token<'s>]) -> Result<()> {
         let (name, mut tokens) = (&statement[0], self.reader.buffer());
         tokens.extend(statement[1..].iter().rev());
-        let chain = self.sources.extend_chain(Via::Macro(name.span));
+        let chain = self.sources.chains.extend(Via::Macro(name.span));
         let is_renaming = self.text_macros.due(name).is_some_and(|it| it.is_renaming);
         self.replace(name, &mut tokens, |span| if is_renaming { name.span } else { Span { chain, ..span } })?;
         tokens.reverse();
