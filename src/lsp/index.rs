@@ -18,6 +18,8 @@ use crate::source::{Span, Via};
 
 /// An argument that is handed down through more calls than this is left over.
 const CALLS_SEARCHED: usize = 16;
+/// So is one that stands further along its line than this many words, since each use searches them all.
+const ARGUMENTS_SEARCHED: usize = 64;
 
 /// The names that share a definition: a macro's label has one for each call, a header's constant one for each module.
 pub struct Symbol {
@@ -146,7 +148,7 @@ impl Words {
     /// Those that overlap `place`.
     fn within(&self, place: Span) -> &[Span] {
         let first = self.0.partition_point(|word| (word.file.index(), word.end) <= order(&place));
-        let count = self.0[first..].iter().take_while(|word| word.file == place.file && word.start < place.end).count();
+        let count = self.0[first..].partition_point(|word| word.file == place.file && word.start < place.end);
         &self.0[first..first + count]
     }
 
@@ -160,8 +162,9 @@ impl Words {
         let calls =
             sources.chains.of(span).take(CALLS_SEARCHED).filter(|via| matches!(via, Via::Macro(_))).map(Via::span);
         let arguments = calls.map(|call| words(call.at(call.end as usize..sources.line_around(call).1.end)));
+        let is_stem = |word: &Span| sources.spelling(*word) == stem;
         let mut found =
-            arguments.map(|words| Vec::from_iter(words.iter().copied().filter(|&it| sources.spelling(it) == stem)));
+            arguments.map(|words| Vec::from_iter(words.iter().copied().take(ARGUMENTS_SEARCHED).filter(is_stem)));
         found.find(|found| !found.is_empty()).unwrap_or_default()
     }
 }

@@ -209,6 +209,11 @@ impl Module<'_> {
 }
 
 fn explain_undefined(error: Diagnostic, modules: &Modules, at: SymbolRef) -> Diagnostic {
+    // Each explanation passes over every symbol.
+    const MOST_SEARCHED: usize = 500_000;
+    if modules.iter().map(|module| module.symbols.len()).sum::<usize>() > MOST_SEARCHED {
+        return error;
+    }
     let name = resolve(modules, at).1.name;
     let definitions = || {
         let symbols = modules.iter_enumerated().flat_map(|(id, module)| module.symbols.iter().map(move |it| (id, it)));

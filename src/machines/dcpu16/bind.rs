@@ -7,7 +7,7 @@ use index_vec::IndexVec;
 use super::outline::Outline;
 use super::{GRAMMAR, warnings};
 use crate::link::Publics;
-use crate::object::{Evaluator, ModuleId, Modules, SymbolId, SymbolRef, Value, Visibility, resolve};
+use crate::object::{Evaluator, ModuleId, Modules, Symbol, SymbolId, SymbolRef, Value, Visibility, resolve};
 use crate::source::{Diagnostic, Diagnostics, Sources, quoted};
 use crate::syntax::{NameKey, ScopeId};
 
@@ -69,8 +69,10 @@ impl<'s> Binder<'_, 's> {
     /// A module may call its own hidden label by its full name.
     fn find_global(&self, module: ModuleId, name: &'s [u8]) -> Option<SymbolRef> {
         self.defined(module, NameKey::Global(name)).or_else(|| self.publics.get(name)).or_else(|| {
+            name.find(JOINT)?;
             let name = name.strip_prefix(module_prefix(&self.outlines[module], self.sources).as_slice())?;
-            self.defined(module, NameKey::Global(name)).filter(|at| self.outlines[module].hidden.contains(&at.symbol))
+            let is_hidden = |it: &Symbol| it.visibility == Visibility::Private && it.value.location().is_some();
+            self.defined(module, NameKey::Global(name)).filter(|at| is_hidden(&self.modules[module].symbols[at.symbol]))
         })
     }
 }
