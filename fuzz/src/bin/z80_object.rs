@@ -10,5 +10,5 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let ((flags, has_second), object) = polyasm_fuzz::choose(FLAGS, input);
     fuzzing::inspect(object);
     let build = Build::new(Target::Z80).input("a.o", object);
-    polyasm_fuzz::check(if has_second { build.input("b", "public b \\ b: ret") } else { build }, flags);
+    polyasm_fuzz::check(if has_second { build.input("b", "public other \\ other: ret") } else { build }, flags);
 });

@@ -94,7 +94,7 @@ pub struct Made {
 /// An input on its way to the goal.
 struct Unit<'s> {
     provenance: Provenance,
-    /// Kept only where the goal or a shared section table needs it.
+    /// Kept only where the goal, a shared section table or the trace needs it.
     object: Option<Object<'s>>,
     bytes: Option<Cow<'s, [u8]>>,
     files: SourceFiles,
@@ -119,7 +119,7 @@ impl<'s> Batch<'_, 's> {
             Goal::OneObject(_) => self.wants_objects || units.len() == 1,
             Goal::Program => self.wants_objects,
         };
-        for unit in &mut units {
+        for unit in units.iter_mut().filter(|_| self.joins_sections()) {
             let Some(object) = &unit.object else { continue };
             unit.diagnostics.report(table.add(object, unit.provenance));
             if needs_bytes && unit.bytes.is_none() && !unit.diagnostics.has_errors() {
@@ -191,7 +191,7 @@ impl<'s> Batch<'_, 's> {
             match unit.diagnostics.report(opened) {
                 Some(Opened::Source(_)) => return assembled.next().expect("each source has been assembled"),
                 Some(Opened::Object(object, bytes)) => {
-                    (unit.object, unit.bytes) = (self.keeps_objects().then_some(*object), Some(bytes.into()))
+                    (unit.object, unit.bytes) = (self.keeps_object(true).then_some(*object), Some(bytes.into()))
                 }
                 None => {}
             }
@@ -200,8 +200,12 @@ impl<'s> Batch<'_, 's> {
         opened.into_iter().zip(&self.inputs).map(unit).collect()
     }
 
-    fn keeps_objects(&self) -> bool {
+    fn joins_sections(&self) -> bool {
         self.shares_sections || matches!(self.goal, Goal::Program | Goal::OneObject(_))
+    }
+
+    fn keeps_object(&self, is_sound: bool) -> bool {
+        self.options.is_traced || (is_sound && self.joins_sections())
     }
 
     fn unit_of_source(&self, Assembled { object, listing, diagnostics }: Assembled<'s>) -> Unit<'s> {
@@ -209,8 +213,8 @@ impl<'s> Batch<'_, 's> {
         let is_sound = !diagnostics.has_errors();
         let symbols = (is_sound && self.wants_symbols).then(|| SymbolList::before_linking(&object).sym());
         let bytes =
-            (is_sound && !self.keeps_objects()).then(|| write_object(&object, &SectionTable::of(&object)).into());
-        let object = (self.keeps_objects() && (is_sound || self.options.is_traced)).then_some(object);
+            (is_sound && !self.joins_sections()).then(|| write_object(&object, &SectionTable::of(&object)).into());
+        let object = self.keeps_object(is_sound).then_some(object);
         Unit {
             provenance: Provenance::Source,
             object,
