@@ -11,6 +11,7 @@ pub struct Limit {
 }
 
 pub const FILE_SIZE: Limit = Limit { max: 256 << 20, unit: "bytes in a file" };
+pub const LINES: Limit = Limit { max: 50_000_000, unit: "lines in a source file" };
 pub const RECORDS_SIZE: Limit = Limit { max: 512 << 20, unit: "bytes of Intel HEX or S-records" };
 pub const OUTPUT_SIZE: Limit = Limit { max: 1280 << 20, unit: "bytes in a program" };
 pub const REPORT_SIZE: Limit = Limit { max: 256 << 20, unit: "bytes in a listing or a line map" };

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 
 use super::backing::{Backing, Identity};
 use super::chains::Chains;
-use super::{ChainId, Diagnostic, FileId, Position, Result, Ruler, Snapshot, Span};
+use super::{ChainId, Diagnostic, FileId, Position, Result, Ruler, Snapshot, Span, limits};
 
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
@@ -182,8 +182,13 @@ impl Sources {
     /// The text of a file that is about to be assembled.
     pub fn source_text(&self, file: FileId) -> Result<&[u8]> {
         self.refuse_wide_text(file)?;
+        let text = self.text(file);
+        if !limits::LINES.allows(text.len() as u64) {
+            let count = |end| memchr::memchr_iter(end, text).count() as u64;
+            limits::LINES.check(count(b'\n').max(count(b'\r')), self.path(file))?;
+        }
         self.file(file).is_source.store(true, Ordering::Relaxed);
-        Ok(self.text(file))
+        Ok(text)
     }
 
     /// Without a byte-order mark, wide text shows by the zeros in its first two characters.

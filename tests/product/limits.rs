@@ -22,6 +22,7 @@ fn runaway_input_meets_a_limit() {
     let long = "x".repeat(1 << 20);
     let sources = [
         ("-t dcpu16", format!("{long}:\n{}", numbered(".l{i}:\n", 200)), "bytes of local names"),
+        ("-t nova", "\n".repeat(50_000_001), "lines in a source file"),
         ("-t audr32 -f ihex", ".space 180000000".into(), "bytes of Intel HEX"),
         ("-t z80", format!("reptc v, \"{}\"\nendr", long.repeat(7)), "steps of expansion"),
         (
