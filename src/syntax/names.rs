@@ -53,7 +53,7 @@ pub struct Names<'s> {
 
 /// About how many names a source of so many bytes has. A short one is mostly declarations.
 pub fn expected_names(length: usize) -> usize {
-    (length / 16).clamp(32, 400).max(length / 160).min(1 << 17)
+    (length / 16).clamp(32, 400).max(length / 160).min(1 << 20)
 }
 
 impl<'s> Names<'s> {

@@ -114,6 +114,12 @@ impl<'s> Inputs<'s> {
         self.stack.is_empty()
     }
 
+    /// Counts tokens of the last line once more, if it came from a macro or a repeat.
+    pub fn read_again(&mut self, count: usize, span: Span) -> Result<()> {
+        let is_expanded = self.stack.last().is_some_and(|input| !matches!(input.reader, Reader::File { .. }));
+        EXPANDED_TOKENS.spend(&mut self.expanded_tokens, if is_expanded { count as u64 } else { 0 }, span)
+    }
+
     pub fn conditions(&mut self) -> &mut Vec<OpenCondition> {
         &mut self.stack.last_mut().expect("a line has its input").conditions
     }

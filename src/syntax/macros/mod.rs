@@ -259,6 +259,7 @@ impl<'s> MacroLayer<'s> {
         let body = if operands.is_at_end() { &one } else { operands.rest() };
         let clash = |what| Diagnostic::error(name.span, format!("{} is already {what}", quoted(name.text)));
         if host.is_constant(body) {
+            self.inputs.read_again(body.len(), name.span)?;
             match self.aliases.definition(name.text) {
                 Some(first) => Err(clash("a text alias").first_definition(first)),
                 None => host.define_constant(name, body),
