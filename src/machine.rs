@@ -8,7 +8,7 @@ use crate::description::Describe;
 use crate::link::{Program, Trace};
 use crate::output::Output;
 use crate::progress::Progress;
-use crate::source::{Diagnostics, FileId, Result, Sources, Span, Warning};
+use crate::source::{Check, Diagnostics, FileId, Result, Sources, Span};
 use crate::threads::Threads;
 
 /// A machine's names for things.
@@ -21,7 +21,7 @@ pub struct Target {
     pub formats: &'static [Format],
     /// Endings of source files that mean this target and no other.
     pub source_endings: &'static [&'static str],
-    pub warnings: &'static [&'static Warning],
+    pub checks: &'static [&'static Check],
     /// For the disassembler.
     pub load: Load,
     /// Present if the machine has files that are more than an image.

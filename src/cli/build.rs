@@ -53,7 +53,7 @@ impl Build<'_> {
         let prints_timings = project.settings.timings;
         if !faults.has_errors() {
             match project.into_request() {
-                Ok(request) => return Ok(self.carry_out(&request, sources, format, prints_timings)),
+                Ok(request) => return Ok(self.carry_out(&request.with_environment(), sources, format, prints_timings)),
                 Err(error) if error.place == Place::Nowhere => {
                     return Err(console::refuse_command_line(&error.message, "For more information, try '--help'."));
                 }

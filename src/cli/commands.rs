@@ -46,7 +46,7 @@ enum Command {
     Inspect(super::inspect::Flags),
     /// Serve an editor, as a language server on standard input and output
     Lsp,
-    /// List the targets with their CPUs, formats, file endings and warnings
+    /// List the targets with their CPUs, formats, file endings and checks
     Targets,
     /// Make links to this program, named after the tools that it replaces
     #[command(after_help = LINKS_EXAMPLE)]

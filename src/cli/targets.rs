@@ -2,17 +2,21 @@
 
 use crate::machine::Target;
 use crate::machines::TARGETS;
+use crate::source::Severity;
 
 pub fn list() -> String {
     TARGETS.iter().map(|target| describe(target)).collect::<Vec<_>>().join("\n")
 }
 
 fn describe(target: &Target) -> String {
-    let rows: [(&str, Vec<String>); 4] = [
+    let checks_at =
+        |level| target.checks.iter().filter(|check| check.level == level).map(|check| check.name.to_owned()).collect();
+    let rows: [(&str, Vec<String>); 5] = [
         ("CPUs", target.cpus.iter().map(|cpu| cpu.to_string()).collect()),
         ("formats", target.all_formats().map(|format| format!("{} (.{})", format.name, format.ending)).collect()),
         ("sources", target.source_endings.iter().map(|ending| format!(".{ending}")).collect()),
-        ("warnings", target.warnings.iter().map(|warning| warning.0.to_owned()).collect()),
+        ("errors", checks_at(Severity::Error)),
+        ("warnings", checks_at(Severity::Warning)),
     ];
     let mut text = format!("{}: {}\n", target.name, target.description);
     for (heading, items) in rows.iter().filter(|(_, items)| !items.is_empty()) {

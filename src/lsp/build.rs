@@ -36,7 +36,7 @@ impl Goal {
         let mut project = Project::new(&command_line, self.has_project_file.then_some(Path::new(PROJECT_FILE)), faults);
         project.settings.sources.first()?;
         project.settings.target = project.settings.target.or(self.fallback_target.clone());
-        let request = faults.report(project.into_request())?;
+        let request = faults.report(project.into_request())?.with_environment();
         let job = Job { is_traced: false, runs_programs: false, ..request.job };
         Some(Request { job, views: Vec::new(), ..request })
     }
@@ -104,10 +104,14 @@ impl Build {
 
     /// Assembles once more, from the same texts.
     pub fn trace(&self) -> Option<Trace> {
-        let Request { machine, job, .. } = self.request.as_ref()?;
+        let Request { machine, job, levels, .. } = self.request.as_ref()?;
         self.goal.enter();
         machine
-            .build(&Job { is_traced: true, ..job.clone() }, &self.sources, &mut Diagnostics::new(&self.sources))
+            .build(
+                &Job { is_traced: true, ..job.clone() },
+                &self.sources,
+                &mut Diagnostics::with_levels(&self.sources, levels),
+            )
             .trace
     }
 

@@ -31,7 +31,7 @@ pub fn by_file(
                 Severity::Warning => DiagnosticSeverity::WARNING,
                 Severity::Note => DiagnosticSeverity::INFORMATION,
             }),
-            code: message.name.map(|name| NumberOrString::String(name.0.into())),
+            code: message.check.map(|check| NumberOrString::String(check.name.into())),
             source: Some("polyasm".into()),
             message: format!("{prefix}{}{help}", message.message),
             related_information: Some(related(message, build, documents)).filter(|related| !related.is_empty()),

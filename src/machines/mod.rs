@@ -31,3 +31,31 @@ impl MachineFlags {
         *all.iter().find(|flags| flags.target().name == target.name).expect("every target has its flags")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{env, fs};
+
+    use super::*;
+
+    /// `REFRESH=1 cargo test --lib` writes the tables again.
+    #[test]
+    fn each_page_lists_the_checks_of_its_machine() {
+        for target in TARGETS {
+            let mut table = String::from("| name | level | cause |\n| --- | --- | --- |\n");
+            for check in target.checks {
+                table += &format!("| `{}` | {} | {} |\n", check.name, check.level.name(), check.cause);
+            }
+            let path = format!("{}/docs/{}.md", env!("CARGO_MANIFEST_DIR"), target.name);
+            let page = fs::read_to_string(&path).unwrap();
+            let section = page.find("\n## Checks\n").unwrap();
+            let start = section + page[section..].find("| name |").unwrap();
+            let end = page[start..].find("\n\n").map_or(page.len(), |length| start + length + 1);
+            if env::var_os("REFRESH").is_some() {
+                fs::write(path, [&page[..start], &table, &page[end..]].concat()).unwrap();
+            } else {
+                assert_eq!(&page[start..end], table, "{path} is out of date");
+            }
+        }
+    }
+}

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Address;
 use super::arithmetic::sign_extended;
-use crate::source::{Diagnostic, Sources, Span, Warning, quoted};
+use crate::source::{Check, Diagnostic, Sources, Span, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ByteOrder {
@@ -30,7 +30,7 @@ pub struct Field {
     /// Bits that are stored as ones if the value is out of range.
     pub set_on_miss: i64,
     /// A value out of range is cut, with this warning. Without one it is an error.
-    pub on_miss: Option<&'static Warning>,
+    pub on_miss: Option<&'static Check>,
 }
 
 /// A value that is outside its field's range.
@@ -114,7 +114,7 @@ impl Miss {
             )
         };
         match self.field.on_miss {
-            Some(warning) => Diagnostic::warning(warning, span, message).help(help),
+            Some(warning) => Diagnostic::named(warning, span, message).help(help),
             None => Diagnostic::error(span, message).help(help),
         }
     }

@@ -1,5 +1,6 @@
 //! A request in; files and diagnostics out. Nothing here prints or writes.
 
+mod environment;
 mod file;
 mod flag;
 mod merge;
@@ -7,6 +8,7 @@ mod settings;
 
 use std::path::PathBuf;
 
+pub use environment::allow_from_environment;
 pub use file::{PROJECT_FILE, find_project_file};
 pub use merge::Project;
 pub use settings::{Settings, choose};
@@ -14,12 +16,14 @@ pub use settings::{Settings, choose};
 use crate::link::Trace;
 use crate::machine::{Job, Machine, Product};
 use crate::output::{self, Output, STANDARD_OUTPUT};
-use crate::source::{Diagnostic, Diagnostics, Result, Sources, WarningPolicy};
+use crate::source::{Diagnostic, Diagnostics, Levels, Result, Sources};
 
 pub struct Request {
     pub machine: Box<dyn Machine>,
     pub job: Job,
-    pub warnings: WarningPolicy,
+    pub levels: Levels,
+    /// Warnings about the settings.
+    pub remarks: Vec<Diagnostic>,
     pub depfile: Option<PathBuf>,
     /// The job is traced if there are any.
     pub views: Vec<(PathBuf, View)>,
@@ -36,15 +40,28 @@ pub struct Outcome<'s> {
 
 impl Request {
     pub fn new(machine: impl Machine + 'static, job: Job) -> Self {
-        Self { machine: Box::new(machine), job, warnings: WarningPolicy::default(), depfile: None, views: Vec::new() }
+        Self {
+            machine: Box::new(machine),
+            job,
+            levels: Levels::default(),
+            remarks: Vec::new(),
+            depfile: None,
+            views: Vec::new(),
+        }
+    }
+
+    /// For a command. The library reads no variable.
+    pub fn with_environment(mut self) -> Self {
+        self.remarks.extend(allow_from_environment(&mut self.levels));
+        self
     }
 
     pub fn build<'s>(&'s self, sources: &'s Sources) -> Outcome<'s> {
-        let mut diagnostics = Diagnostics::new(sources);
+        let mut diagnostics = Diagnostics::with_levels(sources, &self.levels);
+        self.remarks.iter().for_each(|remark| diagnostics.push(remark.clone()));
         self.job.progress.start("assemble");
         let mut product = self.machine.build(&self.job, sources, &mut diagnostics);
         self.job.progress.start("format");
-        diagnostics.apply(&self.warnings);
         let trace = product.trace.take();
         let outputs = (!diagnostics.has_errors()).then(|| self.outputs(product, trace.as_ref(), sources));
         let outputs = outputs.and_then(|outputs| diagnostics.report(outputs));

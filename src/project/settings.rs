@@ -11,7 +11,7 @@ use super::{Request, View};
 use crate::machine::{Choices, Define, Job, Target, parse_flag_number};
 use crate::machines::{MachineFlags, TARGETS};
 use crate::output::{self, STANDARD_OUTPUT};
-use crate::source::{MessageFormat, WarningPolicy, near_name_hint};
+use crate::source::{Levels, MessageFormat, near_name_hint};
 use crate::threads::Threads;
 
 #[derive(Clone, Debug, Args)]
@@ -57,7 +57,7 @@ pub struct Settings {
     #[arg(long, value_name = "FILE", help_heading = "Outputs")]
     depfile: Option<PathBuf>,
 
-    /// Silence a warning, or `all`
+    /// Accept what a named error or a warning reports, or `all`
     #[arg(long, value_name = "NAME", help_heading = "Messages")]
     allow: Vec<String>,
     /// Make a warning an error, or `all`
@@ -119,9 +119,9 @@ impl Settings {
             Some(name) => choose("CPU", name, target.cpus.iter().map(|&cpu| (cpu, cpu))).map_err(blaming("cpu"))?,
             None => target.cpus.first().copied().unwrap_or_default(),
         };
-        for (flag, name) in self.allow.iter().map(|it| ("allow", it)).chain(self.deny.iter().map(|it| ("deny", it))) {
-            let names = target.warnings.iter().map(|warning| warning.0).chain([WarningPolicy::ALL]);
-            choose("warning", name, names.map(|name| (name, ()))).map_err(blaming(flag))?;
+        let mut remarks = Vec::new();
+        for (flag, names) in [("--allow", &self.allow), ("--deny", &self.deny)] {
+            remarks.extend(names.iter().filter_map(|name| Levels::warn_if_unknown(flag, name, target.checks)));
         }
         let machine = self.machines.of(target).configure(&Choices {
             cpu,
@@ -142,8 +142,8 @@ impl Settings {
             threads: Threads(self.jobs),
             ..Job::new(self.sources, format, output)
         };
-        let warnings = WarningPolicy { allowed: self.allow, denied: self.deny };
-        Ok(Request { machine, job, warnings, views, depfile: self.depfile.map(dash_as_standard_output) })
+        let levels = Levels { allowed: self.allow, denied: self.deny };
+        Ok(Request { machine, job, levels, remarks, views, depfile: self.depfile.map(dash_as_standard_output) })
     }
 
     fn target(&self) -> Result<&'static Target, String> {

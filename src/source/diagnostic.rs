@@ -8,18 +8,14 @@ use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
 use super::limits::Limit;
-use super::{ChainId, Sources, Span};
+use super::{ChainId, Check, Levels, Sources, Span};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// A repeated line's fault is shown once, but costs its time in every round.
 const FAULTS: Limit = Limit { max: 500_000, unit: "errors and warnings in a module, counting each repeat" };
-/// Each warning counts apart, so that a flood of one that is allowed hides no other.
+/// Each check counts apart, so that a flood of one hides no other.
 const KEPT: Limit = Limit { max: 200_000, unit: "messages of one kind" };
-
-/// A kind of warning, by whose name `--allow` and `--deny` know it.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Warning(pub &'static str);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -65,7 +61,7 @@ pub struct Diagnostic(Box<Details>);
 #[derive(Clone, Debug)]
 pub struct Details {
     pub severity: Severity,
-    pub name: Option<&'static Warning>,
+    pub check: Option<&'static Check>,
     pub place: Place,
     pub message: String,
     /// Other places that explain the fault.
@@ -90,7 +86,7 @@ impl Diagnostic {
     pub fn error(place: impl Into<Place>, message: impl Into<String>) -> Self {
         Self(Box::new(Details {
             severity: Severity::Error,
-            name: None,
+            check: None,
             place: place.into(),
             message: message.into(),
             notes: Vec::new(),
@@ -100,8 +96,15 @@ impl Diagnostic {
         }))
     }
 
-    pub fn warning(name: &'static Warning, place: impl Into<Place>, message: impl Into<String>) -> Self {
-        Self::error(place, message).with(|it| (it.severity, it.name) = (Severity::Warning, Some(name)))
+    /// To be pushed, and never returned as an `Err`: the check may be allowed, and then the work must go on.
+    #[cold]
+    pub fn named(check: &'static Check, place: impl Into<Place>, message: impl Into<String>) -> Self {
+        Self::error(place, message).with(|it| (it.severity, it.check) = (check.level, Some(check)))
+    }
+
+    /// One that no level changes.
+    pub(super) fn warning(place: impl Into<Place>, message: impl Into<String>) -> Self {
+        Self::error(place, message).with(|it| it.severity = Severity::Warning)
     }
 
     pub fn printed(place: impl Into<Place>, message: impl Into<String>) -> Self {
@@ -140,7 +143,7 @@ impl Diagnostic {
         self.with(|it| it.help = text.or(it.help.take()))
     }
 
-    /// It keeps its severity and its name, by which `--allow` and `--deny` judge all that it stands for.
+    /// It keeps the severity and the name of all that it stands for.
     fn in_place_of_the_rest(self) -> Self {
         self.with(|it| (it.message, it.notes, it.help) = (format!("{KEPT}; no more are shown"), Vec::new(), None))
     }
@@ -179,34 +182,13 @@ fn is_invisible(character: char) -> bool {
         || matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
-/// What `--allow` and `--deny` asked for. A name wins over `all`, and denying wins over allowing.
-#[derive(Clone, Debug, Default)]
-pub struct WarningPolicy {
-    pub allowed: Vec<String>,
-    pub denied: Vec<String>,
-}
-
-impl WarningPolicy {
-    pub const ALL: &str = "all";
-
-    fn severity(&self, warning: &Warning) -> Option<Severity> {
-        for name in [warning.0, Self::ALL] {
-            if self.denied.iter().any(|denied| denied == name) {
-                return Some(Severity::Error);
-            } else if self.allowed.iter().any(|allowed| allowed == name) {
-                return None;
-            }
-        }
-        Some(Severity::Warning)
-    }
-}
-
 /// The messages of a build, in order, each once.
 pub struct Diagnostics<'s> {
     sources: &'s Sources,
+    levels: &'s Levels,
     list: Vec<Diagnostic>,
     seen: HashSet<u64>,
-    /// How many the list has of each warning, and of the messages with no name.
+    /// How many the list has of each check, and of the messages with no name.
     kept: HashMap<Option<&'static str>, u64>,
     /// Repeats count too.
     pushed: usize,
@@ -214,7 +196,16 @@ pub struct Diagnostics<'s> {
 
 impl<'s> Diagnostics<'s> {
     pub fn new(sources: &'s Sources) -> Self {
-        Self { sources, list: Vec::new(), seen: HashSet::default(), kept: HashMap::default(), pushed: 0 }
+        Self::with_levels(sources, Levels::DEFAULT)
+    }
+
+    pub fn with_levels(sources: &'s Sources, levels: &'s Levels) -> Self {
+        Self { sources, levels, list: Vec::new(), seen: HashSet::default(), kept: HashMap::default(), pushed: 0 }
+    }
+
+    /// An empty list for a part of the same build.
+    pub fn fork(&self) -> Self {
+        Self::with_levels(self.sources, self.levels)
     }
 
     pub fn sources(&self) -> &'s Sources {
@@ -222,9 +213,13 @@ impl<'s> Diagnostics<'s> {
     }
 
     /// A line that is repeated, or a macro that is reached again from the same outermost call, has one fault.
-    pub fn push(&mut self, diagnostic: Diagnostic) {
+    pub fn push(&mut self, mut diagnostic: Diagnostic) {
         self.pushed += 1;
-        let kept = self.kept.entry(diagnostic.name.map(|name| name.0)).or_default();
+        if let Some(check) = diagnostic.check {
+            let Some(level) = self.levels.of(check) else { return };
+            diagnostic.0.severity = level;
+        }
+        let kept = self.kept.entry(diagnostic.check.map(|check| check.name)).or_default();
         if diagnostic.is_echo || (*kept > KEPT.max && !diagnostic.is_fatal) {
             return;
         }
@@ -241,9 +236,9 @@ impl<'s> Diagnostics<'s> {
         }
     }
 
-    /// Whether another warning of this name would be dropped.
-    pub fn is_full_of(&self, name: &Warning) -> bool {
-        self.kept.get(&Some(name.0)).is_some_and(|&kept| kept > KEPT.max)
+    /// Whether a message of this check would be kept. If not, there is no need to look for its cause.
+    pub fn wants(&self, check: &Check) -> bool {
+        self.levels.of(check).is_some() && self.kept.get(&Some(check.name)).is_none_or(|&kept| kept <= KEPT.max)
     }
 
     /// Stops the reading of a source that brings nothing but messages.
@@ -276,13 +271,6 @@ impl<'s> Diagnostics<'s> {
         self.pushed < 50
     }
 
-    pub fn apply(&mut self, policy: &WarningPolicy) {
-        self.list.retain_mut(|diagnostic| {
-            let severity = diagnostic.name.map_or(Some(diagnostic.severity), |name| policy.severity(name));
-            severity.map(|severity| diagnostic.0.severity = severity).is_some()
-        });
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
         self.list.iter()
     }
@@ -294,17 +282,15 @@ mod tests {
 
     #[test]
     fn a_flood_of_one_warning_is_cut_short_and_hides_no_other_message() {
-        static FLOOD: Warning = Warning("flood");
+        static FLOOD: Check = Check { name: "flood", level: Severity::Warning, cause: "" };
         let sources = Sources::default();
         let mut diagnostics = Diagnostics::new(&sources);
         for number in 0..KEPT.max + 10 {
-            diagnostics.push(Diagnostic::warning(&FLOOD, Place::Nowhere, number.to_string()));
+            diagnostics.push(Diagnostic::named(&FLOOD, Place::Nowhere, number.to_string()));
         }
-        assert!(diagnostics.is_full_of(&FLOOD) && !diagnostics.has_errors());
+        assert!(!diagnostics.wants(&FLOOD) && !diagnostics.has_errors());
         diagnostics.push(Diagnostic::error(Place::Nowhere, "other"));
         let last = Vec::from_iter(diagnostics.iter().skip(KEPT.max as usize).map(|it| it.message.as_str()));
         assert_eq!(last, ["over the limit of 200000 messages of one kind; no more are shown", "other"]);
-        diagnostics.apply(&WarningPolicy { allowed: vec!["flood".into()], denied: Vec::new() });
-        assert_eq!(diagnostics.iter().count(), 1);
     }
 }

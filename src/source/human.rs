@@ -30,8 +30,8 @@ pub struct Page<'a> {
 impl Page<'_> {
     pub fn diagnostic(&mut self, diagnostic: &Diagnostic) -> Result {
         let style = style_of(diagnostic.severity);
-        match diagnostic.name {
-            Some(name) => self.styled(style, &[diagnostic.severity.name(), "[", name.0, "]"])?,
+        match diagnostic.check {
+            Some(check) => self.styled(style, &[diagnostic.severity.name(), "[", check.name, "]"])?,
             None => self.styled(style, &[diagnostic.severity.name()])?,
         }
         self.styled(BOLD, &[": ", &diagnostic.message, "\n"])?;

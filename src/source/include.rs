@@ -26,8 +26,6 @@ pub struct Includes<'s> {
     order: &'static [Folder],
     include_path: Vec<PathBuf>,
     input: Option<FileId>,
-    /// What opens a comment, in a language whose lines end only at LF.
-    comment_to_lf: Option<&'static str>,
     /// A file that is not on the disk is known only by its id.
     open: HashSet<Result<&'s Identity, FileId>>,
     entered: HashSet<Result<&'s Identity, FileId>>,
@@ -43,18 +41,12 @@ impl<'s> Includes<'s> {
             order,
             include_path: include_path.to_vec(),
             input: None,
-            comment_to_lf: None,
             open: HashSet::default(),
             entered: HashSet::default(),
             count: 0,
             bytes: 0,
             reread_bytes: 0,
         }
-    }
-
-    /// For a language that takes a lone CR for a blank, and in which `comment` drops the rest of a line.
-    pub fn with_lines_to_lf(self, comment: &'static str) -> Self {
-        Self { comment_to_lf: Some(comment), ..self }
     }
 
     /// Reads the file that a directive at `span` names.
@@ -82,7 +74,8 @@ impl<'s> Includes<'s> {
                 }
             }
         }
-        let missing = Diagnostic::error(span, format!("cannot find the file {}", quoted(name)));
+        // It may define any name or macro, so what seems wrong from here on may not be.
+        let missing = Diagnostic::fatal(span, format!("cannot find the file {}", quoted(name)));
         Err(missing.maybe_help(path.is_relative().then(|| looked_in(&folders))))
     }
 
@@ -90,13 +83,6 @@ impl<'s> Includes<'s> {
     /// Gives its text and the span of its start.
     pub fn enter(&mut self, file: FileId, from: Option<Span>) -> Result<(&'s [u8], Span)> {
         let text = self.sources.source_text(file)?;
-        if let Some(comment) = self.comment_to_lf {
-            self.sources.take_cr_for_blank(file);
-            if swallows_lines(comment, text) {
-                let error = Diagnostic::fatal(self.sources.path(file), "the file's lines end in CR alone");
-                return Err(error.help("save it with LF or CR LF, or its first comment would run to its end"));
-            }
-        }
         let key = self.sources.identity(file).ok_or(file);
         let (is_open, is_known) = (!self.open.insert(key), !self.entered.insert(key));
         let chain = match from {
@@ -124,11 +110,6 @@ impl<'s> Includes<'s> {
     pub fn leave(&mut self, file: FileId) {
         self.open.remove(&self.sources.identity(file).ok_or(self.sources.real(file)));
     }
-}
-
-/// Such a text would otherwise build, with all after its first comment left out.
-fn swallows_lines(comment: &str, text: &[u8]) -> bool {
-    !text.contains(&b'\n') && text.find(comment).is_some_and(|start| text[start..].trim_ascii_end().contains(&b'\r'))
 }
 
 fn looked_in(folders: &[&Path]) -> String {

@@ -2,6 +2,7 @@
 
 mod backing;
 mod chains;
+mod check;
 mod diagnostic;
 mod human;
 mod include;
@@ -15,7 +16,9 @@ mod store;
 mod suggest;
 
 pub use backing::Identity;
-pub use diagnostic::{Diagnostic, Diagnostics, Place, Result, Severity, Warning, WarningPolicy, counted, quoted};
+pub(crate) use check::checks;
+pub use check::{Check, Levels};
+pub use diagnostic::{Diagnostic, Diagnostics, Place, Result, Severity, counted, quoted};
 pub use include::{Folder, Includes};
 pub use paths::{canonical, normalised, normalised_path};
 pub use render::{MessageFormat, render};

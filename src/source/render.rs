@@ -37,7 +37,7 @@ fn classic(diagnostic: &Diagnostic, sources: &Sources) -> String {
         Place::File(ref path) => format!("{}: ", path.display()),
         Place::Span(span) => format!("{}: ", Position { column: None, ..sources.position(span) }),
     };
-    let mut text = format!("{place}{}: {}", diagnostic.severity.name(), diagnostic.message);
+    let mut text = format!("{place}{}: {}{}", diagnostic.severity.name(), diagnostic.message, name_tag(diagnostic));
     let details = human(diagnostic, sources, false);
     // The title and the place have been given.
     let given = if diagnostic.place == Place::Nowhere { 1 } else { 2 };
@@ -71,8 +71,11 @@ fn short(diagnostic: &Diagnostic, sources: &Sources) -> String {
         Place::File(ref path) => format!("{}: ", path.display()),
         Place::Span(span) => format!("{}: ", sources.position(span)),
     };
-    let name = diagnostic.name.map(|name| format!(" [{}]", name.0)).unwrap_or_default();
-    format!("{place}{}: {}{name}", diagnostic.severity.name(), full_message(diagnostic, sources))
+    format!("{place}{}: {}{}", diagnostic.severity.name(), full_message(diagnostic, sources), name_tag(diagnostic))
+}
+
+fn name_tag(diagnostic: &Diagnostic) -> String {
+    diagnostic.check.map(|check| format!(" [{}]", check.name)).unwrap_or_default()
 }
 
 fn json(diagnostic: &Diagnostic, sources: &Sources) -> String {
@@ -86,7 +89,7 @@ fn json(diagnostic: &Diagnostic, sources: &Sources) -> String {
     };
     let object = serde_json::json!({
         "severity": diagnostic.severity.name(),
-        "name": diagnostic.name.map(|name| name.0),
+        "name": diagnostic.check.map(|check| check.name),
         "file": path.map(|path| path.to_string_lossy()),
         "line": line,
         "column": column,

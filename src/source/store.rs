@@ -25,10 +25,8 @@ struct File {
     ruler: Ruler,
     numbering: Numbering,
     is_product: AtomicBool,
-    /// It has been read as text, and not only as bytes.
-    is_source: AtomicBool,
-    /// Its language takes a lone CR for a blank, and not for a line end.
-    cr_is_blank: AtomicBool,
+    /// Set once the file is read as source. It holds a text only if that differs from the bytes.
+    as_source: OnceLock<Option<Vec<u8>>>,
 }
 
 enum Numbering {
@@ -141,8 +139,7 @@ impl Sources {
             ruler: Ruler::default(),
             numbering,
             is_product: false.into(),
-            is_source: false.into(),
-            cr_is_blank: false.into(),
+            as_source: OnceLock::new(),
         }))
     }
 
@@ -173,21 +170,23 @@ impl Sources {
         &self.file(file).bytes
     }
 
-    /// The bytes after any byte-order mark. Spans count from here.
+    /// The bytes after any byte-order mark, with the line ends of [`Self::source_text`]. Spans count from here.
     pub fn text(&self, file: FileId) -> &[u8] {
-        let bytes = self.bytes(file);
-        bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes)
+        let File { bytes, as_source, .. } = self.file(file);
+        match as_source.get() {
+            Some(Some(text)) => text,
+            _ => bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes),
+        }
     }
 
-    /// The text of a file that is about to be assembled.
+    /// The text of a file that is about to be assembled. Its lines end in LF or CR LF, so no lexer meets a lone CR.
     pub fn source_text(&self, file: FileId) -> Result<&[u8]> {
         self.refuse_wide_text(file)?;
+        self.file(file).as_source.get_or_init(|| with_lone_cr_as_lf(self.text(file)));
         let text = self.text(file);
         if !limits::LINES.allows(text.len() as u64) {
-            let count = |end| memchr::memchr_iter(end, text).count() as u64;
-            limits::LINES.check(count(b'\n').max(count(b'\r')), self.path(file))?;
+            limits::LINES.check(memchr::memchr_iter(b'\n', text).count() as u64, self.path(file))?;
         }
-        self.file(file).is_source.store(true, Ordering::Relaxed);
         Ok(text)
     }
 
@@ -203,12 +202,8 @@ impl Sources {
         Err(Diagnostic::fatal(self.path(file), format!("the file is in {encoding}")).help("save it as UTF-8"))
     }
 
-    pub(super) fn take_cr_for_blank(&self, file: FileId) {
-        self.file(file).cr_is_blank.store(true, Ordering::Relaxed);
-    }
-
     pub fn is_source(&self, file: FileId) -> bool {
-        self.file(file).is_source.load(Ordering::Relaxed)
+        self.file(file).as_source.get().is_some()
     }
 
     pub fn spelling(&self, span: Span) -> &[u8] {
@@ -278,14 +273,21 @@ impl Sources {
     /// The line in which `span` starts: its index, and its bytes with their line end.
     pub fn line_around(&self, span: Span) -> (usize, Range<usize>) {
         let text = self.text(span.file);
-        let File { line_starts, cr_is_blank, .. } = self.file(span.file);
-        let starts = line_starts.get_or_init(|| {
-            let skips_cr = cr_is_blank.load(Ordering::Relaxed) && text.contains(&b'\n');
-            let ends_line = |&at: &usize| text[at] == b'\n' || !(skips_cr || text.get(at + 1) == Some(&b'\n'));
+        let starts = self.file(span.file).line_starts.get_or_init(|| {
+            let ends_line = |&at: &usize| !text[at..].starts_with(b"\r\n");
             let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(ends_line);
             std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect()
         });
         let index = starts.partition_point(|&start| start <= span.start) - 1;
         (index, starts[index] as usize..starts.get(index + 1).map_or(text.len(), |&next| next as usize))
     }
+}
+
+/// Nothing if there is no lone CR. The text keeps its length, so that an offset in it is one in the file.
+fn with_lone_cr_as_lf(text: &[u8]) -> Option<Vec<u8>> {
+    let mut changed: Option<Vec<u8>> = None;
+    for at in memchr::memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n')) {
+        changed.get_or_insert_with(|| text.to_vec())[at] = b'\n';
+    }
+    changed
 }

@@ -48,18 +48,16 @@ impl Machine {
 
     /// These leave every line and column where it was.
     fn forms(&self, text: &[u8]) -> Vec<(&'static str, Vec<u8>)> {
-        let mut forms = vec![
+        vec![
             ("CR LF", text.replace("\n", "\r\n")),
             ("a byte-order mark", [BOM, text].concat()),
             ("Notepad's", [BOM, text.replace("\n", "\r\n").trim_ascii_end()].concat()),
             ("mixed line ends", text.replace("\n\n", "\r\n\n")),
             ("no last line end", text.trim_ascii_end().into()),
             ("blanks at line ends", text.replace("\n", " \t\n")),
-        ];
-        if self.target == "z80" {
-            forms.extend([("CR", text.replace("\n", "\r")), ("CR among LF", text.replace("\n ", "\r "))]);
-        }
-        forms
+            ("CR", text.replace("\n", "\r")),
+            ("CR among LF", text.replace("\n ", "\r ")),
+        ]
     }
 }
 
@@ -166,16 +164,13 @@ fn what_cannot_be_read_gets_one_message_with_the_cause() {
         let marked = format!("\u{feff}{text}");
         let wide =
             |text: &str, bytes: fn(u16) -> [u8; 2]| ("UTF-16", Vec::from_iter(text.encode_utf16().flat_map(bytes)));
-        let mut forms = vec![
+        let forms = [
             wide(&text, u16::to_le_bytes),
             wide(&text, u16::to_be_bytes),
             wide(&marked, u16::to_le_bytes),
             wide(&marked, u16::to_be_bytes),
             ("UTF-32", marked.chars().flat_map(|it| u32::from(it).to_le_bytes()).collect()),
         ];
-        if machine.target != "z80" {
-            forms.push(("CR alone", [line(machine.comment, "note"), machine.source()].concat().replace("\n", "\r")));
-        }
         sandbox.write("outer.s", line(machine.include, "inner.s"));
         for ((cause, text), input) in forms.iter().flat_map(|form| [(form, "inner.s"), (form, "outer.s")]) {
             let output = run(sandbox.write("inner.s", text), command, input);

@@ -39,7 +39,7 @@ Example:
 
 fn open(arguments: Vec<OsString>) -> ExitCode {
     match request(arguments) {
-        Ok(Some(request)) => console::build(&request, MessageFormat::Human),
+        Ok(Some(request)) => console::build(&request.with_environment(), MessageFormat::Human),
         Ok(None) => console::print(USAGE),
         Err(message) => console::refuse_command_line(message, ADVICE),
     }

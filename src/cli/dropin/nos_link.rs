@@ -83,7 +83,7 @@ fn open(arguments: Vec<OsString>) -> ExitCode {
         listed => options.modules.extend(listed.flatten().unwrap_or_default()),
     }
     match options.into_request() {
-        Ok(request) => console::build_with(&request, &sources, MessageFormat::Human),
+        Ok(request) => console::build_with(&request.with_environment(), &sources, MessageFormat::Human),
         Err(message) => console::refuse_command_line(message, ADVICE),
     }
 }

@@ -28,7 +28,7 @@ Example:
 
 fn open(arguments: Vec<OsString>) -> ExitCode {
     match request(arguments) {
-        Ok(request) => console::build(&request, MessageFormat::Human),
+        Ok(request) => console::build(&request.with_environment(), MessageFormat::Human),
         Err(error) => console::refuse_command_line(error, USAGE),
     }
 }

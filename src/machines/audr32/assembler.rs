@@ -32,7 +32,7 @@ impl<'s> Assembler<'s> {
             names.predefine(&mut image.module, &define.name, define.value, &mut diagnostics);
         }
         Self {
-            includes: Includes::new(diagnostics.sources(), INCLUDE_ORDER, &job.include_path).with_lines_to_lf(";"),
+            includes: Includes::new(diagnostics.sources(), INCLUDE_ORDER, &job.include_path),
             statement_start: Node::Here(image.here()),
             image,
             names,

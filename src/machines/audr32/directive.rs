@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::assembler::Assembler;
+use super::checks;
 use super::image::{BYTE, DWORD, Section, WORD};
 use super::isa::INSTRUCTIONS;
 use super::lexer::{self, escape};
-use super::warnings;
 use crate::object::{Content, Field, Quantity};
 use crate::source::{Diagnostic, Diagnostics, Result, Span, quoted};
 use crate::syntax::lexing::{double_quoted, unquote};
@@ -188,7 +188,7 @@ impl<'s> Assembler<'s> {
         self.image.set_origin(origin, span);
         if let Some(base) = self.header_base.filter(|&base| base != origin) {
             let message = format!("after this `#org`, labels do not match the header's base, {base:#x}");
-            self.diagnostics.push(Diagnostic::warning(&warnings::ORG_IN_MF, span, message));
+            self.diagnostics.push(Diagnostic::named(&checks::ORG_IN_MF, span, message));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::assembler::Assembler;
 use super::image::{DWORD, Image};
-use super::{Audr32, GRAMMAR, MEMORY_BYTES, MF, warnings};
+use super::{Audr32, GRAMMAR, MEMORY_BYTES, MF, checks};
 use crate::link::{Linker, Program, Step};
 use crate::machine::{Job, Machine, Product, Vocabulary};
 use crate::object::{Fixup, FragmentId, Location, Module, Node, SymbolId, Unit, Value};
@@ -19,7 +19,7 @@ impl Machine for Audr32 {
         let mut image = self.assemble(&files, job, diagnostics);
         if diagnostics.has_fatal_error() {
             // Reading stopped early, so what seems wrong from here on may not be.
-            let traced = job.is_traced.then(|| self.link(&mut image, job, &mut Diagnostics::new(sources)));
+            let traced = job.is_traced.then(|| self.link(&mut image, job, &mut diagnostics.fork()));
             return traced.and_then(Result::ok).unwrap_or_default();
         }
         job.progress.start("link");
@@ -35,7 +35,7 @@ impl Machine for Audr32 {
 impl Audr32 {
     fn assemble<'s>(&self, files: &[FileId], job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Image<'s> {
         let image = Image::new(self.base, Span::start_of(files[0], ChainId::ROOT), job.is_traced);
-        let mut assembler = Assembler::new(image, job, Diagnostics::new(diagnostics.sources()));
+        let mut assembler = Assembler::new(image, job, diagnostics.fork());
         if *job.format == MF {
             assembler.start_with_header([MF_MAGIC, 0, 0, self.base], self.base);
         }
@@ -73,7 +73,7 @@ impl Audr32 {
         }
         if self.size > 0 && image.len() > self.size.into() {
             let message = format!("the program has {} bytes, which is over its size of {}", image.len(), self.size);
-            diagnostics.push(Diagnostic::warning(&warnings::OVER_SIZE, Place::Nowhere, message));
+            diagnostics.push(Diagnostic::named(&checks::OVER_SIZE, Place::Nowhere, message));
         }
         let padding = u64::from(self.size).saturating_sub(image.len()) as usize;
         let has_addresses = job.format.encode.is_some();

@@ -3,7 +3,7 @@
 use super::assembler::{Assembler, register_in_value};
 use super::image::Section;
 use super::isa::{Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, Instruction, POINTER_SIZES};
-use super::{GRAMMAR, lexer, warnings};
+use super::{GRAMMAR, checks, lexer};
 use crate::object::{Content, Quantity};
 use crate::source::{Diagnostic, Result, Span, quoted};
 use crate::syntax::{Cursor, Kind, Token, span_of, spell};
@@ -69,7 +69,7 @@ impl<'s> Assembler<'s> {
             [Class::Pointer, Class::Register | Class::Pointer] if instruction.confuses_vm => {
                 let message =
                     format!("the original VM misreads `{}` with {}", instruction.name, describe(classes, " and "));
-                Err(Diagnostic::warning(&warnings::MISREAD_BY_VM, span, message).help("go through a register"))
+                Err(Diagnostic::named(&checks::MISREAD_BY_VM, span, message).help("go through a register"))
             }
             _ => Ok(()),
         }

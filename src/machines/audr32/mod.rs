@@ -3,6 +3,7 @@
 //! All inputs make one module, and no size depends on a later name, so every address is known as its line is read.
 
 mod assembler;
+mod checks;
 mod decoder;
 mod describe;
 mod directive;
@@ -17,17 +18,6 @@ mod vocabulary;
 use crate::machine::{Choices, Configure, Format, Machine, Target, parse_flag_number};
 use crate::syntax::Grammar;
 
-mod warnings {
-    use crate::source::Warning;
-
-    pub const MISREAD_BY_VM: Warning = Warning("misread-by-vm");
-    pub const ORG_IN_MF: Warning = Warning("org-in-mf");
-    pub const OVER_SIZE: Warning = Warning("over-size");
-    pub const REDEFINITION: Warning = Warning("redefinition");
-
-    pub const ALL: &[&Warning] = &[&MISREAD_BY_VM, &ORG_IN_MF, &OVER_SIZE, &REDEFINITION];
-}
-
 pub const RAW: Format = Format::own("raw", "bin");
 pub const MF: Format = Format::own("mf", "mf");
 
@@ -37,7 +27,7 @@ pub const TARGET: Target = Target {
     cpus: &[],
     formats: &[RAW, MF],
     source_endings: &[],
-    warnings: warnings::ALL,
+    checks: checks::ALL,
     load: decoder::load,
     describe: Some(describe::describe),
 };

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::assembler::Assembler;
 use super::image::Image;
-use super::{GRAMMAR, warnings};
+use super::{GRAMMAR, checks};
 use crate::object::{
     Anchor, BinaryOp, Domain, Location, ModuleId, Node, Reckoner, SymbolId, SymbolRef, UnaryOp, Value,
     not_defined_above,
@@ -123,7 +123,7 @@ impl<'s> Assembler<'s> {
                 return Err(earlier.defined_again(name.span));
             } else if !was_define || value.location().is_some() {
                 let message = format!("{} is defined again", quoted(name.text));
-                let warning = Diagnostic::warning(&warnings::REDEFINITION, name.span, message)
+                let warning = Diagnostic::named(&checks::REDEFINITION, name.span, message)
                     .help("a use means the latest definition above it, or else the last of all");
                 self.diagnostics.push(warning.note(earlier.span, "the definition before"));
             }

@@ -6,11 +6,11 @@ use super::isa::Instruction;
 use super::lexer::{self, Escapes};
 use super::operand::{Word, ends_value, split_operands};
 use super::outline::{Form, Grain, Label, Outline, Statement, TEXT};
-use super::{Dcpu16, GRAMMAR, WORD, directive, warnings};
+use super::{Dcpu16, GRAMMAR, WORD, checks, directive};
 use crate::machine::{Define, Job};
 use crate::object::{Expr, Fixup, FragmentId, Location, Module, Node, SectionId, Shape, Unit, Value, Visibility};
 use crate::source::limits::Limit;
-use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Sources, Span, quoted};
+use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Span, quoted};
 use crate::syntax::{
     self, Cursor, ExprParser, Host, Kind, MacroLayer, MacroNames, NameKey, Names, ScopeId, Token, span_of, spell,
 };
@@ -54,16 +54,16 @@ impl<'a, 's> Assembler<'a, 's> {
         job: &'s Job,
         grain: Grain,
         symbols_like_registers: &'a [&'s [u8]],
-        sources: &'s Sources,
+        diagnostics: Diagnostics<'s>,
     ) -> Self {
         let (mut module, outline) = (Module::new(Unit::Word, job.is_traced), Outline::default());
         Self {
             section: module.add_section(TEXT),
-            includes: Includes::new(sources, INCLUDE_ORDER, &job.include_path).with_lines_to_lf(";"),
+            includes: Includes::new(diagnostics.sources(), INCLUDE_ORDER, &job.include_path),
             settings,
             module,
             outline,
-            diagnostics: Diagnostics::new(sources),
+            diagnostics,
             symbols_like_registers,
             hidden: Vec::new(),
             words_in_earlier_sections: 0,
@@ -104,7 +104,7 @@ impl<'a, 's> Assembler<'a, 's> {
             let label = self.outline.names.get(NameKey::Global(name.text));
             let Some(label) = label.filter(|&label| self.module.symbols[label].value.location().is_some()) else {
                 let message = format!("this module has no global label {} to hide", quoted(name.text));
-                self.diagnostics.push(Diagnostic::warning(&warnings::NOTHING_TO_HIDE, name.span, message));
+                self.diagnostics.push(Diagnostic::named(&checks::NOTHING_TO_HIDE, name.span, message));
                 continue;
             };
             self.module.note_use(label, name.span);
@@ -288,14 +288,14 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
     fn define_label(&mut self, name: &Token<'s>) -> Result<()> {
         if name.text == END_SYMBOL {
             let message = "this label is ignored, since `_end` is always the address after the program";
-            return Err(Diagnostic::warning(&warnings::END_LABEL, name.span, message));
+            return Err(Diagnostic::named(&checks::END_LABEL, name.span, message));
         }
         let (key, id) = (self.outline.names.key(name), self.outline.names.intern(&mut self.module, name));
         let (here, symbol) = (self.here(), &mut self.module.symbols[id]);
         if symbol.value.location().is_some() {
             let message =
                 format!("{} is defined again, and every reference means the last definition", quoted(name.text));
-            let warning = Diagnostic::warning(&warnings::DUPLICATE_LABEL, name.span, message);
+            let warning = Diagnostic::named(&checks::DUPLICATE_LABEL, name.span, message);
             self.diagnostics.push(warning.note(symbol.span, "the definition before"));
         } else if symbol.is_defined_here() {
             return Err(symbol.defined_again(name.span));

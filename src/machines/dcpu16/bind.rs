@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use index_vec::IndexVec;
 
 use super::outline::Outline;
-use super::{GRAMMAR, warnings};
+use super::{GRAMMAR, checks};
 use crate::link::Publics;
 use crate::object::{Evaluator, ModuleId, Modules, Symbol, SymbolId, SymbolRef, Value, Visibility, resolve};
 use crate::source::{Diagnostic, Diagnostics, Sources, quoted};
@@ -150,7 +150,7 @@ pub fn check_uses(modules: &Modules, outlines: &Outlines, diagnostics: &mut Diag
         for &(distance, span) in &outline.relative_jumps {
             if let Ok(-1..=30) = evaluator.evaluate(module, distance, |_, _| None) {
                 let message = "this jump is two words long, and may have been counted as one";
-                let warning = Diagnostic::warning(&warnings::LONG_RELATIVE_JUMP, span, message);
+                let warning = Diagnostic::named(&checks::LONG_RELATIVE_JUMP, span, message);
                 diagnostics.push(warning.help("--short-literals makes it one word"));
             }
         }

@@ -1,11 +1,11 @@
 //! The directives that are the DCPU-16's own. The macro layer has the rest.
 
 use super::assembler::Assembler;
+use super::checks;
 use super::isa::INSTRUCTIONS;
 use super::lexer::{Escapes, string_bytes};
 use super::operand::{Word, split_operands};
 use super::outline::{DATA, Form, TEXT};
-use super::warnings;
 use crate::object::{Content, Shape};
 use crate::source::{Diagnostic, Diagnostics, Result, quoted};
 use crate::syntax::{self, Cursor, Host, Keyword, KeywordMap, Kind, MacroNames, Token, span_of};
@@ -85,7 +85,7 @@ pub fn unknown(word: &Token, macros: MacroNames, diagnostics: &Diagnostics) -> D
     if let [b'.' | b'#', ..] = word.text {
         let message = format!("the directive {} is unknown, and its line is skipped", quoted(word.text));
         let hint = || syntax::Directive::near_name_hint(word, MARKED.iter().map(|(name, _)| name));
-        return Diagnostic::warning(&warnings::UNKNOWN_DIRECTIVE, word.span, message)
+        return Diagnostic::named(&checks::UNKNOWN_DIRECTIVE, word.span, message)
             .maybe_help(diagnostics.wants_hints().then(hint).flatten());
     }
     let known =
@@ -139,7 +139,7 @@ impl<'s> Assembler<'_, 's> {
                     return Ok(());
                 }
                 let message = format!("{} does nothing: the next word is not moved", quoted(statement[0].text));
-                Err(Diagnostic::warning(&warnings::IGNORED_ALIGN, span_of(statement), message))
+                Err(Diagnostic::named(&checks::IGNORED_ALIGN, span_of(statement), message))
             }
             Directive::Keep => {
                 for tokens in list_of(operands, 1..=usize::MAX)? {

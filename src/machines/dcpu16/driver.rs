@@ -56,7 +56,7 @@ impl Dcpu16 {
         let sources = diagnostics.sources();
         // After a fatal error the link serves only the trace: what seems wrong from here on may not be.
         let diagnostics = match diagnostics.has_fatal_error() {
-            true if job.is_traced => &mut Diagnostics::new(sources),
+            true if job.is_traced => &mut diagnostics.fork(),
             true => return Some(product),
             false => diagnostics,
         };
@@ -100,7 +100,7 @@ impl Dcpu16 {
     ) -> LinkSet<'s> {
         let sources = diagnostics.sources();
         let assemble = |file, symbols: &[_]| {
-            Assembler::new(self, job, grain, symbols, sources).with_defines(&job.defines).assemble(file)
+            Assembler::new(self, job, grain, symbols, diagnostics.fork()).with_defines(&job.defines).assemble(file)
         };
         let mut assembled: Vec<_> = files.iter().map(|&file| assemble(file, &[])).collect();
 
@@ -204,7 +204,7 @@ impl Dcpu16 {
         diagnostics: &mut Diagnostics<'s>,
     ) -> Result<(Plan, Option<Paging<'s>>)> {
         let Some(settings) = &self.overlays else { return Ok((plan, None)) };
-        let assembler = Assembler::new(self, job, Grain::Statements, &[], diagnostics.sources());
+        let assembler = Assembler::new(self, job, Grain::Statements, &[], diagnostics.fork());
         overlay::split(plan, set, settings, assembler, diagnostics).map(|(plan, paging)| (plan, Some(paging)))
     }
 }

@@ -3,6 +3,7 @@
 mod assembler;
 mod bind;
 mod check;
+mod checks;
 mod decoder;
 mod directive;
 mod driver;
@@ -30,28 +31,6 @@ use crate::machine::{Choices, Configure, Format, Machine, Target};
 use crate::object::{ByteOrder, Field};
 use crate::syntax::Grammar;
 
-mod warnings {
-    use crate::source::Warning;
-
-    pub const DUPLICATE_LABEL: Warning = Warning("duplicate-label");
-    pub const END_LABEL: Warning = Warning("end-label");
-    pub const IGNORED_ALIGN: Warning = Warning("ignored-align");
-    pub const LONG_RELATIVE_JUMP: Warning = Warning("long-relative-jump");
-    pub const NOTHING_TO_HIDE: Warning = Warning("nothing-to-hide");
-    pub const STRAYING_LABEL: Warning = Warning("straying-label");
-    pub const UNKNOWN_DIRECTIVE: Warning = Warning("unknown-directive");
-
-    pub const ALL: &[&Warning] = &[
-        &DUPLICATE_LABEL,
-        &END_LABEL,
-        &IGNORED_ALIGN,
-        &LONG_RELATIVE_JUMP,
-        &NOTHING_TO_HIDE,
-        &STRAYING_LABEL,
-        &UNKNOWN_DIRECTIVE,
-    ];
-}
-
 pub const RAW: Format = Format::own("raw", "bin");
 const RAW_LOW_FIRST: Format = Format::own("raw-le", "bin");
 
@@ -61,7 +40,7 @@ pub const TARGET: Target = Target {
     cpus: &[],
     formats: &[RAW, RAW_LOW_FIRST],
     source_endings: &["dasm", "dasm16"],
-    warnings: warnings::ALL,
+    checks: checks::ALL,
     load: decoder::load,
     describe: Some(overlay::describe),
 };

@@ -68,7 +68,7 @@ impl<'a, 's> Assembler<'a, 's> {
         Self {
             names: Names::with_only_locals(locals),
             file_symbol: assembly.scope.add_file(job.inputs[input.index].as_os_str().as_encoded_bytes(), start.offset),
-            includes: Includes::new(sources, INCLUDE_ORDER, &job.include_path).with_lines_to_lf(";"),
+            includes: Includes::new(sources, INCLUDE_ORDER, &job.include_path),
             settings,
             assembly,
             parser: ExprParser::default(),

@@ -6,7 +6,7 @@ use super::isa::{Cpu, MNEMONICS};
 use super::item::Prefix;
 use super::lexer::{is_string, string_bytes};
 use super::memory::{Segment, check_storable};
-use super::{BACKWARD_LOC, GRAMMAR};
+use super::{GRAMMAR, checks};
 use crate::object::{Content, Quantity, SymbolId};
 use crate::source::{Diagnostic, Diagnostics, Result, Span, counted, quoted};
 use crate::syntax::{self, Cursor, Keyword, KeywordMap, Kind, MacroNames, Token, read_assertion, span_of};
@@ -228,7 +228,7 @@ impl<'s> Assembler<'_, 's> {
         if offset < length {
             let (segment, length) = (self.segment.name(), counted(length, "word"));
             let message = format!("this `.loc` does nothing, since the {segment} segment already has {length}");
-            let warning = Diagnostic::warning(&BACKWARD_LOC, span, message);
+            let warning = Diagnostic::named(&checks::BACKWARD_LOC, span, message);
             self.assembly.diagnostics.push(warning.help("`.loc` takes an offset in the segment, and cannot go back"));
         }
         self.assembly.memory.fill(self.segment, offset.saturating_sub(length), 0);

@@ -26,12 +26,12 @@ impl Machine for Nova {
         let Some(inputs) = read_inputs(job, sources, diagnostics) else { return Product::default() };
         let largest_stack = inputs.iter().filter_map(|(_, object)| Some(object.as_ref()?.stack_pages)).max();
         let stack_pages = self.flags.stack_pages.or(largest_stack).unwrap_or(0);
-        let Some(mut assembly) = diagnostics.report(self.assemble(&inputs, stack_pages, job, sources)) else {
+        let Some(mut assembly) = diagnostics.report(self.assemble(&inputs, stack_pages, job, diagnostics)) else {
             return Product::default();
         };
         if assembly.diagnostics.has_fatal_error() {
             // Reading stopped early, so what seems wrong from here on may not be.
-            diagnostics.append(std::mem::replace(&mut assembly.diagnostics, Diagnostics::new(sources)));
+            diagnostics.append(std::mem::replace(&mut assembly.diagnostics, diagnostics.fork()));
             return if job.is_traced { link(&mut assembly, stack_pages, job) } else { Product::default() };
         }
         job.progress.start("link");
@@ -70,14 +70,14 @@ impl Nova {
         inputs: &Inputs<'s>,
         stack_pages: u8,
         job: &'s Job,
-        sources: &'s Sources,
+        diagnostics: &Diagnostics<'s>,
     ) -> Result<Assembly<'s>> {
         let text_start = self.text_start(stack_pages).map_err(|why| Diagnostic::error(Place::Nowhere, why))?;
         let (mut facts, mut readings) = (Facts::default(), 0);
         loop {
             READINGS.spend(&mut readings, 1, Place::Nowhere)?;
             let memory = Memory::new(text_start, Span::start_of(inputs[0].0, ChainId::ROOT), job.is_traced);
-            let (mut assembly, known) = (Assembly::new(memory, Diagnostics::new(sources)), facts.len());
+            let (mut assembly, known) = (Assembly::new(memory, diagnostics.fork()), facts.len());
             for (index, (file, object)) in inputs.iter().enumerate() {
                 match object {
                     Some(object) => assembly.append_object(object, *file, self.flags.all_global),

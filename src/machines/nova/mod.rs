@@ -6,6 +6,7 @@
 mod aout;
 mod assembler;
 mod assembly;
+mod checks;
 mod decoder;
 mod describe;
 mod directive;
@@ -28,10 +29,7 @@ mod vocabulary;
 
 pub use self::isa::Cpu;
 use crate::machine::{Choices, Configure, Format, Machine, Target};
-use crate::source::Warning;
 use crate::syntax::Grammar;
-
-const BACKWARD_LOC: Warning = Warning("backward-loc");
 
 pub const TAPE: Format = Format::own("tape", "tap");
 pub const STARTING_TAPE: Format = Format::own("tape-start", "tap");
@@ -45,7 +43,7 @@ pub const TARGET: Target = Target {
     cpus: &[Cpu::Nova4.name(), Cpu::Base.name(), Cpu::MultiplyDivide.name(), Cpu::Nova3.name(), Cpu::F9445.name()],
     formats: &[TAPE, STARTING_TAPE, CONSOLE, AOUT, RAW],
     source_endings: &[],
-    warnings: &[&BACKWARD_LOC],
+    checks: checks::ALL,
     load: load::load,
     describe: Some(describe::describe),
 };

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::blocks::Blocks;
+use super::checks;
 use super::input::{Ended, Input};
 use super::labels::Labels;
 use super::macros::MacroId;
@@ -11,9 +12,8 @@ use super::references::Pending;
 use super::run::Run;
 use super::tokens::Runes;
 use super::trace::Owners;
-use super::warnings;
 use crate::object::Content;
-use crate::source::{Diagnostic, FileId, Result, Span, Warning, quoted};
+use crate::source::{Check, Diagnostic, FileId, Result, Span, quoted};
 
 /// The main file, or one sub-assembly.
 pub struct Assembly<'r, 's> {
@@ -110,10 +110,10 @@ impl<'r, 's> Assembly<'r, 's> {
 
     /// The same for a warning, which is given once however often the token is read.
     #[cold]
-    pub fn warn(&mut self, name: &'static Warning, predicate: impl FnOnce() -> String, help: &str) {
+    pub fn warn(&mut self, name: &'static Check, predicate: impl FnOnce() -> String, help: &str) {
         if self.run.is_first_warning(name, self.input.spot()) {
             let span = self.input.span();
-            let warning = Diagnostic::warning(name, span, self.about(span, &predicate())).help(help);
+            let warning = Diagnostic::named(name, span, self.about(span, &predicate())).help(help);
             self.run.diagnostics.push(warning);
         }
     }
@@ -140,7 +140,7 @@ impl<'r, 's> Assembly<'r, 's> {
         let (place, help) = match breach {
             Breach::Overwrite => {
                 let help = "the later byte wins, unless the earlier one is the operand of a reference";
-                self.warn(&warnings::OVERWRITE, || format!("overwrites the byte at {at:04x}"), help);
+                self.warn(&checks::OVERWRITE, || format!("overwrites the byte at {at:04x}"), help);
                 return Ok(());
             }
             _ if self.memory.is_repeat(breach) => return Err(Diagnostic::already_reported()),

@@ -7,7 +7,7 @@ use index_vec::IndexVec;
 
 use super::assembly::Assembly;
 use super::memory::{PAGE, RESET};
-use super::{Dialect, limits, opcode, warnings};
+use super::{Dialect, checks, limits, opcode};
 use crate::source::{ChainId, Diagnostic, FileId, Result, Span, quoted};
 
 index_vec::define_index_type! { pub struct LabelId = u32; }
@@ -174,10 +174,10 @@ impl<'s> Assembly<'_, 's> {
     pub fn define_here(&mut self, id: LabelId, span: Span) -> Result<()> {
         let address = self.memory.address();
         self.define(id, Definition { value: address as u16, origin: Origin::Address, span })?;
-        if address > PAGE && self.run.is_first_warning(&warnings::LABEL_PAST_END, self.input.spot()) {
+        if address > PAGE && self.run.is_first_warning(&checks::LABEL_PAST_END, self.input.spot()) {
             let name = quoted(self.labels.list[id].name.text());
             let message = format!("the label {name} is at {address:x}, past the end of memory");
-            let warning = Diagnostic::warning(&warnings::LABEL_PAST_END, span, message);
+            let warning = Diagnostic::named(&checks::LABEL_PAST_END, span, message);
             self.run.diagnostics.push(warning.help(format!("its value is {:04x}", address as u16)));
         }
         self.refuse_inline("a label")
@@ -249,7 +249,7 @@ impl<'s> Assembly<'_, 's> {
             let is_entry = self.run.dialect == Dialect::Modern && u32::from(definition.value) == RESET;
             if !is_excused && !is_entry && !name.first().is_some_and(u8::is_ascii_uppercase) {
                 let message = format!("the label {} is never used", quoted(name));
-                self.run.diagnostics.push(Diagnostic::warning(&warnings::UNUSED_LABEL, definition.span, message));
+                self.run.diagnostics.push(Diagnostic::named(&checks::UNUSED_LABEL, definition.span, message));
             }
         }
     }

@@ -7,6 +7,7 @@
 mod assembly;
 mod blocks;
 mod calculation;
+mod checks;
 mod decoder;
 mod dialect;
 mod expanded;
@@ -24,7 +25,6 @@ mod tile;
 mod tokens;
 mod trace;
 mod vocabulary;
-mod warnings;
 mod words;
 
 use assembly::Assembly;
@@ -50,7 +50,7 @@ pub const TARGET: Target = Target {
     cpus: &[],
     formats: &[ROM, RAW],
     source_endings: &["tal"],
-    warnings: warnings::ALL,
+    checks: checks::ALL,
     load: decoder::load,
     describe: None,
 };
@@ -90,8 +90,8 @@ pub enum Prelude {
 }
 
 impl Machine for Uxn {
-    fn build<'s>(&'s self, job: &'s Job, sources: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
-        let mut run = Run::new(self.dialect, job, sources);
+    fn build<'s>(&'s self, job: &'s Job, _: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
+        let mut run = Run::new(self.dialect, job, diagnostics.fork());
         let mut main = Assembly::main(&mut run);
         self.parse(job, &mut main);
         job.progress.start("link");
@@ -151,7 +151,7 @@ impl Uxn {
             bytes = expanded.image(&bytes, &main.run.items);
         }
         if bytes.is_empty() {
-            let warning = Diagnostic::warning(&warnings::EMPTY_ROM, job.inputs[0].as_path(), "the ROM is empty");
+            let warning = Diagnostic::named(&checks::EMPTY_ROM, job.inputs[0].as_path(), "the ROM is empty");
             main.run.diagnostics.push(warning);
         }
         let symbol_file = job.symbol_file.is_some().then(|| self.symbol_form.write(&main.labels));

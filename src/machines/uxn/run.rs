@@ -9,7 +9,7 @@ use super::macros::Macros;
 use super::subassembly::SubAssembly;
 use super::trace::Recorder;
 use crate::machine::Job;
-use crate::source::{Diagnostic, Diagnostics, Folder, Includes, Place, Result, Sources, Span, Warning};
+use crate::source::{Check, Diagnostic, Diagnostics, Folder, Includes, Place, Result, Sources, Span};
 
 const SEARCH_ORDER: &[Folder] = &[Folder::Current, Folder::Includer, Folder::IncludePath];
 
@@ -33,12 +33,13 @@ pub struct Run<'s> {
 }
 
 impl<'s> Run<'s> {
-    pub fn new(dialect: Dialect, job: &'s Job, sources: &'s Sources) -> Self {
+    pub fn new(dialect: Dialect, job: &'s Job, diagnostics: Diagnostics<'s>) -> Self {
+        let sources = diagnostics.sources();
         Self {
             dialect,
             sources,
-            includes: Includes::new(sources, SEARCH_ORDER, &job.include_path).with_lines_to_lf(r"\\"),
-            diagnostics: Diagnostics::new(sources),
+            includes: Includes::new(sources, SEARCH_ORDER, &job.include_path),
+            diagnostics,
             is_stopped: false,
             warned: HashSet::default(),
             spent: Spent::default(),
@@ -68,8 +69,8 @@ impl<'s> Run<'s> {
     }
 
     /// Whether the token at `spot` is still to be warned of.
-    pub fn is_first_warning(&mut self, name: &Warning, spot: Span) -> bool {
-        !self.diagnostics.is_full_of(name) && self.warned.insert(spot)
+    pub fn is_first_warning(&mut self, name: &Check, spot: Span) -> bool {
+        self.diagnostics.wants(name) && self.warned.insert(spot)
     }
 
     pub fn stop(&mut self, error: Diagnostic) {

@@ -5,7 +5,7 @@
 use super::assembly::Assembly;
 use super::expanded::Piece;
 use super::labels::{Definition, Origin};
-use super::{limits, warnings};
+use super::{checks, limits};
 use crate::source::{Diagnostic, FileId, Result, Span, quoted};
 
 #[derive(Clone, Copy)]
@@ -124,7 +124,7 @@ impl<'s> Assembly<'_, 's> {
                 self.run.macros.list[id].uses.extend(self.run.recorder.is_some().then_some(span));
             } else if self.labels.definition_of(name).is_none() && !self.run.is_stopped {
                 let message = format!("{} is exported, but is neither a label nor a macro", quoted(name));
-                let warning = Diagnostic::warning(&warnings::UNMATCHED_EXPORT, span, message);
+                let warning = Diagnostic::named(&checks::UNMATCHED_EXPORT, span, message);
                 self.run.diagnostics.push(warning.maybe_help(self.hint_for(name)));
             }
         }

@@ -4,7 +4,7 @@ use super::assembly::Assembly;
 use super::expanded::Piece;
 use super::opcode::{self, LIT, LIT2, Raw};
 use super::references::Form;
-use super::{Dialect, tile, warnings};
+use super::{Dialect, checks, tile};
 use crate::object::Content;
 use crate::source::{Diagnostic, Result};
 
@@ -122,7 +122,7 @@ impl<'s> Assembly<'_, 's> {
     pub fn comment(&mut self, glued: &[u8]) -> Result<()> {
         const HELP: &str = "only a `)` with white space on both sides closes a comment";
         if !glued.is_empty() && self.run.dialect == Dialect::Classic {
-            self.warn(&warnings::GLUED_COMMENT, || "opens a comment".to_owned(), HELP);
+            self.warn(&checks::GLUED_COMMENT, || "opens a comment".to_owned(), HELP);
         }
         let (opening, mut depth) = (self.input.span(), 1_usize);
         while let Some(token) = self.input.find(&self.run.macros, |token| matches!(token, b"(" | b")")) {

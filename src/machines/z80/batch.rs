@@ -108,11 +108,10 @@ enum Opened<'s> {
 
 impl<'s> Batch<'_, 's> {
     pub fn run(self, diagnostics: &mut Diagnostics<'s>) -> Made {
-        let (sources, mut counters) = (diagnostics.sources(), Counters::default());
         if let Goal::Library { for_every_cpu: true } = self.goal {
             return self.for_every_cpu(diagnostics);
         }
-        let mut units = self.units(self.options, &mut counters, sources);
+        let mut units = self.units(self.options, &mut Counters::default(), diagnostics);
         let mut table = SectionTable::new(self.origin);
         let needs_bytes = match self.goal {
             Goal::Objects | Goal::Library { .. } => true,
@@ -164,7 +163,8 @@ impl<'s> Batch<'_, 's> {
     }
 
     /// One for each input.
-    fn units(&self, options: &Options, counters: &mut Counters, sources: &'s Sources) -> Vec<Unit<'s>> {
+    fn units(&self, options: &Options, counters: &mut Counters, diagnostics: &Diagnostics<'s>) -> Vec<Unit<'s>> {
+        let sources = diagnostics.sources();
         let opened = self.threads.map(self.inputs.len(), |index| self.open(self.inputs[index], sources));
         let files: Vec<FileId> =
             opened.iter().filter_map(|it| if let Ok(Opened::Source(file)) = it { Some(*file) } else { None }).collect();
@@ -178,7 +178,7 @@ impl<'s> Batch<'_, 's> {
             }
             self.unit_of_source(assembled)
         };
-        let mut assembled = assemble_in_order(&files, options, counters, (sources, self.threads), keep).into_iter();
+        let mut assembled = assemble_in_order(&files, options, counters, self.threads, diagnostics, keep).into_iter();
         let unit = |(opened, input): (Result<Opened<'s>>, &Input)| {
             let provenance = if let Input::Source(_) = input { Provenance::Source } else { Provenance::File };
             let mut unit = Unit {
@@ -186,7 +186,7 @@ impl<'s> Batch<'_, 's> {
                 object: None,
                 bytes: None,
                 files: SourceFiles::default(),
-                diagnostics: Diagnostics::new(sources),
+                diagnostics: diagnostics.fork(),
             };
             match unit.diagnostics.report(opened) {
                 Some(Opened::Source(_)) => return assembled.next().expect("each source has been assembled"),
@@ -239,7 +239,7 @@ impl<'s> Batch<'_, 's> {
             // The link only shows what is inside, and its faults are beside the point.
             let mut own_table = SectionTable::new(self.origin);
             objects.iter().for_each(|object| _ = own_table.add(object, Provenance::Source));
-            _ = link(objects.clone(), own_table, job, Some(trace), &mut Diagnostics::new(diagnostics.sources()));
+            _ = link(objects.clone(), own_table, job, Some(trace), &mut diagnostics.fork());
             trace.iter_mut().for_each(|trace| trace.is_final = false);
         }
         if diagnostics.has_errors() {
@@ -282,7 +282,7 @@ impl<'s> Batch<'_, 's> {
             last = self.units(
                 &Options { mode, marks_swap: is_swapped, ..self.options.clone() },
                 &mut counters,
-                diagnostics.sources(),
+                diagnostics,
             );
             for (unit, failed) in last.iter_mut().zip(&mut failed) {
                 *failed |= unit.hand_over_messages(diagnostics);
@@ -311,7 +311,7 @@ impl<'s> Batch<'_, 's> {
 impl<'s> Unit<'s> {
     /// Says whether there was an error among them.
     fn hand_over_messages(&mut self, all: &mut Diagnostics<'s>) -> bool {
-        let own = std::mem::replace(&mut self.diagnostics, Diagnostics::new(all.sources()));
+        let own = std::mem::replace(&mut self.diagnostics, all.fork());
         let has_failed = own.has_errors();
         all.append(own);
         has_failed

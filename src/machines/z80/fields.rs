@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::checks;
 use super::isa::Class;
-use super::warnings;
 use crate::object::{ByteOrder, Field};
 
 const CLASSES: [Class; 13] = {
@@ -16,7 +16,7 @@ const fn wide(size: usize) -> Field {
 }
 
 const fn byte(size: usize, range: RangeInclusive<i64>) -> Field {
-    Field { bits: 8, range, on_miss: Some(&warnings::VALUE_RANGE), ..wide(size) }
+    Field { bits: 8, range, on_miss: Some(&checks::VALUE_RANGE), ..wide(size) }
 }
 
 const fn sign_extended(size: usize) -> Field {

@@ -3,6 +3,7 @@
 mod asm;
 mod batch;
 mod build;
+mod checks;
 mod consolidate;
 mod decoder;
 mod expression;
@@ -31,27 +32,6 @@ pub use self::lexer::{is_name, lines};
 pub use self::link::{LinkOptions, Linked, Placing};
 use crate::machine::{Format, Target};
 
-mod warnings {
-    use crate::source::Warning;
-
-    pub static IGNORED_ORIGIN: Warning = Warning("ignored-origin");
-    pub static LONG_NUMBER: Warning = Warning("long-number");
-    pub static MISSED_ALIGNMENT: Warning = Warning("missed-alignment");
-    pub static MNEMONIC_AS_LABEL: Warning = Warning("mnemonic-as-label");
-    pub static UNSUPPORTED_DMA: Warning = Warning("unsupported-dma");
-    pub static VALUE_RANGE: Warning = Warning("value-range");
-
-    pub const ALL: &[&Warning] = &[
-        &super::isa::BRACKETED_VALUE,
-        &IGNORED_ORIGIN,
-        &LONG_NUMBER,
-        &MISSED_ALIGNMENT,
-        &MNEMONIC_AS_LABEL,
-        &UNSUPPORTED_DMA,
-        &VALUE_RANGE,
-    ];
-}
-
 const RAW: Format = Format::own("raw", "bin");
 const OBJECT: Format = Format::own("obj", "o");
 const LIBRARY: Format = Format::own("lib", "lib");
@@ -62,7 +42,7 @@ pub const TARGET: Target = Target {
     cpus: Cpu::NAMES,
     formats: &[RAW, OBJECT, LIBRARY],
     source_endings: &["z80"],
-    warnings: warnings::ALL,
+    checks: checks::ALL,
     load: decoder::load,
     describe: Some(format::describe),
 };

@@ -19,7 +19,8 @@ use crate::cli::progress::showing;
 use crate::machines::z80::{Batch, Goal, Input, Reached};
 use crate::output::{Output, STANDARD_OUTPUT, write_all};
 use crate::progress::Progress;
-use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Result, Sources};
+use crate::project::allow_from_environment;
+use crate::source::{Diagnostic, Diagnostics, Levels, MessageFormat, Place, Result, Sources};
 use crate::threads::Threads;
 
 pub const DOOR: Door =
@@ -33,7 +34,10 @@ fn open(arguments: Vec<OsString>) -> ExitCode {
         return console::print(VERSION);
     }
     let sources = Sources::default();
-    let mut diagnostics = Diagnostics::new(&sources);
+    let mut levels = Levels::default();
+    let remarks = allow_from_environment(&mut levels);
+    let mut diagnostics = Diagnostics::with_levels(&sources, &levels);
+    remarks.into_iter().for_each(|remark| diagnostics.push(remark));
     match Scanner::new(&mut diagnostics).scan(&arguments) {
         Err(Refusal::Help) => return console::print(USAGE),
         Err(Refusal::Version) => return console::print(VERSION),

@@ -6,10 +6,10 @@ use index_vec::IndexVec;
 
 use super::Settings;
 use crate::link::{Plan, Step};
+use crate::machines::dcpu16::checks;
 use crate::machines::dcpu16::link_set::LinkSet;
 use crate::machines::dcpu16::outline::{Form, TEXT};
 use crate::machines::dcpu16::sequence::Sequence;
-use crate::machines::dcpu16::warnings;
 use crate::object::ModuleId;
 use crate::source::{Diagnostic, Diagnostics, Sources, quoted};
 
@@ -60,7 +60,7 @@ impl<'a, 's> Placement<'a, 's> {
                     Part::End => "the address after the window".to_owned(),
                 };
                 let message = format!("{name} ends its module, and so names {place}");
-                let warning = Diagnostic::warning(&warnings::STRAYING_LABEL, label.span, message);
+                let warning = Diagnostic::named(&checks::STRAYING_LABEL, label.span, message);
                 diagnostics.push(warning.help("to mark the end of what comes before it, follow it with `.fill 0`"));
             }
         }

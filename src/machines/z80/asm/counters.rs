@@ -4,7 +4,7 @@
 //! that had moved are assembled again, in order. The result is that of a single thread.
 
 use super::{Assembled, Headers, Options, assemble};
-use crate::source::{FileId, Sources};
+use crate::source::{Diagnostics, FileId};
 use crate::threads::Threads;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,12 +51,14 @@ pub fn assemble_in_order<'s, T: Send>(
     files: &[FileId],
     options: &Options,
     counters: &mut Counters,
-    (sources, threads): (&'s Sources, Threads),
+    threads: Threads,
+    diagnostics: &Diagnostics<'s>,
     then: impl Fn(Assembled<'s>) -> T + Sync,
 ) -> Vec<T> {
     let headers = Headers::default();
-    let run =
-        |index: usize, counters: &mut Counters| then(assemble(files[index], options, counters, &headers, sources));
+    let run = |index: usize, counters: &mut Counters| {
+        then(assemble(files[index], options, counters, &headers, diagnostics.fork()))
+    };
     if !threads.share(files.len()) {
         return (0..files.len()).map(|index| run(index, counters)).collect();
     }

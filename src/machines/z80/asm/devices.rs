@@ -2,8 +2,8 @@
 
 use super::Assembler;
 use super::values::Bounds;
+use crate::machines::z80::checks;
 use crate::machines::z80::isa::{Class, Ti};
-use crate::machines::z80::warnings;
 use crate::source::{Diagnostic, Result, Span, quoted};
 use crate::syntax::lexing::LINE_TOKENS;
 use crate::syntax::{Cursor, KeywordMap, Kind, Token, span_of};
@@ -90,7 +90,7 @@ impl<'s> Assembler<'_, 's> {
         let (tokens, has_name) = (operands.rest(), operands.rest().iter().any(|token| token.kind == Kind::Name));
         let call = self.known_value_in(&mut operands, i64::from(!has_name)..=0xffff, "the call")? as u16;
         if call == 0 {
-            self.report(Diagnostic::warning(&warnings::VALUE_RANGE, span_of(tokens), "a package call should not be 0"));
+            self.report(Diagnostic::named(&checks::VALUE_RANGE, span_of(tokens), "a package call should not be 0"));
         }
         self.emit(&[&[RST_08][..], &call.to_le_bytes()].concat());
         operands.finish()
@@ -218,8 +218,8 @@ impl<'s> Assembler<'_, 's> {
 
     fn warn_of_dma_bits(&mut self, is_unsupported: bool, span: Span) {
         if is_unsupported {
-            self.report(Diagnostic::warning(
-                &warnings::UNSUPPORTED_DMA,
+            self.report(Diagnostic::named(
+                &checks::UNSUPPORTED_DMA,
                 span,
                 "the Next's DMA does not support what this byte asks for",
             ));

@@ -5,10 +5,10 @@
 use super::symbols::Scope;
 use super::values::{Check, Reading, unphase_jump, within};
 use super::{Assembled, Assembler};
+use crate::machines::z80::checks;
 use crate::machines::z80::expression::{GRAMMAR, ValueKind, rename, store_number};
 use crate::machines::z80::isa::Class;
 use crate::machines::z80::object::{Origin, Record, Target, section_of};
-use crate::machines::z80::warnings;
 use crate::object::{Address, Evaluator, FaultKind, ModuleId, Node, SymbolId, Value, Visibility};
 use crate::source::{Diagnostic, near_name_hint, quoted};
 
@@ -184,7 +184,7 @@ impl<'s> Assembler<'_, 's> {
             match within(value, bounds.tolerated.clone(), &quoted(self.sources.spelling(span)), span) {
                 Ok(_) if !bounds.proper.contains(&value) => {
                     let message = format!("the value is {value}, but {}", bounds.meaning);
-                    self.diagnostics.push(Diagnostic::warning(&warnings::VALUE_RANGE, span, message));
+                    self.diagnostics.push(Diagnostic::named(&checks::VALUE_RANGE, span, message));
                 }
                 Err(error) if bounds.is_binding => self.diagnostics.push(error.help(bounds.meaning)),
                 _ => {}

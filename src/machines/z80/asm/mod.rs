@@ -123,8 +123,9 @@ fn assemble<'s>(
     options: &Options,
     counters: &mut Counters,
     headers: &Headers<'s>,
-    sources: &'s Sources,
+    diagnostics: Diagnostics<'s>,
 ) -> Assembled<'s> {
+    let sources = diagnostics.sources();
     let name = sources.path(file).file_stem().unwrap_or_default().as_encoded_bytes();
     let mut object = Object::new(Cow::Borrowed(name), options.mode.cpu, options.marks_swap, options.is_traced);
     object.details.is_from_source = true;
@@ -132,7 +133,7 @@ fn assemble<'s>(
     let mut assembler = Assembler {
         options,
         sources,
-        diagnostics: Diagnostics::new(sources),
+        diagnostics,
         counters,
         headers,
         object,
@@ -174,7 +175,8 @@ pub fn assemble_built_in<'s>(
     let options =
         Options { marks_swap: swaps_ix_iy, mode: Mode { swaps_ix_iy, ..Mode::new(cpu) }, ..Options::new(cpu) };
     let (mut counters, headers) = Default::default();
-    let assembled = assemble(sources.add_text(name, source), &options, &mut counters, &headers, sources);
+    let assembled =
+        assemble(sources.add_text(name, source), &options, &mut counters, &headers, Diagnostics::new(sources));
     assert!(!assembled.diagnostics.has_errors(), "{name} does not assemble for {}", cpu.name());
     assembled.object
 }

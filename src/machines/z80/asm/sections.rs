@@ -6,7 +6,7 @@ use super::Assembler;
 use super::reader::STEPS_TO_KEEP;
 use crate::machines::z80::isa::Cpu;
 use crate::machines::z80::object::{Object, Origin, UNNAMED, common_alignment, location};
-use crate::machines::z80::{section_limit, section_overflow, warnings};
+use crate::machines::z80::{checks, section_limit, section_overflow};
 use crate::object::{Content, SectionId};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span, quoted};
@@ -185,7 +185,7 @@ impl<'s> Assembler<'_, 's> {
             let placement = self.object.details.placements[section];
             if matches!(placement.origin, Origin::At(origin) if origin % step != 0) {
                 let message = format!("this pads the offset, and the address is no multiple of {step}");
-                let warning = Diagnostic::warning(&warnings::MISSED_ALIGNMENT, span, message);
+                let warning = Diagnostic::named(&checks::MISSED_ALIGNMENT, span, message);
                 self.diagnostics.push(warning.note(placement.span, "the section's origin is none"));
             }
         }

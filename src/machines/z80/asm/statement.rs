@@ -2,7 +2,7 @@
 
 use super::Assembler;
 use super::directive::{DIRECTIVES, Directive, Early, Late};
-use crate::machines::z80::{isa, warnings};
+use crate::machines::z80::{checks, isa};
 use crate::object::Content;
 use crate::source::{Diagnostic, Result, quoted};
 use crate::syntax::{Cursor, Kind, Token, span_of};
@@ -183,7 +183,7 @@ impl<'s> Assembler<'_, 's> {
         {
             let message = format!("{} before a colon is a label, and assembles nothing", quoted(name.text));
             self.report(
-                Diagnostic::warning(&warnings::MNEMONIC_AS_LABEL, name.span, message).help("end a statement with `\\`"),
+                Diagnostic::named(&checks::MNEMONIC_AS_LABEL, name.span, message).help("end a statement with `\\`"),
             );
         }
         self.define_label(name)

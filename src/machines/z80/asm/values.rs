@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::Assembler;
+use crate::machines::z80::checks;
 use crate::machines::z80::expression::{Calculator, GRAMMAR, Term, ValueKind, store_number, store_text};
 use crate::machines::z80::isa::Class;
 use crate::machines::z80::lexer::{is_too_long, literal};
 use crate::machines::z80::object::{Object, Record, Target, location, section_of};
-use crate::machines::z80::warnings;
 use crate::object::{Address, BinaryOp, Expr, Node, SectionId, SymbolId, Value};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span, quoted};
@@ -142,7 +142,7 @@ impl<'s> Assembler<'_, 's> {
     fn literal(&mut self, token: &Token) -> i64 {
         if is_too_long(token) {
             let message = format!("{} does not fit in 32 bits, and its high bits are dropped", quoted(token.text));
-            self.report(Diagnostic::warning(&warnings::LONG_NUMBER, token.span, message));
+            self.report(Diagnostic::named(&checks::LONG_NUMBER, token.span, message));
         }
         literal(token)
     }

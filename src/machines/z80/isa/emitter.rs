@@ -1,11 +1,8 @@
 //! Where an encoded instruction goes. The encoder reads no expressions: it hands over their tokens.
 
 use super::encode::Searches;
-use crate::source::{Diagnostic, Result, Warning};
+use crate::source::{Diagnostic, Result};
 use crate::syntax::Token;
-
-/// Brackets round an operand that can only be a value, as in `cp (5)`.
-pub static BRACKETED_VALUE: Warning = Warning("bracketed-value");
 
 /// How a value is stored and checked. The numbers are those of an object file's expression records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,12 +4,13 @@ use foldhash::HashMap;
 
 use super::code::{Code, Hole};
 use super::cpu::{Mode, Model};
-use super::emitter::{BRACKETED_VALUE, Emitter, Operand};
+use super::emitter::{Emitter, Operand};
 use super::form::{Form, FormSet};
 use super::instruction::{Instruction, Value};
 use super::row::{Change, Field};
 use super::statement::{Statement, is_bracketed};
 use super::{refusal, routines};
+use crate::machines::z80::checks;
 use crate::object::Cycles;
 use crate::source::{Diagnostic, Result};
 use crate::syntax::{Keyword, Kind, Token, span_of};
@@ -122,7 +123,9 @@ fn warn_of_brackets<'s>(statement: &Statement<'_, 's>, reading: &Instruction, ou
     for (slot, &tokens) in statement.expressions.iter().enumerate() {
         if (written.forms[slot], reading.forms[slot]) == (Form::ADDRESS, Form::VALUE) {
             let message = "this instruction cannot read memory here, so the operand is taken as a value";
-            out.warn(Diagnostic::warning(&BRACKETED_VALUE, span_of(tokens), message).help("remove the outer brackets"));
+            out.warn(
+                Diagnostic::named(&checks::BRACKETED_VALUE, span_of(tokens), message).help("remove the outer brackets"),
+            );
         }
     }
 }

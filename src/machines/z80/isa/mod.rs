@@ -29,7 +29,7 @@ mod variants;
 
 pub use cpu::{Cpu, Mode, Ti};
 pub use decode::Decoder;
-pub use emitter::{BRACKETED_VALUE, Class, Emitter, Operand};
+pub use emitter::{Class, Emitter, Operand};
 pub use encode::{Searches, encode};
 pub use routines::support_routine;
 

@@ -8,7 +8,7 @@ use crate::link::{Plan, Segment, Step};
 use crate::machines::z80::isa::Cpu;
 use crate::machines::z80::object::{Facts, Line, Object, Origin, UNNAMED, describe, location};
 use crate::machines::z80::section_table::SectionTable;
-use crate::machines::z80::{section_limit, section_overflow, warnings};
+use crate::machines::z80::{checks, section_limit, section_overflow};
 use crate::object::{Address, FragmentRef, ModuleId, Modules, Value, Visibility};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources};
@@ -63,7 +63,7 @@ impl Arrangement {
             let ignores_origin = placing == Placing::Relocatable || (placing == Placing::OneFile && is_named);
             if ignores_origin && let Origin::At(origin) = std::mem::take(&mut placement.origin) {
                 let message = format!("the origin {origin:#06x} of {} is ignored", describe(header.name));
-                diagnostics.push(Diagnostic::warning(&warnings::IGNORED_ORIGIN, placement.span, message));
+                diagnostics.push(Diagnostic::named(&checks::IGNORED_ORIGIN, placement.span, message));
             }
             diagnostics.report(placement.check(header.name, placement.span));
             let has_bytes = sections[index].size > 0;

@@ -1,0 +1,6 @@
+//! The Nova's named errors and warnings.
+
+crate::source::checks! {
+    /// The segment is already longer than `.loc` asks.
+    Warning BACKWARD_LOC = "backward-loc";
+}
