@@ -1,6 +1,6 @@
 //! All that the rest of the program knows of a machine.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::decoder::Load;
@@ -152,13 +152,15 @@ impl Vocabulary {
 }
 
 /// The shared flags of `polyasm build` whose meaning is the machine's to judge.
-pub struct Choices {
+pub struct Choices<'a> {
     /// One of the target's, or empty if it has none.
     pub cpu: &'static str,
     /// Otherwise it is the default.
     pub is_cpu_given: bool,
     pub format: &'static Format,
     pub origin: Option<u32>,
+    /// That of the project, which stands for the current one in searches and default names.
+    pub folder: &'a Path,
 }
 
 /// A machine's own flags of `polyasm build`.

@@ -20,12 +20,7 @@ impl Threads {
         chosen.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get).min(jobs).min(256)
     }
 
-    /// Whether so many jobs would run on more than one thread.
-    pub fn share(self, jobs: usize) -> bool {
-        self.count(jobs) > 1
-    }
-
-    /// `job` of each index below `jobs`. A pool whose idle threads spin would cost more CPU time than these do.
+    /// `job` of each index below `jobs`, started in order. A pool whose idle threads spin would cost more CPU time than these do.
     pub fn map<T: Send>(self, jobs: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
         let count = self.count(jobs);
         if count == 1 {

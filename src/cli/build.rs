@@ -51,6 +51,7 @@ impl Build<'_> {
     fn build(&self, project: Project, mut faults: Diagnostics) -> Result<ExitCode, ExitCode> {
         let (sources, format) = (faults.sources(), project.settings.message_format);
         let prints_timings = project.settings.timings;
+        faults.report(project.check_endings());
         if !faults.has_errors() {
             match project.into_request() {
                 Ok(request) => return Ok(self.carry_out(&request.with_environment(), sources, format, prints_timings)),

@@ -22,7 +22,8 @@ pub fn build(request: &Request, format: MessageFormat) -> ExitCode {
 pub fn build_with(request: &Request, sources: &Sources, format: MessageFormat) -> ExitCode {
     let Outcome { mut diagnostics, outputs } = showing(&request.job.progress, || request.build(sources));
     request.job.progress.start("write");
-    diagnostics.report(output::write_all(&outputs));
+    let prepared = if request.makes_folders { output::make_folders(&outputs) } else { Ok(()) };
+    diagnostics.report(prepared.and_then(|()| output::write_all(&outputs)));
     conclude(&diagnostics, format)
 }
 

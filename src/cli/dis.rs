@@ -59,6 +59,7 @@ impl Flags {
             is_cpu_given: cpu.is_some(),
             format: &target.formats[0],
             origin: self.origin,
+            folder: "".as_ref(),
         })?;
         Ok(Request { target, setup: Setup { cpu, origin: self.origin }, file: self.file, symbol_file: self.sym })
     }

@@ -21,11 +21,19 @@ pub struct Program {
     pub unit: Unit,
     /// In the order of the output.
     pub segments: Vec<Segment>,
+    /// Where it starts to run, if it says.
+    pub entry: Option<Address>,
     /// Filled only if the job asks for symbols.
     pub symbols: Vec<ProgramSymbol>,
 }
 
 impl Program {
+    /// A program that names no entry starts at its first byte.
+    pub fn entry_or_start(&self) -> Address {
+        let first = self.segments.iter().find(|segment| !segment.bytes.is_empty());
+        self.entry.or(first.map(|segment| segment.address)).unwrap_or_default()
+    }
+
     /// The segments end to end, whatever their addresses.
     pub fn concatenated(&self) -> Vec<u8> {
         self.segments.iter().map(|segment| segment.bytes.as_slice()).collect::<Vec<_>>().concat()

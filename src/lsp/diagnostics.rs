@@ -46,7 +46,9 @@ fn anchor(place: &Place, build: &Build) -> Result<(PathBuf, Range), String> {
     let shown = |span: Span| Some((build.path(span)?.to_owned(), build.range(span)?));
     match place {
         Place::Nowhere => Err(String::new()),
-        Place::File(path) => build.span(&canonical(path), 0..0).and_then(shown).ok_or(format!("{}: ", path.display())),
+        Place::File(path) => {
+            build.span(&canonical(path), 0..0).and_then(shown).ok_or(format!("{}: ", crate::source::shown(path)))
+        }
         Place::Span(span) => shown(*span).ok_or_else(|| format!("{}: ", build.sources.position(*span))),
     }
 }

@@ -1,7 +1,7 @@
 //! Which source line made each address, as JSON for debuggers.
 
+use std::borrow::Cow;
 use std::fmt::Write;
-use std::path::Path;
 
 use serde_json::Value;
 
@@ -21,7 +21,7 @@ struct Entry<'s> {
 struct Origin<'s> {
     is_code: bool,
     section: usize,
-    path: &'s Path,
+    path: Cow<'s, [u8]>,
     line: i64,
 }
 
@@ -32,7 +32,7 @@ pub fn line_map(trace: &Trace, sources: &Sources) -> Result<Vec<u8>> {
         let (comma, address, line) = (if index == 0 { "" } else { "," }, address.0, origin.line);
         let kind = if origin.is_code { "code" } else { "data" };
         let section = Value::from(String::from_utf8_lossy(&trace.sections[origin.section].name));
-        let file = Value::from(origin.path.to_string_lossy());
+        let file = Value::from(String::from_utf8_lossy(&origin.path));
         _ = write!(text, "{comma}\n  {{\"address\": {address}, \"size\": {size}, \"kind\": \"{kind}\", ");
         _ = write!(text, r#""section": {section}, "file": {file}, "line": {line}}}"#);
         limits::REPORT_SIZE.check(text.len() as u64, Place::Nowhere)?;
@@ -44,7 +44,11 @@ pub fn line_map(trace: &Trace, sources: &Sources) -> Result<Vec<u8>> {
 fn entries<'s>(trace: &Trace, sources: &'s Sources) -> Vec<Entry<'s>> {
     let mut entries: Vec<Entry> = Vec::new();
     for traced @ TracedLine { span, address, content, section, .. } in trace.lines.iter().filter(|_| trace.is_final) {
-        let (path, line) = sources.marked_line(sources.chains.outermost_call(*span).unwrap_or(*span));
+        let call = sources.chains.outermost_call(*span).unwrap_or(*span);
+        let (marked, line) = sources.marked_line(call);
+        let is_real = marked.as_os_str() == sources.path(call.file);
+        let path =
+            if is_real { sources.name_in_outputs(call.file) } else { marked.as_os_str().as_encoded_bytes().into() };
         let origin = Origin { is_code: *content != Content::Data, section: *section, path, line };
         let size = traced.size(trace.unit);
         match entries.last_mut() {

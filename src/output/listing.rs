@@ -132,7 +132,7 @@ impl<'a> Lister<'a> {
     fn line(&mut self, span: Span) -> Line<'a> {
         let (file, is_expanded) = (self.sources.real(span.file), self.sources.chains.outermost_call(span).is_some());
         if !is_expanded && self.heading.replace(file) != Some(file) {
-            self.page.heading(self.sources.path(file).as_os_str().as_encoded_bytes());
+            self.page.heading(&self.sources.name_in_outputs(file));
         }
         let (index, range) = self.sources.line_around(span);
         Line { number: (!is_expanded).then_some(index + 1), text: self.sources.text(file)[range].trim_ascii_end() }

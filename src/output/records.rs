@@ -70,7 +70,8 @@ pub fn intel_hex(program: &Program) -> Result<Vec<u8>> {
 
 pub fn s_records(program: &Program) -> Result<Vec<u8>> {
     let records = records(program)?;
-    let (width, data_mark, end_mark) = match records.last().map_or(0, |record| record.address) {
+    let entry = program.entry_or_start().0.saturating_mul(program.unit.bytes() as i64) as u32;
+    let (width, data_mark, end_mark) = match records.last().map_or(0, |record| record.address).max(entry) {
         ..=0xffff => (2, "S1", "S9"),
         0x1_0000..=0xff_ffff => (3, "S2", "S8"),
         _ => (4, "S3", "S7"),
@@ -84,6 +85,6 @@ pub fn s_records(program: &Program) -> Result<Vec<u8>> {
     for Record { address, data } in records {
         line(data_mark, width, address, data);
     }
-    line(end_mark, width, 0, &[]);
+    line(end_mark, width, entry, &[]);
     Ok(text)
 }

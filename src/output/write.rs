@@ -3,19 +3,15 @@
 //! Every file is first written in full beside its place, and only then are all renamed into place.
 //! What is not a regular file, such as a pipe or `/dev/null`, is written as it is.
 
+use std::fs;
 use std::io::{self, Write};
-use std::path::{self, Path, PathBuf};
-use std::{env, fs};
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use tempfile::TempPath;
 
-use crate::source::{Diagnostic, Identity, Result, Sources};
-
-/// The path that stands for standard output, on every system.
-pub const STANDARD_OUTPUT: &str = "/dev/stdout";
-/// The path of an output that is thrown away.
-pub const NOWHERE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
+use super::destination::{Destination, STANDARD_OUTPUT};
+use crate::source::{Diagnostic, Result};
 
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -27,24 +23,21 @@ impl Output {
     pub fn new(path: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
         Self { path: path.into(), bytes }
     }
+
+    /// Whether its file holds just these bytes already.
+    pub fn is_saved(&self) -> bool {
+        let has_size = |metadata: fs::Metadata| metadata.is_file() && metadata.len() == self.bytes.len() as u64;
+        fs::metadata(&self.path).is_ok_and(has_size) && fs::read(&self.path).is_ok_and(|saved| saved == self.bytes)
+    }
 }
 
-/// Refuses an output that would replace a source, or another output.
-pub fn refuse_clashes<'a>(outputs: impl IntoIterator<Item = &'a Path>, sources: &Sources) -> Result<()> {
-    let read: HashSet<&Identity> = sources.sources_read().collect();
-    let (mut written, here) = (HashSet::default(), env::current_dir().unwrap_or_default());
-    for path in outputs.into_iter().filter(|path| !is_descriptor(path)) {
-        match fs::metadata(path) {
-            Ok(metadata) if !metadata.is_file() => continue,
-            Ok(metadata) if read.contains(&Identity::of(path, &metadata)) => {
-                let error = Diagnostic::error(path, "the output would replace a source of this build");
-                return Err(error.help("give the output another name"));
-            }
-            _ => {}
-        }
-        if !written.insert(here.join(path)) {
-            return Err(Diagnostic::error(path, "two outputs have this name"));
-        }
+/// Makes the folders that outputs go into, if they are missing.
+pub fn make_folders<'a>(outputs: impl IntoIterator<Item = &'a Output>) -> Result<()> {
+    let mut seen = HashSet::default();
+    let folders = outputs.into_iter().filter_map(|output| output.path.parent());
+    for folder in folders.filter(|folder| seen.insert(folder.as_os_str()) && !folder.exists()) {
+        fs::create_dir_all(folder)
+            .map_err(|error| Diagnostic::error(folder, format!("cannot make the folder: {error}")))?;
     }
     Ok(())
 }
@@ -101,53 +94,20 @@ fn pour(bytes: &[u8], mut stream: impl Write) -> io::Result<()> {
     }
 }
 
-/// Such a path names a file that is already open, perhaps a regular one that the shell redirected to.
-/// Windows's `NUL` is in no folder either.
-pub fn is_descriptor(path: &Path) -> bool {
-    [STANDARD_OUTPUT, "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|prefix| path.starts_with(prefix))
-        || (cfg!(windows) && path.as_os_str().eq_ignore_ascii_case(NOWHERE))
-}
-
 fn stage(Output { path, bytes }: &Output) -> io::Result<Staged> {
-    if path == Path::new(STANDARD_OUTPUT) {
+    if path.as_os_str() == STANDARD_OUTPUT {
         return Ok(Staged::StandardOutput);
     }
-    if is_descriptor(path) {
+    let Destination::File { path: destination, existing } = Destination::of(path)? else {
         return Ok(Staged::Stream(path.clone()));
-    }
-    let (destination, existing) = destination_of(path)?;
-    let names_folder = path.as_os_str().as_encoded_bytes().last().is_some_and(|&last| path::is_separator(last.into()));
-    if names_folder || existing.as_ref().is_some_and(fs::Metadata::is_dir) {
-        return Err(io::ErrorKind::IsADirectory.into());
-    } else if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return Ok(Staged::Stream(path.clone()));
-    }
-    // Opened by us, the file gets the usual permissions and not those of a secret.
+    };
     let folder = destination.parent().unwrap_or(Path::new(""));
-    let (mut file, temporary) =
-        tempfile::Builder::new().prefix(".polyasm").make_in(folder, |path| fs::File::create_new(path))?.into_parts();
+    // Opened by us, the file gets the usual permissions and not those of a secret.
+    let created = tempfile::Builder::new().prefix(".polyasm").make_in(folder, |path| fs::File::create_new(path))?;
+    let (mut file, temporary) = created.into_parts();
     if let Some(metadata) = existing {
         file.set_permissions(metadata.permissions())?;
     }
     file.write_all(bytes)?;
     Ok(Staged::File { temporary, destination })
-}
-
-/// The file to replace or make, and what is there now. A link stays as it is.
-///
-/// A name that the system refuses must fail here, and not at its rename, when other outputs are in place already.
-fn destination_of(path: &Path) -> io::Result<(PathBuf, Option<fs::Metadata>)> {
-    let if_present = |found: io::Result<fs::Metadata>| match found {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        found => found.map(Some),
-    };
-    let (mut destination, mut existing) = (path.to_owned(), if_present(fs::symlink_metadata(path))?);
-    if existing.as_ref().is_some_and(fs::Metadata::is_symlink) {
-        // This fails for links that lead round in a circle.
-        existing = if_present(fs::metadata(path))?;
-        while let Ok(target) = fs::read_link(&destination) {
-            destination = destination.with_file_name(target);
-        }
-    }
-    Ok((destination, existing))
 }

@@ -4,7 +4,6 @@ use std::error::Error;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::builder::ValueParser;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Command};
 use toml::Spanned;
@@ -88,17 +87,12 @@ impl<'c> Reader<'c, '_> {
         Diagnostic::error(self.start.at(value.span()), message)
     }
 
-    /// With each path in it led through the file's folder.
+    /// With each path in it led through the file's folder. A search for a library or a loader starts there anyway.
     fn rebased(&self, flag: &Arg, text: String) -> OsString {
         let joined = |path: &str| if path.is_empty() { OsString::new() } else { self.folder.join(path).into() };
-        let may_be_path = flag.get_value_parser().type_id() == ValueParser::path_buf().type_id();
         match value_name(flag) {
             "FILE" | "DIR" if text != "-" => joined(&text),
             "FILE[,FILE...]" => Vec::from_iter(text.split(',').map(joined)).join(",".as_ref()),
-            // A bare name is searched for.
-            _ if may_be_path && (text.contains('/') || (text.contains('.') && self.folder.join(&text).exists())) => {
-                joined(&text)
-            }
             _ => text.into(),
         }
     }

@@ -1,11 +1,13 @@
 //! A setting as it was given, on the command line or in `polyasm.toml`.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
+use clap::builder::ValueParser;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches};
 
-use crate::source::Span;
+use crate::source::{ProjectFolder, Span};
 
 pub struct Given<'c> {
     pub flag: &'c Arg,
@@ -16,10 +18,15 @@ pub struct Given<'c> {
 }
 
 impl<'c> Given<'c> {
-    pub fn on_command_line(flag: &'c Arg, matches: &ArgMatches) -> Option<Self> {
+    pub fn on_command_line(flag: &'c Arg, matches: &ArgMatches, folder: &ProjectFolder) -> Option<Self> {
         let id = flag.get_id().as_str();
         let values = matches.get_raw(id).filter(|_| matches.value_source(id) == Some(ValueSource::CommandLine))?;
-        let values = values.filter(|_| flag.get_action().takes_values()).map(OsString::from).collect();
+        // A search starts in the project's folder, and a path that is typed counts from the current one.
+        let value = |value: &OsStr| match Path::new(value) {
+            path if is_searched_for(flag) && leads_somewhere(path) => folder.name_of(path).into_owned().into(),
+            _ => value.to_owned(),
+        };
+        let values = values.filter(|_| flag.get_action().takes_values()).map(value).collect();
         Some(Self { flag, values, key: None })
     }
 
@@ -57,6 +64,17 @@ pub fn key_of(flag: &Arg) -> &str {
 
 pub fn value_name(flag: &Arg) -> &str {
     flag.get_value_names().and_then(<[_]>::first).map_or("", |name| name.as_str())
+}
+
+/// Whether it names a library or a loader, which the machine looks for.
+fn is_searched_for(flag: &Arg) -> bool {
+    flag.get_value_parser().type_id() == ValueParser::path_buf().type_id()
+        && !matches!(value_name(flag), "FILE" | "DIR")
+}
+
+/// Whether the name of a library or a loader is a path from the current folder, and not one for the search.
+fn leads_somewhere(name: &Path) -> bool {
+    name.parent().is_some_and(Path::is_dir) || (name.extension().is_some() && name.exists())
 }
 
 /// Every flag that takes just one `FILE` writes it.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::flag::{Given, key_of};
-use super::settings::Objection;
+use super::settings::{Objection, Provenance};
 use super::{Request, Settings, file};
 use crate::source::{Diagnostic, Diagnostics, Place, Result, Span};
 
@@ -14,6 +14,7 @@ pub struct Project {
     matches: ArgMatches,
     /// The settings that only the file gives, and where.
     keys: Vec<(String, Span)>,
+    folder: PathBuf,
 }
 
 impl Project {
@@ -40,35 +41,49 @@ impl Project {
     }
 
     fn of(matches: ArgMatches, keys: Vec<(String, Span)>) -> Self {
-        Self { settings: Settings::from_arg_matches(&matches).expect("clap has checked the flags"), matches, keys }
+        Self {
+            settings: Settings::from_arg_matches(&matches).expect("clap has checked the flags"),
+            matches,
+            keys,
+            folder: PathBuf::new(),
+        }
     }
 
     fn merged(command_line: &ArgMatches, file: &Path, diagnostics: &mut Diagnostics) -> Result<Self> {
         let flags = Self::flags();
-        let typed = Vec::from_iter(flags.get_arguments().filter_map(|it| Given::on_command_line(it, command_line)));
+        let sources = diagnostics.sources();
+        sources.set_project_folder(file.parent().unwrap_or(Path::new("")));
+        let folder = sources.project_folder();
+        let typed = flags.get_arguments().filter_map(|flag| Given::on_command_line(flag, command_line, folder));
+        let typed = Vec::from_iter(typed);
         let mut all =
             Vec::from_iter(file::read(file, &flags, diagnostics).into_iter().filter_map(|it| it.beside(&typed)));
         let only_in_file = all.iter().filter(|key| typed.iter().all(|given| given.flag != key.flag));
         let keys = Vec::from_iter(only_in_file.filter_map(|it| Some((key_of(it.flag).to_owned(), it.key?))));
-        let has_own_sources = all.iter().any(|given| given.flag.is_positional());
         all.extend(typed);
         all.sort_by_key(|given| given.flag.is_positional());
         let matches = flags
             .clone()
             .try_get_matches_from(all.iter().flat_map(Given::arguments))
             .map_err(|error| Diagnostic::error(file, Self::first_line(&error)))?;
-        let mut project = Self::of(matches, keys);
-        // From a folder further down, the sources still find what they include from the project's own.
-        let folder = file.parent().filter(|folder| has_own_sources && !folder.as_os_str().is_empty());
-        project.settings.include_dir.extend(folder.map(Path::to_owned));
-        Ok(project)
+        Ok(Self { folder: folder.path().to_owned(), ..Self::of(matches, keys) })
+    }
+
+    /// A file that is named on the command line must not be read in the language of a project that lies round it.
+    pub fn check_endings(&self) -> Result<()> {
+        let provenance = Provenance { matches: &self.matches, keys: &self.keys, folder: &self.folder };
+        let key = provenance.place_of_key("target").filter(|_| provenance.place_of_key("sources").is_none());
+        match key.and_then(|key| Some((key, self.settings.clash_of_targets()?))) {
+            Some((key, message)) => Err(Diagnostic::error(key, message).help("give --target, or --no-config")),
+            None => Ok(()),
+        }
     }
 
     /// An error with no place is a bad command line.
     pub fn into_request(self) -> Result<Request> {
-        self.settings.into_request(&self.matches).map_err(|Objection { flag, message }| {
-            let key = self.keys.iter().find(|(key, _)| *key == flag);
-            Diagnostic::error(key.map_or(Place::Nowhere, |&(_, span)| span.into()), message)
+        let provenance = Provenance { matches: &self.matches, keys: &self.keys, folder: &self.folder };
+        self.settings.into_request(provenance).map_err(|Objection { flag, message }| {
+            Diagnostic::error(provenance.place_of_key(&flag).map_or(Place::Nowhere, Place::Span), message)
         })
     }
 }

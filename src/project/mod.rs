@@ -15,8 +15,8 @@ pub use settings::{Settings, choose};
 
 use crate::link::Trace;
 use crate::machine::{Job, Machine, Product};
-use crate::output::{self, Output, STANDARD_OUTPUT};
-use crate::source::{Diagnostic, Diagnostics, Levels, Result, Sources};
+use crate::output::{self, Guard, Output, STANDARD_OUTPUT};
+use crate::source::{Diagnostic, Diagnostics, Levels, ProjectFolder, Result, Sources};
 
 pub struct Request {
     pub machine: Box<dyn Machine>,
@@ -24,9 +24,19 @@ pub struct Request {
     pub levels: Levels,
     /// Warnings about the settings.
     pub remarks: Vec<Diagnostic>,
-    pub depfile: Option<PathBuf>,
+    pub depfile: Option<Depfile>,
+    /// The main output may replace an input.
+    pub renews_input: bool,
+    /// Otherwise the folder of an output must exist, as most of the replaced tools ask.
+    pub makes_folders: bool,
     /// The job is traced if there are any.
     pub views: Vec<(PathBuf, View)>,
+}
+
+pub struct Depfile {
+    pub path: PathBuf,
+    /// `polyasm.toml` asks for it, so its paths count from there. Otherwise they suit the Make that runs the command.
+    pub is_of_project: bool,
 }
 
 /// Makes a file that shows the inside of a program.
@@ -46,6 +56,8 @@ impl Request {
             levels: Levels::default(),
             remarks: Vec::new(),
             depfile: None,
+            renews_input: false,
+            makes_folders: false,
             views: Vec::new(),
         }
     }
@@ -84,13 +96,18 @@ impl Request {
             let nothing = || Diagnostic::error(path.as_path(), "this build makes no program to show");
             outputs.push(Output::new(path, view(trace.ok_or_else(nothing)?, sources)?));
         }
-        if let Some(path) = &self.depfile {
-            outputs.push(Output::new(path, output::depfile(&self.job.output, sources)?));
+        if let Some(Depfile { path, is_of_project }) = &self.depfile {
+            let folder = if *is_of_project { sources.project_folder() } else { &ProjectFolder::default() };
+            outputs.push(Output::new(path, output::depfile(&self.job.output, folder, sources)?));
         }
         if !report.is_empty() {
             outputs.push(Output::new(STANDARD_OUTPUT, report));
         }
-        output::refuse_clashes(outputs.iter().map(|output| output.path.as_path()), sources)?;
+        let mut guard = Guard::new(sources);
+        if self.renews_input {
+            guard.release(&self.job.output);
+        }
+        outputs.iter().try_for_each(|output| guard.admit(&output.path))?;
         Ok(outputs)
     }
 }

@@ -7,16 +7,17 @@ use std::path::{Path, PathBuf};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command};
 
-use super::{Request, View};
+use super::{Depfile, Request, View};
 use crate::machine::{Choices, Define, Job, Target, parse_flag_number};
 use crate::machines::{MachineFlags, TARGETS};
-use crate::output::{self, STANDARD_OUTPUT};
-use crate::source::{Levels, MessageFormat, near_name_hint};
+use crate::output::{self, STANDARD_OUTPUT, is_descriptor};
+use crate::source::{Levels, MessageFormat, STANDARD_INPUT, Span, near_name_hint, shown};
 use crate::threads::Threads;
 
 #[derive(Clone, Debug, Args)]
+#[command(args_override_self = true)]
 pub struct Settings {
-    /// Sources, objects and libraries
+    /// Sources, objects and libraries; - is standard input
     #[arg(value_name = "FILE")]
     pub sources: Vec<PathBuf>,
     /// The machine [default: from the file ending]
@@ -81,6 +82,22 @@ pub struct Settings {
     machines: MachineFlags,
 }
 
+/// Where the settings came from.
+#[derive(Clone, Copy)]
+pub(super) struct Provenance<'a> {
+    pub matches: &'a ArgMatches,
+    /// Those that only `polyasm.toml` gives, and where.
+    pub keys: &'a [(String, Span)],
+    /// That of `polyasm.toml`.
+    pub folder: &'a Path,
+}
+
+impl Provenance<'_> {
+    pub fn place_of_key(&self, name: &str) -> Option<Span> {
+        self.keys.iter().find(|(key, _)| key == name).map(|&(_, span)| span)
+    }
+}
+
 /// Why some settings make no request.
 pub struct Objection {
     /// The long name of the flag to blame, or empty.
@@ -99,14 +116,16 @@ impl From<String> for Objection {
 }
 
 impl Settings {
-    /// `matches` are those that the settings came from.
-    pub(super) fn into_request(self, matches: &ArgMatches) -> Result<Request, Objection> {
+    pub(super) fn into_request(mut self, provenance: Provenance) -> Result<Request, Objection> {
+        for source in self.sources.iter_mut().filter(|source| source.as_os_str() == "-") {
+            *source = STANDARD_INPUT.into();
+        }
         let first = self
             .sources
             .first()
             .ok_or_else(|| "no input file; name one, or list `sources` in a polyasm.toml".to_owned())?;
         let target = self.target().map_err(blaming("target"))?;
-        refuse_flags_of_others(target, matches)?;
+        refuse_flags_of_others(target, provenance.matches)?;
         let format = match &self.format {
             Some(name) => choose("format", name, target.all_formats().map(|format| (format.name, format)))
                 .map_err(blaming("format"))?,
@@ -128,8 +147,11 @@ impl Settings {
             is_cpu_given: self.cpu.is_some(),
             format,
             origin: self.origin,
+            folder: provenance.folder,
         })?;
-        let output = self.output.map_or_else(|| first.with_extension(format.ending), dash_as_standard_output);
+        // A stream has no folder to write beside.
+        let namesake = if is_descriptor(first) { Path::new("stdin") } else { first };
+        let output = self.output.map_or_else(|| namesake.with_extension(format.ending), dash_as_standard_output);
         let views: [(_, View); _] =
             [(self.listing, output::listing), (self.map, output::map), (self.line_map, output::line_map)];
         let views =
@@ -143,7 +165,17 @@ impl Settings {
             ..Job::new(self.sources, format, output)
         };
         let levels = Levels { allowed: self.allow, denied: self.deny };
-        Ok(Request { machine, job, levels, remarks, views, depfile: self.depfile.map(dash_as_standard_output) })
+        let is_of_project = provenance.place_of_key("depfile").is_some();
+        let depfile = self.depfile.map(|path| Depfile { path: dash_as_standard_output(path), is_of_project });
+        Ok(Request { machine, job, levels, remarks, views, depfile, renews_input: false, makes_folders: true })
+    }
+
+    /// The message if the ending of a source means another target than the one that is given.
+    pub(super) fn clash_of_targets(&self) -> Option<String> {
+        let target = self.target().ok()?.name;
+        let mut meant = self.sources.iter().filter_map(|path| Some((path, target_of_file(path)?.name)));
+        let (path, other) = meant.find(|&(_, other)| other != target)?;
+        Some(format!("the project's target is `{target}`, and the ending of {} means `{other}`", shown(path)))
     }
 
     fn target(&self) -> Result<&'static Target, String> {

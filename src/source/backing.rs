@@ -10,20 +10,28 @@ use foldhash::HashMap;
 use super::snapshot::{Snapshot, State};
 use super::{limits, normalised_path};
 
+/// The path that stands for standard input, on every system.
+pub const STANDARD_INPUT: &str = "/dev/stdin";
+
 /// Which file a path names, however the path is spelt.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Identity(#[cfg(unix)] (u64, u64), #[cfg(not(unix))] PathBuf);
+pub enum Identity {
+    #[cfg(unix)]
+    Node { device: u64, inode: u64 },
+    /// The one spelling of a file that has no such numbers, or does not exist yet.
+    Path(PathBuf),
+}
 
 impl Identity {
     #[cfg(unix)]
     pub fn of(_path: &Path, metadata: &fs::Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;
-        Self((metadata.dev(), metadata.ino()))
+        Self::Node { device: metadata.dev(), inode: metadata.ino() }
     }
 
     #[cfg(not(unix))]
     pub fn of(path: &Path, _metadata: &fs::Metadata) -> Self {
-        Self(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()))
+        Self::Path(super::canonical(path))
     }
 }
 
@@ -49,15 +57,47 @@ impl Backing {
         }
     }
 
-    /// Only a regular file on disk has an identity.
-    pub fn read(&self, path: &Path) -> io::Result<(Vec<u8>, Option<Identity>)> {
-        match (self, self.unsaved(path)) {
-            (Self::Memory(files), _) => {
-                Ok((files.get(&normalised_path(path)).ok_or(io::ErrorKind::NotFound)?.clone(), None))
-            }
-            (_, Some(text)) => Ok((text.to_vec(), path.metadata().ok().map(|it| Identity::of(path, &it)))),
-            (_, None) => read_within_limit(path),
+    /// Only a regular file has one.
+    pub fn identify(&self, path: &Path) -> Option<Identity> {
+        match self {
+            Self::Memory(_) => return self.is_file(path).then(|| Identity::Path(normalised_path(path))),
+            Self::Watched(snapshot) => _ = snapshot.look_at(path),
+            Self::Disk => {}
         }
+        let metadata = path.metadata().ok().filter(fs::Metadata::is_file)?;
+        Some(Identity::of(path, &metadata))
+    }
+
+    pub fn read(&self, path: &Path) -> io::Result<(Vec<u8>, Option<Identity>)> {
+        let bytes = match (self, self.unsaved(path)) {
+            (Self::Memory(files), _) => files.get(&normalised_path(path)).ok_or(io::ErrorKind::NotFound)?.clone(),
+            (_, Some(text)) => text.to_vec(),
+            // A socket cannot be opened again by its path.
+            _ if path.as_os_str() == STANDARD_INPUT => read_within_limit(io::stdin(), 0)?,
+            _ => {
+                let file = fs::File::open(path)?;
+                let metadata = file.metadata()?;
+                let identity = metadata.is_file().then(|| Identity::of(path, &metadata));
+                return Ok((read_within_limit(file, metadata.len())?, identity));
+            }
+        };
+        Ok((bytes, self.identify(path)))
+    }
+
+    /// A file that is `name` under `folder` but for the case of letters, as it would be on Windows or macOS.
+    pub fn find_in_any_case(&self, folder: &Path, name: &Path) -> Option<PathBuf> {
+        if let Self::Memory(files) = self {
+            let wanted = normalised_path(&folder.join(name));
+            return files.keys().filter(|path| path.as_os_str().eq_ignore_ascii_case(&wanted)).min().cloned();
+        }
+        let mut found = PathBuf::new();
+        for part in name {
+            let entries = fs::read_dir(Path::new(".").join(folder).join(&found)).ok()?;
+            let alike = entries.flatten().map(|entry| entry.file_name()).filter(|name| name.eq_ignore_ascii_case(part));
+            let is_exact = folder.join(&found).join(part).exists();
+            found.push(if is_exact { part.to_owned() } else { alike.min()? });
+        }
+        Some(folder.join(found)).filter(|path| path.is_file())
     }
 
     fn unsaved(&self, path: &Path) -> Option<Arc<Vec<u8>>> {
@@ -66,18 +106,16 @@ impl Backing {
     }
 }
 
-fn read_within_limit(path: &Path) -> io::Result<(Vec<u8>, Option<Identity>)> {
+/// A pipe or a device does not tell its size, and so passes 0.
+fn read_within_limit(stream: impl Read, size: u64) -> io::Result<Vec<u8>> {
     let limit = &limits::FILE_SIZE;
     let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, limit.to_string());
-    let file = fs::File::open(path)?;
-    let metadata = file.metadata()?;
-    if metadata.len() > limit.max {
+    if size > limit.max {
         return Err(too_large());
     }
-    // A pipe or a device does not tell its size.
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    if file.take(limit.max + 1).read_to_end(&mut bytes)? as u64 > limit.max {
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    if stream.take(limit.max + 1).read_to_end(&mut bytes)? as u64 > limit.max {
         return Err(too_large());
     }
-    Ok((bytes, metadata.is_file().then(|| Identity::of(path, &metadata))))
+    Ok(bytes)
 }

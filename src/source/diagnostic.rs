@@ -1,5 +1,6 @@
 //! Errors and warnings as values.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -162,18 +163,32 @@ pub fn counted(count: u64, noun: &str) -> String {
 /// Source bytes between backquotes, safe to print and of a readable length.
 pub fn quoted(text: impl AsRef<[u8]>) -> String {
     const LONGEST: usize = 200;
-    let mut shown = String::from("`");
-    for (count, character) in text.as_ref().chars().enumerate() {
-        if count == LONGEST {
-            shown.push_str("...");
-            break;
-        } else if character.is_control() || is_invisible(character) {
+    let text = text.as_ref();
+    match text.char_indices().nth(LONGEST) {
+        Some((cut, ..)) => format!("`{}...`", escaped(&text[..cut])),
+        None => format!("`{}`", escaped(text)),
+    }
+}
+
+/// Text or a file's name, with nothing in it that moves a terminal's cursor or cannot be seen.
+pub fn escaped(text: &[u8]) -> Cow<'_, str> {
+    if text.iter().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_str_lossy();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() || is_invisible(character) {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);
         }
     }
-    shown + "`"
+    shown.into()
+}
+
+/// A path as a message shows it.
+pub fn shown(path: &Path) -> Cow<'_, str> {
+    escaped(path.as_os_str().as_encoded_bytes())
 }
 
 /// What text from a web page or a word processor brings along unseen, such as a no-break space.

@@ -11,7 +11,7 @@ use bstr::ByteSlice;
 use unicode_width::UnicodeWidthStr;
 
 use super::render::describe_link;
-use super::{Diagnostic, Place, Severity, Sources, Span, Via};
+use super::{Diagnostic, Place, Severity, Sources, Span, Via, shown};
 
 /// How many links of a long chain are shown before the outermost macro call, and how many after.
 const LINKS_SHOWN: usize = 5;
@@ -37,7 +37,7 @@ impl Page<'_> {
         self.styled(BOLD, &[": ", &diagnostic.message, "\n"])?;
         let margin = match diagnostic.place {
             Place::Nowhere => " ".to_owned(),
-            Place::File(ref path) => self.origin(" ", path.display()).map(|()| " ".to_owned())?,
+            Place::File(ref path) => self.origin(" ", shown(path)).map(|()| " ".to_owned())?,
             Place::Span(span) => self.located(span, style)?,
         };
         if let Some(help) = &diagnostic.help {

@@ -54,7 +54,7 @@ impl<'s> Includes<'s> {
         let mut folders = Vec::new();
         for folder in self.order {
             match folder {
-                Folder::Current => folders.push(Path::new("")),
+                Folder::Current => folders.push(self.sources.project_folder().path()),
                 Folder::Includer => folders.extend(self.sources.path(span.file).parent()),
                 Folder::Input => folders.extend(self.input.and_then(|input| self.sources.path(input).parent())),
                 Folder::IncludePath => folders.extend(self.include_path.iter().map(PathBuf::as_path)),
@@ -76,7 +76,13 @@ impl<'s> Includes<'s> {
         }
         // It may define any name or macro, so what seems wrong from here on may not be.
         let missing = Diagnostic::fatal(span, format!("cannot find the file {}", quoted(name)));
-        Err(missing.maybe_help(path.is_relative().then(|| looked_in(&folders))))
+        let namesake = folders.iter().find_map(|folder| self.sources.backing.find_in_any_case(folder, &path));
+        Err(missing.maybe_help(match namesake {
+            Some(found) => {
+                Some(format!("{} differs only in letter case", quoted(found.as_os_str().as_encoded_bytes())))
+            }
+            None => path.is_relative().then(|| looked_in(&folders)),
+        }))
     }
 
     /// Starts to read a file as source, from the directive at `from` if it is not an input.

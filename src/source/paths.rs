@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
 use bstr::ByteSlice;
 
@@ -35,6 +35,17 @@ pub fn normalised_path(path: &Path) -> PathBuf {
 /// The one spelling of a path, even if its last parts do not exist yet.
 pub fn canonical(path: &Path) -> PathBuf {
     let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolved = |folder: &Path| Some(fs::canonicalize(folder).ok()?.join(path.strip_prefix(folder).ok()?));
-    path.ancestors().find_map(resolved).map_or_else(|| path.clone(), |it| it.components().collect())
+    fs::canonicalize(&path).unwrap_or_else(|_| {
+        // Part by part, since `new/../old` leads back to something that exists.
+        let mut resolved = PathBuf::new();
+        for part in path.components() {
+            if part == Component::ParentDir {
+                resolved.pop();
+            } else {
+                resolved.push(part);
+                resolved = fs::canonicalize(&resolved).unwrap_or(resolved);
+            }
+        }
+        resolved
+    })
 }

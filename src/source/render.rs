@@ -1,7 +1,7 @@
 //! Diagnostics as text, for people and for programs.
 
 use super::human::Page;
-use super::{Diagnostic, Place, Position, Sources, Via, quoted};
+use super::{Diagnostic, Place, Position, Sources, Via, quoted, shown};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum MessageFormat {
@@ -34,7 +34,7 @@ fn human(diagnostic: &Diagnostic, sources: &Sources, is_coloured: bool) -> Strin
 fn classic(diagnostic: &Diagnostic, sources: &Sources) -> String {
     let place = match diagnostic.place {
         Place::Nowhere => String::new(),
-        Place::File(ref path) => format!("{}: ", path.display()),
+        Place::File(ref path) => format!("{}: ", shown(path)),
         Place::Span(span) => format!("{}: ", Position { column: None, ..sources.position(span) }),
     };
     let mut text = format!("{place}{}: {}{}", diagnostic.severity.name(), diagnostic.message, name_tag(diagnostic));
@@ -68,7 +68,7 @@ fn full_message(diagnostic: &Diagnostic, sources: &Sources) -> String {
 fn short(diagnostic: &Diagnostic, sources: &Sources) -> String {
     let place = match diagnostic.place {
         Place::Nowhere => String::new(),
-        Place::File(ref path) => format!("{}: ", path.display()),
+        Place::File(ref path) => format!("{}: ", shown(path)),
         Place::Span(span) => format!("{}: ", sources.position(span)),
     };
     format!("{place}{}: {}{}", diagnostic.severity.name(), full_message(diagnostic, sources), name_tag(diagnostic))

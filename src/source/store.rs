@@ -1,10 +1,10 @@
 //! Every file of a build, read once and kept to its end, so that tokens and names can borrow from it.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use bstr::ByteSlice;
@@ -12,7 +12,7 @@ use foldhash::HashMap;
 
 use super::backing::{Backing, Identity};
 use super::chains::Chains;
-use super::{ChainId, Diagnostic, FileId, Position, Result, Ruler, Snapshot, Span, limits};
+use super::{ChainId, Diagnostic, FileId, Position, ProjectFolder, Result, Ruler, Snapshot, Span, limits};
 
 const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
@@ -21,12 +21,28 @@ struct File {
     bytes: Vec<u8>,
     /// Absent for text that is not a regular file: a pipe, or a flag's value.
     identity: Option<Identity>,
+    /// Otherwise `path` is only a name for messages.
+    is_in_folder: bool,
     line_starts: OnceLock<Vec<u32>>,
     ruler: Ruler,
     numbering: Numbering,
-    is_product: AtomicBool,
     /// Set once the file is read as source. It holds a text only if that differs from the bytes.
     as_source: OnceLock<Option<Vec<u8>>>,
+}
+
+impl File {
+    fn new(path: PathBuf, bytes: Vec<u8>) -> Self {
+        Self {
+            path,
+            bytes,
+            identity: None,
+            is_in_folder: false,
+            line_starts: OnceLock::new(),
+            ruler: Ruler::default(),
+            numbering: Numbering::Own,
+            as_source: OnceLock::new(),
+        }
+    }
 }
 
 enum Numbering {
@@ -57,7 +73,8 @@ pub struct Sources {
     /// With the paths at which there was nothing, since every source of a call searches the same folders.
     by_path: Mutex<HashMap<OsString, Option<FileId>>>,
     made_text: boxcar::Vec<Vec<u8>>,
-    backing: Backing,
+    pub(super) backing: Backing,
+    project_folder: OnceLock<ProjectFolder>,
     pub chains: Chains,
 }
 
@@ -76,6 +93,19 @@ impl Sources {
         if let Backing::Watched(snapshot) = &self.backing { Some(snapshot) } else { None }
     }
 
+    pub fn is_in_memory(&self) -> bool {
+        matches!(self.backing, Backing::Memory(_))
+    }
+
+    /// Call it before any search.
+    pub fn set_project_folder(&self, folder: &Path) {
+        self.project_folder.set(ProjectFolder::new(folder)).expect("a build has one project");
+    }
+
+    pub fn project_folder(&self) -> &ProjectFolder {
+        self.project_folder.get_or_init(ProjectFolder::default)
+    }
+
     /// Whether a search should stop at `path`.
     pub fn is_file(&self, path: &Path) -> bool {
         self.backing.is_file(path)
@@ -91,7 +121,7 @@ impl Sources {
             by_path().insert(path.into(), None);
         }
         let (bytes, identity) = read?;
-        let add = || self.push(path.to_owned(), bytes, identity, Numbering::Own);
+        let add = || self.push(File { identity, is_in_folder: true, ..File::new(path.to_owned(), bytes) });
         Ok(*by_path().entry(path.into()).or_default().get_or_insert_with(add))
     }
 
@@ -103,44 +133,36 @@ impl Sources {
         })
     }
 
-    /// Reads an object or a library.
-    pub fn read_product(&self, path: &Path) -> Result<FileId> {
-        self.read_input(path).inspect(|&file| self.mark_as_product(file))
-    }
-
-    /// The file is no source, so an output may replace it.
-    pub fn mark_as_product(&self, file: FileId) {
-        self.file(file).is_product.store(true, Ordering::Relaxed);
+    /// Counts a file among the inputs without reading it: another program does that, or the build passes over it.
+    pub fn register_input(&self, path: &Path) {
+        self.push(File { identity: self.backing.identify(path), ..File::new(path.to_owned(), Vec::new()) });
     }
 
     /// Adds text that is in no file, under a name for messages.
     pub fn add_text(&self, name: impl Into<PathBuf>, text: impl Into<Vec<u8>>) -> FileId {
-        self.push(name.into(), text.into(), None, Numbering::Own)
+        self.push(File::new(name.into(), text.into()))
+    }
+
+    /// Adds what a preprocessor made, as if it had been saved at `path`.
+    pub fn add_generated(&self, path: PathBuf, text: Vec<u8>) -> FileId {
+        self.push(File { is_in_folder: true, ..File::new(path, text) })
     }
 
     /// The same text as `file`, whose places from the byte `from` on are reported as `mark` says.
     pub fn renumbered(&self, file: FileId, from: usize, mark: LineMark) -> FileId {
         let numbering =
             Numbering::Marked { real: self.real(file), from: from as u32, line: mark.line, advances: mark.advances };
-        self.push(mark.path, Vec::new(), None, numbering)
+        self.push(File { numbering, ..File::new(mark.path, Vec::new()) })
     }
 
     /// A line that an object file names. [`Span::on_line`] gives the other lines of that file.
     pub fn stored_place(&self, path: impl Into<PathBuf>, line: i32) -> Span {
-        Span::start_of(self.push(path.into(), Vec::new(), None, Numbering::Stored), ChainId::ROOT).on_line(line)
+        let file = self.push(File { numbering: Numbering::Stored, ..File::new(path.into(), Vec::new()) });
+        Span::start_of(file, ChainId::ROOT).on_line(line)
     }
 
-    fn push(&self, path: PathBuf, bytes: Vec<u8>, identity: Option<Identity>, numbering: Numbering) -> FileId {
-        FileId::new(self.files.push(File {
-            path,
-            bytes,
-            identity,
-            line_starts: OnceLock::new(),
-            ruler: Ruler::default(),
-            numbering,
-            is_product: false.into(),
-            as_source: OnceLock::new(),
-        }))
+    fn push(&self, file: File) -> FileId {
+        FileId::new(self.files.push(file))
     }
 
     /// The file whose text a span's offsets count in, whatever a line marker calls it.
@@ -160,6 +182,16 @@ impl Sources {
     /// That of the real file.
     pub fn path(&self, file: FileId) -> &Path {
         &self.file(file).path
+    }
+
+    /// The same for an output, which must not depend on where the build is started.
+    pub fn name_in_outputs(&self, file: FileId) -> Cow<'_, [u8]> {
+        let File { path, is_in_folder, .. } = self.file(file);
+        let name = if *is_in_folder { self.project_folder().name_of(path) } else { path.into() };
+        match name {
+            Cow::Borrowed(name) => name.as_os_str().as_encoded_bytes().into(),
+            Cow::Owned(name) => name.into_os_string().into_encoded_bytes().into(),
+        }
     }
 
     pub fn identity(&self, file: FileId) -> Option<&Identity> {
@@ -230,17 +262,9 @@ impl Sources {
         by_path.iter().filter_map(|(path, &file)| Some((path.into(), file?))).collect()
     }
 
-    /// The regular files that were read.
-    pub fn files_read(&self) -> impl Iterator<Item = (&Path, &Identity)> {
+    /// The regular files that were read or registered. A depfile lists them, and no output may replace one.
+    pub fn inputs(&self) -> impl Iterator<Item = (&Path, &Identity)> {
         self.files.iter().filter_map(|(_, file)| Some((file.path.as_path(), file.identity.as_ref()?)))
-    }
-
-    /// Those of them that no output may replace.
-    pub fn sources_read(&self) -> impl Iterator<Item = &Identity> {
-        self.files
-            .iter()
-            .filter(|(_, file)| !file.is_product.load(Ordering::Relaxed))
-            .filter_map(|(_, file)| file.identity.as_ref())
     }
 
     /// Whether `span` lies in text, and is not just a line number from an object file.

@@ -67,7 +67,7 @@ fn one_output_that_cannot_be_written_holds_back_the_others() {
     symlink("circle", sandbox.path("circle")).unwrap();
     let too_long = "n".repeat(300);
     let full = cfg!(target_os = "linux").then_some("/dev/full");
-    for map in ["missing/map", "missing/", "folder", "a.z80/map", "circle", &too_long].into_iter().chain(full) {
+    for map in ["missing/", "folder", "a.z80/map", "circle", &too_long].into_iter().chain(full) {
         assert!(sandbox.fail(&format!("polyasm build a.z80 -o out --map {map}"), 1).contains(map));
         assert_eq!(sandbox.read("out"), b"old", "{map}");
         assert_eq!(names(&sandbox), ["a.z80", "circle", "folder", "out"]);

@@ -229,7 +229,7 @@ fn a_failed_build_writes_no_listing_and_none_replaces_a_source() {
     sandbox.write("bad.tal", ";gone").write("good.tal", "01");
     sandbox.fail("polyasm build bad.tal --listing list", 1);
     assert!(!sandbox.path("list").exists());
-    assert!(sandbox.fail("polyasm build good.tal --map good.tal", 1).contains("would replace a source"));
+    assert!(sandbox.fail("polyasm build good.tal --map good.tal", 1).contains("would replace an input"));
 }
 
 #[test]

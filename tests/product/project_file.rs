@@ -72,7 +72,7 @@ fn a_fault_has_its_line() {
         ("output = ", "2:10: error: "),
         ("output = ['a']", "2:10: error: `output` takes a string or a number, not this array"),
         ("output = ''", "2:10: error: `` is no value for `output`"),
-        ("output = 'polyasm.toml'", " error: the output would replace a source"),
+        ("output = 'polyasm.toml'", " error: the output would replace an input"),
         ("gc = 1", "2:6: error: `gc` takes `true` or `false`, not this integer"),
         ("origin = -1", "2:10: error: `-1` is no value for `origin`; -1 is out of range"),
         ("dialect = 'old'", "2:11: error: `old` is no value for `dialect`; choose from: "),

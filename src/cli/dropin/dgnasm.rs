@@ -8,7 +8,7 @@ use crate::cli::console;
 use crate::machine::{Format, Job};
 use crate::machines::nova::{AOUT, CONSOLE, Cpu, MOST_STACK_PAGES, Nova, STARTING_TAPE, TAPE};
 use crate::project::Request;
-use crate::source::MessageFormat;
+use crate::source::{MessageFormat, normalised_path};
 
 pub const DOOR: Door =
     Door { names: &["dgnasm"], about: "Stand in for dgnasm, the Data General Nova assembler", usage: USAGE, open };
@@ -48,13 +48,14 @@ fn open(arguments: Vec<OsString>) -> ExitCode {
 /// Nothing if help is asked for. Options are never bundled, and a value is a word of its own.
 fn request(arguments: Vec<OsString>) -> Result<Option<Request>, String> {
     let (mut nova, mut job) = (Nova::default(), Job::new(Vec::new(), &AOUT, "a.out".into()));
+    let mut output = None;
     let mut arguments = arguments.into_iter();
     while let Some(argument) = arguments.next() {
         let option = argument.to_string_lossy();
         let mut value = || arguments.next().ok_or_else(|| format!("{option} needs a value"));
         match &*option {
             "-h" => return Ok(None),
-            "-o" => job.output = value()?.into(),
+            "-o" => output = Some(value()?.into()),
             "-mh" => choose_format(&mut job, &TAPE, &option)?,
             "-ma" => choose_format(&mut job, &STARTING_TAPE, &option)?,
             "-mv" => choose_format(&mut job, &CONSOLE, &option)?,
@@ -70,7 +71,13 @@ fn request(arguments: Vec<OsString>) -> Result<Option<Request>, String> {
             _ => job.inputs.push(argument.into()),
         }
     }
-    if job.inputs.is_empty() { Err("no INPUT is given".into()) } else { Ok(Some(Request::new(nova, job))) }
+    if job.inputs.is_empty() {
+        return Err("no INPUT is given".into());
+    }
+    // `dgnasm a.out more.asm` is how the original links, and it writes `a.out` again.
+    let renews_input = output.is_none() && job.inputs.iter().any(|input| normalised_path(input) == job.output);
+    job.output = output.unwrap_or(job.output);
+    Ok(Some(Request { renews_input, ..Request::new(nova, job) }))
 }
 
 fn choose_format(job: &mut Job, format: &'static Format, option: &str) -> Result<(), String> {

@@ -74,7 +74,10 @@ fn open(arguments: Vec<OsString>) -> ExitCode {
         Err(error) => return console::refuse_command_line(error, ADVICE),
     };
     if options.wants_help {
-        return console::print(format!("{USAGE}\nLoaders: {}\n", Loader::names(&options.flags.loader_dir).join(", ")));
+        return console::print(format!(
+            "{USAGE}\nLoaders: {}\n",
+            Loader::names(&options.flags.loader_dir, Path::new("")).join(", ")
+        ));
     }
     let sources = Sources::default();
     let mut diagnostics = Diagnostics::new(&sources);
@@ -156,7 +159,7 @@ impl Options {
         }
         let output = self.output.unwrap_or_else(|| "out.dcpu16".into());
         let job = Job { include_path: self.include_path, ..Job::new(self.modules, &dcpu16::RAW, output) };
-        Ok(Request::new(self.flags.machine(self.base_address.unwrap_or(0), self.report)?, job))
+        Ok(Request::new(self.flags.machine(self.base_address.unwrap_or(0), self.report, Path::new(""))?, job))
     }
 }
 

@@ -86,7 +86,7 @@ impl Audr32 {
         pad(&mut segments.last_mut().expect("a plan starts with a segment").bytes, padding)?;
         let bytes = segments.pop_if(|_| !has_addresses).map(|only| only.bytes);
         let symbols = if job.symbol_file.is_some() { linker.labels(&layout) } else { Vec::new() };
-        let program = Program { unit: Unit::Byte, segments, symbols };
+        let program = Program { unit: Unit::Byte, segments, entry: None, symbols };
         Ok(Product { program: Some(program), image: bytes, trace, ..Product::default() })
     }
 }

@@ -159,7 +159,7 @@ pub fn check_uses(modules: &Modules, outlines: &Outlines, diagnostics: &mut Diag
 
 /// What stands before the name of a hidden label.
 fn module_prefix(outline: &Outline, sources: &Sources) -> Vec<u8> {
-    let path = outline.file.map_or(&[][..], |file| sources.path(file).as_os_str().as_encoded_bytes());
+    let path = outline.file.map(|file| sources.name_in_outputs(file)).unwrap_or_default();
     [&path.trim_start_with(|character| character == '.').replace("/", "_"), JOINT].concat()
 }
 

@@ -173,7 +173,8 @@ impl Dcpu16 {
             product.report.extend(Reporter::new(&set, sources, Some(linked)).print(report));
         } else {
             let symbols = if job.symbol_file.is_some() { symbols(&set, &layout, sources) } else { Vec::new() };
-            let program = Program { unit: Unit::Word, segments: patched.segments(parts[0], &layout)?, symbols };
+            let program =
+                Program { unit: Unit::Word, segments: patched.segments(parts[0], &layout)?, entry: None, symbols };
             product.companions = disk_files.unwrap_or_default();
             (product.image, product.program) = (Some(image(&program, job)), Some(program));
         }

@@ -1,7 +1,7 @@
 //! The module that goes first.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use crate::source::{FileId, Result, Sources};
@@ -17,25 +17,31 @@ pub enum Loader {
 }
 
 impl Loader {
-    /// `name` is a path if it has a `/` or a `.`.
-    pub fn find(name: PathBuf, folders: &[PathBuf]) -> Result<Self, String> {
+    /// `name` is a path from `project` if it has a `/` or a `.`.
+    pub fn find(name: PathBuf, folders: &[PathBuf], project: &Path) -> Result<Self, String> {
         if let Some((_, loader)) = BUILT_IN.into_iter().find(|(known, _)| name.as_os_str() == *known) {
             return Ok(loader);
         }
         let found = if name.as_os_str().as_encoded_bytes().iter().any(|byte| b"/.".contains(byte)) {
-            Some(name.clone()).filter(|path| path.exists())
+            Some(project.join(&name)).filter(|path| path.exists())
         } else {
-            search_path(folders).map(|folder| folder.join(&name).with_extension("s")).find(|path| path.is_file())
+            search_path(folders, project)
+                .map(|folder| folder.join(&name).with_extension("s"))
+                .find(|path| path.is_file())
         };
         let unknown = || {
-            format!("unknown loader `{}`; give a path, or one of: {}", name.display(), Self::names(folders).join(", "))
+            format!(
+                "unknown loader `{}`; give a path, or one of: {}",
+                name.display(),
+                Self::names(folders, project).join(", ")
+            )
         };
         found.map(Self::File).ok_or_else(unknown)
     }
 
     /// Every name that [`Self::find`] knows.
-    pub fn names(folders: &[PathBuf]) -> Vec<String> {
-        let files = search_path(folders).filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+    pub fn names(folders: &[PathBuf], project: &Path) -> Vec<String> {
+        let files = search_path(folders, project).filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
         let names = files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".s")?.to_owned()));
         let all: BTreeSet<_> =
             names.filter(|name| !name.contains('.')).chain(BUILT_IN.map(|(name, _)| name.to_owned())).collect();
@@ -51,8 +57,8 @@ impl Loader {
     }
 }
 
-fn search_path(folders: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+fn search_path(folders: &[PathBuf], project: &Path) -> impl Iterator<Item = PathBuf> {
     let listed = env::var_os("POLYASM_LOADERS").unwrap_or_default();
     let listed: Vec<_> = env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty()).collect();
-    folders.iter().cloned().chain(listed).chain(["loaders".into()])
+    folders.iter().cloned().chain(listed).chain([project.join("loaders")])
 }

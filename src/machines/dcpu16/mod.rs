@@ -22,7 +22,7 @@ mod sequence;
 mod short_literals;
 mod vocabulary;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use self::loader::Loader;
 use self::overlay::OverlayFlags;
@@ -92,9 +92,13 @@ pub struct Flags {
 
 impl Flags {
     /// An error is a bad command line.
-    pub fn machine(&self, base_address: u16, report: Option<Report>) -> Result<Dcpu16, String> {
-        let loader =
-            self.loader.clone().map(|name| Loader::find(name, &self.loader_dir)).transpose()?.unwrap_or_default();
+    pub fn machine(&self, base_address: u16, report: Option<Report>, project: &Path) -> Result<Dcpu16, String> {
+        let loader = self
+            .loader
+            .clone()
+            .map(|name| Loader::find(name, &self.loader_dir, project))
+            .transpose()?
+            .unwrap_or_default();
         Ok(Dcpu16 {
             loader,
             base_address,
@@ -103,7 +107,7 @@ impl Flags {
             removes_unused: self.gc,
             kept: self.keep.clone(),
             prints_removed: self.print_gc,
-            overlays: self.overlays.settings()?,
+            overlays: self.overlays.settings(project)?,
             report,
         })
     }
@@ -117,6 +121,6 @@ impl Configure for Flags {
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
         let origin =
             u16::try_from(choices.origin.unwrap_or(0)).map_err(|_| "--origin must be at most 0xffff on the DCPU-16")?;
-        Ok(Box::new(self.machine(origin, None)?))
+        Ok(Box::new(self.machine(origin, None, choices.folder)?))
     }
 }

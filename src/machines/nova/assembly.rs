@@ -88,7 +88,7 @@ impl<'s> Assembly<'s> {
         let message = format!("the global {} is defined twice", quoted(second.name));
         let error = Diagnostic::error(self.place(second.span), message);
         self.diagnostics.push(match self.place(first.span) {
-            Place::File(path) => error.help(format!("the first definition is in {}", path.display())),
+            Place::File(path) => error.help(format!("the first definition is in {}", crate::source::shown(&path))),
             _ => error.first_definition(first.span),
         });
     }

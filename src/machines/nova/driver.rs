@@ -37,9 +37,6 @@ impl Machine for Nova {
         job.progress.start("link");
         let product = link(&mut assembly, stack_pages, job);
         diagnostics.append(assembly.diagnostics);
-        // The original's only output is `a.out`, which it reads first if that is an input too.
-        let is_replaceable = |(file, object): &&(_, Option<_>)| object.is_some() || sources.path(*file) == "a.out";
-        inputs.iter().filter(is_replaceable).for_each(|&(file, _)| sources.mark_as_product(file));
         product
     }
 
@@ -116,7 +113,7 @@ fn link(assembly: &mut Assembly, stack_pages: u8, job: &Job) -> Product {
     segments.truncate(Segment::STORED.len());
     segments.retain(|segment| !segment.bytes.is_empty());
     let symbols = if job.symbol_file.is_some() { linker.labels(&layout) } else { Vec::new() };
-    let program = Program { unit: Unit::Word, segments, symbols };
+    let program = Program { unit: Unit::Word, segments, entry: None, symbols };
     let image = if *job.format == RAW {
         Some(program.memory_from(Address(0)))
     } else {

@@ -160,6 +160,6 @@ impl Uxn {
             return Product { image: Some(bytes), ..product };
         }
         let segments = vec![Segment { address: Address(RESET.into()), bytes }];
-        Product { program: Some(Program { unit: Unit::Byte, segments, symbols: Vec::new() }), ..product }
+        Product { program: Some(Program { unit: Unit::Byte, segments, entry: None, symbols: Vec::new() }), ..product }
     }
 }

@@ -6,7 +6,7 @@ use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::asm::{Assembled, Counters, Options, assemble_in_order};
+use super::asm::{Assembled, Headers, Options, Relay, assemble};
 use super::consolidate::consolidate;
 use super::format::{Library, read_object, write_library, write_object};
 use super::isa::{Cpu, Mode};
@@ -91,6 +91,10 @@ pub struct Made {
     pub trace: Option<Trace>,
 }
 
+impl Made {
+    const NOTHING: Self = Self { sources: Vec::new(), goal: Reached::Nothing, trace: None };
+}
+
 /// An input on its way to the goal.
 struct Unit<'s> {
     provenance: Provenance,
@@ -111,7 +115,8 @@ impl<'s> Batch<'_, 's> {
         if let Goal::Library { for_every_cpu: true } = self.goal {
             return self.for_every_cpu(diagnostics);
         }
-        let mut units = self.units(self.options, &mut Counters::default(), diagnostics);
+        let units = self.units(self.options, &Relay::default(), diagnostics);
+        let Some(mut units) = diagnostics.report(units) else { return Made::NOTHING };
         let mut table = SectionTable::new(self.origin);
         let needs_bytes = match self.goal {
             Goal::Objects | Goal::Library { .. } => true,
@@ -142,7 +147,7 @@ impl<'s> Batch<'_, 's> {
 
     fn open(&self, input: Input, sources: &'s Sources) -> Result<Opened<'s>> {
         let open_object = |path: &Path| {
-            let bytes = sources.bytes(sources.read_product(path)?);
+            let bytes = sources.bytes(sources.read_input(path)?);
             let object = read_object(bytes, path, sources)?;
             let (accepted, cpu, is_swapped) = (self.accepted(), object.details.cpu, object.details.swaps_ix_iy);
             if !accepted.takes(cpu, is_swapped) && !matches!(self.goal, Goal::Library { for_every_cpu: true }) {
@@ -157,28 +162,19 @@ impl<'s> Batch<'_, 's> {
             Input::Source(path) => sources.read_input(path).map(Opened::Source),
             Input::Object(path) => open_object(path),
             Input::Either { source, object } => {
+                sources.register_input(source);
                 open_object(object).or_else(|_| sources.read_input(source).map(Opened::Source))
             }
         }
     }
 
     /// One for each input.
-    fn units(&self, options: &Options, counters: &mut Counters, diagnostics: &Diagnostics<'s>) -> Vec<Unit<'s>> {
+    fn units(&self, options: &Options, relay: &Relay, diagnostics: &Diagnostics<'s>) -> Result<Vec<Unit<'s>>> {
         let sources = diagnostics.sources();
         let opened = self.threads.map(self.inputs.len(), |index| self.open(self.inputs[index], sources));
         let files: Vec<FileId> =
             opened.iter().filter_map(|it| if let Ok(Opened::Source(file)) = it { Some(*file) } else { None }).collect();
-        let total_size = AtomicU64::new(0);
-        let keep = |mut assembled: Assembled<'s>| {
-            let size = assembled.object.size();
-            if !CALL_SIZE.allows(total_size.fetch_add(size, Ordering::Relaxed) + size) {
-                // Each gives the same message, so it does not matter which of them came too late.
-                assembled.diagnostics.push(Diagnostic::fatal(Place::Nowhere, CALL_SIZE.to_string()));
-                assembled.object = Object::new(Cow::default(), options.mode.cpu, false, false);
-            }
-            self.unit_of_source(assembled)
-        };
-        let mut assembled = assemble_in_order(&files, options, counters, self.threads, diagnostics, keep).into_iter();
+        let mut assembled = self.assemble_all(&files, options, relay, diagnostics)?.into_iter();
         let unit = |(opened, input): (Result<Opened<'s>>, &Input)| {
             let provenance = if let Input::Source(_) = input { Provenance::Source } else { Provenance::File };
             let mut unit = Unit {
@@ -197,7 +193,31 @@ impl<'s> Batch<'_, 's> {
             }
             unit
         };
-        opened.into_iter().zip(&self.inputs).map(unit).collect()
+        Ok(opened.into_iter().zip(&self.inputs).map(unit).collect())
+    }
+
+    fn assemble_all(
+        &self,
+        files: &[FileId],
+        options: &Options,
+        relay: &Relay,
+        diagnostics: &Diagnostics<'s>,
+    ) -> Result<Vec<Unit<'s>>> {
+        let headers = Headers::default();
+        let first_turn = relay.next_turn();
+        let total_size = AtomicU64::new(0);
+        let units = self.threads.map(files.len(), |index| {
+            let counters = relay.counters(first_turn + index);
+            if !CALL_SIZE.allows(total_size.load(Ordering::Relaxed)) {
+                return None;
+            }
+            let assembled = assemble(files[index], options, counters, &headers, diagnostics.fork());
+            total_size.fetch_add(assembled.object.size(), Ordering::Relaxed);
+            Some(self.unit_of_source(assembled))
+        });
+        // Which sources came in time depends on the threads, so none of them counts.
+        CALL_SIZE.check(total_size.into_inner(), Place::Nowhere)?;
+        Ok(units.into_iter().flatten().collect())
     }
 
     fn joins_sections(&self) -> bool {
@@ -275,15 +295,18 @@ impl<'s> Batch<'_, 's> {
     /// A source is assembled in every round, and an object joins the rounds of its own CPU.
     fn for_every_cpu(mut self, diagnostics: &mut Diagnostics<'s>) -> Made {
         self.shares_sections = false;
-        let (mut counters, mut members, mut last, mut failed) =
-            (Counters::default(), Vec::new(), Vec::new(), vec![false; self.inputs.len()]);
+        let relay = Relay::default();
+        let mut members = Vec::new();
+        let mut last = Vec::new();
+        let mut failed = vec![false; self.inputs.len()];
         for (cpu, is_swapped) in Cpu::ROUNDS.into_iter().flat_map(|cpu| [(cpu, false), (cpu, true)]) {
-            let mode = Mode { cpu, swaps_ix_iy: is_swapped, ..self.options.mode };
-            last = self.units(
-                &Options { mode, marks_swap: is_swapped, ..self.options.clone() },
-                &mut counters,
-                diagnostics,
-            );
+            // Under `-IXIY-soft` the members that are not marked are swapped too.
+            let is_soft = self.options.mode.swaps_ix_iy && !self.options.marks_swap;
+            let mode = Mode { cpu, swaps_ix_iy: is_swapped || is_soft, ..self.options.mode };
+            let units =
+                self.units(&Options { mode, marks_swap: is_swapped, ..self.options.clone() }, &relay, diagnostics);
+            let Some(units) = diagnostics.report(units) else { return Made::NOTHING };
+            last = units;
             for (unit, failed) in last.iter_mut().zip(&mut failed) {
                 *failed |= unit.hand_over_messages(diagnostics);
                 let is_for_round = |bytes: &Cow<[u8]>| {

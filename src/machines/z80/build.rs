@@ -106,11 +106,20 @@ impl Configure for Flags {
 impl Machine for Z80 {
     fn build<'s>(&'s self, job: &'s Job, sources: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
         let (libraries, files): (Vec<_>, Vec<_>) = job.inputs.iter().partition(|path| has_ending(path, LIBRARY.ending));
+        if [OBJECT, LIBRARY].contains(job.format) {
+            for path in &libraries {
+                let message = format!("the members of a library do not go into `--format {}`", job.format.name);
+                diagnostics.push(Diagnostic::error(path.as_path(), message).help("name their sources or objects"));
+            }
+        }
         let named = self.libraries.iter().map(|name| Library::find(name, &self.link.library_path, sources));
         let libraries = libraries.into_iter().map(|path| Library::read(path, sources)).chain(named);
         let libraries = libraries.filter_map(|library| diagnostics.report(library)).collect();
-        let inputs: Vec<_> =
-            files.into_iter().filter_map(|path| diagnostics.report(self.input(path, job, sources))).collect();
+        let mut inputs = Vec::new();
+        for path in files {
+            let input = self.input(path, job, diagnostics);
+            inputs.extend(diagnostics.report(input));
+        }
         if inputs.is_empty() && !diagnostics.has_errors() {
             diagnostics.push(
                 Diagnostic::error(job.inputs[0].as_path(), "a library alone makes nothing")
@@ -153,14 +162,16 @@ impl Machine for Z80 {
 }
 
 impl Z80 {
-    fn input<'a>(&self, path: &'a Path, job: &Job, sources: &Sources) -> Result<Input<'a>> {
+    fn input<'a>(&self, path: &'a Path, job: &Job, diagnostics: &mut Diagnostics) -> Result<Input<'a>> {
         if !m4::is_input(path) {
             return Ok(if has_ending(path, OBJECT.ending) { Input::Object(path) } else { Input::Source(path) });
         } else if !job.runs_programs {
             return Err(Diagnostic::error(path, "this file needs m4, which is not run here"));
         }
+        let sources = diagnostics.sources();
         sources.read_input(path)?;
-        Ok(Input::Text(sources.add_text(path.with_extension(""), m4::expand(path, &self.m4_arguments)?)))
+        let text = m4::expand(path, &self.m4_arguments, diagnostics)?;
+        Ok(Input::Text(sources.add_generated(path.with_extension(""), text)))
     }
 }
 

@@ -6,7 +6,12 @@ use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
 
-use crate::source::{Diagnostic, Result};
+use crate::source::{Diagnostic, Diagnostics, Place, Result, escaped};
+
+/// With `i`, m4 names each file that it starts to read, on standard error. The others are its defaults.
+const DEBUG_FLAGS: &str = "-daeqi";
+const DEBUG_MARK: &str = "m4debug:";
+const FILE_MARK: &str = " input read from ";
 
 pub fn is_input(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "m4")
@@ -18,12 +23,29 @@ pub fn split_arguments(text: &[u8]) -> Result<Vec<OsString>, String> {
     Ok(words.iter().map(|word| word.to_os_str_lossy().into_owned()).collect())
 }
 
-pub fn expand(path: &Path, arguments: &[OsString]) -> Result<Vec<u8>> {
+/// Runs m4 in the project's folder. Every file that it reads becomes an input, even if it fails.
+pub fn expand(path: &Path, arguments: &[OsString], diagnostics: &mut Diagnostics) -> Result<Vec<u8>> {
+    let sources = diagnostics.sources();
+    let folder = sources.project_folder();
+    sources.register_input(path);
     let mut command = Command::new("m4");
-    command.args(arguments).arg("--").arg(path).stdin(Stdio::null()).stderr(Stdio::inherit());
-    match command.output() {
-        Ok(output) if output.status.success() => Ok(output.stdout),
-        Ok(output) => Err(Diagnostic::error(path, format!("m4 failed, with {}", output.status))),
-        Err(error) => Err(Diagnostic::error(path, format!("cannot run m4: {error}")).help("it must be on the PATH")),
+    command.args(arguments).args([DEBUG_FLAGS, "--"]).arg(&*folder.name_of(path));
+    command.current_dir(Path::new(".").join(folder.path())).stdin(Stdio::null());
+    let output = command
+        .output()
+        .map_err(|error| Diagnostic::error(path, format!("cannot run m4: {error}")).help("it must be on the PATH"))?;
+    for line in output.stderr.lines() {
+        // What `errprint` prints need not end its line.
+        let (printed, report) = line.split_once_str(DEBUG_MARK).unwrap_or((line, b""));
+        if let Some((_, file)) = report.split_once_str(FILE_MARK) {
+            sources.register_input(&folder.path().join(file.to_path_lossy()));
+        }
+        if !printed.is_empty() {
+            diagnostics.push(Diagnostic::printed(Place::Nowhere, escaped(printed)));
+        }
     }
+    if !output.status.success() {
+        return Err(Diagnostic::error(path, format!("m4 failed, with {}", output.status)));
+    }
+    Ok(output.stdout)
 }

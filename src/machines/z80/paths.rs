@@ -13,7 +13,8 @@ pub fn library_name(name: &Path) -> PathBuf {
 
 /// The first file that `name` is: as given, or else under one of `folders`.
 pub fn look_up<'a>(name: &Path, folders: impl IntoIterator<Item = &'a PathBuf>, sources: &Sources) -> Option<PathBuf> {
-    let candidates = std::iter::once(name.to_owned()).chain(folders.into_iter().map(|folder| folder.join(name)));
+    let candidates = std::iter::once(sources.project_folder().path().join(name))
+        .chain(folders.into_iter().map(|folder| folder.join(name)));
     candidates.map(|path| normalised_path(&path)).find(|path| sources.is_file(path))
 }
 

@@ -1,18 +1,19 @@
 //! The words of a call from left to right, with the lists, patterns and files that they name.
 
+use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use bstr::ByteSlice;
+use foldhash::HashSet;
 
 use super::options::{Effect, Settings};
-use super::outputs::beside_source;
+use super::outputs::{beside_source, is_up_to_date};
 use super::pattern::{is_pattern, matching_files};
 use super::words::{is_option, split, unquoted, with_variables};
 use crate::machines::z80::paths::look_up;
 use crate::machines::z80::{Input, Library, lines, m4};
-use crate::output::{Output, write_all};
+use crate::output::{Guard, Output, write_all};
 use crate::source::limits::Limit;
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Span, quoted};
 
@@ -27,7 +28,11 @@ pub enum Refusal {
 pub enum File {
     Source(PathBuf),
     Object(PathBuf),
-    Either { source: PathBuf, object: PathBuf },
+    /// Under `-d`, an object that is named, and is no older than the source beside it.
+    Either {
+        source: PathBuf,
+        object: PathBuf,
+    },
 }
 
 impl File {
@@ -69,6 +74,8 @@ pub struct Scanner<'a, 's> {
     open_lists: Vec<FileId>,
     /// Those of the open lists, and of any that they have read.
     list_folders: Vec<PathBuf>,
+    /// What m4 has made, by its index among the files.
+    expansions: Vec<(usize, Output)>,
 }
 
 impl<'a, 's> Scanner<'a, 's> {
@@ -80,6 +87,7 @@ impl<'a, 's> Scanner<'a, 's> {
             pending: vec![],
             open_lists: vec![],
             list_folders: vec![],
+            expansions: vec![],
         }
     }
 
@@ -116,7 +124,27 @@ impl<'a, 's> Scanner<'a, 's> {
         if self.found.files.is_empty() && !self.diagnostics.has_errors() {
             return Err(self.refuse("no input file".into(), Place::Nowhere));
         }
+        if !self.expansions.is_empty() && !self.diagnostics.has_errors() {
+            let saved = self.save_expansions();
+            self.diagnostics.report(saved);
+        }
         Ok((self.settings, self.found))
+    }
+
+    /// They are saved before anything is assembled, since other sources may include them.
+    fn save_expansions(&mut self) -> Result<()> {
+        let sources = self.diagnostics.sources();
+        let (indices, outputs): (HashSet<usize>, Vec<Output>) = self.expansions.drain(..).unzip();
+        for (_, file) in self.found.files.iter().enumerate().filter(|(index, _)| !indices.contains(index)) {
+            sources.register_input(file.path());
+        }
+        // A pattern may match both `NAME.m4` and the NAME that an earlier call saved, and a list may name one twice.
+        let mut seen = HashSet::default();
+        let is_new = |output: &&Output| !output.is_saved() && seen.insert((output.path.clone(), output.bytes.clone()));
+        let changed = Vec::from_iter(outputs.iter().filter(is_new).cloned());
+        let mut guard = Guard::new(sources);
+        changed.iter().try_for_each(|output| guard.admit(&output.path))?;
+        write_all(&changed)
     }
 
     fn refuse(&mut self, message: String, place: Place) -> Refusal {
@@ -168,28 +196,28 @@ impl<'a, 's> Scanner<'a, 's> {
 
     fn add_file(&mut self, mut path: PathBuf) -> Result<()> {
         if m4::is_input(&path) {
-            let text = m4::expand(&path, &self.settings.m4_arguments)?;
+            let text = m4::expand(&path, &self.settings.m4_arguments, self.diagnostics)?;
             path.set_extension("");
-            write_all(&[Output::new(&path, text)])?;
+            self.expansions.push((self.found.files.len(), Output::new(&path, text)));
         }
-        let is_object = path.extension().is_some_and(|ending| ending == "o");
-        let named = |path| if is_object { File::Object(path) } else { File::Source(path) };
-        if !self.settings.keeps_fresh_objects {
-            self.found.files.push(named(path));
-            return Ok(());
-        }
-        let (source, object) = if is_object {
-            (path.with_extension("asm"), path.clone())
-        } else {
-            (path.clone(), beside_source(&self.settings, &path, "o"))
+        let file = match path.extension() {
+            Some(ending) if ending == "o" => self.object_or_its_source(path),
+            _ => File::Source(path),
         };
-        let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified());
-        self.found.files.push(match (modified(&source), modified(&object)) {
-            (Ok(edited), Ok(assembled)) if assembled >= edited => File::Either { source, object },
-            (Ok(_), Ok(_)) => File::Source(source),
-            _ => named(path),
-        });
+        self.found.files.push(file);
         Ok(())
+    }
+
+    fn object_or_its_source(&self, object: PathBuf) -> File {
+        if !self.settings.keeps_fresh_objects {
+            return File::Object(object);
+        }
+        let source = object.with_extension("asm");
+        match is_up_to_date(&object, &source) {
+            Some(true) => File::Either { source, object },
+            Some(false) => File::Source(source),
+            None => File::Object(object),
+        }
     }
 
     fn open_list(&mut self, path: &Path, place: &Place) -> Result<()> {

@@ -26,7 +26,9 @@ use crate::threads::Threads;
 pub const DOOR: Door =
     Door { names: &["z80asm", "z88dk-z80asm"], about: "Stand in for z88dk's z80asm", usage: USAGE, open };
 
-const VERSION: &str = concat!("z80asm (polyasm) ", env!("CARGO_PKG_VERSION"), "\n");
+/// Makefiles read the second line, which names the version of z88dk whose z80asm this one follows.
+const VERSION: &str =
+    concat!("z80asm (polyasm) ", env!("CARGO_PKG_VERSION"), "\nZ80 Macro Assembler 25679-e4a6d098e8-20260822\n");
 const USAGE: &str = include_str!("usage.txt");
 
 fn open(arguments: Vec<OsString>) -> ExitCode {

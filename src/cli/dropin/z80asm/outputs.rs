@@ -9,8 +9,8 @@ use super::inputs::File;
 use super::options::Settings;
 use crate::machines::z80::paths::{library_name, section_binary};
 use crate::machines::z80::{Linked, Made, Reached, SourceFiles};
-use crate::output::{Output, refuse_clashes, write_all};
-use crate::source::{Diagnostic, Diagnostics, normalised_path};
+use crate::output::{Guard, Output, make_folders, write_all};
+use crate::source::{Diagnostics, normalised_path, shown};
 use crate::threads::Threads;
 
 /// The output folder goes before the whole path, even an absolute one, unless it is there already.
@@ -31,6 +31,12 @@ pub fn beside_source(settings: &Settings, source: &Path, ending: &str) -> PathBu
     under_output_folder(settings, &source.with_extension(ending))
 }
 
+/// Nothing if either file is missing.
+pub fn is_up_to_date(object: &Path, source: &Path) -> Option<bool> {
+    let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
+    Some(modified(object)? >= modified(source)?)
+}
+
 pub struct Names<'a> {
     settings: &'a Settings,
     first_input: &'a Path,
@@ -43,6 +49,8 @@ pub struct Delivery {
     goal: Vec<Output>,
     /// What an earlier call may have left, and is now wrong.
     stale: Vec<PathBuf>,
+    /// The objects that `-d` has read, and could not use.
+    renewed: Vec<PathBuf>,
 }
 
 impl<'a> Names<'a> {
@@ -71,10 +79,20 @@ impl<'a> Names<'a> {
         for (index, outcome) in made.sources.into_iter().rev() {
             let beside = |ending| beside_source(settings, files[index].path(), ending);
             let object_path = only_object.clone().unwrap_or_else(|| beside("o"));
+            if let File::Either { object, .. } = &files[index] {
+                delivery.renewed.push(object.clone());
+            }
             match outcome {
                 _ if !seen.insert(object_path.clone()) => {}
                 Some(SourceFiles { object, symbols, listing }) => {
                     let object = object.filter(|_| only_object.is_none()).map(|bytes| Output::new(object_path, bytes));
+                    // Its time stays, so that Make has no cause to link again.
+                    let is_kept = |object: &Output| {
+                        settings.keeps_fresh_objects
+                            && is_up_to_date(&object.path, files[index].path()) == Some(true)
+                            && object.is_saved()
+                    };
+                    let object = object.filter(|object| !is_kept(object));
                     let reports = [("sym", symbols), ("lis", listing)]
                         .map(|(ending, bytes)| Some(Output::new(beside(ending), bytes?)));
                     delivery.sources.push(object.into_iter().chain(reports.into_iter().flatten()).collect());
@@ -142,31 +160,23 @@ impl Delivery {
 
     pub fn describe(&self) -> String {
         self.outputs()
-            .map(|output| format!("writing {} ({} bytes)\n", output.path.display(), output.bytes.len()))
+            .map(|output| format!("writing {} ({} bytes)\n", shown(&output.path), output.bytes.len()))
             .collect()
     }
 
     pub fn write(self, threads: Threads, diagnostics: &mut Diagnostics) {
-        let sources = diagnostics.sources();
-        if diagnostics.report(refuse_clashes(self.outputs().map(|output| output.path.as_path()), sources)).is_none() {
+        let mut guard = Guard::new(diagnostics.sources());
+        self.renewed.iter().for_each(|object| guard.release(object));
+        let admitted = self.outputs().try_for_each(|output| guard.admit(&output.path));
+        if diagnostics.report(admitted.and_then(|()| make_folders(self.outputs()))).is_none() {
             return;
-        }
-        let folders: HashSet<&Path> = self.outputs().filter_map(|output| output.path.parent()).collect();
-        for folder in folders.into_iter().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-            let made = fs::create_dir_all(folder)
-                .map_err(|error| Diagnostic::error(folder, format!("cannot make the folder: {error}")));
-            diagnostics.report(made);
         }
         let written = threads.map(self.sources.len(), |index| write_all(&self.sources[index]));
         if written.into_iter().filter_map(|outcome| diagnostics.report(outcome)).count() == self.sources.len() {
             diagnostics.report(write_all(&self.goal));
         }
-        for path in self.stale.iter().filter(|path| path.is_file() && refuse_clashes([path.as_path()], sources).is_ok())
-        {
-            diagnostics
-                .report(fs::remove_file(path).map_err(|error| {
-                    Diagnostic::error(path.as_path(), format!("cannot remove the old file: {error}"))
-                }));
+        for path in &self.stale {
+            diagnostics.report(guard.remove_stale(path));
         }
     }
 }

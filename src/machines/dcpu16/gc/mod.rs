@@ -155,7 +155,8 @@ fn describe(
             _ => (&b"-"[..], sequence.span(&sequence.statements[block.start])),
         };
         let span = sources.chains.outermost_call(span).unwrap_or(span);
-        let (path, line) = (sources.path(span.file).as_os_str().as_encoded_bytes(), sources.line_around(span).0 + 1);
+        let path = &*sources.name_in_outputs(span.file);
+        let line = sources.line_around(span).0 + 1;
         let [first, last] = [block.start, block.end - 1].map(|position| sequence.statements[position].extent(layout));
         report.extend(
             [b"removed ", name, b" ", path, format!(":{line} {}\n", last.end - first.start).as_bytes()].concat(),

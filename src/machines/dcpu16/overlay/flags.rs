@@ -1,7 +1,7 @@
 //! The flags of overlays, and the settings that they make.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
@@ -43,7 +43,7 @@ pub struct Settings {
 
 impl OverlayFlags {
     /// Nothing if there is no overlay. An error is a bad command line.
-    pub fn settings(&self) -> Result<Option<Settings>, String> {
+    pub fn settings(&self, project: &Path) -> Result<Option<Settings>, String> {
         if self.overlay.is_empty() {
             let companions = [
                 ("disk", self.disk.is_some()),
@@ -62,7 +62,7 @@ impl OverlayFlags {
         }
         Ok(Some(Settings {
             overlays: self.overlay.iter().map(split_paths).collect::<Result<_, _>>()?,
-            disk: self.disk.clone().unwrap_or_else(|| "out.disk".into()),
+            disk: self.disk.clone().unwrap_or_else(|| project.join("out.disk")),
             window: self.overlay_window,
             depth,
             map: self.overlay_map.clone(),

@@ -1,77 +1,103 @@
 //! What runs on from one source of a call to the next, and how the sources are assembled in parallel all the same.
 //!
-//! Few sources read a counter. So all are assembled at once, as if each were the first, and those that did read one
-//! that had moved are assembled again, in order. The result is that of a single thread.
+//! Few sources read a counter. One that does waits there until all the sources before it are done, and the others never
+//! wait. So each is assembled once, from the values that a single thread would give it.
 
-use super::{Assembled, Headers, Options, assemble};
-use crate::source::{Diagnostics, FileId};
-use crate::threads::Threads;
+use std::sync::{Condvar, Mutex, MutexGuard};
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Counter {
-    value: i64,
-    /// The source has used the value that it was given.
-    is_read: bool,
-    is_set: bool,
+use foldhash::HashMap;
+
+#[derive(Clone, Copy)]
+pub enum Counter {
+    /// Where `DEFVARS -1` goes on.
+    Variables,
+    Local,
+    AutomaticLabel,
 }
 
-impl Counter {
-    pub fn get(&mut self) -> i64 {
-        self.is_read |= !self.is_set;
-        self.value
+const COUNT: usize = 3;
+
+/// The values that a source has read or set.
+type Known = [Option<i64>; COUNT];
+
+/// Hands the counters from each source to the next.
+#[derive(Default)]
+pub struct Relay {
+    state: Mutex<State>,
+    has_advanced: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    /// How many sources are done, with no gap among them.
+    done: usize,
+    /// As those have left them.
+    values: [i64; COUNT],
+    /// The sources that are done before their turn.
+    early: HashMap<usize, Known>,
+    /// Waking nobody costs a system call too.
+    sleepers: usize,
+}
+
+impl Relay {
+    /// The turn of the next source that is to be assembled, when none is under way.
+    pub fn next_turn(&self) -> usize {
+        self.state().done
     }
 
-    pub fn set(&mut self, value: i64) {
-        (self.value, self.is_set) = (value, true);
+    /// Sources must start in the order of their turns, or the ones that wait could take up every thread.
+    pub fn counters(&self, turn: usize) -> Counters<'_> {
+        Counters { relay: self, turn, known: Known::default() }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("no thread panics with the lock held")
+    }
+}
+
+/// The counters as one source sees them. Dropping them hands them on.
+pub struct Counters<'a> {
+    relay: &'a Relay,
+    turn: usize,
+    known: Known,
+}
+
+impl Counters<'_> {
+    pub fn get(&mut self, counter: Counter) -> i64 {
+        *self.known[counter as usize].get_or_insert_with(|| {
+            let mut state = self.relay.state();
+            state.sleepers += 1;
+            let turn = self.relay.has_advanced.wait_while(state, |state| state.done < self.turn);
+            let mut state = turn.expect("no thread panics with the lock held");
+            state.sleepers -= 1;
+            state.values[counter as usize]
+        })
+    }
+
+    pub fn set(&mut self, counter: Counter, value: i64) {
+        self.known[counter as usize] = Some(value);
     }
 
     /// Counts from 1.
-    pub fn step(&mut self) -> i64 {
-        let next = self.get() + 1;
-        self.set(next);
+    pub fn step(&mut self, counter: Counter) -> i64 {
+        let next = self.get(counter) + 1;
+        self.set(counter, next);
         next
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Counters {
-    pub(super) defvars: Counter,
-    pub(super) local: Counter,
-    pub(super) automatic_label: Counter,
-}
-
-impl Counters {
-    fn all(&mut self) -> [&mut Counter; 3] {
-        [&mut self.defvars, &mut self.local, &mut self.automatic_label]
-    }
-}
-
-/// `then` turns each result into what is to be kept, on the thread that made it.
-pub fn assemble_in_order<'s, T: Send>(
-    files: &[FileId],
-    options: &Options,
-    counters: &mut Counters,
-    threads: Threads,
-    diagnostics: &Diagnostics<'s>,
-    then: impl Fn(Assembled<'s>) -> T + Sync,
-) -> Vec<T> {
-    let headers = Headers::default();
-    let run = |index: usize, counters: &mut Counters| {
-        then(assemble(files[index], options, counters, &headers, diagnostics.fork()))
-    };
-    if !threads.share(files.len()) {
-        return (0..files.len()).map(|index| run(index, counters)).collect();
-    }
-    let as_if_first = threads.map(files.len(), |index| {
-        let mut own = Counters::default();
-        (run(index, &mut own), own)
-    });
-    let settle = |(index, (result, mut own)): (usize, (T, Counters))| {
-        if own.all().iter().zip(counters.all()).any(|(own, real)| own.is_read && real.value != 0) {
-            return run(index, counters);
+impl Drop for Counters<'_> {
+    fn drop(&mut self) {
+        let state = &mut *self.relay.state();
+        state.early.insert(self.turn, self.known);
+        while let Some(known) = state.early.remove(&state.done) {
+            for (value, own) in state.values.iter_mut().zip(known) {
+                *value = own.unwrap_or(*value);
+            }
+            state.done += 1;
         }
-        own.all().iter().zip(counters.all()).filter(|(own, _)| own.is_set).for_each(|(own, real)| real.set(own.value));
-        result
-    };
-    as_if_first.into_iter().enumerate().map(settle).collect()
+        if state.sleepers > 0 {
+            self.relay.has_advanced.notify_all();
+        }
+    }
 }

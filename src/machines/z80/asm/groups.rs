@@ -1,6 +1,7 @@
 //! `DEFGROUP` and `DEFVARS`, whose braces may hold many statements.
 
 use super::Assembler;
+use super::counters::Counter;
 use super::values::within;
 use crate::object::Value;
 use crate::source::{Diagnostic, Result, Span};
@@ -50,7 +51,7 @@ impl<'s> Assembler<'_, 's> {
             operands.skip_to(Kind::OpenBrace);
             0
         });
-        let next_value = if origin == -1 { self.counters.defvars.get() } else { origin };
+        let next_value = if origin == -1 { self.counters.get(Counter::Variables) } else { origin };
         self.group = Some(Group {
             kind: GroupKind::Variables { is_continued: origin != 0 },
             opener,
@@ -70,7 +71,7 @@ impl<'s> Assembler<'_, 's> {
         line.skip_to(Kind::CloseBrace);
         self.group = line.eat(Kind::CloseBrace).is_none().then_some(group);
         if group.kind == (GroupKind::Variables { is_continued: true }) {
-            self.counters.defvars.set(group.next_value);
+            self.counters.set(Counter::Variables, group.next_value);
         }
         members.and(line.finish())
     }

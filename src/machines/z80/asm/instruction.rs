@@ -1,6 +1,7 @@
 //! Between the instruction encoder and the object.
 
 use super::Assembler;
+use super::counters::Counter;
 use super::directive::DIRECTIVES;
 use super::symbols::Scope;
 use super::values::Bounds;
@@ -120,7 +121,7 @@ impl<'s> Emitter<'s> for Sink<'_, '_, 's> {
     }
 
     fn label_end(&mut self, size: usize) {
-        let name = format!("__autolabel_{:04}", self.assembler.counters.automatic_label.step());
+        let name = format!("__autolabel_{:04}", self.assembler.counters.step(Counter::AutomaticLabel));
         self.end_label = self.assembler.add_own_label(name, self.span, size as u32);
     }
 

@@ -30,10 +30,11 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use self::conditions::Conditions;
-pub use self::counters::{Counters, assemble_in_order};
+use self::counters::Counters;
+pub use self::counters::Relay;
 pub use self::directive::DIRECTIVES;
 use self::groups::Group;
-use self::headers::Headers;
+pub use self::headers::Headers;
 use self::known_lines::KnownLines;
 use self::listing::Listing;
 pub use self::listing::ListingStyle;
@@ -97,7 +98,7 @@ struct Assembler<'a, 's> {
     options: &'a Options,
     sources: &'s Sources,
     diagnostics: Diagnostics<'s>,
-    counters: &'a mut Counters,
+    counters: Counters<'a>,
     headers: &'a Headers<'s>,
     object: Object<'s>,
     mode: Mode,
@@ -118,10 +119,10 @@ struct Assembler<'a, 's> {
     listing: Option<Listing<'s>>,
 }
 
-fn assemble<'s>(
+pub fn assemble<'s>(
     file: FileId,
     options: &Options,
-    counters: &mut Counters,
+    counters: Counters,
     headers: &Headers<'s>,
     diagnostics: Diagnostics<'s>,
 ) -> Assembled<'s> {
@@ -174,9 +175,9 @@ pub fn assemble_built_in<'s>(
 ) -> Object<'s> {
     let options =
         Options { marks_swap: swaps_ix_iy, mode: Mode { swaps_ix_iy, ..Mode::new(cpu) }, ..Options::new(cpu) };
-    let (mut counters, headers) = Default::default();
-    let assembled =
-        assemble(sources.add_text(name, source), &options, &mut counters, &headers, Diagnostics::new(sources));
+    let relay = Relay::default();
+    let file = sources.add_text(name, source);
+    let assembled = assemble(file, &options, relay.counters(0), &Headers::default(), Diagnostics::new(sources));
     assert!(!assembled.diagnostics.has_errors(), "{name} does not assemble for {}", cpu.name());
     assembled.object
 }

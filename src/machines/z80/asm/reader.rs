@@ -144,7 +144,10 @@ impl<'s> Assembler<'_, 's> {
 
     pub fn open_file(&mut self, file: FileId, from: Option<Span>) -> Result<()> {
         let (text, start) = self.reader.includes.enter(file, from)?;
-        let name = normalised(self.sources.path(file).as_os_str().as_encoded_bytes());
+        let name = match self.sources.name_in_outputs(file) {
+            Cow::Borrowed(name) => normalised(name),
+            Cow::Owned(name) => normalised(&name).into_owned().into(),
+        };
         let line = Line { file: self.name_file(name), number: 0 };
         let lexer = Lexer { text, file: start, has_raw_strings: self.options.has_raw_strings };
         let header = from.and_then(|_| self.headers.include(lexer)).map(|header| (header, 0));
@@ -178,8 +181,10 @@ impl<'s> Assembler<'_, 's> {
         let name =
             operands.eat(Kind::Comma).map(|_| operands.expect(Kind::String, "a file name in quotes")).transpose()?;
         operands.finish()?;
+        let current =
+            || self.sources.marked_line(self.reader.files[self.reader.files.len() - 1].lexer.file).0.to_owned();
+        let path = name.map_or_else(current, |name| name.between_quotes().to_path_lossy().into_owned());
         let name = name.map_or(self.reader.line().file, |name| self.name_file(name.between_quotes().into()));
-        let path = self.object.details.files[name as usize].to_path_lossy().into_owned();
         self.reader.spend(path.as_os_str().len() + STEPS_TO_KEEP, operands.previous().span)?;
         let file = self.reader.files.last_mut().expect("a statement comes from a file");
         file.lexer.file.file =

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::Assembler;
+use super::counters::Counter;
 use super::macro_table::MacroTable;
 use super::macros::{Body, KEPT_TOKENS, parameter_names, split_arguments};
 use super::reader::{STEPS_TO_KEEP, Source};
@@ -216,7 +217,7 @@ impl<'s> Assembler<'_, 's> {
     pub fn make_local(&mut self, name: &Token<'s>) -> Result<()> {
         self.reader.spend(name.text.len() + 2 * STEPS_TO_KEEP, name.span)?;
         let mut new_name = [name.text, b"__"].concat();
-        store_number(self.counters.local.step(), &mut new_name);
+        store_number(self.counters.step(Counter::Local), &mut new_name);
         let body = Rc::new(Body::new(&[Token::name(self.sources.keep(new_name), name.span)], &[]));
         let earlier = self.text_macros.insert(name.text, TextMacro { body, is_renaming: true, definition: name.span });
         self.text_macros.shadowed.push((name.text, earlier));

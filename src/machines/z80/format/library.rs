@@ -32,7 +32,7 @@ impl<'s> Library<'s> {
     }
 
     pub fn read(path: &Path, sources: &'s Sources) -> Result<Self> {
-        let file = sources.read_product(path)?;
+        let file = sources.read_input(path)?;
         let mut library = Self { path: sources.path(file), members: Vec::new() };
         members(sources.bytes(file), &mut library.members).map_err(|fault| library.damaged(&fault))?;
         Ok(library)

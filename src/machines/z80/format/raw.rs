@@ -12,6 +12,8 @@ pub type Checked<T> = Result<T, String>;
 /// Records share strings, so they may name far more text than the file has; but not more than this.
 const TEXT_FOR_EACH_BYTE: usize = 64;
 const TEXT_ALLOWANCE: usize = 4 << 20;
+/// The header's word for `-IXIY`. z88dk 2.3 and 2.4 write 2 for `-IXIY-soft`, which links with code that is not swapped.
+const SWAPPED: i32 = 1;
 
 /// The bytes that are still to be read.
 #[derive(Clone, Copy)]
@@ -137,7 +139,7 @@ impl<'s> RawObject<'s> {
     /// If the strings cannot be read, this gives their fault, and an object that has none.
     pub fn salvage(file: &'s [u8]) -> Checked<(Self, Checked<()>)> {
         let [cpu, swap, offsets @ .., strings] = check_signature(file, OBJECT_SIGNATURE, "object")?.words::<8>()?;
-        let mut object = Self { file, cpu, swaps_ix_iy: swap != 0, offsets, strings: Strings::default() };
+        let mut object = Self { file, cpu, swaps_ix_iy: swap == SWAPPED, offsets, strings: Strings::default() };
         let outcome = Strings::at(file, strings).map(|strings| object.strings = strings);
         Ok((object, outcome))
     }

@@ -138,7 +138,7 @@ pub fn link<'s>(
         .then(|| symbol_list(&bound, &layout, &mut kinds, header.len()));
     Ok(Linked {
         binaries,
-        program: Program { unit: Unit::Byte, segments, symbols: Vec::new() },
+        program: Program { unit: Unit::Byte, segments, entry: None, symbols: Vec::new() },
         map: symbols.as_ref().filter(|_| options.wants_map).map(SymbolList::map),
         definitions: symbols.as_ref().filter(|_| options.wants_definitions).map(SymbolList::definitions),
     })
