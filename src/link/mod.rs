@@ -9,7 +9,7 @@ mod trace;
 
 pub use bind::Publics;
 pub use patch::Patched;
-pub use place::{Layout, Plan, Step};
+pub use place::{Layout, PlacedOrigin, Plan, Step};
 pub use program::{Program, ProgramSymbol, Segment};
 pub use trace::{Extent, Name, NameKind, Trace, TracedLine};
 

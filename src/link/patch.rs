@@ -77,7 +77,7 @@ impl Patched<'_, '_> {
                 Shape::Repeated(_) => {
                     extend_with_copies(bytes, self.bytes_of(at), units as usize * module.unit.bytes())
                 }
-                Shape::Origin(_) => segments.push(start_at(end)),
+                Shape::Origin(_) => segments.push(start_at(layout.origin(at).map_or(end, |origin| origin.load))),
             }
         }
         Ok(segments)

@@ -130,6 +130,10 @@ impl Linker<'_, '_> {
         let mut extents = Extents { list: Vec::new(), of_fragment: HashMap::default() };
         for at in Step::fragments(plan) {
             let Some((address, size)) = layout.get(at).and_then(|it| Some((it.address, it.size?))) else { continue };
+            // A label that names the place where moved code is loaded is in no section.
+            if size == 0 && layout.origin(at).is_some_and(|origin| origin.address != address) {
+                continue;
+            }
             let module: &Module = &self.modules[at.module];
             let name = module.sections[module.fragments[at.fragment].section].name;
             match extents.list.last_mut() {

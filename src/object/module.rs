@@ -120,8 +120,30 @@ pub enum Shape {
     Fixed,
     /// The bytes, as many times as an expression of earlier addresses says.
     Repeated(Expr),
-    /// No bytes; what follows is at the address that an expression of earlier addresses gives.
-    Origin(Expr),
+    /// No bytes; it gives what follows another address.
+    Origin(Origin),
+}
+
+impl Shape {
+    /// The count or the address.
+    pub fn expr(self) -> Option<Expr> {
+        match self {
+            Self::Fixed => None,
+            Self::Repeated(count) => Some(count),
+            Self::Origin(origin) => Some(origin.address),
+        }
+    }
+}
+
+/// The last two fields matter only after bytes. Before any, an origin says where the segment is loaded.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin {
+    /// An expression of earlier addresses.
+    pub address: Expr,
+    /// What follows is loaded just after what went before, and only runs at the address.
+    pub loads_in_place: bool,
+    /// The labels just before it name the place where the next byte is loaded, and not the address.
+    pub has_load_label: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

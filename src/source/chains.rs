@@ -45,6 +45,22 @@ impl Chains {
         self.link(span.chain).map_or(0, |link| link.depth)
     }
 
+    /// The outermost macro call that gave both of `inside`, and not `outside`. A skip at `outside` cuts such a call in two.
+    pub fn call_that_gave(&self, inside: [Span; 2], outside: Span) -> Option<Span> {
+        let both = self.shared(inside[0], inside[1]);
+        let entered = self.depth(both) - self.depth(self.shared(both, outside));
+        self.of(both).take(entered as usize).filter(|via| matches!(via, Via::Macro(_))).last().map(Via::span)
+    }
+
+    /// A place whose chain is all that those of two places share.
+    fn shared(&self, mut first: Span, mut second: Span) -> Span {
+        while first.chain != second.chain {
+            let deeper = if self.depth(first) > self.depth(second) { &mut first } else { &mut second };
+            *deeper = self.link(deeper.chain).expect("only the root has no depth").via.span();
+        }
+        first
+    }
+
     pub fn outermost_call(&self, span: Span) -> Option<Span> {
         self.link(self.outermost_call_link(span.chain)).map(|link| link.via.span())
     }

@@ -88,6 +88,8 @@ pub enum Flaw {
     NumberTooLarge,
     BadCharacter,
     BadEscape,
+    /// `//`, where comments start with `;`.
+    SlashComment,
 }
 
 /// One call of a macro.
@@ -154,6 +156,7 @@ impl<'s> Token<'s> {
             Kind::Invalid(Flaw::NumberTooLarge) => format!("the number {text} is too large"),
             Kind::Invalid(Flaw::BadCharacter) => format!("{text} must be exactly one byte or one escape"),
             Kind::Invalid(Flaw::BadEscape) => format!("{text} holds an unknown escape"),
+            Kind::Invalid(Flaw::SlashComment) => format!("a comment starts with `;` here, and not with {text}"),
             _ => format!("expected {wanted}, found {text}"),
         };
         Diagnostic::error(self.span, message)

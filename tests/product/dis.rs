@@ -178,6 +178,17 @@ fn the_dcpu16s_rarer_form_of_literal_is_data() {
 }
 
 #[test]
+fn what_the_dcpu16s_assembler_would_refuse_or_change_is_data() {
+    let reads_as = |image: &[u16], wanted: &[&str]| {
+        assert_eq!(statements(&go_round("--target dcpu16", &words(image.iter().copied()), b"")), wanted);
+    };
+    reads_as(&[0x7f83, 1, 0x8b83], &[".equ code_0001, 0x0001", "dat 0x7f83, 0x0001", "code_0002:", "sub pc, 1"]);
+    reads_as(&[0x7fe1, 65, 0x8000], &["dat 0x7fe1, 0x0041, 0x8000"]);
+    reads_as(&[0x7f82, 2, 0x7c01, 1, 0x0401], &["dat 0x7f82, 0x0002", "set a, 1", "code_0004:", "set a, b"]);
+    reads_as(&[0x7f82, 1, 0x0401, 0x0401], &["add pc, 1", "set a, b", "code_0003:", "set a, b"]);
+}
+
+#[test]
 fn a_dcpu16_label_never_makes_a_long_literal_short() {
     for target in 29..36 {
         let jumps = [0x7f81, target].repeat(3);

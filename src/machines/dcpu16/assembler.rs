@@ -2,17 +2,21 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::isa::Instruction;
+use super::faults::foreign;
+use super::faults::skips::Skipping;
+use super::isa::{Instruction, Register};
 use super::lexer::{self, Escapes};
+use super::namesakes::{MaskedName, Namesakes, always_masks};
 use super::operand::{Word, ends_value, split_operands};
-use super::outline::{Form, Grain, Label, Outline, Statement, TEXT};
-use super::{Dcpu16, GRAMMAR, WORD, checks, directive};
+use super::outline::{AssertionPlace, Form, Grain, Label, Outline, Redefinition, Statement, TEXT};
+use super::{Dcpu16, GRAMMAR, WORD, checks, directive, is_raw};
 use crate::machine::{Define, Job};
 use crate::object::{Expr, Fixup, FragmentId, Location, Module, Node, SectionId, Shape, Unit, Value, Visibility};
 use crate::source::limits::Limit;
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Span, quoted};
 use crate::syntax::{
-    self, Cursor, ExprParser, Host, Kind, MacroLayer, MacroNames, NameKey, Names, ScopeId, Token, span_of, spell,
+    self, Cursor, ExprParser, Host, Kind, MacroLayer, MacroNames, NameKey, Names, ScopeId, Token, read_assertion,
+    span_of, spell,
 };
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Includer, Folder::IncludePath, Folder::Current];
@@ -24,13 +28,18 @@ const TERMS: Limit = Limit { max: 16_000_000, unit: "terms that wait for an addr
 /// The address after the program, which the linker defines.
 pub const END_SYMBOL: &[u8] = b"_end";
 
-pub struct Assembler<'a, 's> {
+pub struct Assembler<'s> {
     pub settings: &'s Dcpu16,
     pub module: Module<'s>,
     pub outline: Outline<'s>,
     pub diagnostics: Diagnostics<'s>,
-    /// Spellings such as `Pop` and `peek` that are known to be symbols here.
-    pub symbols_like_registers: &'a [&'s [u8]],
+    /// Known only at a second reading.
+    pub namesakes: Namesakes<'s>,
+    pub skipping: Skipping,
+    /// The format has no addresses, so each word is loaded just after the one before.
+    pub is_raw: bool,
+    /// A directive above is one that compilers write. They count alignment in bytes.
+    pub is_from_compiler: bool,
     /// The names that are to be hidden, once the module has defined its labels.
     pub hidden: Vec<Token<'s>>,
     /// The fragment of the statement that is being read, or else of the next one.
@@ -39,8 +48,10 @@ pub struct Assembler<'a, 's> {
     /// The fragment that the next statement may join.
     open_run: Option<FragmentId>,
     section: SectionId,
-    words_in_earlier_sections: usize,
-    terms: u64,
+    /// What counts towards the module's size beside its fragments and the words of this section: the sections, the
+    /// words of earlier ones, the assertions, and the names to hide or keep.
+    pub other_parts: usize,
+    pub terms: u64,
     scoped_bytes: u64,
     /// Under `--relaxed`, the spellings of the constants so far, by their lower case.
     spellings: HashMap<Vec<u8>, HashSet<&'s [u8]>>,
@@ -48,12 +59,12 @@ pub struct Assembler<'a, 's> {
     parser: ExprParser,
 }
 
-impl<'a, 's> Assembler<'a, 's> {
+impl<'s> Assembler<'s> {
     pub fn new(
         settings: &'s Dcpu16,
         job: &'s Job,
         grain: Grain,
-        symbols_like_registers: &'a [&'s [u8]],
+        namesakes: Namesakes<'s>,
         diagnostics: Diagnostics<'s>,
     ) -> Self {
         let (mut module, outline) = (Module::new(Unit::Word, job.is_traced), Outline::default());
@@ -64,9 +75,12 @@ impl<'a, 's> Assembler<'a, 's> {
             module,
             outline,
             diagnostics,
-            symbols_like_registers,
+            namesakes,
+            skipping: Skipping::None,
+            is_raw: is_raw(job.format),
+            is_from_compiler: false,
             hidden: Vec::new(),
-            words_in_earlier_sections: 0,
+            other_parts: 1,
             terms: 0,
             scoped_bytes: 0,
             grain,
@@ -80,7 +94,10 @@ impl<'a, 's> Assembler<'a, 's> {
     pub fn with_defines(mut self, defines: &'s [Define]) -> Self {
         for define in defines {
             self.outline.names.predefine(&mut self.module, &define.name, define.value, &mut self.diagnostics);
-            self.note_spelling(define.name.as_bytes());
+            let symbol = self.outline.names.get(NameKey::Global(define.name.as_bytes()));
+            if let Some(span) = symbol.map(|symbol| self.module.symbols[symbol].span) {
+                self.note_constant(&Token::name(define.name.as_bytes(), span));
+            }
         }
         self
     }
@@ -95,7 +112,9 @@ impl<'a, 's> Assembler<'a, 's> {
         self.start_statement(Form::End, Shape::Fixed, Span::start_of(file, ChainId::ROOT));
         self.outline.file = Some(file);
         self.outline.names.finish(&mut self.module);
-        self.hide_labels();
+        if !self.diagnostics.has_fatal_error() {
+            self.hide_labels();
+        }
         (self.module, self.outline, self.diagnostics)
     }
 
@@ -116,19 +135,18 @@ impl<'a, 's> Assembler<'a, 's> {
     }
 
     pub fn start_section(&mut self, name: &'static [u8]) {
-        self.words_in_earlier_sections = self.words();
-        (self.section, self.open_run) = (self.module.add_section(name), None);
+        self.other_parts += self.words_in_section() + 1;
+        self.section = self.module.add_section(name);
+        self.open_run = None;
     }
 
-    fn words(&self) -> usize {
-        self.words_in_earlier_sections + Unit::Word.count(self.module.sections[self.section].bytes.len())
+    fn words_in_section(&self) -> usize {
+        Unit::Word.count(self.module.sections[self.section].bytes.len())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_size(&self, span: Span) -> Result<()> {
-        let names = self.hidden.len() + self.outline.kept.len();
-        MODULE_SIZE
-            .check((self.module.fragments.len() + self.module.sections.len() + names + self.words()) as u64, span)?;
+        MODULE_SIZE.check((self.module.fragments.len() + self.words_in_section() + self.other_parts) as u64, span)?;
         self.module.check_names(span)?;
         TERMS.check(self.terms, span)?;
         self.module.check_notes(span)
@@ -236,10 +254,55 @@ impl<'a, 's> Assembler<'a, 's> {
         }
     }
 
-    fn note_spelling(&mut self, name: &'s [u8]) {
+    pub fn assertion(&mut self, operands: Cursor<'_, 's>) -> Result<()> {
+        let negated = self.outline.negated.len();
+        let assertion = read_assertion(operands, |operands| {
+            let start = *operands;
+            operands.skip_to(Kind::Comma);
+            let condition = self.word(Cursor::after(start.previous(), operands.since(start)), None)?;
+            Ok(self.expr_of(condition))
+        });
+        // An assertion may negate a label.
+        self.outline.negated.truncate(negated);
+        self.module.assertions.push(assertion?);
+        self.other_parts += 1;
+        let is_in_section = |statement: &Statement| self.module.fragments[statement.fragment].section == self.section;
+        let after = self.outline.statements.last().copied().filter(is_in_section);
+        self.outline.assertion_places.push(AssertionPlace { after });
+        Ok(())
+    }
+
+    fn note_constant(&mut self, name: &Token<'s>) {
+        self.note_if_masked(name);
         if self.settings.is_relaxed {
-            self.spellings.entry(name.to_ascii_lowercase()).or_default().insert(name);
+            self.spellings.entry(name.text.to_ascii_lowercase()).or_default().insert(name.text);
         }
+    }
+
+    /// `name` has just been defined.
+    #[inline]
+    fn note_if_masked(&mut self, name: &Token<'s>) {
+        let Some(register) = Register::named(name.keyword()) else { return };
+        if always_masks(register, name) {
+            let key = self.outline.names.key(name);
+            let symbol = self.outline.names.intern(&mut self.module, name);
+            self.outline.masked_names.push(MaskedName { key, symbol, definition: name.span });
+        }
+    }
+
+    /// For a statement whose first word is no instruction, directive or macro.
+    #[cold]
+    fn unknown(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()> {
+        let word = &statement[0];
+        if let [b'.' | b'#', ..] = word.text {
+            self.diagnostics.push(directive::unknown(word, &self.diagnostics));
+            return Ok(());
+        }
+        // The uses of a constant that is defined in another assembler's way need no message of their own.
+        if foreign::body_of_definition(statement).is_some() && !self.is_defined(word) {
+            self.outline.names.define_constant(&mut self.module, word, &[], None)?;
+        }
+        Err(macros.unknown(word, directive::bare_words(), &self.diagnostics).maybe_help(foreign::hint(statement)))
     }
 
     /// Under `--relaxed`, a condition may spell a constant in another case.
@@ -263,7 +326,7 @@ fn string_as_character(string: &Token) -> Option<i64> {
     bytes.next().filter(|_| bytes.next().is_none()).map(i64::from)
 }
 
-impl<'s> Host<'s> for Assembler<'_, 's> {
+impl<'s> Host<'s> for Assembler<'s> {
     const COUNTS_INCLUDES: bool = true;
 
     fn lex_line(&mut self, text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
@@ -287,16 +350,19 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
 
     fn define_label(&mut self, name: &Token<'s>) -> Result<()> {
         if name.text == END_SYMBOL {
-            let message = "this label is ignored, since `_end` is always the address after the program";
-            return Err(Diagnostic::named(&checks::END_LABEL, name.span, message));
+            let here = self.here();
+            self.outline.end_labels.push((here.fragment, name.span));
+            return LABELS.check(self.outline.end_labels.len() as u64, name.span);
         }
         let (key, id) = (self.outline.names.key(name), self.outline.names.intern(&mut self.module, name));
         let (here, symbol) = (self.here(), &mut self.module.symbols[id]);
-        if symbol.value.location().is_some() {
-            let message =
-                format!("{} is defined again, and every reference means the last definition", quoted(name.text));
-            let warning = Diagnostic::named(&checks::DUPLICATE_LABEL, name.span, message);
-            self.diagnostics.push(warning.note(symbol.span, "the definition before"));
+        let label = Label { symbol: id, key, fragment: here.fragment, span: name.span };
+        if let Some(earlier) = symbol.value.location() {
+            self.outline.redefinitions.push(Redefinition {
+                label,
+                earlier: earlier.fragment,
+                earlier_span: symbol.span,
+            });
         } else if symbol.is_defined_here() {
             return Err(symbol.defined_again(name.span));
         }
@@ -305,7 +371,8 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
             symbol.visibility = Visibility::Public;
             self.outline.names.open_scope(ScopeId::under(id));
         }
-        self.outline.labels.push(Label { symbol: id, key, fragment: self.next_fragment, span: name.span });
+        self.outline.labels.push(label);
+        self.note_if_masked(name);
         if let NameKey::Local(local, scope) = key
             && let Some(owner) = scope.owner()
         {
@@ -320,15 +387,15 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
         let mut operands = Cursor::over(statement);
         let word = operands.expect(Kind::Name, "an instruction or a directive")?;
         operands.eat(Kind::Comma);
-        let outcome = match Instruction::named(word.keyword()) {
+        let mut outcome = match Instruction::named(word.keyword()) {
             Some(instruction) => self.instruction(instruction, statement, operands.rest()),
-            None => self.own_directive(
-                directive::named(word).ok_or_else(|| directive::unknown(word, macros, &self.diagnostics))?,
-                statement,
-                operands,
-            ),
+            None if let Some(directive) = directive::named(word) => self.own_directive(directive, statement, operands),
+            None => return self.unknown(statement, macros),
         };
-        if outcome.is_err() {
+        if let Err(error) = &mut outcome {
+            if let Some(comment) = foreign::slash_comment(statement) {
+                *error = comment.unexpected("");
+            }
             // The fault may be a symbol that was taken for a register, and there may be more of those.
             statement.iter().for_each(|token| _ = self.register(token));
         }
@@ -337,6 +404,8 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
     }
 
     fn is_constant(&mut self, body: &[Token<'s>]) -> bool {
+        // As a text alias, `5 // five` would fail at each use, far from the comment.
+        let body = foreign::before_slash_comment(body);
         let starts_with_mnemonic = Instruction::named(body[0].keyword()).is_some();
         let term = |token: &Token<'s>| match token.kind {
             Kind::Number | Kind::Character | Kind::Name | Kind::Dollar | Kind::Invalid(_) => true,
@@ -352,7 +421,7 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
         let parsed = self.parse(Cursor::over(body), None);
         let nodes = self.diagnostics.report(parsed).map(|()| self.parser.nodes());
         self.outline.names.define_constant(&mut self.module, name, body, nodes)?;
-        self.note_spelling(name.text);
+        self.note_constant(name);
         self.check_size(name.span)
     }
 

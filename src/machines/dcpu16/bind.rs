@@ -1,13 +1,12 @@
 //! Which definition each undefined name means, and the full names of labels.
 
 use bstr::ByteSlice;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
 use super::outline::Outline;
-use super::{GRAMMAR, checks};
 use crate::link::Publics;
-use crate::object::{Evaluator, ModuleId, Modules, Symbol, SymbolId, SymbolRef, Value, Visibility, resolve};
+use crate::object::{Expr, ModuleId, Modules, Symbol, SymbolId, SymbolRef, Value, Visibility, resolve};
 use crate::source::{Diagnostic, Diagnostics, Sources, quoted};
 use crate::syntax::{NameKey, ScopeId};
 
@@ -136,9 +135,8 @@ impl LooseNames {
     }
 }
 
-/// The checks that had to wait until it was known which names are labels.
-pub fn check_uses(modules: &Modules, outlines: &Outlines, diagnostics: &mut Diagnostics) {
-    let mut evaluator = Evaluator::new(modules, &GRAMMAR.arithmetic);
+/// This has had to wait until it was known which names are labels.
+pub fn refuse_negated_labels(modules: &Modules, outlines: &Outlines, diagnostics: &mut Diagnostics) {
     for (module, outline) in outlines.iter_enumerated() {
         for &(symbol, span) in &outline.negated {
             let (_, symbol) = resolve(modules, SymbolRef { module, symbol });
@@ -147,14 +145,25 @@ pub fn check_uses(modules: &Modules, outlines: &Outlines, diagnostics: &mut Diag
                 diagnostics.push(error.help("if that is meant, subtract it from 0"));
             }
         }
-        for &(distance, span) in &outline.relative_jumps {
-            if let Ok(-1..=30) = evaluator.evaluate(module, distance, |_, _| None) {
-                let message = "this jump is two words long, and may have been counted as one";
-                let warning = Diagnostic::named(&checks::LONG_RELATIVE_JUMP, span, message);
-                diagnostics.push(warning.help("--short-literals makes it one word"));
-            }
+    }
+}
+
+pub fn names_in(modules: &Modules, module: ModuleId, expr: Expr) -> impl Iterator<Item = SymbolRef> {
+    modules[module].exprs.nodes(expr).iter().filter_map(move |node| Some(SymbolRef { module, symbol: node.symbol()? }))
+}
+
+/// The definitions of these names, and of all that the constants among them name.
+pub fn definitions_behind(modules: &Modules, mut names: Vec<SymbolRef>) -> HashSet<SymbolRef> {
+    let mut definitions = HashSet::default();
+    while let Some(name) = names.pop() {
+        let (at, symbol) = resolve(modules, name);
+        if definitions.insert(at)
+            && let Value::Computed(body) = symbol.value
+        {
+            names.extend(names_in(modules, at.module, body));
         }
     }
+    definitions
 }
 
 /// What stands before the name of a hidden label.

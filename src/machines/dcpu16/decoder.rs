@@ -1,11 +1,12 @@
 //! From words back to source.
 //!
 //! A small literal has a short form and a long one, and `--short-literals` chooses for the whole program. So the image's
-//! more common form decides the flag, and an instruction in the other form has to be data.
+//! more common form decides the flag, and an instruction in the other form has to be data. So has one that the
+//! assembler would refuse or warn of.
 
 use super::MEMORY_WORDS;
 use super::assembler::END_SYMBOL;
-use super::isa::{self, Code, Decoded, INSTRUCTIONS, Operands, REGISTERS, Register};
+use super::isa::{self, Code, Decoded, HALTING_STEP, INSTRUCTIONS, Operands, REGISTERS, Register};
 use crate::decoder::{
     Decoder, Image, Instruction, Labels, Reference, Setup, Style, Symbol, SymbolFault, list, quote, read_symbol_list,
     split_string, words_of,
@@ -24,7 +25,9 @@ pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
     let has_short_literals = mostly_has_short_literals(bytes);
     let long_literals = words.zip(origin.into()..).filter(|&(word, _)| Decoded::from(word).a == Code::LITERAL);
     let first_long_literals = long_literals.map(|(_, address)| address).take(LARGEST_SHORT_LITERAL as usize + 2);
-    let decoder = Dasm { has_short_literals, first_long_literals: first_long_literals.collect() };
+    let mut decoder =
+        Dasm { has_short_literals, first_long_literals: first_long_literals.collect(), doubtful_jumps: Vec::new() };
+    decoder.doubtful_jumps = decoder.find_doubtful_jumps(bytes, origin.into());
     let mut image = Image::raw(decoder, bytes, origin.into());
     image.flags += if has_short_literals { " --loader none --short-literals" } else { " --loader none" };
     image.note_origin(origin.into(), 0);
@@ -35,8 +38,9 @@ fn mostly_has_short_literals(mut bytes: &[u8]) -> bool {
     let mut lead = 0;
     while !bytes.is_empty() {
         let statement = Statement::at(bytes);
-        lead +=
-            statement.as_ref().and_then(Statement::has_short_form).map_or(0, |is_short| if is_short { 1 } else { -1 });
+        let choice =
+            statement.as_ref().filter(|statement| !statement.is_sub_pc_1()).and_then(Statement::has_short_form);
+        lead += choice.map_or(0, |is_short| if is_short { 1 } else { -1 });
         bytes = &bytes[2 * statement.map_or(1, |it| it.size)..];
     }
     lead > 0
@@ -46,6 +50,8 @@ struct Dasm {
     has_short_literals: bool,
     /// Enough of their addresses for [`Dasm::keeps_its_form`].
     first_long_literals: Vec<i64>,
+    /// In order, the addresses of the relative jumps that might draw `long-relative-jump`.
+    doubtful_jumps: Vec<i64>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,6 +90,19 @@ impl Statement {
         (self.a.is_literal() && is_small).then_some(self.a.code != Code::LITERAL)
     }
 
+    fn is_sub_pc_1(&self) -> bool {
+        self.opcode == isa::SUB && self.distance() == Some(-HALTING_STEP as u16)
+    }
+
+    fn discards_result(&self) -> bool {
+        Decoded { opcode: self.opcode, b: self.b.map(|b| b.code), a: self.a.code }.discards_result()
+    }
+
+    /// Where a relative jump at `address` lands.
+    fn landing(&self, address: i64) -> Option<i64> {
+        Some((address + self.size as i64 + i64::from(self.distance()?)) & 0xffff)
+    }
+
     fn writes_pc(&self) -> bool {
         self.b.is_some_and(|b| b.code == Code::PC) && !self.opcode.is_test()
     }
@@ -96,8 +115,8 @@ impl Statement {
 
     fn reference_of_a(&self, address: i64) -> Option<Reference> {
         let jumps = [isa::JSR, isa::IAS].contains(&self.opcode) || (self.opcode == isa::SET && self.writes_pc());
-        match (self.distance(), self.a.reference()) {
-            (Some(distance), _) => Some(Reference::Code((address + self.size as i64 + i64::from(distance)) & 0xffff)),
+        match (self.landing(address), self.a.reference()) {
+            (Some(landing), _) => Some(Reference::Code(landing)),
             (_, Some(Reference::Word(target))) if jumps && self.a.is_literal() => Some(Reference::Code(target)),
             (_, reference) => reference,
         }
@@ -106,7 +125,7 @@ impl Statement {
 
 impl Operand {
     fn is_literal(self) -> bool {
-        self.code.0 >= Code::LITERAL.0
+        self.code.is_literal()
     }
 
     fn reference(self) -> Option<Reference> {
@@ -143,8 +162,49 @@ impl Dasm {
         let Some(label) = a.value.filter(|_| self.has_short_literals && a.is_literal()).map(i64::from) else {
             return true;
         };
+        if a.code == Code::LITERAL { !self.may_be_short(label) } else { label <= LARGEST_SHORT_LITERAL }
+    }
+
+    /// Whether a label at this address could fit a short literal.
+    fn may_be_short(&self, label: i64) -> bool {
         let lowest = label - self.first_long_literals.iter().filter(|&&address| address < label).count() as i64;
-        if a.code == Code::LITERAL { lowest > LARGEST_SHORT_LITERAL } else { label <= LARGEST_SHORT_LITERAL }
+        lowest <= LARGEST_SHORT_LITERAL
+    }
+
+    /// Whether the other setting of `--short-literals` could change the statement's length.
+    fn may_resize(&self, statement: &Statement) -> bool {
+        let literal = statement.a.value.filter(|_| statement.a.is_literal());
+        statement.has_short_form().is_some() || literal.is_some_and(|label| self.may_be_short(label.into()))
+    }
+
+    /// Which words will be printed as instructions is not known yet, so any word is taken to start one.
+    fn find_doubtful_jumps(&self, bytes: &[u8], origin: i64) -> Vec<i64> {
+        const MOST_EXTRA_WORDS: i64 = 2;
+        let end = origin + bytes.len() as i64 / 2;
+        let statement_at = |address: i64| Statement::at(bytes.get(2 * usize::try_from(address - origin).ok()?..)?);
+        let may_resize = |&address: &i64| statement_at(address).is_some_and(|statement| self.may_resize(&statement));
+        let resizable: Vec<i64> = (origin..end).filter(may_resize).collect();
+        let is_doubtful = |&address: &i64| {
+            let Some(jump) = statement_at(address).filter(|jump| !jump.is_sub_pc_1()) else { return false };
+            let Some(target) = jump.landing(address).filter(|target| (origin..=end).contains(target)) else {
+                return false;
+            };
+            let next = address + jump.size as i64;
+            let crossed = if target >= next { next..target } else { target - MOST_EXTRA_WORDS..next };
+            let first = resizable.partition_point(|&resizable| resizable < crossed.start);
+            let may_move = resizable.get(first).is_some_and(|resizable| crossed.contains(resizable));
+            let covers_target = |start| statement_at(start).is_some_and(|other| start + other.size as i64 > target);
+            may_move && (!self.has_short_literals || (target - MOST_EXTRA_WORDS..target).any(covers_target))
+        };
+        (origin..end).filter(is_doubtful).collect()
+    }
+
+    /// Whether its text would build to the same words, and draw no message.
+    fn is_exact(&self, statement: &Statement, address: i64) -> bool {
+        let is_built_short = self.has_short_literals || statement.is_sub_pc_1();
+        statement.has_short_form().is_none_or(|is_short| is_short == is_built_short)
+            && !statement.discards_result()
+            && self.doubtful_jumps.binary_search(&address).is_err()
     }
 }
 
@@ -160,7 +220,7 @@ impl Decoder for Dasm {
             references: [statement.b.and_then(Operand::reference), statement.reference_of_a(address)],
             stops: statement.writes_pc() || statement.opcode == isa::RFI,
             may_skip: statement.opcode.is_test(),
-            is_exact: statement.has_short_form().is_none_or(|is_short| is_short == self.has_short_literals),
+            is_exact: self.is_exact(&statement, address),
         })
     }
 

@@ -3,20 +3,23 @@
 use std::path::PathBuf;
 
 use super::assembler::Assembler;
+use super::faults::{self, jumps::Landings};
 use super::link_set::LinkSet;
-use super::outline::{Grain, Outline};
+use super::namesakes::{self, Namesakes};
+use super::outline::Grain;
 use super::overlay::Paging;
 use super::report::{Linked, Reporter};
-use super::{Dcpu16, Loader, MEMORY_WORDS, RAW_LOW_FIRST, bind, check, gc, overlay, short_literals};
+use super::{Dcpu16, Loader, MEMORY_WORDS, RAW_LOW_FIRST, bind, checks, gc, is_raw, overlay, short_literals};
 use crate::link::{Layout, Plan, Program, ProgramSymbol};
 use crate::machine::{Job, Machine, Product, Vocabulary};
-use crate::object::{Address, Module, ModuleId, SymbolRef, Unit, Visibility};
-use crate::source::{Diagnostic, Diagnostics, FileId, Result, Sources};
-use crate::syntax::NameKey;
+use crate::object::{Address, FragmentRef, ModuleId, SymbolRef, Unit};
+use crate::source::{Diagnostic, Diagnostics, FileId, Result, Severity, Sources};
 
 struct Arrangement<'s> {
     plan: Plan,
     layout: Layout,
+    /// Under `--gc`, the layout with nothing removed.
+    whole: Option<Layout>,
     paging: Option<Paging<'s>>,
 }
 
@@ -25,7 +28,7 @@ impl Arrangement<'_> {
     fn misfits(&self, set: &LinkSet) -> Vec<Diagnostic> {
         match &self.paging {
             Some(paging) => paging.misfits(set, &self.layout),
-            None => Vec::from_iter(check::memory(&self.plan, &self.layout, &set.modules).err()),
+            None => Vec::from_iter(faults::layout::memory(&self.plan, &self.layout, &set.modules).err()),
         }
     }
 }
@@ -44,7 +47,8 @@ impl Machine for Dcpu16 {
 }
 
 impl Dcpu16 {
-    /// Gives nothing if runs do not fit in memory, since they cannot say which statement is the first too many.
+    /// Gives nothing if runs are too coarse: they cannot say where a relative jump lands, nor which statement is the
+    /// first too many for memory.
     fn build_at<'s>(
         &'s self,
         grain: Grain,
@@ -54,6 +58,15 @@ impl Dcpu16 {
     ) -> Option<Product> {
         let (mut set, mut product) = (self.assemble_all(files, job, grain, diagnostics), Product::default());
         let sources = diagnostics.sources();
+        // A statement that failed has no words, so the addresses after it prove nothing.
+        let is_whole =
+            !diagnostics.iter().any(|message| message.severity == Severity::Error && message.check.is_none());
+        let checks_jumps = is_whole
+            && diagnostics.wants(&checks::LONG_RELATIVE_JUMP)
+            && set.outlines.iter().any(|outline| outline.has_relative_jump);
+        if grain == Grain::Runs && checks_jumps {
+            return None;
+        }
         // After a fatal error the link serves only the trace: what seems wrong from here on may not be.
         let diagnostics = match diagnostics.has_fatal_error() {
             true if job.is_traced => &mut diagnostics.fork(),
@@ -63,11 +76,16 @@ impl Dcpu16 {
         if let Some(report) = self.report.filter(|report| report.only_parses()) {
             // Binding gives names their full forms. Its faults are not these reports' concern.
             bind::bind(&mut set.modules, &set.outlines, self.is_relaxed, &mut Diagnostics::new(sources));
+            self.check_labels(&set, diagnostics);
             return Some(Product { report: Reporter::new(&set, sources, None).print(report), ..product });
         }
         job.progress.start("link");
         bind::bind(&mut set.modules, &set.outlines, self.is_relaxed, diagnostics);
-        bind::check_uses(&set.modules, &set.outlines, diagnostics);
+        bind::refuse_negated_labels(&set.modules, &set.outlines, diagnostics);
+        self.check_labels(&set, diagnostics);
+        if let Loader::Naive = self.loader {
+            faults::labels::check_main(&mut set, diagnostics);
+        }
 
         let arranged = self.arrange(&mut set, job, &mut product.report, diagnostics);
         let Some(arranged) = diagnostics.report(arranged) else { return Some(product) };
@@ -76,9 +94,40 @@ impl Dcpu16 {
         if grain == Grain::Runs && !misfits.is_empty() {
             return None;
         }
+        if checks_jumps && let Some(others) = self.landings_with_other_literals(files, job, diagnostics.fork()) {
+            let sequence = set.sequence();
+            let landings = faults::jumps::landings(&sequence, &arranged.plan, &arranged.layout);
+            faults::jumps::compare(&sequence, &landings, &others, self.has_short_literals, diagnostics);
+        }
+        if is_whole && is_raw(job.format) && self.overlays.is_none() && set.has_origin() {
+            faults::origins::check(&set, &arranged.plan, &arranged.layout, self.loader_module(), diagnostics);
+        }
+        faults::assertions::check(&set, &arranged.layout, arranged.whole.as_ref(), diagnostics);
         let finished = self.finish(set, arranged, misfits, job, &mut product, diagnostics);
         diagnostics.report(finished);
         Some(product)
+    }
+
+    fn loader_module(&self) -> Option<ModuleId> {
+        (!matches!(self.loader, Loader::None)).then(|| ModuleId::new(0))
+    }
+
+    fn fault_handler(&self, set: &LinkSet) -> Option<(SymbolRef, FragmentRef)> {
+        overlay::fault_handler(set, self.overlays.as_ref()?)
+    }
+
+    fn check_labels(&self, set: &LinkSet, diagnostics: &mut Diagnostics) {
+        faults::labels::check(set, self.fault_handler(set).map(|(label, _)| label), diagnostics);
+    }
+
+    /// Where the relative jumps land with `--short-literals` the other way. That build's messages are dropped.
+    fn landings_with_other_literals(&self, files: &[FileId], job: &Job, dropped: Diagnostics) -> Option<Landings> {
+        let other = Self { has_short_literals: !self.has_short_literals, report: None, ..self.clone() };
+        let mut dropped = dropped;
+        let mut set = other.assemble_all(files, job, Grain::Statements, &mut dropped);
+        bind::bind(&mut set.modules, &set.outlines, other.is_relaxed, &mut dropped);
+        let Arrangement { plan, layout, .. } = other.arrange(&mut set, job, &mut Vec::new(), &mut dropped).ok()?;
+        Some(faults::jumps::landings(&set.sequence(), &plan, &layout))
     }
 
     /// In link order.
@@ -99,25 +148,15 @@ impl Dcpu16 {
         diagnostics: &mut Diagnostics<'s>,
     ) -> LinkSet<'s> {
         let sources = diagnostics.sources();
-        let assemble = |file, symbols: &[_]| {
-            Assembler::new(self, job, grain, symbols, diagnostics.fork()).with_defines(&job.defines).assemble(file)
+        let assemble = |file, namesakes| {
+            Assembler::new(self, job, grain, namesakes, diagnostics.fork()).with_defines(&job.defines).assemble(file)
         };
-        let mut assembled: Vec<_> = files.iter().map(|&file| assemble(file, &[])).collect();
+        let mut assembled: Vec<_> = files.iter().map(|&file| assemble(file, Namesakes::default())).collect();
 
-        // `Pop` or `peek` is a register only where no symbol has that spelling, which a later module may decide.
-        let mut is_public = foldhash::HashMap::default();
-        for (index, &file) in files.iter().enumerate() {
-            let visibility = |(module, outline, _): &(Module, Outline<'s>, _), name| {
-                let symbol = &module.symbols[outline.names.get(NameKey::Global(name))?];
-                symbol.is_defined_here().then_some(symbol.visibility)
-            };
-            let mut symbols = assembled[index].1.soft_registers.clone();
-            symbols.retain(|&name| {
-                let in_any_module = || assembled.iter().any(|it| visibility(it, name) == Some(Visibility::Public));
-                visibility(&assembled[index], name).is_some() || *is_public.entry(name).or_insert_with(in_any_module)
-            });
-            if !symbols.is_empty() {
-                assembled[index] = assemble(file, &symbols);
+        let first_readings: Vec<_> = assembled.iter().map(|(module, outline, _)| (module, outline)).collect();
+        for (index, namesakes) in namesakes::find(&first_readings).into_iter().enumerate() {
+            if !namesakes.is_empty() {
+                assembled[index] = assemble(files[index], namesakes);
             }
         }
 
@@ -125,7 +164,7 @@ impl Dcpu16 {
             diagnostics.append(messages);
             (module, outline)
         });
-        LinkSet::new(parts, sources)
+        LinkSet::new(parts, self.has_short_literals, sources)
     }
 
     /// Decides what goes where.
@@ -137,17 +176,17 @@ impl Dcpu16 {
         diagnostics: &mut Diagnostics<'s>,
     ) -> Result<Arrangement<'s>> {
         let plan = set.plan(Address(self.base_address.into()));
-        let plan = self.remove_unused(plan, set, report, diagnostics)?;
+        let (plan, whole) = self.remove_unused(plan, set, report, diagnostics)?;
         let (plan, paging) = self.split_overlays(plan, set, job, diagnostics)?;
         let (plan, layout) = short_literals::settle(plan, set)?;
         layout.report(&set.modules, diagnostics);
-        Ok(Arrangement { plan, layout, paging })
+        Ok(Arrangement { plan, layout, whole, paging })
     }
 
     fn finish(
         &self,
         mut set: LinkSet,
-        Arrangement { plan, layout, paging }: Arrangement,
+        Arrangement { plan, layout, paging, .. }: Arrangement,
         misfits: Vec<Diagnostic>,
         job: &Job,
         product: &mut Product,
@@ -160,7 +199,7 @@ impl Dcpu16 {
         let patched = if fits {
             set.linker().patch(&layout, diagnostics)
         } else {
-            check::patch_anyway(&set, &layout, diagnostics)
+            faults::layout::patch_anyway(&set, &layout, diagnostics)
         };
         product.trace = job.is_traced.then(|| set.linker().trace(&plan, &layout, &patched, MEMORY_WORDS));
         if diagnostics.has_errors() {
@@ -187,14 +226,14 @@ impl Dcpu16 {
         set: &LinkSet,
         report: &mut Vec<u8>,
         diagnostics: &mut Diagnostics,
-    ) -> Result<Plan> {
+    ) -> Result<(Plan, Option<Layout>)> {
         if !self.removes_unused {
-            return Ok(plan);
+            return Ok((plan, None));
         }
-        let loader = (!matches!(self.loader, Loader::None)).then(|| ModuleId::new(0));
-        let fault_handler = self.overlays.as_ref().and_then(|settings| overlay::fault_handler(set, settings));
-        let roots = gc::Roots { loader, names: &self.kept, fault_handler: fault_handler.map(|(_, at)| at) };
-        gc::remove_unused(plan, set, &roots, self.prints_removed.then_some(report), diagnostics)
+        let fault_handler = self.fault_handler(set).map(|(_, at)| at);
+        let roots = gc::Roots { loader: self.loader_module(), names: &self.kept, fault_handler };
+        let (plan, whole) = gc::remove_unused(plan, set, &roots, self.prints_removed.then_some(report), diagnostics)?;
+        Ok((plan, Some(whole)))
     }
 
     fn split_overlays<'s>(
@@ -205,7 +244,7 @@ impl Dcpu16 {
         diagnostics: &mut Diagnostics<'s>,
     ) -> Result<(Plan, Option<Paging<'s>>)> {
         let Some(settings) = &self.overlays else { return Ok((plan, None)) };
-        let assembler = Assembler::new(self, job, Grain::Statements, &[], diagnostics.fork());
+        let assembler = Assembler::new(self, job, Grain::Statements, Namesakes::default(), diagnostics.fork());
         overlay::split(plan, set, settings, assembler, diagnostics).map(|(plan, paging)| (plan, Some(paging)))
     }
 }

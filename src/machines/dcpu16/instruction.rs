@@ -1,7 +1,8 @@
 //! An instruction's words.
 
 use super::assembler::Assembler;
-use super::isa::{self, Code, Instruction, Operands};
+use super::faults::instructions::{discarded_write, register_as_name};
+use super::isa::{self, Code, Decoded, HALTING_STEP, Instruction, Opcode, Operands};
 use super::operand::{Operand, Position, Word, split_operands};
 use super::outline::Form;
 use crate::object::{ByteOrder, Content, Cycles, Expr, Field, Fixup, FragmentId, Shape};
@@ -11,7 +12,7 @@ use crate::syntax::{Kind, Token, span_of};
 /// The low five bits of operand a. 0xffff wraps to the code of -1.
 const SHORT_LITERAL: Field = Field { shift: 10, bits: 5, addend: 1, ..Field::plain(2, ByteOrder::HighFirst) };
 
-impl<'s> Assembler<'_, 's> {
+impl<'s> Assembler<'s> {
     #[inline]
     pub fn instruction(
         &mut self,
@@ -35,18 +36,27 @@ impl<'s> Assembler<'_, 's> {
             self.report_instruction(&statement[0], operands, [b, a]);
         }
 
-        let (span, mut form) = (span_of(statement), Form::Instruction);
+        let span = span_of(statement);
+        let opcode = instruction.opcode;
+        if !self.namesakes.masked.is_empty() {
+            self.warn_of_masked_names(operands);
+        }
+        if b.code == Code::LITERAL || matches!(opcode, Opcode::Special(_)) {
+            self.warn_of_discarded_result(Decoded { opcode, b: Some(b.code), a: a.code }, operands);
+        }
+        self.skipping.instruction(span, opcode.is_test(), &mut self.diagnostics);
+
+        let mut form = Form::Instruction;
         if let (Code::LITERAL, Some((word, _))) = (a.code, a.word) {
-            match word {
-                Word::Known(value) if self.settings.has_short_literals => {
-                    a = Code::short_literal(value).map_or(a, Operand::plain)
+            let is_relative_jump = b.code == Code::PC && matches!(opcode, isa::ADD | isa::SUB);
+            if self.settings.has_short_literals || (is_relative_jump && may_halt(opcode, word)) {
+                match word {
+                    Word::Known(value) => a = Code::short_literal(value).map_or(a, Operand::plain),
+                    Word::Later(expr) => form = Form::Relaxable(expr),
                 }
-                Word::Later(expr) if self.settings.has_short_literals => form = Form::Relaxable(expr),
-                _ if b.code == Code::PC && [isa::ADD, isa::SUB].contains(&instruction.opcode) => {
-                    let distance = self.expr_of(word);
-                    self.outline.relative_jumps.push((distance, span));
-                }
-                _ => {}
+            }
+            if is_relative_jump && !matches!((opcode, word), (isa::SUB, Word::Known(HALTING_STEP))) {
+                self.outline.has_relative_jump = true;
             }
         }
         let fragment = self.start_statement(form, Shape::Fixed, span);
@@ -55,6 +65,22 @@ impl<'s> Assembler<'_, 's> {
             self.emit_short_form(instruction, b, (expr, a.word.map_or(span, |(_, span)| span)), span);
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn warn_of_discarded_result(&mut self, instruction: Decoded, operands: &[Token<'s>]) {
+        if instruction.discards_result() {
+            self.diagnostics.push(discarded_write(operands));
+        }
+    }
+
+    #[cold]
+    fn warn_of_masked_names(&mut self, operands: &[Token<'s>]) {
+        for name in operands.iter().filter(|token| token.kind == Kind::Name) {
+            if let Some(definition) = self.namesakes.masked.remove(&self.outline.names.key(name)) {
+                self.diagnostics.push(register_as_name(name, definition));
+            }
+        }
     }
 
     #[inline(never)]
@@ -84,6 +110,11 @@ impl<'s> Assembler<'_, 's> {
         let cycles = Cycles { taken, not_taken: taken + u16::from(instruction.opcode.is_test()) };
         self.module.note_statement(span, fragment.into(), Content::Code(Some(cycles)));
     }
+}
+
+/// Whether a relative jump is `sub pc, 1`, or may turn out to be.
+fn may_halt(opcode: Opcode, step: Word) -> bool {
+    opcode == isa::SUB && matches!(step, Word::Known(HALTING_STEP) | Word::Later(_))
 }
 
 #[cold]

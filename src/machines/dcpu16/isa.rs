@@ -13,11 +13,17 @@ pub enum Opcode {
 pub const SET: Opcode = Opcode::Basic(0x01);
 pub const ADD: Opcode = Opcode::Basic(0x02);
 pub const SUB: Opcode = Opcode::Basic(0x03);
+pub const STI: Opcode = Opcode::Basic(0x1e);
+pub const STD: Opcode = Opcode::Basic(0x1f);
 pub const JSR: Opcode = Opcode::Special(0x01);
 pub const IAG: Opcode = Opcode::Special(0x09);
 pub const IAS: Opcode = Opcode::Special(0x0a);
 pub const RFI: Opcode = Opcode::Special(0x0b);
 pub const HWN: Opcode = Opcode::Special(0x10);
+pub const HLT: Opcode = Opcode::Special(0x15);
+
+/// `sub pc, 1` halts by jumping to itself, which it does only as one word. So it always has the short form.
+pub const HALTING_STEP: i64 = 1;
 
 impl Opcode {
     /// One of the `if` instructions, which skip the next one unless their test passes.
@@ -40,6 +46,21 @@ pub struct Decoded {
     pub opcode: Opcode,
     pub b: Option<Code>,
     pub a: Code,
+}
+
+impl Decoded {
+    /// The operand that takes the result.
+    pub fn destination(self) -> Option<Code> {
+        match self.opcode {
+            IAG | HWN => Some(self.a),
+            opcode => self.b.filter(|_| !opcode.is_test()),
+        }
+    }
+
+    /// The result goes to a literal, and the instruction has no other use: it neither pops nor steps I and J.
+    pub fn discards_result(self) -> bool {
+        self.destination().is_some_and(Code::is_literal) && self.a != Code::STACK && !matches!(self.opcode, STI | STD)
+    }
 }
 
 impl From<u16> for Decoded {
@@ -142,6 +163,10 @@ impl Code {
 
     pub fn short_value(self) -> Option<i64> {
         self.0.checked_sub(Self::FIRST_SHORT_LITERAL.0).map(|offset| i64::from(offset) - 1)
+    }
+
+    pub fn is_literal(self) -> bool {
+        self.0 >= Self::LITERAL.0
     }
 
     /// The operand takes an extra word.

@@ -34,6 +34,7 @@ impl Language for Dasm {
                 let (length, value) = character(text);
                 Lexeme::valued(Kind::Character, length, value)
             }
+            b'/' if text.starts_with(b"//") => Lexeme::new(Kind::Invalid(Flaw::SlashComment), 2),
             b'\r' | b'\x0b' | b'\x0c' => return Found::Blank(1),
             _ => Lexeme::mark(text),
         })
@@ -116,6 +117,16 @@ fn next_byte(text: &[u8], escapes: Escapes) -> (u8, usize) {
         (&[b'\\', letter, ..], Escapes::C) => simple_escape(letter).map_or((b'\\', 1), |byte| (byte, 2)),
         _ => (text[0], 1),
     }
+}
+
+/// The first escape in a plain string that only a C string would read.
+pub fn first_escape_of_c<'s>(string: &Token<'s>) -> Option<&'s [u8]> {
+    let text = string.between_quotes();
+    memchr::memchr_iter(b'\\', text).find_map(|start| {
+        let (_, length) = next_byte(&text[start..], Escapes::C);
+        let (_, plain_length) = next_byte(&text[start..], Escapes::Plain);
+        (length != plain_length).then(|| &text[start..start + length])
+    })
 }
 
 pub fn string_bytes<'s>(string: &Token<'s>, escapes: Escapes) -> impl Iterator<Item = u8> + 's {

@@ -1,15 +1,15 @@
 //! The modules of a program, each with its outline.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
 use super::GRAMMAR;
 use super::assembler::END_SYMBOL;
-use super::bind::{Outlines, full_names};
+use super::bind::{Outlines, definitions_behind, full_names, names_in};
 use super::outline::{Form, Label, Outline, Statement, TEXT};
 use super::sequence::Sequence;
 use crate::link::{Linker, Plan, Step};
-use crate::object::{Address, Module, ModuleId, Shape, SymbolId, Unit, Value, Visibility};
+use crate::object::{Address, Module, ModuleId, Shape, SymbolId, SymbolRef, Unit, Value, Visibility};
 use crate::source::{ChainId, Sources, Span};
 use crate::syntax::{NameKey, Token};
 
@@ -20,12 +20,55 @@ pub struct LinkSet<'s> {
     pub outlines: Outlines<'s>,
     /// Has no words, and defines `_end`. The modules before it are the user's, and any after it is the pager.
     pub end: ModuleId,
+    pub has_short_literals: bool,
 }
 
 impl<'s> LinkSet<'s> {
-    pub fn new(assembled: impl Iterator<Item = (Module<'s>, Outline<'s>)>, sources: &'s Sources) -> Self {
+    pub fn new(
+        assembled: impl Iterator<Item = (Module<'s>, Outline<'s>)>,
+        has_short_literals: bool,
+        sources: &'s Sources,
+    ) -> Self {
         let (modules, outlines): (IndexVec<ModuleId, _>, _) = assembled.chain([end_module(sources)]).unzip();
-        Self { end: modules.last_idx(), modules, outlines }
+        let mut set = Self { end: modules.last_idx(), modules, outlines, has_short_literals };
+        if set.has_origin() {
+            set.mark_labelled_origins();
+        }
+        set
+    }
+
+    pub fn has_origin(&self) -> bool {
+        self.outlines.iter().any(|outline| outline.has_origin)
+    }
+
+    /// A label just before an origin marks code that moves itself. It may end the module before.
+    fn mark_labelled_origins(&mut self) {
+        let mut follows_label = false;
+        for (module, outline) in self.modules.iter_mut().zip(&self.outlines) {
+            for statement in &outline.statements {
+                follows_label |=
+                    outline.labels.binary_search_by_key(&statement.fragment, |label| label.fragment).is_ok();
+                if let Shape::Origin(origin) = &mut module.fragments[statement.fragment].shape {
+                    origin.has_load_label = follows_label;
+                    origin.loads_in_place |= follows_label;
+                }
+                follows_label &= matches!(statement.form, Form::Origin | Form::End);
+            }
+        }
+    }
+
+    /// What the statements and assertions name, directly or through constants, whether or not they stay.
+    pub fn used_symbols(&self) -> HashSet<SymbolRef> {
+        let mut names = Vec::new();
+        for (id, module) in self.modules.iter_enumerated() {
+            let values = module.fixups.iter().map(|fixup| fixup.expr);
+            let sizes = module.fragments.iter().filter_map(|fragment| fragment.shape.expr());
+            let conditions = module.assertions.iter().map(|assertion| assertion.condition);
+            let kept = self.outlines[id].kept.iter().map(|&(name, _)| name);
+            let all = values.chain(sizes).chain(conditions).chain(kept);
+            names.extend(all.flat_map(|expr| names_in(&self.modules, id, expr)));
+        }
+        definitions_behind(&self.modules, names)
     }
 
     pub fn linker(&self) -> Linker<'_, 's> {

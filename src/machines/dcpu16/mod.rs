@@ -2,11 +2,11 @@
 
 mod assembler;
 mod bind;
-mod check;
 mod checks;
 mod decoder;
 mod directive;
 mod driver;
+mod faults;
 mod gc;
 mod instruction;
 mod isa;
@@ -14,6 +14,7 @@ mod lexer;
 mod link_set;
 mod loader;
 mod mentions;
+mod namesakes;
 mod operand;
 mod outline;
 mod overlay;
@@ -45,10 +46,15 @@ pub const TARGET: Target = Target {
     describe: Some(overlay::describe),
 };
 
+fn is_raw(format: &Format) -> bool {
+    [RAW, RAW_LOW_FIRST].contains(format)
+}
+
 const MEMORY_WORDS: u64 = 0x1_0000;
 const GRAMMAR: Grammar = Grammar::like_c(0xffff);
 const WORD: Field = Field { range: -0x8000..=0xffff, ..Field::plain(2, ByteOrder::HighFirst) };
 
+#[derive(Clone)]
 pub struct Dcpu16 {
     loader: Loader,
     base_address: u16,

@@ -1,10 +1,12 @@
 //! The shapes of operands.
 
 use super::assembler::Assembler;
+use super::faults::instructions::wrong_way_stack;
 use super::isa::{Code, Register};
+use super::namesakes::always_masks;
 use crate::object::Quantity;
 use crate::source::{Diagnostic, Result, Span, quoted};
-use crate::syntax::{CallId, Cursor, Kind, Token, closing_bracket, span_of};
+use crate::syntax::{CallId, Cursor, Host, Kind, Token, closing_bracket, span_of};
 
 /// The value for a word.
 pub type Word = Quantity;
@@ -81,7 +83,7 @@ fn blank_separates(before: &Token, after: &Token) -> bool {
     starts_value && ends_value(before) && !before.is_word("pick")
 }
 
-impl<'s> Assembler<'_, 's> {
+impl<'s> Assembler<'s> {
     #[inline(always)]
     pub fn register(&mut self, token: &Token<'s>) -> Option<Register> {
         let register = Register::named(token.keyword())?;
@@ -90,11 +92,9 @@ impl<'s> Assembler<'_, 's> {
 
     /// Some spellings are registers only where no symbol has them; the driver settles that after a first reading.
     fn special_register(&mut self, register: Register, token: &Token<'s>) -> Option<Register> {
-        let has_one_case =
-            || token.text.iter().all(u8::is_ascii_lowercase) || token.text.iter().all(u8::is_ascii_uppercase);
-        if !matches!(register, Register::Peek | Register::Pick) && has_one_case() {
+        if always_masks(register, token) {
             return Some(register);
-        } else if token.call != CallId::NONE || self.symbols_like_registers.contains(&token.text) {
+        } else if token.call != CallId::NONE || self.namesakes.symbols.contains(&token.text) || self.is_defined(token) {
             return None;
         } else if !self.outline.soft_registers.contains(&token.text) {
             self.outline.soft_registers.push(token.text);
@@ -137,7 +137,7 @@ impl<'s> Assembler<'_, 's> {
             Some(Register::Pc) => Code::PC,
             Some(Register::Ex) => Code::EX,
             Some(Register::Peek) => Code::PEEK,
-            Some(stack @ (Register::Push | Register::Pop)) => stack_code(stack, position, first.span)?,
+            Some(stack @ (Register::Push | Register::Pop)) => self.stack_code(stack, position, first.span)?,
         };
         Ok(Operand::plain(code))
     }
@@ -178,10 +178,10 @@ impl<'s> Assembler<'_, 's> {
         match (before, after) {
             ([], []) => Ok(Operand::plain(alone)),
             (_, []) if register == Register::Sp && is_doubled(before, Kind::Minus) => {
-                stack_code(Register::Push, position, span_of(tokens)).map(Operand::plain)
+                self.stack_code(Register::Push, position, span_of(tokens)).map(Operand::plain)
             }
             ([], _) if register == Register::Sp && is_doubled(after, Kind::Plus) => {
-                stack_code(Register::Pop, position, span_of(tokens)).map(Operand::plain)
+                self.stack_code(Register::Pop, position, span_of(tokens)).map(Operand::plain)
             }
             ([], _) if has_sign_after => self.with_word(with_offset, Cursor::over(inside), Some(name)),
             (_, []) if is_added => self.with_word(with_offset, Cursor::over(&before[..index - 1]), None),
@@ -193,12 +193,18 @@ impl<'s> Assembler<'_, 's> {
             _ => Err(misplaced("can only be added to the rest, as its first or last term")),
         }
     }
-}
 
-fn stack_code(register: Register, position: Position, span: Span) -> Result<Code> {
-    match (register, position) {
-        (Register::Pop, Position::B) => Err(Diagnostic::error(span, "`pop` cannot be the first of two operands")),
-        (Register::Push, Position::A) => Err(Diagnostic::error(span, "`push` cannot be the second of two operands")),
-        _ => Ok(Code::STACK),
+    fn stack_code(&mut self, register: Register, position: Position, span: Span) -> Result<Code> {
+        match (register, position) {
+            (Register::Pop, Position::B) => Err(Diagnostic::error(span, "`pop` cannot be the first of two operands")),
+            (Register::Push, Position::A) => {
+                Err(Diagnostic::error(span, "`push` cannot be the second of two operands"))
+            }
+            (Register::Push, Position::Only) => {
+                self.diagnostics.push(wrong_way_stack(span));
+                Ok(Code::STACK)
+            }
+            _ => Ok(Code::STACK),
+        }
     }
 }

@@ -1,8 +1,11 @@
 //! What the DCPU-16's linker knows of a module beyond the shared model.
 
+use std::ops::Range;
+
+use super::namesakes::MaskedName;
 use super::report::Entry;
-use crate::link::{Plan, Step};
-use crate::object::{Expr, FragmentId, FragmentRef, ModuleId, SymbolId};
+use crate::link::{Layout, Plan, Step};
+use crate::object::{Evaluator, Expr, FragmentId, FragmentRef, Module, ModuleId, Shape, SymbolId};
 use crate::source::{FileId, Span};
 use crate::syntax::{NameKey, Names};
 
@@ -19,16 +22,24 @@ pub struct Outline<'s> {
     pub statements: Vec<Statement>,
     /// In order of definition.
     pub labels: Vec<Label<'s>>,
+    pub redefinitions: Vec<Redefinition<'s>>,
+    /// The labels named `_end`, which are no symbols, each with the fragment that it stands before.
+    pub end_labels: Vec<(FragmentId, Span)>,
     /// In the order of their directives.
     pub hidden: Vec<SymbolId>,
     /// The names after `.keep`.
     pub kept: Vec<(Expr, Span)>,
     /// Spellings such as `Pop` and `peek` that were taken for registers.
     pub soft_registers: Vec<&'s [u8]>,
+    /// The labels and constants that are spelt like registers.
+    pub masked_names: Vec<MaskedName<'s>>,
     /// Names straight after a unary minus, which must not turn out to be labels.
     pub negated: Vec<(SymbolId, Span)>,
-    /// The long literals that are added to PC or taken from it.
-    pub relative_jumps: Vec<(Expr, Span)>,
+    /// Some literal is added to PC or taken from it, other than in `sub pc, 1`.
+    pub has_relative_jump: bool,
+    pub has_origin: bool,
+    /// One for each of the module's assertions.
+    pub assertion_places: Vec<AssertionPlace>,
     /// Filled only for a report.
     pub entries: Vec<Entry>,
 }
@@ -46,6 +57,18 @@ impl Label<'_> {
     pub fn is_global(&self) -> bool {
         matches!(self.key, NameKey::Global(_))
     }
+}
+
+/// A label that the module has defined before.
+pub struct Redefinition<'s> {
+    pub label: Label<'s>,
+    pub earlier: FragmentId,
+    pub earlier_span: Span,
+}
+
+pub struct AssertionPlace {
+    /// The statement above the assertion, if that is in the same section.
+    pub after: Option<Statement>,
 }
 
 /// How finely the assembler cuts a module into fragments.
@@ -74,6 +97,26 @@ impl Statement {
             }
             _ => plan.push(Step::Put(at)),
         }
+    }
+
+    /// The addresses of its words, in whichever form the layout has it.
+    pub fn extent(&self, module: ModuleId, layout: &Layout) -> Option<Range<i64>> {
+        let extent = |fragment| {
+            let placed = layout.get(FragmentRef { module, fragment })?;
+            Some(placed.address.0..(placed.address + placed.size?).0)
+        };
+        match self.form {
+            Form::Relaxable(_) => extent(self.fragment).or_else(|| extent(self.fragment + 1)),
+            _ => extent(self.fragment),
+        }
+    }
+}
+
+/// Whether the fragment takes room in some layout. `module` is the one with the number `id`.
+pub fn may_have_words(module: &Module, id: ModuleId, fragment: FragmentId, evaluator: &mut Evaluator) -> bool {
+    match module.fragments[fragment].shape {
+        Shape::Repeated(count) => !matches!(evaluator.evaluate(id, count, |_, _| None), Ok(0)),
+        _ => !module.bytes_of(fragment).is_empty(),
     }
 }
 

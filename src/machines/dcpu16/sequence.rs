@@ -10,9 +10,9 @@ use index_vec::IndexVec;
 use super::bind::Outlines;
 use super::isa::{self, Code, Decoded, Opcode};
 use super::operand::Word;
-use super::outline::{Form, Label};
+use super::outline::{self, Form, Label};
 use crate::link::{Layout, Linker, Step};
-use crate::object::{Fixup, FragmentId, FragmentRef, ModuleId, SectionId, Shape};
+use crate::object::{Fixup, FragmentId, FragmentRef, ModuleId, SectionId};
 use crate::source::Span;
 
 pub struct Sequence<'a, 's> {
@@ -119,12 +119,8 @@ impl<'a, 's> Sequence<'a, 's> {
     /// All values but the data items that are plain numbers.
     pub fn uses(&self, statement: &Statement<'a>) -> impl Iterator<Item = Use> {
         let fragment = &self.linker.modules[statement.at.module].fragments[statement.at.fragment];
-        let size = match fragment.shape {
-            Shape::Repeated(expr) | Shape::Origin(expr) => {
-                Some(Use { role: Role::Size, word: Word::Later(expr), span: fragment.span })
-            }
-            Shape::Fixed => None,
-        };
+        let size =
+            fragment.shape.expr().map(|expr| Use { role: Role::Size, word: Word::Later(expr), span: fragment.span });
         let (operands, items) = match statement.instruction {
             Some(instruction) => (self.operands(statement, instruction), &[][..]),
             None => ([size, None], statement.fixups),
@@ -168,9 +164,8 @@ impl Statement<'_> {
 
     /// The addresses of its words, in whichever form the layout has it.
     pub fn extent(&self, layout: &Layout) -> Range<i64> {
-        let forms = [self.at, FragmentRef { fragment: self.at.fragment + 1, ..self.at }];
-        let extent = |at| layout.get(at).and_then(|it| Some(it.address.0..(it.address + it.size?).0));
-        forms.into_iter().find_map(extent).expect("the layout has the statement")
+        let statement = outline::Statement { fragment: self.at.fragment, form: self.form };
+        statement.extent(self.at.module, layout).expect("the layout has the statement")
     }
 }
 

@@ -2,9 +2,11 @@
 //!
 //! A short literal moves the labels after it, which may be other literals. So all start short, and each round makes
 //! long those that do not fit. None becomes short again, so the rounds end, and always with the same result.
+//!
+//! Without `--short-literals`, only a `sub pc, NAME` waits here, to see whether it is `sub pc, 1`.
 
 use super::bind::Outlines;
-use super::isa::Code;
+use super::isa::{Code, HALTING_STEP};
 use super::link_set::LinkSet;
 use super::outline::Form;
 use crate::link::{Layout, Plan, Step};
@@ -24,8 +26,11 @@ pub fn settle(mut plan: Plan, set: &LinkSet) -> Result<(Plan, Layout)> {
         LAYOUT_STEPS.spend(&mut steps, (plan.len() + terms / TERMS_IN_A_STEP) as u64, Place::Nowhere)?;
         let (layout, mut evaluator, before) = (linker.place(&plan), linker.evaluator(), short.len());
         short.retain(|&(index, long, literal)| {
-            let fits =
-                layout.evaluate(&mut evaluator, long.module, literal).is_ok_and(|it| Code::short_literal(it).is_some());
+            let fits = if set.has_short_literals {
+                layout.evaluate(&mut evaluator, long.module, literal).ok().and_then(Code::short_literal).is_some()
+            } else {
+                matches!(evaluator.evaluate(long.module, literal, |_, _| None), Ok(HALTING_STEP))
+            };
             if !fits {
                 plan[index] = Step::Put(long);
                 plan[index + 1] = Step::Skip(FragmentRef { fragment: long.fragment + 1, ..long });

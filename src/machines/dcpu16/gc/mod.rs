@@ -19,7 +19,7 @@ use super::mentions::MentionFinder;
 use super::operand::Word;
 use super::outline::Form;
 use super::sequence::{Role, Sequence, Statement};
-use super::{check, short_literals};
+use super::{faults, short_literals};
 use crate::link::{Layout, Plan};
 use crate::object::{FragmentRef, ModuleId};
 use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources, near_name_hint, quoted};
@@ -32,14 +32,14 @@ pub struct Roots<'a> {
     pub fault_handler: Option<FragmentRef>,
 }
 
-/// Gives the plan without the dead blocks. A line on each of those goes to `report`.
+/// Gives the plan without the dead blocks, and the layout with them. A line on each goes to `report`.
 pub fn remove_unused(
     plan: Plan,
     set: &LinkSet,
     roots: &Roots,
     report: Option<&mut Vec<u8>>,
     diagnostics: &mut Diagnostics,
-) -> Result<Plan> {
+) -> Result<(Plan, Layout)> {
     let (_, layout) = short_literals::settle(plan.clone(), set)?;
     let sequence = &set.sequence();
     let blocks = Blocks::new(sequence);
@@ -61,11 +61,11 @@ pub fn remove_unused(
         || (0..blocks.count()).filter(|&block| !marks.is_live(block)).map(|block| blocks.statements(block));
     // No count among these depends on an address, so any layout shows their faults.
     sequence.linker.place(&dead).report(sequence.linker.modules, diagnostics);
-    check::values(sequence, dead_blocks().flat_map(|block| &sequence.statements[block]), &layout, diagnostics);
+    faults::layout::values(sequence, dead_blocks().flat_map(|block| &sequence.statements[block]), &layout, diagnostics);
     if let Some(report) = report {
         describe(dead_blocks(), sequence, &names, &layout, diagnostics.sources(), report);
     }
-    Ok(live)
+    Ok((live, layout))
 }
 
 impl Roots<'_> {

@@ -18,8 +18,8 @@ pub struct Rules<'a, 's> {
     finder: MentionFinder<'a, 's>,
     /// For each statement, whether execution may go on to the next.
     runs_on: Vec<bool>,
-    /// Addresses rise from this statement on. Those before it precede an origin, and so all stay.
-    last_origin: usize,
+    /// Addresses rise from this statement on, which follows the last origin. Those before it all stay.
+    after_origins: usize,
     highest_before_origin: Option<i64>,
 }
 
@@ -27,15 +27,17 @@ impl<'a, 's> Rules<'a, 's> {
     pub fn new(sequence: &'a Sequence<'a, 's>, layout: &'a Layout) -> Self {
         let mut finder = MentionFinder::new(sequence);
         let runs_on = runs_on(sequence, &mut finder);
-        let last_origin = sequence.statements.iter().rposition(|it| matches!(it.form, Form::Origin)).unwrap_or(0);
-        let highest_before_origin = sequence.statements[..last_origin].iter().map(|it| it.extent(layout).end).max();
+        let last_origin = sequence.statements.iter().rposition(|it| matches!(it.form, Form::Origin));
+        let after_origins = last_origin.map_or(0, |origin| origin + 1);
+        let highest_before_origin =
+            sequence.statements[..last_origin.unwrap_or(0)].iter().map(|it| it.extent(layout).end).max();
         Self {
             sequence,
             layout,
             evaluator: sequence.linker.evaluator(),
             finder,
             runs_on,
-            last_origin,
+            after_origins,
             highest_before_origin,
         }
     }
@@ -98,16 +100,16 @@ impl<'a, 's> Rules<'a, 's> {
 
     /// The statement that holds an address.
     fn holder(&self, address: i64) -> Option<usize> {
-        let rising = &self.sequence.statements[self.last_origin..];
+        let rising = &self.sequence.statements[self.after_origins..];
         let index = rising.partition_point(|statement| statement.extent(self.layout).end <= address);
-        rising.get(index)?.extent(self.layout).contains(&address).then_some(self.last_origin + index)
+        rising.get(index)?.extent(self.layout).contains(&address).then_some(self.after_origins + index)
     }
 
     /// The same for an address that is reckoned `from` a statement, or else the first or last statement.
     fn nearest(&self, from: usize, address: i64) -> usize {
         let statements = &self.sequence.statements;
-        let is_below = address < statements[self.last_origin].extent(self.layout).start
-            || (from < self.last_origin && Some(address) <= self.highest_before_origin);
+        let is_below = address < statements[self.after_origins].extent(self.layout).start
+            || (from < self.after_origins && Some(address) <= self.highest_before_origin);
         self.holder(address).unwrap_or(if is_below { 0 } else { statements.len() - 1 })
     }
 
@@ -122,7 +124,7 @@ impl<'a, 's> Rules<'a, 's> {
 
 /// With PC as a value, a program may come to any word near by.
 fn computes_with_pc(Decoded { opcode, b, a }: Decoded) -> bool {
-    let is_step = matches!(opcode, isa::ADD | isa::SUB) && (a == Code::LITERAL || a.short_value().is_some());
+    let is_step = matches!(opcode, isa::ADD | isa::SUB) && a.is_literal();
     a == Code::PC || (b == Some(Code::PC) && opcode != isa::SET && !is_step)
 }
 

@@ -32,6 +32,7 @@ pub struct OverlayFlags {
     pub overlay_map: Option<PathBuf>,
 }
 
+#[derive(Clone)]
 pub struct Settings {
     /// The modules of each. Neither list is empty.
     pub overlays: Vec<Vec<PathBuf>>,

@@ -6,6 +6,7 @@
 //! serves them all.
 
 mod describe;
+mod edges;
 mod files;
 mod flags;
 mod placement;
@@ -47,13 +48,15 @@ pub fn split<'s>(
     plan: Plan,
     set: &mut LinkSet<'s>,
     settings: &'s Settings,
-    assembler: Assembler<'_, 's>,
+    assembler: Assembler<'s>,
     diagnostics: &mut Diagnostics<'s>,
 ) -> Result<(Plan, Paging<'s>)> {
     let (sequence, handler) = (set.sequence(), fault_handler(set, settings));
     let placement = Placement::new(&sequence, settings);
-    placement.check(&plan, diagnostics);
-    let (stubs, redirections) = references::find_stubs(&plan, &placement, diagnostics);
+    placement.refuse_origins(diagnostics);
+    edges::check_code(&placement, &plan, diagnostics);
+    let straying = edges::check_labels(set, &placement, &plan, diagnostics);
+    let (stubs, redirections) = references::find_stubs(&plan, &placement, &straying, diagnostics);
     STUBS.check(stubs.len() as u64, Place::Nowhere)?;
     let groups = placement.group(plan);
 

@@ -6,12 +6,11 @@ use index_vec::IndexVec;
 
 use super::Settings;
 use crate::link::{Plan, Step};
-use crate::machines::dcpu16::checks;
 use crate::machines::dcpu16::link_set::LinkSet;
 use crate::machines::dcpu16::outline::{Form, TEXT};
 use crate::machines::dcpu16::sequence::Sequence;
-use crate::object::ModuleId;
-use crate::source::{Diagnostic, Diagnostics, Sources, quoted};
+use crate::object::{FragmentRef, ModuleId};
+use crate::source::{Diagnostic, Diagnostics, Sources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
@@ -34,35 +33,25 @@ impl<'a, 's> Placement<'a, 's> {
 
     /// The part of the statement with this index.
     pub fn of(&self, position: usize) -> Part {
-        let (module, section) = self.sequence.section(&self.sequence.statements[position]);
-        let is_text = self.sequence.linker.modules[module].sections[section].name == TEXT;
-        if is_text { self.of_module[module] } else { Part::Resident }
+        self.of_fragment(self.sequence.statements[position].at)
     }
 
-    pub fn check(&self, plan: &[Step], diagnostics: &mut Diagnostics) {
+    pub fn of_fragment(&self, at: FragmentRef) -> Part {
+        let module = &self.sequence.linker.modules[at.module];
+        let is_text = module.sections[module.fragments[at.fragment].section].name == TEXT;
+        if is_text { self.of_module(at.module) } else { Part::Resident }
+    }
+
+    /// The part of its text.
+    pub fn of_module(&self, module: ModuleId) -> Part {
+        self.of_module[module]
+    }
+
+    pub fn refuse_origins(&self, diagnostics: &mut Diagnostics) {
         let sequence = self.sequence;
         for statement in sequence.statements.iter().filter(|it| matches!(it.form, Form::Origin)) {
             let error = Diagnostic::error(sequence.span(statement), "a program with overlays cannot set an origin");
             diagnostics.push(error.help("the base address and --overlay-window say where its parts go"));
-        }
-        // A label after a module's last statement names the next in link order, which may be far from that one.
-        let last_of = |module| sequence.statements.partition_point(|it| it.at.module <= module).checked_sub(1);
-        let live: Vec<_> = plan.iter().filter_map(|&step| sequence.position_of_step(step)).collect();
-        for (position, module, label) in sequence.labels() {
-            if sequence.statements[position].at.module != module
-                && last_of(module).is_some_and(|last| self.of(last) != self.of(position))
-                && live.binary_search(&position).is_ok()
-            {
-                let name = quoted(sequence.linker.modules[module].symbols[label.symbol].name);
-                let place = match self.of(position) {
-                    Part::Resident => "resident data of the next module".to_owned(),
-                    Part::Overlay(number) => format!("a word of the next module, in overlay {number}"),
-                    Part::End => "the address after the window".to_owned(),
-                };
-                let message = format!("{name} ends its module, and so names {place}");
-                let warning = Diagnostic::named(&checks::STRAYING_LABEL, label.span, message);
-                diagnostics.push(warning.help("to mark the end of what comes before it, follow it with `.fill 0`"));
-            }
         }
     }
 

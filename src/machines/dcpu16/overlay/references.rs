@@ -40,10 +40,11 @@ enum Offence {
     FromOutside,
 }
 
-/// The stubs in order of their targets, and the references to them.
+/// The stubs in order of their targets, and the references to them. The `straying` labels have had their error.
 pub fn find_stubs(
     plan: &[Step],
     placement: &Placement,
+    straying: &HashSet<SymbolRef>,
     diagnostics: &mut Diagnostics,
 ) -> (Vec<Stub>, Vec<Redirection>) {
     let sequence = placement.sequence;
@@ -58,6 +59,7 @@ pub fn find_stubs(
             match judge.meaning(from, role, finder.find(module, word)) {
                 Meaning::Address => {}
                 Meaning::Stub(target) => names_by_target.entry(target).or_default().push((module, expr)),
+                Meaning::Forbidden(Mention { label: Some(label), .. }, _) if straying.contains(&label) => {}
                 Meaning::Forbidden(mention, offence) => {
                     diagnostics.push(judge.explain(mention, offence, span, diagnostics.sources()));
                 }

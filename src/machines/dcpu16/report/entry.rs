@@ -33,7 +33,7 @@ pub struct Framed {
     pub after: String,
 }
 
-impl<'s> Assembler<'_, 's> {
+impl<'s> Assembler<'s> {
     pub fn add_entry(&mut self, word: &Token, operands: Vec<Shown>) {
         let entry =
             Entry { fragment: self.next_fragment, span: word.span, word: word.text.to_ascii_lowercase(), operands };

@@ -4,7 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::Reporter;
 use super::entry::Piece;
-use crate::object::{FragmentRef, ModuleId, Node, SymbolId, SymbolRef, Value, resolve};
+use crate::machines::dcpu16::bind::definitions_behind;
+use crate::object::{FragmentRef, ModuleId, SymbolId, SymbolRef, resolve};
 use crate::syntax::NameKey;
 
 impl Reporter<'_, '_> {
@@ -66,16 +67,6 @@ impl Reporter<'_, '_> {
                 }
             }
         }
-        let mut referenced = HashSet::default();
-        while let Some(name) = pending.pop() {
-            let (at, symbol) = resolve(self.modules, name);
-            let (true, Value::Computed(body)) = (referenced.insert(at), symbol.value) else { continue };
-            for node in self.modules[at.module].exprs.nodes(body) {
-                if let &Node::Symbol(symbol) = node {
-                    pending.push(SymbolRef { module: at.module, symbol });
-                }
-            }
-        }
-        referenced
+        definitions_behind(self.modules, pending)
     }
 }

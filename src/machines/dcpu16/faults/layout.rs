@@ -1,12 +1,12 @@
 //! The faults of a layout, and those of statements that will not be patched.
 
-use super::link_set::LinkSet;
-use super::mentions::MentionFinder;
-use super::operand::Word;
-use super::sequence::{Role, Sequence, Statement, Use};
-use super::{MEMORY_WORDS, WORD};
 use crate::link::{Layout, Patched, Step};
-use crate::object::{Address, FaultKind, Modules, Shape};
+use crate::machines::dcpu16::link_set::LinkSet;
+use crate::machines::dcpu16::mentions::MentionFinder;
+use crate::machines::dcpu16::operand::Word;
+use crate::machines::dcpu16::sequence::{Role, Sequence, Statement, Use};
+use crate::machines::dcpu16::{MEMORY_WORDS, WORD};
+use crate::object::{Address, FaultKind, Modules};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, Place, Result, counted};
 
@@ -17,9 +17,11 @@ const PROGRAM_SIZE: Limit = Limit { max: 1 << 24, unit: "words in a program" };
 pub fn memory(plan: &[Step], layout: &Layout, modules: &Modules) -> Result<()> {
     let ends = Step::fragments(plan).filter_map(|at| {
         let placed = layout.get(at)?;
-        let is_origin = || matches!(modules[at.module].fragments[at.fragment].shape, Shape::Origin(_));
-        let size = placed.size.filter(|&size| size > 0).or_else(|| is_origin().then_some(1))?;
-        Some((at, (placed.address + size).0 as u64))
+        let end = match placed.size? {
+            0 => layout.origin(at)?.address + 1,
+            size => placed.address + size,
+        };
+        Some((at, end.0 as u64))
     });
     let mut beyond = ends.filter(|&(_, end)| end > MEMORY_WORDS).peekable();
     let Some(&(first, _)) = beyond.peek() else {

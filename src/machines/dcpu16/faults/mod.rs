@@ -1,0 +1,11 @@
+//! Source that assembles, but not to what it says. `checks.rs` has the names of these faults.
+
+pub mod assertions;
+pub mod data;
+pub mod foreign;
+pub mod instructions;
+pub mod jumps;
+pub mod labels;
+pub mod layout;
+pub mod origins;
+pub mod skips;
