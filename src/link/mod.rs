@@ -2,6 +2,7 @@
 
 mod assertions;
 mod bind;
+mod comparisons;
 mod patch;
 mod place;
 mod program;

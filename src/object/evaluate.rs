@@ -57,12 +57,18 @@ pub struct Evaluator<'a, 's> {
     unplaced: Vec<SymbolRef>,
     frames: Vec<Frame<'a>>,
     stack: Vec<i64>,
+    /// The value of every undefined name, if those are no fault.
+    undefined: Option<i64>,
 }
 
 impl<'a, 's> Evaluator<'a, 's> {
     pub fn new(modules: &'a Modules<'s>, arithmetic: &'a Arithmetic) -> Self {
         let (constants, unplaced, frames, stack) = Default::default();
-        Self { modules, arithmetic, constants, unplaced, frames, stack }
+        Self { modules, arithmetic, constants, unplaced, frames, stack, undefined: None }
+    }
+
+    pub fn with_undefined_as(self, value: i64) -> Self {
+        Self { undefined: Some(value), ..self }
     }
 
     /// Gives the constants that lacked an address another try, since more labels may have one by then.
@@ -137,7 +143,7 @@ impl<'a, 's> Evaluator<'a, 's> {
                     Value::At(location) => {
                         address_of(at.module, location).ok_or(fault(FaultKind::Unplaced(Some(at))))?.0
                     }
-                    Value::Undefined | Value::Bound(_) => return Err(fault(FaultKind::Undefined(at))),
+                    Value::Undefined | Value::Bound(_) => self.undefined.ok_or(fault(FaultKind::Undefined(at)))?,
                     Value::Failed => return Err(fault(FaultKind::AlreadyReported)),
                     Value::Computed(expr) => match self.constants.get(&at) {
                         Some(&Some(outcome)) => outcome?,

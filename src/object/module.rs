@@ -210,6 +210,23 @@ pub struct Assertion<'s> {
     pub span: Span,
 }
 
+/// Two expressions that must have one value once addresses are known.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub first: Expr,
+    pub second: Expr,
+    pub of: Compared,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Compared {
+    /// An expression with a macro's argument as text, and with it as one value.
+    Argument,
+    /// Two definitions of this constant.
+    Constant(SymbolId),
+}
+
 #[derive(Clone)]
 pub struct Module<'s> {
     pub unit: Unit,
@@ -219,6 +236,7 @@ pub struct Module<'s> {
     pub exprs: Exprs,
     pub fixups: Vec<Fixup>,
     pub assertions: Vec<Assertion<'s>>,
+    pub comparisons: Vec<Comparison>,
     /// Present only if the job asks for a trace.
     pub notes: Option<Box<Notes<'s>>>,
 }
@@ -233,6 +251,7 @@ impl<'s> Module<'s> {
             exprs: Exprs::default(),
             fixups: Vec::new(),
             assertions: Vec::new(),
+            comparisons: Vec::new(),
             notes: is_traced.then(Box::default),
         }
     }

@@ -1,7 +1,9 @@
 //! What the line-based languages share: tokens, keywords, expressions, scoped names and the macro layer.
 
+mod arguments;
 mod assertion;
 pub mod block;
+pub mod checks;
 mod expression;
 mod keyword;
 pub mod lexing;
@@ -10,12 +12,13 @@ mod macros;
 mod names;
 mod token;
 
+pub use arguments::split_argument;
 pub use assertion::read_assertion;
 pub use expression::{ExprParser, Grammar};
 pub use keyword::{Keyword, KeywordMap};
 pub use macro_errors::{check_argument_count, macro_defined_twice};
 pub use macros::{Directive, Host, MacroLayer, MacroNames};
-pub use names::{NameKey, Names, ScopeId, expected_names};
+pub use names::{NameKey, Names, ScopeId, changed_constant, expected_names};
 pub use token::{
     CallId, Cursor, Flaw, Kind, Token, closing_bracket, digit_value, digits_value, punctuation, span_of, spell,
     split_at_commas,

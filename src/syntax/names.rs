@@ -9,7 +9,9 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 
 use super::{CallId, Kind, Token};
-use crate::object::{Arithmetic, Evaluator, FaultKind, Module, ModuleId, Node, SymbolId, Value, resolve};
+use crate::object::{
+    Arithmetic, Compared, Comparison, Evaluator, FaultKind, Module, ModuleId, Node, Symbol, SymbolId, Value, resolve,
+};
 use crate::source::{ChainId, Diagnostic, Diagnostics, Result, Span, quoted};
 
 /// The run of source from one label to the next, in which local names live.
@@ -144,10 +146,23 @@ impl<'s> Names<'s> {
         (new, *self.firsts.entry(name.text).or_insert(previous))
     }
 
-    /// The same for every symbol that a name has had.
-    fn identity(&self, key: NameKey<'s>) -> Option<SymbolId> {
-        let first = if let NameKey::Global(name) = key { self.firsts.get(name).copied() } else { None };
-        first.or_else(|| self.get(key))
+    /// Frees a constant's name for the lines from here on, and says whether it was one. The uses above keep its symbol.
+    pub fn forget(&mut self, module: &mut Module<'s>, name: &Token<'s>) -> Result<bool> {
+        let key = self.key(name);
+        let Some(id) = self.get(key).filter(|&id| module.symbols[id].is_defined_here()) else { return Ok(false) };
+        if module.symbols[id].value.location().is_some() {
+            let error =
+                Diagnostic::error(name.span, format!("{} is a label, so it cannot be forgotten", quoted(name.text)));
+            return Err(error.note(module.symbols[id].span, "it is defined here"));
+        }
+        module.note_use(id, name.span);
+        if let NameKey::Global(name) = key {
+            self.globals.remove(name);
+            self.firsts.remove(name);
+        } else {
+            self.scoped.remove(&key);
+        }
+        Ok(true)
     }
 
     /// A use of the name in an expression.
@@ -170,25 +185,14 @@ impl<'s> Names<'s> {
         body: &[Token<'s>],
         nodes: Option<&[Node]>,
     ) -> Result<()> {
-        let part = |token: &Token<'s>| match token.kind {
-            Kind::Name => (Kind::Name, self.identity(self.key(token)).map_or(-1, |symbol| symbol.raw().into())),
-            Kind::String => {
-                (Kind::String, token.text.iter().map(|&byte| i64::from(byte)).fold(0, |all, it| all << 8 | it))
-            }
-            kind => (kind, token.value),
-        };
-        let addresses = nodes.into_iter().flatten().filter_map(|node| match node {
-            Node::Here(at) => Some((Kind::Dollar, i64::from(at.fragment.raw()) << 32 | i64::from(at.offset))),
-            _ => None,
-        });
-        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-        body.iter().map(part).chain(addresses).for_each(|part| part.hash(&mut hasher));
-        let meaning = hasher.finish();
+        let meaning = self.meaning(body, nodes.unwrap_or_default());
         let id = self.intern(module, name);
         let symbol = &mut module.symbols[id];
         if symbol.is_defined_here() {
-            let is_repeated = self.meanings.get(&id) == Some(&meaning);
-            return if is_repeated { Ok(()) } else { Err(symbol.defined_again(name.span)) };
+            if self.meanings.get(&id) != Some(&meaning) {
+                return Err(symbol.defined_again(name.span));
+            }
+            return nodes.map_or(Ok(()), |nodes| compare_repetition(module, id, nodes, name.span));
         }
         symbol.span = name.span;
         symbol.value = match nodes {
@@ -198,6 +202,25 @@ impl<'s> Names<'s> {
         };
         self.meanings.insert(id, meaning);
         Ok(())
+    }
+
+    fn meaning(&self, body: &[Token<'s>], nodes: &[Node]) -> Meaning {
+        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+        for token in body {
+            token.kind.hash(&mut hasher);
+            match token.kind {
+                Kind::Name => self.key(token).hash(&mut hasher),
+                Kind::String => token.text.hash(&mut hasher),
+                Kind::Number | Kind::Character => token.value.hash(&mut hasher),
+                _ => {}
+            }
+        }
+        for node in nodes {
+            if let Node::Here(at) = node {
+                (at.fragment, at.offset).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
     }
 
     /// A constant from the command line.
@@ -245,4 +268,25 @@ impl<'s> Names<'s> {
             }
         }
     }
+}
+
+/// The same words may have another value, since a name in them may have been defined again.
+fn compare_repetition(module: &mut Module, id: SymbolId, nodes: &[Node], span: Span) -> Result<()> {
+    match (module.symbols[id].value, nodes) {
+        (Value::Constant(first), &[Node::Number(second)]) if first == second => {}
+        (Value::Constant(_), &[Node::Number(_)]) => return Err(changed_constant(&module.symbols[id], span)),
+        (Value::Computed(first), _) if module.exprs.nodes(first) == nodes => {}
+        _ => {
+            let first = module.exprs.add(&[Node::Symbol(id)]);
+            let second = module.exprs.add(nodes);
+            module.comparisons.push(Comparison { first, second, of: Compared::Constant(id), span });
+        }
+    }
+    Ok(())
+}
+
+/// The error for a repetition, at `span`, that has another value than the first definition.
+pub fn changed_constant(constant: &Symbol, span: Span) -> Diagnostic {
+    let message = format!("{} is defined again in the same words, but with another value", quoted(constant.name));
+    Diagnostic::error(span, message).first_definition(constant.span).help("to change a constant, `#undef` it first")
 }

@@ -105,7 +105,7 @@ pub struct Token<'s> {
     pub kind: Kind,
     pub text: &'s [u8],
     pub span: Span,
-    /// The value of a number or a character; for a name, its keyword.
+    /// The value of a number or a character; for a name, its keyword; for an operator, the arguments that it lies in.
     pub value: i64,
     /// The call that made it, where that decides what a name means.
     pub call: CallId,

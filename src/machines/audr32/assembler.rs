@@ -62,7 +62,7 @@ impl<'s> Assembler<'s> {
     #[inline]
     pub fn parse(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<()> {
         let (start, module) = (*cursor, &mut self.image.module);
-        self.parser.parse(&GRAMMAR, cursor, |token| match token.kind {
+        let second_reading = self.parser.parse_both_ways(&GRAMMAR, cursor, |token| match token.kind {
             Kind::Number | Kind::Character => Ok(Node::Number(token.value)),
             Kind::Dollar => Ok(self.statement_start),
             Kind::Name if lexer::register(token).is_some() => Err(register_in_value(token)),
@@ -76,6 +76,9 @@ impl<'s> Assembler<'s> {
             }
             _ => Err(token.unexpected("a value")),
         })?;
+        if let Some(reading) = second_reading {
+            reading.compare(self.parser.nodes(), module, &mut self.diagnostics);
+        }
         lexer::check_signed_numbers(cursor.since(start))
     }
 
@@ -139,6 +142,10 @@ impl<'s> Host<'s> for Assembler<'s> {
         let nodes = self.diagnostics.report(parsed).map(|()| self.parser.nodes());
         self.names.define_constant(&mut self.image.module, name, body, nodes)?;
         self.image.module.check_size(name.span)
+    }
+
+    fn forget_constant(&mut self, name: &Token<'s>) -> Result<()> {
+        self.names.forget(&mut self.image.module, name).map(|_| ())
     }
 
     fn is_defined(&self, name: &Token<'s>) -> bool {

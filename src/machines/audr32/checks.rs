@@ -10,4 +10,5 @@ crate::source::checks! {
     Warning OVER_SIZE = "over-size";
     /// A label is defined again, or shares its name with a `#define`.
     Warning REDEFINITION = "redefinition";
+    shared crate::syntax::checks::TEXT_AS_VALUE, crate::syntax::checks::STRAY_QUOTE;
 }

@@ -65,6 +65,7 @@ impl Audr32 {
         let layout = linker.place(&image.plan);
         let patched = linker.patch(&layout, diagnostics);
         linker.check_assertions(&layout, diagnostics);
+        linker.check_comparisons(&layout, diagnostics);
 
         let fits = limits::OUTPUT_SIZE.allows(image.len());
         let trace = (job.is_traced && fits).then(|| linker.trace(&image.plan, &layout, &patched, MEMORY_BYTES));

@@ -212,12 +212,12 @@ impl<'s> Assembler<'s> {
     fn parse(&mut self, mut cursor: Cursor<'_, 's>, zeroed: Option<&Token<'s>>) -> Result<()> {
         let (tokens, mut parser) = (cursor.rest(), std::mem::take(&mut self.parser));
         let is_zeroed = |token| zeroed.is_some_and(|register| std::ptr::eq(register, token));
-        let parsed =
-            parser.parse(
-                &GRAMMAR,
-                &mut cursor,
-                |token| if is_zeroed(token) { Ok(Node::Number(0)) } else { self.term(token) },
-            );
+        let parsed = parser.parse_both_ways(&GRAMMAR, &mut cursor, |token| {
+            if is_zeroed(token) { Ok(Node::Number(0)) } else { self.term(token) }
+        });
+        if let Ok(Some(reading)) = &parsed {
+            reading.compare(parser.nodes(), &mut self.module, &mut self.diagnostics);
+        }
         let parsed =
             parsed.and_then(|_| cursor.peek().map_or(Ok(()), |extra| Err(extra.unexpected("an operator or `,`"))));
         self.parser = parser;
@@ -423,6 +423,10 @@ impl<'s> Host<'s> for Assembler<'s> {
         self.outline.names.define_constant(&mut self.module, name, body, nodes)?;
         self.note_constant(name);
         self.check_size(name.span)
+    }
+
+    fn forget_constant(&mut self, name: &Token<'s>) -> Result<()> {
+        self.outline.names.forget(&mut self.module, name).map(|_| ())
     }
 
     fn is_defined(&self, name: &Token<'s>) -> bool {

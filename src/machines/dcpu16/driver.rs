@@ -201,6 +201,7 @@ impl Dcpu16 {
         } else {
             faults::layout::patch_anyway(&set, &layout, diagnostics)
         };
+        set.linker().check_comparisons(&layout, diagnostics);
         product.trace = job.is_traced.then(|| set.linker().trace(&plan, &layout, &patched, MEMORY_WORDS));
         if diagnostics.has_errors() {
             return Ok(());

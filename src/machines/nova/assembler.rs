@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::assembly::{Assembly, Task, Work};
 use super::directive::Directive;
-use super::foresight::{Fact, Facts, NameSet};
+use super::foresight::{Fact, Facts, Forgotten, NameSet};
 use super::keywords::is_device_or_skip;
 use super::memory::Segment;
 use super::pool::Pool;
@@ -44,6 +44,7 @@ pub struct Assembler<'a, 's> {
     /// The file symbol, as an index into the symbol list.
     file_symbol: usize,
     pub facts: &'a mut Facts<'s>,
+    pub forgotten: Forgotten<'s>,
     includes: Includes<'s>,
     /// What the last line marker calls each file that is being read.
     marked: HashMap<Span, FileId>,
@@ -78,6 +79,7 @@ impl<'a, 's> Assembler<'a, 's> {
             globals: BTreeMap::new(),
             input,
             facts,
+            forgotten: Forgotten::default(),
             marked: HashMap::default(),
             line_markers: 0,
             labels_like_instructions: HashMap::default(),
@@ -221,12 +223,19 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
         self.prepare_to_define(name)?;
         let Assembly { memory, scope, .. } = self.assembly;
         if is_device_or_skip(name) || scope.global(&memory.module, name.text).is_some() {
-            self.facts.insert(Fact::Constant(self.input.index, name.text));
+            self.facts.insert(self.forgotten.constant(self.input.index, name.text));
         }
         let parsed = check_tokens(body).and_then(|()| self.parse(&mut Cursor::over(body)));
         let nodes = self.assembly.diagnostics.report(parsed).map(|_| self.parser.nodes());
         self.names.define_constant(&mut self.assembly.memory.module, name, body, nodes)?;
         self.assembly.memory.module.check_size(name.span)
+    }
+
+    fn forget_constant(&mut self, name: &Token<'s>) -> Result<()> {
+        if self.names.forget(&mut self.assembly.memory.module, name)? {
+            self.forgotten.add(name.text);
+        }
+        Ok(())
     }
 
     fn is_defined(&self, name: &Token<'s>) -> bool {

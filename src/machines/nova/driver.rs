@@ -103,6 +103,11 @@ fn link(assembly: &mut Assembly, stack_pages: u8, job: &Job) -> Product {
     let plan = memory.plan();
     let layout = linker.place(&plan);
     linker.check_assertions(&layout, diagnostics);
+    if *job.format == AOUT {
+        linker.check_comparisons_in_object(&layout, diagnostics);
+    } else {
+        linker.check_comparisons(&layout, diagnostics);
+    }
     let patched = linker.patch(&layout, diagnostics);
     let trace = job.is_traced.then(|| linker.trace(&plan, &layout, &patched, MEMORY_WORDS.into()));
     let segments = diagnostics.report(patched.segments(&plan, &layout));

@@ -3,7 +3,6 @@
 use super::GRAMMAR;
 use super::assembler::Assembler;
 use super::assembly::Assembly;
-use super::foresight::Fact;
 use super::item::{Fallback, Item, Items};
 use crate::object::{Node, Quantity, Reckoner, SymbolId, not_defined_above};
 use crate::source::{Result, Span};
@@ -27,12 +26,15 @@ impl<'s> Assembler<'_, 's> {
     /// Leaves the nodes in the parser.
     pub fn parse(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<Span> {
         let (start, module) = (*cursor, &mut self.assembly.memory.module);
-        self.parser.parse(&GRAMMAR, cursor, |token| match token.kind {
+        let second_reading = self.parser.parse_both_ways(&GRAMMAR, cursor, |token| match token.kind {
             Kind::Number | Kind::Character => Ok(Node::Number(token.value)),
             Kind::Dot => Ok(Node::Here(self.start)),
             Kind::Name => self.settings.check_name(token).map(|()| self.names.term(module, token)),
             _ => Err(token.unexpected("a value")),
         })?;
+        if let Some(reading) = second_reading {
+            reading.compare(self.parser.nodes(), module, &mut self.assembly.diagnostics);
+        }
         Ok(span_of(cursor.since(start)))
     }
 
@@ -40,10 +42,11 @@ impl<'s> Assembler<'_, 's> {
     fn above(&mut self) -> (&mut Reckoner<Item>, Items<'_, 's, impl Fallback>) {
         let Assembly { memory, scope, reckoner, .. } = self.assembly;
         let (module, names, facts, input) = (&memory.module, &self.names, &*self.facts, self.input.index);
+        let forgotten = &self.forgotten;
         let of_earlier_input = move |id: SymbolId, span| {
             let name = module.symbols[id].name;
             let may_be_global =
-                names.get(NameKey::Global(name)) == Some(id) && !facts.contains(&Fact::Constant(input, name));
+                names.get(NameKey::Global(name)) == Some(id) && !facts.contains(&forgotten.constant(input, name));
             let global = scope.global(module, name).filter(|&it| may_be_global && module.symbols[it].is_defined_here());
             global.ok_or_else(|| not_defined_above(name, span))
         };

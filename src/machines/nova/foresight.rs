@@ -6,7 +6,7 @@
 //! name is global somewhere, whether `.name` is defined twice. For those the assembler assumes the common answer and
 //! notes any [`Fact`] against it, and the driver starts again if there is a new one.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::directive::{self, Directive};
 use super::isa::{MNEMONICS, Operand};
@@ -20,14 +20,33 @@ use crate::syntax::{Kind, Token, split_at_commas};
 pub enum Fact<'s> {
     /// The name starts with `.` and is defined more than once.
     Local(usize, &'s [u8]),
-    /// A constant is spelt like a device, a skip or an earlier input's global.
-    Constant(usize, &'s [u8]),
+    /// A constant is spelt like a device, a skip or an earlier input's global, after so many `#undef`s of that name.
+    Constant(usize, &'s [u8], u32),
     /// A global is spelt like an extended instruction or a modern directive.
     Global(&'s [u8]),
 }
 
 pub type Facts<'s> = HashSet<Fact<'s>>;
 pub type NameSet<'s> = HashSet<&'s [u8]>;
+
+/// How often an input has forgotten each constant so far.
+#[derive(Default)]
+pub struct Forgotten<'s>(HashMap<&'s [u8], u32>);
+
+impl<'s> Forgotten<'s> {
+    pub fn add(&mut self, name: &'s [u8]) {
+        *self.0.entry(name).or_default() += 1;
+    }
+
+    pub fn times(&self, name: &[u8]) -> u32 {
+        self.0.get(name).copied().unwrap_or(0)
+    }
+
+    /// The fact that the name is a constant's, from its last `#undef` to its next.
+    pub fn constant(&self, input: usize, name: &'s [u8]) -> Fact<'s> {
+        Fact::Constant(input, name, self.times(name))
+    }
+}
 
 /// Gives each line's labels and statement to `visit`, for as long as that agrees.
 fn all_lines<'s>(

@@ -47,7 +47,8 @@ impl<'s> Assembler<'_, 's> {
     /// Whether a constant, above or below, has the spelling of this device or skip.
     pub fn is_constant_instead(&self, word: &Token<'s>) -> bool {
         let value = self.names.get(self.names.key(word)).map(|id| self.assembly.memory.module.symbols[id].value);
-        matches!(value, Some(Value::Constant(_))) || self.facts.contains(&Fact::Constant(self.input.index, word.text))
+        matches!(value, Some(Value::Constant(_)))
+            || self.facts.contains(&self.forgotten.constant(self.input.index, word.text))
     }
 }
 

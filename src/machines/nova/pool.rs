@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::assembler::Assembler;
 use super::assembly::Work;
 use super::directive::Word;
+use super::foresight::Forgotten;
 use super::instruction::REACH;
 use super::isa::RELATIVE;
 use super::item::Prefix;
@@ -36,11 +37,18 @@ struct Use {
     span: Span,
 }
 
-/// The tokens, if they would mean the same at any other instruction.
-fn shared_spelling(tokens: &[Token]) -> Option<Vec<u8>> {
+/// The tokens, if they would mean the same at any other instruction. After `#undef`, a name is another name.
+fn shared_spelling(tokens: &[Token], forgotten: &Forgotten) -> Option<Vec<u8>> {
     let depends_on_place = |token: &Token| token.text[0] == b'.' || token.call != CallId::NONE;
-    let spellings = || tokens.iter().map(|token| token.text).collect::<Vec<_>>().join(&b' ');
-    (!tokens.iter().any(depends_on_place)).then(spellings)
+    if tokens.iter().any(depends_on_place) {
+        return None;
+    }
+    let mut spelling = Vec::new();
+    for token in tokens {
+        spelling.extend_from_slice(token.text);
+        spelling.extend(forgotten.times(token.text).to_be_bytes());
+    }
+    Some(spelling)
 }
 
 impl<'s> Assembler<'_, 's> {
@@ -50,7 +58,7 @@ impl<'s> Assembler<'_, 's> {
         let Word { prefix, value, span } = self.word(cursor)?;
         let tokens = cursor.since(start);
         let known = self.number_if_known(value, span).filter(|_| prefix == Prefix::None);
-        let (known, spelling) = (known.map(|number| number as u16), shared_spelling(tokens));
+        let (known, spelling) = (known.map(|number| number as u16), shared_spelling(tokens, &self.forgotten));
 
         let pool = &self.pools[self.segment as usize];
         let same_value = known.and_then(|value| pool.by_value.get(&value));

@@ -13,6 +13,7 @@ use crate::syntax::{CallId, Kind, Token};
 const ALIAS_TOKENS: Limit = Limit { max: 16_000_000, unit: "tokens from text aliases" };
 
 struct Alias<'s> {
+    /// Empty once the name is forgotten, when only its note is kept.
     text: Vec<Token<'s>>,
     note: MacroNote<'s>,
 }
@@ -31,7 +32,7 @@ impl<'s> Aliases<'s> {
     }
 
     pub fn definition(&self, name: &[u8]) -> Option<Span> {
-        self.table.get(name).map(|alias| alias.note.definition)
+        self.table.get(name).filter(|alias| !alias.text.is_empty()).map(|alias| alias.note.definition)
     }
 
     /// A later definition takes over, so that each routine can name its own registers. Gives the earlier one's length.
@@ -40,6 +41,13 @@ impl<'s> Aliases<'s> {
         let note = MacroNote { name: name.text, definition: name.span, uses: Vec::new() };
         let alias = self.table.entry(name.text).or_insert(Alias { text: Vec::new(), note });
         Some(std::mem::replace(&mut alias.text, text).len()).filter(|&length| length > 0)
+    }
+
+    /// Gives the length of the text, if the name was an alias.
+    pub fn forget(&mut self, name: &Token<'s>, is_traced: bool) -> Option<usize> {
+        let alias = self.table.get_mut(name.text).filter(|alias| !alias.text.is_empty())?;
+        alias.note.uses.extend(is_traced.then_some(name.span));
+        Some(std::mem::take(&mut alias.text).len())
     }
 
     /// Replaces each alias in `line`, but for the tokens in `protected`.
@@ -54,13 +62,13 @@ impl<'s> Aliases<'s> {
         for (index, token) in line.iter().enumerate() {
             let may_be_alias = token.kind == Kind::Name && !token.is_final && token.call == CallId::NONE;
             match (may_be_alias && !protected.contains(&index)).then(|| self.table.get_mut(token.text)).flatten() {
-                Some(alias) => {
+                Some(alias) if !alias.text.is_empty() => {
                     ALIAS_TOKENS.spend(&mut self.produced, alias.text.len() as u64, token.span)?;
                     EXPANDED_BYTES.spend(&mut self.produced_bytes, bytes_in(&alias.text), token.span)?;
                     alias.note.uses.extend(is_traced.then_some(token.span));
                     push_in_place_of(token, &alias.text, spare)?;
                 }
-                None => spare.push(*token),
+                _ => spare.push(*token),
             }
         }
         std::mem::swap(line, spare);

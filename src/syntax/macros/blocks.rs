@@ -1,6 +1,7 @@
 //! Conditions and repeats, and the reading of a block's lines without assembling them.
 
 use super::inputs::{Body, OpenCondition};
+use super::quotes::warn_of_stray_quotes;
 use super::{Directive, Host, KEPT_TOKENS, MacroLayer, Parts, never_closed, nothing_to_close};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span};
@@ -45,7 +46,8 @@ impl Bracket {
 }
 
 impl<'s> MacroLayer<'s> {
-    /// Reads up to the statement that ends a block or a branch, and gives that. The lines before it go to `body`.
+    /// Reads up to the statement that ends a block or a branch, and gives that. The lines before it go to `body`,
+    /// and without one they are skipped.
     fn scan<H: Host<'s>>(
         &mut self,
         (block, opener): (Block, Span),
@@ -54,6 +56,14 @@ impl<'s> MacroLayer<'s> {
     ) -> Result<Vec<Token<'s>>> {
         let (mut line, mut inner) = (Vec::new(), Vec::<(Block, Span)>::new());
         while self.inputs.next_line(&mut line, host)? {
+            if let Some(space) = self.take_out_spaces(&mut line)
+                && (body.is_some() || space.hides_directive(&line, host))
+            {
+                self.report(space.error, host)?;
+            }
+            if body.is_none() {
+                warn_of_stray_quotes(&line, host.diagnostics());
+            }
             let parts = Parts::of(&line, host);
             let ends_ours = match (Bracket::of(&parts), inner.last()) {
                 (Some(Bracket::Opens(kind)), _) => {
@@ -89,8 +99,7 @@ impl<'s> MacroLayer<'s> {
     pub(super) fn read_body<H: Host<'s>>(&mut self, block: Block, opener: Span, host: &mut H) -> Result<Body<'s>> {
         let mut body = Body::default();
         let closer = self.scan((block, opener), Some(&mut body), host)?;
-        Parts::of(&closer, host).directive.map_or(Ok(()), |(_, operands)| operands.finish())?;
-        Ok(body)
+        check_closer(&closer, host).map(|()| body)
     }
 
     pub(super) fn repeat<H: Host<'s>>(&mut self, count: Cursor<'_, 's>, host: &mut H) -> Result<()> {
@@ -100,6 +109,10 @@ impl<'s> MacroLayer<'s> {
             u64::try_from(rounds).map_err(negative)
         });
         let rounds = self.reported(rounds, host)?.unwrap_or(0);
+        if rounds == 0 {
+            let closer = self.scan((Block::Repeat, opener), None, host)?;
+            return check_closer(&closer, host);
+        }
         let body = self.read_body(Block::Repeat, opener, host)?;
         self.inputs.push_repeat(body, rounds, opener)
     }
@@ -176,6 +189,11 @@ impl<'s> MacroLayer<'s> {
         self.inputs.conditions().push(condition);
         Ok(())
     }
+}
+
+/// Refuses any operand of the statement that ends a body.
+fn check_closer<'s, H: Host<'s>>(closer: &[Token<'s>], host: &H) -> Result<()> {
+    Parts::of(closer, host).directive.map_or(Ok(()), |(_, operands)| operands.finish())
 }
 
 impl OpenCondition {

@@ -10,6 +10,7 @@ use super::inputs::{Body, Call, Role};
 use super::{Host, MacroLayer, TOKENS_IN_A_NAME};
 use crate::object::MacroNote;
 use crate::source::{Diagnostic, Diagnostics, Result, Via, near_name_hint, quoted};
+use crate::syntax::arguments::mark_argument;
 use crate::syntax::{
     CallId, Cursor, Kind, Token, check_argument_count, closing_bracket, macro_defined_twice, split_at_commas,
 };
@@ -64,10 +65,12 @@ impl<'s> MacroLayer<'s> {
         let Some(body) = called.body.clone() else { return Ok(()) };
         check_argument_count(name, arguments.len(), called.parameters, called.note.definition)?;
         self.calls += 1;
+        let mut arguments: Vec<_> = arguments.into_iter().map(<[Token]>::to_vec).collect();
+        arguments.iter_mut().for_each(|argument| mark_argument(argument, &mut self.parser));
         let call = Call {
             id: CallId(self.calls),
             chain: host.diagnostics().sources().chains.extend(Via::Macro(name.span)),
-            arguments: arguments.into_iter().map(<[Token]>::to_vec).collect(),
+            arguments,
         };
         self.inputs.push_call(body, call, name.span)
     }

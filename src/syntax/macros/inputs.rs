@@ -107,11 +107,18 @@ pub struct Inputs<'s> {
     expanded_lines: u64,
     expanded_tokens: u64,
     expanded_bytes: u64,
+    is_beyond_ascii: bool,
 }
 
 impl<'s> Inputs<'s> {
     pub fn is_empty(&self) -> bool {
         self.stack.is_empty()
+    }
+
+    /// Whether any file so far has other characters than ASCII's.
+    #[inline]
+    pub fn is_beyond_ascii(&self) -> bool {
+        self.is_beyond_ascii
     }
 
     /// Counts tokens of the last line once more, if it came from a macro or a repeat.
@@ -126,6 +133,7 @@ impl<'s> Inputs<'s> {
 
     pub fn push_file<H: Host<'s>>(&mut self, file: FileId, from: Option<Span>, host: &mut H) -> Result<()> {
         let (text, start) = host.includes().enter(file, from)?;
+        self.is_beyond_ascii |= !text.is_ascii();
         self.push(Reader::File { text, start }, H::COUNTS_INCLUDES && from.is_some(), 0, from.unwrap_or(start))
     }
 

@@ -8,6 +8,8 @@ mod aliases;
 mod blocks;
 mod calls;
 mod inputs;
+mod quotes;
+mod spaces;
 
 use foldhash::HashMap;
 
@@ -15,7 +17,7 @@ use self::aliases::Aliases;
 use self::calls::Macro;
 pub use self::calls::MacroNames;
 use self::inputs::Inputs;
-use super::{Cursor, Keyword, KeywordMap, Kind, Token, lexing, span_of, split_at_commas};
+use super::{Cursor, ExprParser, Keyword, KeywordMap, Kind, Token, lexing, span_of, split_at_commas};
 use crate::object::MacroNote;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, FileId, Includes, Result, Span, near_name_hint, quoted};
@@ -27,6 +29,7 @@ const TOKENS_IN_A_NAME: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Directive {
     Equ,
+    Undefine,
     Include,
     Error,
     If,
@@ -49,6 +52,7 @@ impl Directive {
         ("equ", Self::Equ),
         ("def", Self::Equ),
         ("define", Self::Equ),
+        ("undef", Self::Undefine),
         ("include", Self::Include),
         ("error", Self::Error),
         ("if", Self::If),
@@ -116,6 +120,9 @@ pub trait Host<'s> {
 
     fn define_constant(&mut self, name: &Token<'s>, body: &[Token<'s>]) -> Result<()>;
 
+    /// Frees the name, if it is a constant's.
+    fn forget_constant(&mut self, name: &Token<'s>) -> Result<()>;
+
     /// Whether a label or constant of this name is defined above.
     fn is_defined(&self, name: &Token<'s>) -> bool;
 
@@ -136,6 +143,8 @@ pub struct MacroLayer<'s> {
     inputs: Inputs<'s>,
     aliases: Aliases<'s>,
     macros: HashMap<&'s [u8], Macro<'s>>,
+    /// Tells which arguments are expressions.
+    parser: ExprParser,
     calls: u32,
     kept_tokens: u64,
     is_traced: bool,
@@ -211,6 +220,13 @@ impl<'s> MacroLayer<'s> {
     #[inline(always)]
     fn line<H: Host<'s>>(&mut self, line: &mut Vec<Token<'s>>, spare: &mut Vec<Token<'s>>, host: &mut H) -> Result<()> {
         line.first().map_or(Ok(()), |first| host.diagnostics().check_count(first.span))?;
+        if let Some(space) = self.take_out_spaces(line) {
+            let is_readable = !space.follows_hash(line);
+            self.report(space.error, host)?;
+            if !is_readable {
+                return Ok(());
+            }
+        }
         if !self.aliases.is_empty() {
             let protected = names_being_defined(line, host);
             self.aliases.replace(line, protected, spare, self.is_traced)?;
@@ -228,11 +244,17 @@ impl<'s> MacroLayer<'s> {
         }
     }
 
+    #[inline(always)]
+    fn take_out_spaces(&self, line: &mut Vec<Token<'s>>) -> Option<spaces::Space> {
+        if self.inputs.is_beyond_ascii() { spaces::take_out(line) } else { None }
+    }
+
     #[inline(never)]
     fn directive<H: Host<'s>>(&mut self, directive: Directive, operands: Cursor<'_, 's>, host: &mut H) -> Result<()> {
         let word = operands.previous();
         match directive {
             Directive::Equ => self.define(operands, host),
+            Directive::Undefine => self.undefine(operands, host),
             Directive::Include => {
                 let path = host.text(operands)?;
                 let span = word.span.to(span_of(operands.rest()));
@@ -273,6 +295,20 @@ impl<'s> MacroLayer<'s> {
         }
     }
 
+    /// A name that is not defined is no fault, as in C.
+    fn undefine<H: Host<'s>>(&mut self, mut operands: Cursor<'_, 's>, host: &mut H) -> Result<()> {
+        let name = operands.expect(Kind::Name, "a name")?;
+        if let Some(length) = self.aliases.forget(name, self.is_traced) {
+            self.kept_tokens -= (length + TOKENS_IN_A_NAME) as u64;
+        } else if let Some(called) = self.macros.get(name.text).filter(|_| !host.is_defined(name)) {
+            let message = format!("{} is a macro, so it cannot be forgotten", quoted(name.text));
+            return Err(Diagnostic::error(name.span, message).note(called.note.definition, "it is defined here"));
+        } else {
+            host.forget_constant(name)?;
+        }
+        operands.finish()
+    }
+
     fn is_defined<H: Host<'s>>(&self, name: &Token<'s>, host: &H) -> bool {
         self.aliases.definition(name.text).is_some() || self.macros.contains_key(name.text) || host.is_defined(name)
     }
@@ -283,7 +319,7 @@ fn names_being_defined<'s, H: Host<'s>>(line: &[Token<'s>], host: &H) -> std::op
     let Some((directive, operands)) = Parts::of(line, host).directive else { return 0..0 };
     let first = line.len() - operands.rest().len();
     match directive {
-        Directive::Equ | Directive::IfDef | Directive::IfNotDef => first..first + 1,
+        Directive::Equ | Directive::Undefine | Directive::IfDef | Directive::IfNotDef => first..first + 1,
         Directive::Macro => first..line.len(),
         _ => 0..0,
     }
