@@ -56,8 +56,8 @@ impl Printer<'_> {
     }
 
     fn directive(&mut self, text: &str) {
-        if !text.is_empty() {
-            _ = writeln!(self.text, "{INDENT}{text}");
+        for line in text.lines() {
+            _ = writeln!(self.text, "{INDENT}{line}");
         }
     }
 

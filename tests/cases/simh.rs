@@ -20,6 +20,42 @@ const PROGRAMS: &[(&str, &str, &str)] = &[
     ("program-print-subroutine", "none", "HI"),
 ];
 
+/// A source that [`PRINTING`] follows.
+struct Source {
+    name: &'static str,
+    options: &'static str,
+    cpu: &'static str,
+    text: &'static str,
+    prints: &'static str,
+}
+
+/// `JSR put` prints the character in accumulator 0.
+const PRINTING: &str = "put: DOAS 0,TTO\nSKPDN TTO\nJMP .-1\nJMP 0,3\n";
+
+const SOURCES: &[Source] = &[
+    Source {
+        name: "pshn-and-savn",
+        options: "-t 1",
+        cpu: "nova4",
+        text: "LDA 0,=0400\nMTSP 0\n\
+               LDA 1,='P'\nPSHN 1\nPOPA 0\nJSR put\n\
+               LDA 0,='S'\nJSR spoil\nJSR put\nHALT\n\
+               spoil: SAVN\n0\nSUB 0,0\nRET\n",
+        prints: "PS",
+    },
+    // The handler prints `T`, and returns past the trap's word. The first test skips, and the second does not.
+    Source {
+        name: "skip-before-a-missing-instruction",
+        options: "-v",
+        cpu: "none",
+        text: ".zero\n.loc 047\nhandler\n.text\n\
+               SUB 1,1,SZR\nDIV\nLDA 0,='1'\nJSR put\n\
+               SUB 1,1,SNR\nDIV\nLDA 0,='2'\nJSR put\nHALT\n\
+               handler: MOV 3,2\nLDA 0,='T'\nJSR put\nJMP 1,2\n",
+        prints: "1T2",
+    },
+];
+
 pub fn trials() -> impl Iterator<Item = Trial> {
     let programs = PROGRAMS.iter().map(|&(name, cpu, expected)| {
         Trial::test(format!("simh::{name}"), move || {
@@ -33,8 +69,39 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         assert_eq!(printed(&sandbox, "none"), "Hello, Nova!\n5 4 3 2 1 liftoff");
         Ok(())
     });
+    let sources = SOURCES.iter().map(|source| {
+        Trial::test(format!("simh::{}", source.name), move || {
+            let sandbox = Sandbox::new();
+            sandbox.write("in.asm", format!("{}{PRINTING}", source.text));
+            sandbox.succeed(&format!("dgnasm -mh {} in.asm", source.options));
+            assert_eq!(printed(&sandbox, source.cpu), source.prints);
+            Ok(())
+        })
+    });
+    let entry = Trial::test("simh::entry-on-the-first-word-of-a-later-object", || {
+        let sandbox = Sandbox::new();
+        sandbox
+            .write("first.asm", "HALT\n")
+            .write("main.asm", format!(".ent go\ngo: LDA 0,='Y'\nJSR put\nHALT\n{PRINTING}"));
+        sandbox.succeed("dgnasm -o main.o main.asm");
+        sandbox.succeed("dgnasm -mh first.asm main.o");
+        assert_eq!(printed(&sandbox, "none"), "Y");
+        Ok(())
+    });
+    let trailers = Trial::test("simh::anything-may-follow-the-start-block", || {
+        let sandbox = build_case("program-hello");
+        let tape = sandbox.read("a.out");
+        for trailer in [&[0; 9][..], b"\0\0junk\x1a"] {
+            sandbox.write("a.out", [&tape, trailer].concat());
+            assert_eq!(printed(&sandbox, "none"), "Hello, Nova!\nOK");
+            let source = sandbox.succeed("polyasm dis -t nova a.out");
+            sandbox.write("again.asm", source).succeed("dgnasm -mh again.asm");
+            assert_eq!(sandbox.read("a.out"), tape);
+        }
+        Ok(())
+    });
     let is_missing = !support::is_installed(SIMULATOR);
-    programs.chain([example]).map(move |trial| trial.with_ignored_flag(is_missing))
+    programs.chain(sources).chain([example, entry, trailers]).map(move |trial| trial.with_ignored_flag(is_missing))
 }
 
 /// Leaves a tape in `a.out`, even if the case makes console text.

@@ -51,7 +51,7 @@ fn a_chain_of_constants_that_lacks_an_address_is_not_walked_at_each_use() {
     let counts = format!("{chain}{}c0:", format!(".fill c{LENGTH}\n").repeat(LENGTH));
     assert_eq!(messages_of("-t dcpu16 --loader none", &counts).lines().count(), LENGTH);
 
-    let page = format!("lda 0, =c{LENGTH}\n").repeat(100) + ".pool\n";
+    let page = format!("lda 0, =c{LENGTH}\n").repeat(100) + "halt\n.pool\n";
     let literals = format!("{chain}{}c0:", page.repeat(LENGTH / 100));
     sandbox_with(&literals).succeed("polyasm check -t nova in.s");
 }
@@ -59,7 +59,7 @@ fn a_chain_of_constants_that_lacks_an_address_is_not_walked_at_each_use() {
 #[test]
 fn a_constant_that_was_unknown_to_one_literal_is_known_to_the_next() {
     let sandbox = sandbox_with(".equ sum k + 1\nlda 0, =sum\n.pool\n.equ k 4\nlda 0, =sum\nlda 0, =5\n.pool");
-    sandbox.succeed("polyasm build -t nova -f raw in.s -o out");
+    sandbox.succeed("polyasm build -t nova -f raw --allow runs-into-pool in.s -o out");
     assert_eq!(sandbox.read("out")[512..], [0x21, 1, 0, 5, 0x21, 2, 0x21, 1, 0, 5]);
 }
 

@@ -62,7 +62,7 @@ const AUDR32: Language = Language {
 };
 
 const NOVA: Language = Language {
-    flags: "-t nova",
+    flags: "-t nova --allow runs-into-pool --allow skips-one",
     unit_bytes: 2,
     base: 0x100,
     lead: 0x100,

@@ -53,7 +53,7 @@ fn source(input: usize, statements: &[(usize, usize, usize)]) -> String {
         let segment = [".zero", ".text", ".data"][segment];
         text += &format!("{segment}\n{label} {}\n", statement.replace('N', &other.to_string()));
     }
-    text
+    text + ".text\n0\n"
 }
 
 proptest! {

@@ -8,6 +8,9 @@ use super::memory::{MEMORY_WORDS, Segment, ZERO_PAGE_WORDS, after_stack};
 const SYMBOL_BYTES: u64 = 16;
 /// An entry has 12 bits for its symbol.
 pub const SYMBOL_NUMBERS: usize = 1 << 12;
+/// The header has no room for these two flags, so they are in the first symbol's second word, which is otherwise 0.
+const ENTRY_ON_FIRST_WORD: u32 = 1;
+const LOC_IN_PAGE_ZERO: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolKind {
@@ -65,6 +68,10 @@ pub struct Entry {
 pub struct AOut<'a> {
     pub stack_pages: u8,
     pub entry_address: u32,
+    /// `.ent` gave the entry address. Otherwise that is the first word of text.
+    pub names_entry: bool,
+    /// Page zero has a `.loc`, so it must not move.
+    pub is_located: bool,
     /// These two are for [`Segment::STORED`].
     pub images: [Vec<u16>; 3],
     pub entries: [Vec<Entry>; 3],
@@ -134,6 +141,9 @@ impl<'a> AOut<'a> {
             image.iter_mut().try_for_each(|word| reader.number(2).map(|number| *word = number as u16))?;
         }
         let table = &mut Reader(reader.take(u64::from(symbol_count) * SYMBOL_BYTES)?);
+        let marks = table.0.get(4).map_or(0, |&low_byte| u32::from(low_byte));
+        self.names_entry = marks & ENTRY_ON_FIRST_WORD != 0 || entry_address != self.start(Segment::Text);
+        self.is_located = marks & LOC_IN_PAGE_ZERO != 0;
         let names_start = reader.0.len();
         for _ in 0..symbol_count {
             self.symbols.push(self.read_symbol(table, names_start - reader.0.len(), &mut reader)?);
@@ -185,6 +195,16 @@ impl<'a> AOut<'a> {
         Err(format!("a relocation entry {fault}"))
     }
 
+    /// Any other entry address shows by itself that `.ent` gave it.
+    pub fn names_entry_on_first_word(&self) -> bool {
+        self.names_entry && self.entry_address == self.start(Segment::Text)
+    }
+
+    fn marks(&self) -> u32 {
+        u32::from(self.names_entry_on_first_word()) * ENTRY_ON_FIRST_WORD
+            + u32::from(self.is_located) * LOC_IN_PAGE_ZERO
+    }
+
     pub fn write(&self) -> Vec<u8> {
         let [zero, text, data] =
             [0, 1, 2].map(|index| (self.images[index].len() as u32, self.entries[index].len() as u32));
@@ -193,8 +213,10 @@ impl<'a> AOut<'a> {
         bytes.extend(header.into_iter().flat_map(u32::to_le_bytes));
         bytes.extend(self.images.iter().flatten().flat_map(|word| word.to_le_bytes()));
         let mut names = Vec::new();
-        for symbol in &self.symbols {
-            let fields = [names.len() as u32, 0, symbol.kind.code() << 1 | u32::from(symbol.is_global), symbol.value];
+        for (number, symbol) in self.symbols.iter().enumerate() {
+            let marks = if number == 0 { self.marks() } else { 0 };
+            let fields =
+                [names.len() as u32, marks, symbol.kind.code() << 1 | u32::from(symbol.is_global), symbol.value];
             bytes.extend(fields.into_iter().flat_map(u32::to_le_bytes));
             names.extend(symbol.name.iter().chain(&[0]));
         }

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use foldhash::HashMap;
 
@@ -38,6 +39,8 @@ pub struct Assembler<'a, 's> {
     /// The first word of the statement that is being read.
     pub start: Location,
     pub pools: [Pool; 4],
+    /// Page zero from this input's first `.loc` there, to its last label so far.
+    pub located: Option<Range<u32>>,
     /// The operands of `.glob`.
     pub globals: BTreeMap<SymbolId, Span>,
     pub input: Input,
@@ -76,6 +79,7 @@ impl<'a, 's> Assembler<'a, 's> {
             segment: Segment::Text,
             start,
             pools: Default::default(),
+            located: None,
             globals: BTreeMap::new(),
             input,
             facts,
@@ -98,6 +102,9 @@ impl<'a, 's> Assembler<'a, 's> {
         macros.read(self.input.file, &mut self);
         for segment in Segment::ALL {
             self.place_pool(segment, None);
+        }
+        if let Some(Range { start, end }) = self.located {
+            self.assembly.located.add(start..end.max(self.assembly.memory.length(Segment::Zero)));
         }
         let module = &mut self.assembly.memory.module;
         if let Some(notes) = &mut module.notes {
@@ -184,6 +191,9 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
         (symbol.value, symbol.span) = (Value::At(self.start), name.span);
         if name.text[0] != b'.' && matches!(self.names.key(name), NameKey::Global(_)) {
             self.names.open_scope(ScopeId::under(id));
+        }
+        if let (Segment::Zero, Some(located)) = (self.segment, &mut self.located) {
+            located.end = self.start.offset + 1;
         }
         module.check_size(name.span)
     }

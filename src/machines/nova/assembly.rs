@@ -1,9 +1,12 @@
 //! The program as it grows, input by input.
 
+use super::auto_index::Located;
+use super::flow::Flow;
 use super::instruction::Slot;
 use super::item::{Item, Prefix};
 use super::memory::{Memory, Overflow};
 use super::scope::Scope;
+use super::traps::Expansions;
 use crate::object::{Location, Quantity, Reckoner, SymbolId};
 use crate::source::{Diagnostic, Diagnostics, FileId, Place, Span, quoted};
 
@@ -68,12 +71,27 @@ pub struct Assembly<'s> {
     pub diagnostics: Diagnostics<'s>,
     /// The inputs that are a.out files. A span in one of them stands for the whole file.
     pub objects: Vec<FileId>,
+    pub flow: Flow,
+    pub expansions: Expansions,
+    pub located: Located,
+    /// The errors for pools that end a source's text, each of which holds if text grows beyond that length.
+    pub open_ends: Vec<(u32, Diagnostic)>,
 }
 
 impl<'s> Assembly<'s> {
     pub fn new(memory: Memory<'s>, diagnostics: Diagnostics<'s>) -> Self {
-        let (scope, reckoner) = Default::default();
-        Self { memory, scope, tasks: Vec::new(), reckoner, diagnostics, objects: Vec::new() }
+        Self {
+            memory,
+            scope: Scope::default(),
+            tasks: Vec::new(),
+            reckoner: Reckoner::default(),
+            diagnostics,
+            objects: Vec::new(),
+            flow: Flow::default(),
+            expansions: Expansions::default(),
+            located: Located::default(),
+            open_ends: Vec::new(),
+        }
     }
 
     /// How a message shows a span.

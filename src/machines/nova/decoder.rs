@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::auto_index;
 use super::isa::{self, Cpu, DEVICES, INDIRECT, MNEMONICS, MODE_SHIFT, Mnemonic, NO_LOAD, Operand, SKIPS};
 use crate::decoder::{Decoder, Instruction, Labels, Reference, Style, list, quote, split_string};
 use crate::object::Unit;
@@ -71,12 +72,12 @@ impl Dgnasm {
         Self { mnemonics, segments, relocated }
     }
 
-    fn mnemonic(&self, word: u16) -> Option<(Keyword, &'static isa::Instruction)> {
+    fn mnemonic(&self, word: u16) -> Option<(Keyword, Mnemonic)> {
         let fits = |(_, mnemonic, free_bits): &&(_, Mnemonic, u16)| {
             let lacks_its_skip = || mnemonic.instruction().operands.contains(&Operand::Skip) && word & 0o17 == NO_LOAD;
             word & !free_bits == mnemonic.word && !lacks_its_skip()
         };
-        self.mnemonics.iter().find(fits).map(|&(name, mnemonic, _)| (name, mnemonic.instruction()))
+        self.mnemonics.iter().find(fits).map(|&(name, mnemonic, _)| (name, mnemonic.with_operands(word)))
     }
 
     fn relocated_at(&self, address: i64) -> Option<Relocated> {
@@ -89,6 +90,8 @@ impl Dgnasm {
         let is_in_page_zero = |address| address < 0x100 && segment_of(address).is_some();
         let (direct, relative) = (i64::from(word as u8), address + i64::from(word as i8));
         match word >> MODE_SHIFT & 3 {
+            // A label there would draw a warning, and the number says better that the CPU steps the word.
+            0 if word & INDIRECT != 0 && auto_index::is_stepped(direct as u32) => None,
             // A word of 0 is seldom meant as a jump.
             0 if word != 0 && self.relocated.is_none() && is_in_page_zero(direct) => Some(direct),
             1 if !is_in_page_zero(address) && segment_of(relative) == segment_of(address) => Some(relative),
@@ -144,18 +147,13 @@ impl Decoder for Dgnasm {
         if let Some(pointer) = relocated.filter(|it| it.form != Relocation::Instruction) {
             return Some(Instruction::new(1, Some(Reference::Data(pointer.base)), true));
         }
-        let (_, &isa::Instruction { name, operands, .. }) = self.mnemonic(word)?;
-        let target = operands.contains(&Operand::Address).then(|| self.target(word, address)).flatten();
-        let jumps = matches!(name, "jmp" | "jsr") && word & INDIRECT == 0;
+        let (_, mnemonic) = self.mnemonic(word)?;
+        let has_address = mnemonic.instruction().operands.contains(&Operand::Address);
+        let target = has_address.then(|| self.target(word, address)).flatten();
+        let jumps = isa::is_jump(word) && word & INDIRECT == 0;
         let reference =
             relocated.map(|it| it.base).or(target).map(if jumps { Reference::Code } else { Reference::Data });
-        let may_skip = matches!(name, "isz" | "dsz" | "sknv")
-            || name.starts_with("skp")
-            || (operands.contains(&Operand::Skip) && word & bits_of(Operand::Skip) != 0);
-        Some(Instruction {
-            may_skip,
-            ..Instruction::new(1, reference, matches!(name, "jmp" | "ret" | "popj" | "halt"))
-        })
+        Some(Instruction { may_skip: mnemonic.may_skip(), ..Instruction::new(1, reference, mnemonic.stops()) })
     }
 
     fn instruction(&self, bytes: &[u8], address: i64, [label, _]: Labels) -> Option<String> {
@@ -163,8 +161,9 @@ impl Decoder for Dgnasm {
         if let Some(relocated) = self.relocated_at(address).filter(|it| it.form != Relocation::Instruction) {
             return Some(label.map_or_else(|| self.data(&[word]), |label| pointer(word, relocated, label)));
         }
-        let (name, instruction) = self.mnemonic(word)?;
-        let operands = instruction.operands.iter().filter_map(|&operand| self.operand(operand, word, address, label));
+        let (name, mnemonic) = self.mnemonic(word)?;
+        let operands =
+            mnemonic.instruction().operands.iter().filter_map(|&operand| self.operand(operand, word, address, label));
         let text = format!("{} {}", name.to_string().to_uppercase(), operands.collect::<Vec<_>>().join(", "));
         Some(text.trim_end().to_owned())
     }

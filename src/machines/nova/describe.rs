@@ -17,11 +17,11 @@ pub fn describe(file: &[u8]) -> Option<Description<'_>> {
 fn tape(file: &[u8]) -> Description<'_> {
     let mut tape = Tape::default();
     let outcome = tape.salvage(file);
-    let format = if tape.halts || outcome.is_err() { TAPE.name } else { STARTING_TAPE.name };
+    let format = if tape.start.is_none_or(|start| start.halts) { TAPE.name } else { STARTING_TAPE.name };
     Description::of("Nova tape", format, |it| {
         it.header.push(("blocks", Count(tape.runs.len() as i64)));
-        if outcome.is_ok() {
-            it.header.extend([("entry", Address(tape.entry_address.into())), ("halts", Flag(tape.halts))]);
+        if let Some(start) = tape.start {
+            it.header.extend([("entry", Address(start.address.into())), ("halts", Flag(start.halts))]);
         }
         for blocks in tape.runs.chunk_by(|a, b| usize::from(a.address) + a.words.len() == usize::from(b.address)) {
             let row = [
@@ -44,6 +44,9 @@ fn object(file: &[u8]) -> Description<'_> {
         }
         it.header =
             vec![("entry", Address(object.entry_address.into())), ("stack_pages", Count(object.stack_pages.into()))];
+        // Most objects have neither.
+        let marks = [("entry_is_named", object.names_entry_on_first_word()), ("page_zero_is_fixed", object.is_located)];
+        it.header.extend(marks.into_iter().filter(|&(_, is_set)| is_set).map(|(name, _)| (name, Flag(true))));
         for segment in Segment::ALL {
             let (address, size) = (Address(object.start(segment).into()), Count(object.length(segment).into()));
             it.add(Topic::Sections, [("name", segment.name().into()), ("address", address), ("size", size)])?;

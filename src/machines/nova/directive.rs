@@ -227,9 +227,13 @@ impl<'s> Assembler<'_, 's> {
         let (offset, length) = (u64::from(offset as u16), u64::from(self.start.offset));
         if offset < length {
             let (segment, length) = (self.segment.name(), counted(length, "word"));
-            let message = format!("this `.loc` does nothing, since the {segment} segment already has {length}");
-            let warning = Diagnostic::named(&checks::BACKWARD_LOC, span, message);
-            self.assembly.diagnostics.push(warning.help("`.loc` takes an offset in the segment, and cannot go back"));
+            let message = format!("`.loc` cannot go back to {offset}: the {segment} segment already has {length}");
+            self.assembly.diagnostics.push(Diagnostic::named(&checks::BACKWARD_LOC, span, message).help(
+                "to have these words at that offset, put them before the others; to go on from here, delete the `.loc`",
+            ));
+        }
+        if self.segment == Segment::Zero {
+            self.located.get_or_insert(self.start.offset..self.start.offset);
         }
         self.assembly.memory.fill(self.segment, offset.saturating_sub(length), 0);
         Ok(())

@@ -7,7 +7,7 @@ use super::foresight::{Fact, Facts};
 use super::isa::MNEMONICS;
 use super::memory::{MEMORY_WORDS, Memory, Segment};
 use super::settle::Settled;
-use super::tape::{Run, Tape, console_text};
+use super::tape::{Run, Start, Tape, console_text};
 use super::{AOUT, CONSOLE, GRAMMAR, Nova, RAW, STARTING_TAPE, TAPE, directive};
 use crate::link::{Linker, Program};
 use crate::machine::{Job, Machine, Product, Vocabulary};
@@ -130,14 +130,15 @@ fn link(assembly: &mut Assembly, stack_pages: u8, job: &Job) -> Product {
 /// The formats that know of bss and the entry point.
 fn image(assembly: &mut Assembly, settled: &Settled, stack_pages: u8, job: &Job) -> Option<Vec<u8>> {
     let memory = &assembly.memory;
-    let entry_address = memory.address_of(settled.entry.unwrap_or(Segment::Text.at(0)));
+    let entry_address = memory.address_of(settled.entry.named().unwrap_or(Segment::Text.at(0)));
     let runs = || -> Vec<Run> {
         let run =
             |segment: Segment| Run { address: memory.address_of(segment.at(0)) as u16, words: memory.words(segment) };
         Segment::ALL.into_iter().map(run).filter(|run| !run.words.is_empty()).collect()
     };
     if *job.format == TAPE || *job.format == STARTING_TAPE {
-        Some(Tape { runs: runs(), entry_address: entry_address as u16, halts: *job.format == TAPE }.write())
+        let start = Start { address: entry_address as u16, halts: *job.format == TAPE };
+        Some(Tape { runs: runs(), start: Some(start) }.write())
     } else if *job.format == CONSOLE {
         Some(console_text(&runs(), stack_pages > 0))
     } else {

@@ -1,12 +1,24 @@
 //! Reading expressions, and the values that are needed before the last input is read.
 
-use super::GRAMMAR;
 use super::assembler::Assembler;
 use super::assembly::Assembly;
 use super::item::{Fallback, Item, Items};
+use super::lexer::CUT;
+use super::{GRAMMAR, checks};
 use crate::object::{Node, Quantity, Reckoner, SymbolId, not_defined_above};
-use crate::source::{Result, Span};
-use crate::syntax::{Cursor, Kind, NameKey, span_of};
+use crate::source::{Diagnostic, Diagnostics, Result, Span, quoted};
+use crate::syntax::{Cursor, Kind, NameKey, Token, span_of};
+
+/// The value of a number that is over 65535.
+#[cold]
+fn cut_number(number: &Token, diagnostics: &mut Diagnostics) -> i64 {
+    let value = number.value - CUT;
+    let message = format!("{} does not fit in 16 bits, and is cut to {value}", quoted(number.text));
+    let is_octal_too = number.text[0] != b'0' && number.text.iter().all(|digit| (b'0'..=b'7').contains(digit));
+    let help = if is_octal_too { "if it is octal, it needs a leading 0" } else { "a larger value needs two words" };
+    diagnostics.push(Diagnostic::named(&checks::ODD_VALUE, number.span, message).help(help));
+    value
+}
 
 impl<'s> Assembler<'_, 's> {
     /// Reads the expression at the cursor.
@@ -14,6 +26,7 @@ impl<'s> Assembler<'_, 's> {
     pub fn value(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<(Quantity, Span)> {
         if let [number, rest @ ..] = cursor.rest()
             && number.kind == Kind::Number
+            && number.value < CUT
             && rest.first().is_none_or(|next| next.kind == Kind::Comma)
         {
             cursor.advance();
@@ -27,6 +40,7 @@ impl<'s> Assembler<'_, 's> {
     pub fn parse(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<Span> {
         let (start, module) = (*cursor, &mut self.assembly.memory.module);
         let second_reading = self.parser.parse_both_ways(&GRAMMAR, cursor, |token| match token.kind {
+            Kind::Number if token.value >= CUT => Ok(Node::Number(cut_number(token, &mut self.assembly.diagnostics))),
             Kind::Number | Kind::Character => Ok(Node::Number(token.value)),
             Kind::Dot => Ok(Node::Here(self.start)),
             Kind::Name => self.settings.check_name(token).map(|()| self.names.term(module, token)),

@@ -3,9 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::assembler::Assembler;
-use super::assembly::Work;
+use super::assembly::{Assembly, Work};
+use super::flow::Step;
 use super::isa::{self, Cpu, DEVICES, Mnemonic, Operand, SKIPS};
-use super::memory::check_storable;
+use super::memory::{Segment, check_storable};
+use super::traps::Expansion;
 use crate::object::{Content, Location, Quantity};
 use crate::source::{Diagnostic, Result, Span, counted, quoted};
 use crate::syntax::{Cursor, Kind, Token, span_of, split_at_commas};
@@ -75,18 +77,43 @@ impl<'s> Assembler<'_, 's> {
             word = isa::TRAP | u16::from(code) << isa::TRAP_NUMBER_SHIFT;
             operands = &isa::TRAP_ACCUMULATORS[..operands.len()];
             if !cpu.has_traps() {
-                isa::TRAP_BY_HAND.into_iter().for_each(|word| self.assembly.memory.emit(self.segment, word));
+                self.call_trap_handler(span);
             }
         }
-        let bits = self.operands(operands, word, statement);
-        self.assembly.memory.emit(self.segment, word | *bits.as_ref().unwrap_or(&0));
-        self.assembly.memory.claim(self.start, span, Some(Content::Code(None)));
-        bits.map(|_| ())
+        let mut has_late_skip = false;
+        let outcome = self.operands(operands, word, statement, &mut has_late_skip);
+        let bits = *outcome.as_ref().unwrap_or(&0);
+        let Assembly { memory, flow, located, diagnostics, .. } = self.assembly;
+        memory.emit(self.segment, word | bits);
+        let end = memory.length(self.segment);
+        memory.claim(self.start, span, Some(Content::Code(None)));
+        let step = Step { start: self.start.offset, end, mnemonic: mnemonic.with_operands(bits), has_late_skip, span };
+        flow.add(self.segment, step, diagnostics);
+        if self.segment == Segment::Zero {
+            located.add_instruction(self.start.offset);
+        }
+        outcome.map(|_| ())
+    }
+
+    /// The words before that of a trap, on a CPU that has none.
+    #[cold]
+    fn call_trap_handler(&mut self, span: Span) {
+        let Assembly { memory, flow, expansions, .. } = self.assembly;
+        let guard = if flow.follows_skip(self.start) { &isa::SKIP_OVER_TRAP[..] } else { &[] };
+        guard.iter().chain(&isa::TRAP_BY_HAND).for_each(|&word| memory.emit(self.segment, word));
+        let end = memory.length(self.segment) + 1;
+        expansions.add(self.segment, Expansion { start: self.start.offset, end, span });
     }
 
     /// The bits that are known now.
     #[inline]
-    fn operands(&mut self, mut operands: &[Operand], word: u16, statement: &[Token<'s>]) -> Result<u16> {
+    fn operands(
+        &mut self,
+        mut operands: &[Operand],
+        word: u16,
+        statement: &[Token<'s>],
+        has_late_skip: &mut bool,
+    ) -> Result<u16> {
         let (at, cursor) =
             (self.assembly.memory.end_of(self.segment), &mut Cursor::after(&statement[0], &statement[1..]));
         if operands.first() == Some(&Operand::OptionalAccumulator) && split_at_commas(cursor.rest()).count() < 2 {
@@ -116,19 +143,23 @@ impl<'s> Assembler<'_, 's> {
             };
             bits |= match (keyword, cursor.rest()) {
                 (Some(number), [name]) if !self.is_constant_instead(name) => return Ok(bits | u16::from(number)),
-                _ => self.operand(at, slot, cursor)?,
+                _ => self.operand(at, slot, cursor)?.unwrap_or_else(|| {
+                    *has_late_skip = operand == Operand::Skip;
+                    0
+                }),
             };
         }
         cursor.finish().map(|()| bits)
     }
 
+    /// Nothing if its bits have to wait.
     #[inline]
-    fn operand(&mut self, at: Location, slot: &'static Slot, cursor: &mut Cursor<'_, 's>) -> Result<u16> {
+    fn operand(&mut self, at: Location, slot: &'static Slot, cursor: &mut Cursor<'_, 's>) -> Result<Option<u16>> {
         match self.value(cursor)? {
-            (Quantity::Known(number), span) => slot.bits(number, span),
+            (Quantity::Known(number), span) => slot.bits(number, span).map(Some),
             (value, span) => {
                 self.defer(at, span, Work::Operand { slot, value });
-                Ok(0)
+                Ok(None)
             }
         }
     }
@@ -148,9 +179,10 @@ impl<'s> Assembler<'_, 's> {
         let span = mode.map_or(span, |(_, last)| span.to(last));
         match (value, mode.map(|(mode, _)| mode)) {
             (Quantity::Known(number), None) => Ok(indirect | numeric_address(number, 0, span)?),
-            (Quantity::Known(number), Some(Quantity::Known(mode))) => {
+            (Quantity::Known(number), Some(Quantity::Known(mode))) if !self.settings.flags.trap_missing => {
                 Ok(indirect | numeric_address(number, mode, span)?)
             }
+            // A jump that counts words waits too, to be checked against the traps that it crosses.
             (value, mode) => {
                 self.defer(at, span, Work::Address { value, mode });
                 Ok(indirect)

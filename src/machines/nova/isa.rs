@@ -50,14 +50,21 @@ pub const AC_SHIFT: u8 = 11;
 pub const MODE_SHIFT: u8 = 8;
 pub const TRAP_NUMBER_SHIFT: u8 = 4;
 pub const INDIRECT: u16 = 0o2000;
+/// What `@` adds to a word that is no instruction.
+pub const INDIRECT_WORD: u16 = 0x8000;
 pub const RELATIVE: u16 = 1 << MODE_SHIFT;
 pub const NO_LOAD: u16 = 0o10;
+const SKIP_BITS: u16 = 7;
+const ALWAYS_SKIP: u16 = 1;
+const CPU_DEVICE: u16 = 0o77;
 pub const LDA: u16 = 0o20000;
 pub const TRAP: u16 = 0o100010;
 /// The operands of a trap that stands for a missing instruction.
 pub const TRAP_ACCUMULATORS: [Operand; 2] = [Accumulator(13), AC];
 /// `STA 3, 046` and `JSR @047`, with which a CPU that has no traps reaches their handler.
 pub const TRAP_BY_HAND: [u16; 2] = [0o54046, 0o6047];
+/// `JMP .+2` and `JMP .+4`, which go before those after a skip. It skips the first, and the second then skips the rest.
+pub const SKIP_OVER_TRAP: [u16; 2] = [RELATIVE | 2, RELATIVE | 4];
 
 /// The flags of which a mnemonic takes one, with their bits. The first is none.
 pub type FlagGroup = &'static [(&'static str, u16)];
@@ -146,8 +153,8 @@ pub static INSTRUCTIONS: &[Instruction] = &[
     extra(FROM_4, "stb", 0o062001, &[Accumulator(6), AC], Some(12)),
     extra(FROM_4, "muls", 0o077201, &[], Some(13)),
     extra(FROM_4, "divs", 0o077001, &[], Some(14)),
-    extra(ONLY_4, "pshn", 0o061701, &[AC], None),
-    extra(ONLY_4, "savn", 0o062701, &[], None),
+    extra(ONLY_4, "pshn", 0o061501, &[AC], None),
+    extra(ONLY_4, "savn", 0o062501, &[], None),
     extra(F9445, "or", 0o063401, &[AC, Accumulator(6)], Some(15)),
     extra(F9445, "slld", 0o063001, &[], Some(16)),
     extra(F9445, "sald", 0o073001, &[], Some(17)),
@@ -179,6 +186,16 @@ pub static DEVICES: KeywordMap<u8, 64> = KeywordMap::new(&[
 /// `sbz` is the original manual's slip for `sbn`.
 pub static SKIPS: KeywordMap<u8, 16> =
     KeywordMap::new(&[("skp", 1), ("szc", 2), ("snc", 3), ("szr", 4), ("snr", 5), ("sez", 6), ("sbn", 7), ("sbz", 7)]);
+
+/// Whether a memory instruction's word is that of `JMP` or `JSR`.
+pub fn is_jump(word: u16) -> bool {
+    word < 0o10000
+}
+
+/// Whether a word has the form of a memory instruction in mode 0. An a.out does not say which words are instructions.
+pub fn addresses_page_zero(word: u16) -> bool {
+    word < 0o60000 && word >> MODE_SHIFT & 3 == 0
+}
 
 impl Instruction {
     #[inline]
@@ -225,5 +242,33 @@ impl Mnemonic {
     #[inline]
     pub fn instruction(self) -> &'static Instruction {
         &INSTRUCTIONS[usize::from(self.row)]
+    }
+
+    /// With its operands' bits in its word, as the next three need.
+    #[inline]
+    pub fn with_operands(self, bits: u16) -> Self {
+        Self { word: self.word | bits, ..self }
+    }
+
+    pub fn may_skip(self) -> bool {
+        let name = self.instruction().name;
+        matches!(name, "isz" | "dsz" | "sknv") || name.starts_with("skp") || self.skip_operand() != 0
+    }
+
+    pub fn always_skips(self) -> bool {
+        self.skip_operand() == ALWAYS_SKIP
+    }
+
+    /// Whether the CPU does not go on to the next word. `HALT` is short for `DOC 0, CPU`.
+    pub fn stops(self) -> bool {
+        match self.instruction().name {
+            "jmp" | "ret" | "popj" | "halt" => true,
+            "doc" => self.word & CPU_DEVICE == CPU_DEVICE,
+            _ => false,
+        }
+    }
+
+    fn skip_operand(self) -> u16 {
+        if self.instruction().operands.contains(&Skip) { self.word & SKIP_BITS } else { 0 }
     }
 }

@@ -2,10 +2,9 @@
 //! those shapes are allowed, whatever the output format.
 
 use super::GRAMMAR;
+use super::isa::INDIRECT_WORD;
 use crate::object::{Anchor, BinaryOp, Domain, Location, Module, SymbolId, UnaryOp, Value};
 use crate::source::{Diagnostic, Result, Span};
-
-const INDIRECT_WORD: i64 = 0x8000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -23,6 +22,8 @@ pub struct Item {
     pub place: Option<Location>,
     /// An absolute has one too, if it came of a difference of addresses.
     pub anchor: Option<Anchor>,
+    /// A difference of addresses went into `number`.
+    pub is_measured: bool,
 }
 
 /// What may stand before the expression of a word.
@@ -37,12 +38,12 @@ pub enum Prefix {
 impl Item {
     #[inline]
     pub fn absolute(number: i64) -> Self {
-        Self { of_type: Type::Absolute, number, place: None, anchor: None }
+        Self { of_type: Type::Absolute, number, place: None, anchor: None, is_measured: false }
     }
 
     #[inline]
     fn address(anchor: Anchor, place: Option<Location>) -> Self {
-        Self { of_type: Type::Address, number: 0, place, anchor: Some(anchor) }
+        Self { of_type: Type::Address, number: 0, place, anchor: Some(anchor), is_measured: false }
     }
 
     /// The label of an address or a byte pointer, unless that is `.`.
@@ -68,7 +69,7 @@ impl Item {
     pub fn after(self, prefix: Prefix, module: &Module, span: Span) -> Result<Self> {
         let (of_type, added) = match (prefix, self.of_type) {
             (Prefix::None, _) => return Ok(self),
-            (Prefix::Indirect, Type::Absolute | Type::Address) => (self.of_type, INDIRECT_WORD),
+            (Prefix::Indirect, Type::Absolute | Type::Address) => (self.of_type, INDIRECT_WORD.into()),
             (Prefix::LeftByte, Type::Address) => (Type::BytePointer, 0),
             (Prefix::RightByte, Type::Address) => (Type::BytePointer, 1),
             (Prefix::Indirect, _) => {
@@ -122,7 +123,8 @@ impl<F> Items<'_, '_, F> {
                     distance,
                     span,
                 )?;
-                return Ok(Item { anchor: left.label().map(Anchor::Label).or(right.anchor), ..Item::absolute(number) });
+                let anchor = left.label().map(Anchor::Label).or(right.anchor);
+                return Ok(Item { anchor, is_measured: true, ..Item::absolute(number) });
             }
             Some(_) => "they are in different segments",
             None => "one is not defined in this run",
@@ -185,6 +187,7 @@ impl<F: Fallback> Domain for Items<'_, '_, F> {
             }
             _ => return Err(self.cannot_relocate(left, span)),
         };
-        Ok(Item { number: compute(op, left.number, right.number, span)?, ..shape })
+        let is_measured = left.is_measured || right.is_measured;
+        Ok(Item { number: compute(op, left.number, right.number, span)?, is_measured, ..shape })
     }
 }

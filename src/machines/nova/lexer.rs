@@ -6,6 +6,9 @@ use crate::source::{LineMark, Span};
 use crate::syntax::lexing::{self, Found, Language, Lexeme, quoted_byte, simple_escape, unquote};
 use crate::syntax::{Flaw, Kind, Token, digit_value, digits_value};
 
+/// In the value of a number's token: the number is over 65535.
+pub const CUT: i64 = 0x1_0000;
+
 struct Dgnasm;
 
 impl Language for Dgnasm {
@@ -38,7 +41,7 @@ pub fn lex_line<'s>(text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<T
     lexing::lex_line(&mut Dgnasm, text, start, file, tokens)
 }
 
-/// Modulo 65536, however long it is.
+/// Modulo 65536, however long it is, with [`CUT`] added if that changes it.
 #[inline(always)]
 fn number(text: &[u8]) -> Result<i64, Flaw> {
     let (digits, radix) = match text {
@@ -47,10 +50,16 @@ fn number(text: &[u8]) -> Result<i64, Flaw> {
         [b'0', ..] => (text, 8),
         _ => (text, 10),
     };
-    let add_digit = |value: u32, digit| (digit < radix).then_some((value * radix + digit) & 0xffff);
+    let mut high_bits = 0;
+    let add_digit = |value: u32, digit| {
+        let sum = value * radix + digit;
+        high_bits |= sum;
+        (digit < radix).then_some(sum & 0xffff)
+    };
     let flaw = || if text.iter().all(u8::is_ascii_digit) { Flaw::NotOctal } else { Flaw::BadNumber };
     let value = digits.iter().copied().map(digit_value).try_fold(0, add_digit);
-    value.filter(|_| !digits.is_empty()).map(i64::from).ok_or_else(flaw)
+    let value = value.filter(|_| !digits.is_empty()).map(i64::from).ok_or_else(flaw)?;
+    Ok(if high_bits > 0xffff { value | CUT } else { value })
 }
 
 /// One byte between apostrophes is a character, which is a term as well as a string.

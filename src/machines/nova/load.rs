@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::aout::{AOut, Entry, SymbolKind as Kind};
 use super::decoder::{Dgnasm, Relocated, Relocation};
-use super::isa::Cpu;
+use super::isa::{self, Cpu};
 use super::memory::{MEMORY_WORDS, Segment, ZERO_PAGE_WORDS};
 use super::tape::{Run, Tape};
 use super::{STARTING_TAPE, TAPE};
@@ -59,10 +59,10 @@ fn memory_of(runs: &[Run], end: i64) -> Vec<u16> {
     memory
 }
 
-/// Says whether `.ent` can name the address, or need not.
-fn set_entry(image: &mut Image, entry: i64, text: &Range<i64>) -> bool {
+/// Says whether `.ent` can name the address, or need not. If it `is_named`, it does so even for the first word.
+fn set_entry(image: &mut Image, entry: i64, is_named: bool, text: &Range<i64>) -> bool {
     image.entries = vec![entry];
-    if entry != text.start && text.contains(&entry) {
+    if (is_named || entry != text.start) && text.contains(&entry) {
         if !image.symbols.iter().any(|symbol| symbol.address == entry) {
             image.symbols.push(Symbol::new("entry", entry, SymbolKind::InnerLabel));
         }
@@ -74,12 +74,14 @@ fn set_entry(image: &mut Image, entry: i64, text: &Range<i64>) -> bool {
 /// Absent if the tape loads above the top of memory, or is so slight that it may be a raw image by chance.
 fn from_tape(tape: &Tape, file: &[u8], cpu: Cpu) -> Option<Image<'static>> {
     let addresses = |run: &Run| i64::from(run.address)..i64::from(run.address) + run.words.len() as i64;
-    let (blocks, entry): (Vec<_>, i64) = (tape.runs.iter().map(addresses).collect(), tape.entry_address.into());
+    let blocks: Vec<_> = tape.runs.iter().map(addresses).collect();
+    let entry = tape.start.map(|start| i64::from(start.address));
     let top =
         Some(blocks.iter().map(|block| block.end).max().unwrap_or(0)).filter(|&top| top <= MEMORY_WORDS.into())?;
     let (low, high) = (blocks.iter().filter(|it| it.start < PAGE_ZERO), blocks.iter().filter(|it| it.end > PAGE_ZERO));
     let zero = 0..low.map(|block| block.end.min(PAGE_ZERO)).max().unwrap_or(0);
-    let start = high.clone().map(|block| block.start).min().unwrap_or(entry).max(PAGE_ZERO);
+    let start = high.clone().map(|block| block.start).min().or(entry).unwrap_or(0).max(PAGE_ZERO);
+    let entry = entry.unwrap_or(start);
     let (top, memory) = (top.max(start), memory_of(&tape.runs, top));
 
     // Only the last block of a segment is short. The first two such blocks may end text and data.
@@ -93,12 +95,18 @@ fn from_tape(tape: &Tape, file: &[u8], cpu: Cpu) -> Option<Image<'static>> {
         address: segment.start as u16,
         words: segment.clone().map(|address| memory[address as usize]).collect(),
     };
-    let is_same = Tape { runs: segments.iter().map(run).collect(), ..*tape }.write() == file;
+    let rewritten = Tape { runs: segments.iter().map(run).collect(), ..*tape }.write();
     let mut image = image(&memory, segments, cpu, None);
-    image.flags = format!("--format {}", if tape.halts { TAPE.name } else { STARTING_TAPE.name });
+    let halts = tape.start.is_none_or(|start| start.halts);
+    image.flags = format!("--format {}", if halts { TAPE.name } else { STARTING_TAPE.name });
     image.note_origin(start, PAGE_ZERO);
-    image.caveat = match set_entry(&mut image, entry, &(start..text_end)) {
-        true => (!is_same).then_some("That tape loads the same words, in other blocks and with zeros in any gaps."),
+    image.caveat = match set_entry(&mut image, entry, false, &(start..text_end)) {
+        _ if tape.start.is_none() => {
+            Some("That tape loads the same words, but has a start block, which this one lacks.")
+        }
+        true if file == rewritten => None,
+        true if file.starts_with(&rewritten) => Some("That tape is the same, without what follows the start block."),
+        true => Some("That tape loads the same words, in other blocks and with zeros in any gaps."),
         false => Some("That tape loads the same words, but starts at the first word of text, which this one does not."),
     };
     (!tape.runs.is_empty() || image.caveat.is_none()).then_some(image)
@@ -121,7 +129,10 @@ fn from_object(object: &AOut, cpu: Cpu) -> Image<'static> {
     let mut image = Image { symbols, ..image(&memory, segments, cpu, Some(relocated)) };
     image.flags = format!("--format aout --stack-pages {}", object.stack_pages);
     image.caveat = Some("That a.out has the same words, and its own list of symbols.");
-    set_entry(&mut image, object.entry_address.into(), &text);
+    set_entry(&mut image, object.entry_address.into(), object.names_entry, &text);
+    if let Some(zero) = image.parts.first_mut().filter(|part| object.is_located && part.addresses.start == 0) {
+        zero.opening += "\n.loc 0";
+    }
     image.entries.extend(known);
     image
 }
@@ -135,7 +146,7 @@ fn address_of(object: &AOut, symbol: usize) -> Option<i64> {
 }
 
 fn relocation(entry: &Entry, word: u16, object: &AOut, segments: &Segments) -> Option<Relocated> {
-    let could_be_an_instruction = word < 0x6000 && word & 0x300 == 0;
+    let could_be_an_instruction = isa::addresses_page_zero(word);
     let form = match entry.kind {
         _ if entry.is_byte_pointer => Relocation::BytePointer,
         Kind::ZeroPageUndefined if could_be_an_instruction => Relocation::Instruction,

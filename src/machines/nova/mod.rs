@@ -6,12 +6,15 @@
 mod aout;
 mod assembler;
 mod assembly;
+mod auto_index;
 mod checks;
 mod decoder;
 mod describe;
 mod directive;
 mod driver;
+mod entry;
 mod expression;
+mod flow;
 mod foresight;
 mod instruction;
 mod isa;
@@ -25,6 +28,7 @@ mod pool;
 mod scope;
 mod settle;
 mod tape;
+mod traps;
 mod vocabulary;
 
 pub use self::isa::Cpu;

@@ -9,7 +9,7 @@ use super::memory::Segment;
 use super::scope::Listed;
 use super::settle::{Relocation, Settled};
 use crate::object::{Location, SymbolId, Value, Visibility};
-use crate::source::{ChainId, Diagnostic, FileId, Span, quoted};
+use crate::source::{ChainId, Diagnostic, FileId, Span, counted, quoted};
 
 impl<'s> Assembly<'s> {
     pub fn append_object(&mut self, object: &AOut<'s>, file: FileId, is_all_global: bool) {
@@ -17,6 +17,9 @@ impl<'s> Assembly<'s> {
         let span = Span::start_of(file, ChainId::ROOT);
         let starts = Segment::ALL.map(|segment| self.memory.end_of(segment));
         let moved = |segment: Segment, offset| segment.at(starts[segment as usize].offset + offset);
+        if object.is_located {
+            self.hold_page_zero(object, span);
+        }
         for (segment, image) in Segment::STORED.into_iter().zip(&object.images) {
             image.iter().for_each(|&word| self.memory.emit(segment, word));
         }
@@ -41,6 +44,24 @@ impl<'s> Assembly<'s> {
             self.list(id, first_symbol);
         }
         self.defer_entries(object, first_listed, span, moved);
+    }
+
+    /// The object's `.loc` has given true addresses only if its words are the first of page zero.
+    fn hold_page_zero(&mut self, object: &AOut, span: Span) {
+        let start = self.memory.length(Segment::Zero);
+        let is_last_label = |symbol: &Symbol| {
+            symbol.kind == SymbolKind::Label(Segment::Zero) && symbol.value == object.length(Segment::Zero)
+        };
+        // A label may follow the last word.
+        let length = object.length(Segment::Zero) + u32::from(object.symbols.iter().any(is_last_label));
+        self.located.add(start..start + length);
+        if start > 0 {
+            let distance = counted(start.into(), "word");
+            let message =
+                format!("this object has a `.loc` in page zero, and earlier inputs would move it by {distance}");
+            let error = Diagnostic::error(self.place(span), message);
+            self.diagnostics.push(error.help("put it first among the inputs, or give its source in its place"));
+        }
     }
 
     fn defer_entries(
@@ -75,9 +96,8 @@ impl<'s> Assembly<'s> {
                 defer(text, number, Work::ExpectInZeroPage(id));
             }
         }
-        let entry_offset = object.entry_address - object.start(Segment::Text);
-        if entry_offset > 0 {
-            defer(moved(Segment::Text, entry_offset), 0, Work::Entry(None));
+        if object.names_entry {
+            defer(moved(Segment::Text, object.entry_address - object.start(Segment::Text)), 0, Work::Entry(None));
         }
     }
 
@@ -99,7 +119,16 @@ impl<'s> Assembly<'s> {
         }
         entries.iter_mut().for_each(|entries| entries.sort_by_key(|entry| entry.offset));
         let images = Segment::STORED.map(|segment| self.memory.words(segment));
-        AOut { stack_pages, entry_address, images, entries, bss_words: self.memory.length(Segment::Bss), symbols }
+        AOut {
+            stack_pages,
+            entry_address,
+            names_entry: settled.entry.named().is_some(),
+            is_located: self.located.has_loc(),
+            images,
+            entries,
+            bss_words: self.memory.length(Segment::Bss),
+            symbols,
+        }
     }
 
     /// The list, with each symbol at the earliest of its places.

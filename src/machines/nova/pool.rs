@@ -83,6 +83,13 @@ impl<'s> Assembler<'_, 's> {
         let Pool { words, uses, .. } = std::mem::take(&mut self.pools[segment as usize]);
         let (memory, tasks) = (&mut self.assembly.memory, &mut self.assembly.tasks);
         let start = memory.end_of(segment);
+        match self.assembly.flow.check_pool(start, words.len(), directive) {
+            Some(error) if directive.is_some() => self.assembly.diagnostics.push(error),
+            Some(error) if segment == Segment::Text => {
+                self.assembly.open_ends.push((start.offset + words.len() as u32, error));
+            }
+            _ => {}
+        }
         for word in words {
             let at = memory.end_of(segment);
             if let Some(task) = word.task {

@@ -5,12 +5,14 @@ use foldhash::HashSet;
 use super::aout::SymbolKind;
 use super::assembly::{Assembly, Subject, Task, Work};
 use super::directive::other_cpu_hint;
+use super::entry::EntryPoint;
 use super::instruction::{FAR_ADVICE, MODE, REACH, ZERO_PAGE, excess, numeric_address};
-use super::isa::RELATIVE;
+use super::isa::{self, INDIRECT, INDIRECT_WORD, RELATIVE};
 use super::item::{Item, Items, Prefix, Type, definition};
 use super::keywords::near_keyword_hint;
 use super::memory::{Segment, ZERO_PAGE_WORDS};
-use crate::object::{Location, Quantity, SymbolId, Value, Visibility};
+use super::{auto_index, traps};
+use crate::object::{Anchor, Location, Quantity, SymbolId, Value, Visibility};
 use crate::source::{Diagnostic, Place, Result, Span, quoted};
 
 const MOST_KEYWORD_HINTS: usize = 20;
@@ -27,7 +29,7 @@ pub struct Relocation {
 pub struct Settled {
     /// In source order. Unless the output is relocatable, only those of undefined names.
     pub relocations: Vec<Relocation>,
-    pub entry: Option<Location>,
+    pub entry: EntryPoint,
     /// The undefined globals that have been an instruction's address.
     pub zero_page_names: HashSet<SymbolId>,
 }
@@ -57,6 +59,11 @@ impl Assembly<'_> {
         let unknown = symbols.filter(|(_, it)| it.value == Value::Undefined && it.visibility == Visibility::Private);
         self.refuse_undefined(unknown.map(|(id, symbol)| (id, symbol.span)).collect());
         self.overflows(Diagnostic::error).into_iter().for_each(|error| self.diagnostics.push(error));
+        for (end, error) in std::mem::take(&mut self.open_ends) {
+            if self.memory.length(Segment::Text) > end {
+                self.diagnostics.push(error);
+            }
+        }
         let tasks = std::mem::take(&mut self.tasks);
         let mut settler = Settler { assembly: self, settled: Settled::default(), is_relocatable };
         for task in &tasks {
@@ -99,12 +106,19 @@ impl Settler<'_, '_> {
             Work::Words { prefix, value, count } => return self.words(task, prefix, value, count),
             Work::Address { value, mode } => self.address(task, value, mode)?,
             Work::Operand { slot, value } => slot.bits(self.absolute(slot.what, value, task.span)?, task.span)?,
-            Work::Entry(label) => return self.entry(task, label),
+            Work::Entry(label) => return self.settled.entry.name(self.assembly, task, label),
             Work::Move { from, to, symbol, is_byte_pointer } => {
                 let distance = self.assembly.memory.address_of(to).wrapping_sub(from);
                 let (kind, symbol) = (SymbolKind::Label(Segment::of(to)), symbol.map(|it| self.definition(it)));
+                let is_zero_page = Segment::of(to) == Segment::Zero;
                 self.relocate(task, task.at, kind, symbol, is_byte_pointer);
-                return self.add(task, distance, Segment::of(to) == Segment::Zero, symbol, is_byte_pointer);
+                self.add(task, distance, is_zero_page, symbol, is_byte_pointer)?;
+                // Only its source could tell a bootstrap, so a page zero that has not moved is not judged again.
+                let is_as_assembled = distance == 0 && Segment::of(task.at) == Segment::Zero;
+                if is_zero_page && !is_byte_pointer && !is_as_assembled {
+                    auto_index::check_linked(self.assembly, task, symbol);
+                }
+                return Ok(());
             }
             Work::Import { symbol, is_zero_page, is_byte_pointer } => {
                 return self.import(task, self.definition(symbol), is_zero_page, is_byte_pointer);
@@ -160,6 +174,9 @@ impl Settler<'_, '_> {
     fn words(&mut self, task: &Task, prefix: Prefix, value: Quantity, count: u32) -> Result<()> {
         let item = self.item(value, task.span)?.after(prefix, &self.assembly.memory.module, task.span)?;
         let (word, kind) = (self.value_of(&item) as u16, self.settled.kind_of(item.place, item.label()));
+        if prefix == Prefix::Indirect {
+            auto_index::check(self.assembly, task, &item, word & !INDIRECT_WORD);
+        }
         for at in (0..count).map(|index| Location { offset: task.at.offset + index, ..task.at }) {
             self.assembly.memory.change(at, |_| word);
             if item.of_type != Type::Absolute {
@@ -180,7 +197,11 @@ impl Settler<'_, '_> {
         let (bits, displacement, range) = match (item.of_type, mode, segment) {
             (Type::Absolute, _, _) => {
                 let mode = mode.map_or(Ok(0), |mode| self.absolute(MODE.what, mode, span))?;
-                return numeric_address(item.number, mode, span);
+                let bits = numeric_address(item.number, mode, span)?;
+                if bits & !0xff == RELATIVE {
+                    traps::check_jump(self.assembly, task, &item);
+                }
+                return Ok(bits);
             }
             (Type::BytePointer, _, _) => return Err(refuse(self, "cannot be an instruction's address")),
             (_, Some(_), _) => return Err(refuse(self, "takes no mode").help("only a number is a displacement")),
@@ -197,7 +218,15 @@ impl Settler<'_, '_> {
                 return Err(refuse(self, &why).help(FAR_ADVICE));
             }
         };
-        let Some(excess) = excess(displacement, &range) else { return Ok(bits | u16::from(displacement as u8)) };
+        let Some(excess) = excess(displacement, &range) else {
+            if item.anchor == Some(Anchor::Here) && item.place == Some(task.at) {
+                traps::check_jump(self.assembly, task, &item);
+            }
+            if bits == 0 && self.assembly.memory.word_at(task.at) & INDIRECT != 0 {
+                auto_index::check(self.assembly, task, &item, displacement as u16);
+            }
+            return Ok(bits | u16::from(displacement as u8));
+        };
         let (what, displacement) = (if bits == 0 { "address" } else { "distance" }, displacement as i16);
         if bits == 0 && self.assembly.memory.length(Segment::Zero) > ZERO_PAGE_WORDS {
             return Err(Diagnostic::already_reported());
@@ -208,21 +237,6 @@ impl Settler<'_, '_> {
             range.end()
         );
         Err(refuse(self, &why).help(FAR_ADVICE))
-    }
-
-    fn entry(&mut self, task: &Task, label: Option<SymbolId>) -> Result<()> {
-        let symbol = label.map(|label| &self.assembly.memory.module.symbols[self.definition(label)]);
-        self.settled.entry = Some(match symbol.map(|symbol| (symbol.value, symbol.name)) {
-            None => task.at,
-            Some((Value::At(place), _)) if Segment::of(place) == Segment::Text => place,
-            Some((Value::Failed, _)) => return Err(Diagnostic::already_reported()),
-            Some((_, name)) => {
-                let message =
-                    format!("the entry point {} must be a text label that is defined in this run", quoted(name));
-                return Err(Diagnostic::error(task.span, message));
-            }
-        });
-        Ok(())
     }
 
     fn import(&mut self, task: &Task, symbol: SymbolId, is_zero_page: bool, is_byte_pointer: bool) -> Result<()> {
@@ -238,7 +252,12 @@ impl Settler<'_, '_> {
         self.relocate(task, task.at, kind, Some(symbol), is_byte_pointer);
         let address = place.map_or(0, |place| self.assembly.memory.address_of(place));
         // A name outside page zero has an error of its own.
-        self.add(task, address, is_zero_page && kind == SymbolKind::Label(Segment::Zero), Some(symbol), is_byte_pointer)
+        let is_in_page_zero = kind == SymbolKind::Label(Segment::Zero);
+        self.add(task, address, is_zero_page && is_in_page_zero, Some(symbol), is_byte_pointer)?;
+        if is_in_page_zero && !is_byte_pointer {
+            auto_index::check_linked(self.assembly, task, Some(symbol));
+        }
+        Ok(())
     }
 
     /// An a.out does not say which words are instructions, so any that looks like one in mode 0 must stay one.
@@ -253,7 +272,7 @@ impl Settler<'_, '_> {
         let memory = &mut self.assembly.memory;
         let word = memory.word_at(task.at);
         memory.change(task.at, |word| word.wrapping_add((amount as u16) << u8::from(is_byte_pointer)));
-        let is_instruction = is_zero_page && !is_byte_pointer && word < 0x6000 && word & 0x0300 == 0;
+        let is_instruction = is_zero_page && !is_byte_pointer && isa::addresses_page_zero(word);
         let Some(excess) = excess(i64::from(word as u8) + i64::from(amount), &ZERO_PAGE).filter(|_| is_instruction)
         else {
             return Ok(());

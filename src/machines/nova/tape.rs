@@ -8,6 +8,10 @@ use crate::source::limits::Limit;
 const START_BLOCK: u16 = 1;
 /// In the start block's address, this tells the loader to halt.
 const HALT: u16 = 0x8000;
+/// A block's count, address and checksum.
+const HEADER_BYTES: usize = 6;
+/// A byte with every hole punched. It ends a block that the loader is to ignore.
+const RUBOUT: u8 = 0xff;
 
 /// A short block can stand for many words, but no tape needs to fill memory this often.
 const WORDS: Limit = Limit { max: 1 << 22, unit: "words on a tape" };
@@ -22,7 +26,13 @@ pub struct Run {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Tape {
     pub runs: Vec<Run>,
-    pub entry_address: u16,
+    /// Another program's tape may lack this block.
+    pub start: Option<Start>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Start {
+    pub address: u16,
     pub halts: bool,
 }
 
@@ -46,7 +56,9 @@ impl Tape {
                 block((words.len() as u16).wrapping_neg(), run.address + (index * Self::BLOCK_WORDS) as u16, words);
             }
         }
-        block(START_BLOCK, self.entry_address | if self.halts { HALT } else { 0 }, &[]);
+        if let Some(Start { address, halts }) = self.start {
+            block(START_BLOCK, address | if halts { HALT } else { 0 }, &[]);
+        }
         bytes
     }
 
@@ -63,19 +75,28 @@ impl Tape {
 
     /// Fills an empty tape with the blocks before any fault. Other programs' tapes may have blank stretches, and repeat
     /// blocks: one whose count is below -16 has a single word, which is stored one time fewer than the count says.
+    /// The loader stops at the start block, so anything may follow that.
     pub fn salvage(&mut self, bytes: &[u8]) -> Result<(), String> {
         let (mut rest, mut total) = (without_leader(bytes), 0);
+        // Without a start block, only what follows the last data shows that the tape is not cut short.
+        let mut has_trailer = false;
         while let [low, high, ..] = *rest {
             let fault = |what: &str| format!("the block at byte {} {what}", bytes.len() - rest.len());
             let count = u16::from_le_bytes([low, high]);
             let length = usize::from(count.wrapping_neg());
             let (stored, times) = match count {
                 START_BLOCK => (0, 0),
-                ..0x8000 => return Err(fault("is neither data nor the start")),
+                ..0x8000 if self.runs.is_empty() => return Err(fault("is neither data nor the start")),
+                ..0x8000 if rest.len() >= HEADER_BYTES => {
+                    rest = without_leader(after_rubout(&rest[HEADER_BYTES..]));
+                    has_trailer = true;
+                    continue;
+                }
                 _ if length > Self::BLOCK_WORDS => (1, length - 1),
                 _ => (length, 1),
             };
-            let (block, after) = rest.split_at_checked(2 * (3 + stored)).ok_or_else(|| fault("is cut short"))?;
+            let (block, after) =
+                rest.split_at_checked(HEADER_BYTES + 2 * stored).ok_or_else(|| fault("is cut short"))?;
             let block: Vec<u16> = block.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect();
             total += stored * times;
             if sum(&block) != 0 {
@@ -83,19 +104,23 @@ impl Tape {
             } else if !WORDS.allows(total as u64) {
                 return Err(fault(&format!("is {WORDS}")));
             } else if count == START_BLOCK {
-                (self.entry_address, self.halts) = (block[1] & !HALT, block[1] & HALT != 0);
-                let is_last = without_leader(after).is_empty();
-                return if is_last { Ok(()) } else { Err(fault("is the start, and is not the last")) };
+                self.start = Some(Start { address: block[1] & !HALT, halts: block[1] & HALT != 0 });
+                return Ok(());
             }
             self.runs.push(Run { address: block[1], words: block[3..].repeat(times) });
-            rest = if after.starts_with(&[0, 0]) { without_leader(after) } else { after };
+            rest = without_leader(after);
+            has_trailer = !after.is_empty();
         }
-        Err("it has no start block".into())
+        if has_trailer && rest.is_empty() { Ok(()) } else { Err("it has no start block".into()) }
     }
 }
 
 fn without_leader(bytes: &[u8]) -> &[u8] {
     &bytes[bytes.iter().take_while(|&&byte| byte == 0).count()..]
+}
+
+fn after_rubout(bytes: &[u8]) -> &[u8] {
+    memchr::memchr(RUBOUT, bytes).map_or(&[], |at| &bytes[at + 1..])
 }
 
 /// `K` cancels whatever is open, `/` opens an address, and a line feed stores a word and opens the next.
@@ -124,7 +149,7 @@ mod tests {
     #[test]
     fn a_tape_reads_back_and_damage_is_noticed() {
         let runs = vec![Run { address: 0, words: vec![7] }, Run { address: 0x100, words: (0xfff0..=0xffff).collect() }];
-        let tape = Tape { runs, entry_address: 0x101, halts: true };
+        let tape = Tape { runs, start: Some(Start { address: 0x101, halts: true }) };
         let mut bytes = tape.write();
         assert_eq!(Tape::read(&bytes), Ok(tape));
         assert!((0..bytes.len()).all(|length| Tape::read(&bytes[..length]).is_err()));
