@@ -118,7 +118,9 @@ fn link(assembly: &mut Assembly, stack_pages: u8, job: &Job) -> Product {
     segments.truncate(Segment::STORED.len());
     segments.retain(|segment| !segment.bytes.is_empty());
     let symbols = if job.symbol_file.is_some() { linker.labels(&layout) } else { Vec::new() };
-    let program = Program { unit: Unit::Word, segments, entry: None, symbols };
+    let first_of_text = (memory.length(Segment::Text) > 0).then_some(Segment::Text.at(0));
+    let entry = settled.entry.named().or(first_of_text).map(|word| Address(memory.address_of(word).into()));
+    let program = Program { unit: Unit::Word, segments, entry, symbols };
     let image = if *job.format == RAW {
         Some(program.memory_from(Address(0)))
     } else {

@@ -5,7 +5,7 @@ use super::checks;
 use super::item::definition;
 use super::memory::Segment;
 use crate::object::{Location, Module, SymbolId, Value};
-use crate::source::{Diagnostic, Place, Result, Span, quoted};
+use crate::source::{Diagnostic, Place, Result, Span, quoted, shown};
 
 #[derive(Default)]
 pub struct EntryPoint {
@@ -52,7 +52,7 @@ fn duplicate(second: Place, first: Place) -> Diagnostic {
     const ADVICE: &str = "a program starts at one word: keep the `.ent` that names it, and delete the other";
     let error = Diagnostic::named(&checks::DUPLICATE_ENTRY, second, "`.ent` names a second entry point");
     match first {
-        Place::File(path) => error.help(format!("the first is in {}; {ADVICE}", path.display())),
+        Place::File(path) => error.help(format!("the first is in {}; {ADVICE}", shown(&path))),
         Place::Span(span) => error.note(span, "the first entry point").help(ADVICE),
         Place::Nowhere => error.help(ADVICE),
     }
