@@ -192,7 +192,7 @@ pub fn shown(path: &Path) -> Cow<'_, str> {
 }
 
 /// What text from a web page or a word processor brings along unseen, such as a no-break space.
-pub fn is_invisible(character: char) -> bool {
+fn is_invisible(character: char) -> bool {
     (character.is_whitespace() && character != ' ')
         || matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }

@@ -147,6 +147,17 @@ impl<'a, 's> Assembler<'a, 's> {
         self.assembly.tasks.len() - 1
     }
 
+    /// Empties a line of `file` that is a marker of the C preprocessor. The line after it starts at `next`.
+    #[inline(never)]
+    fn take_line_marker(&mut self, line: &mut Vec<Token<'s>>, file: Span, next: usize) {
+        let Some(mark) = lexer::line_mark(line) else { return };
+        // Lexing cannot fail, so one marker too many is left to be refused as a statement.
+        if LINE_MARKERS.spend(&mut self.line_markers, 1, file).is_ok() {
+            self.marked.insert(file, self.assembly.diagnostics.sources().renumbered(file.file, next, mark));
+            line.clear();
+        }
+    }
+
     /// A name that starts with `.` becomes local at its second definition.
     fn prepare_to_define(&mut self, name: &Token<'s>) -> Result<()> {
         if name.text[0] == b'.' && matches!(self.names.key(name), NameKey::Global(_)) && self.is_defined(name) {
@@ -164,13 +175,8 @@ impl<'s> Host<'s> for Assembler<'_, 's> {
     fn lex_line(&mut self, text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
         let shown = self.marked.get(&file).map_or(file, |&marked| Span { file: marked, ..file });
         let next = lexer::lex_line(text, start, shown, tokens);
-        if let Some(mark) = lexer::line_mark(tokens) {
-            // Lexing cannot fail, so one marker too many is left to be refused as a statement.
-            if LINE_MARKERS.spend(&mut self.line_markers, 1, shown).is_err() {
-                return next;
-            }
-            self.marked.insert(file, self.assembly.diagnostics.sources().renumbered(file.file, next, mark));
-            tokens.clear();
+        if tokens.first().is_some_and(|first| first.kind == Kind::Hash) {
+            self.take_line_marker(tokens, file, next);
         }
         next
     }

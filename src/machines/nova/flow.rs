@@ -4,7 +4,7 @@ use super::checks;
 use super::isa::Mnemonic;
 use super::memory::Segment;
 use crate::object::Location;
-use crate::source::{ChainId, Diagnostic, Diagnostics, Span};
+use crate::source::{ChainId, Diagnostic, Diagnostics, Span, quoted};
 
 /// An instruction that has been assembled.
 #[derive(Clone, Copy)]
@@ -51,8 +51,10 @@ impl Flow {
         if !skip.may_skip_word_at(first.start) {
             return;
         }
-        let Some(call) = diagnostics.sources().chains.call_that_gave([first.span, second], skip.span) else { return };
-        let message = "this macro gives several instructions, and the skip before it skips only the first";
+        let sources = diagnostics.sources();
+        let Some(call) = sources.chains.call_that_gave([first.span, second], skip.span) else { return };
+        let message =
+            format!("{} gives several instructions, and only the first can be skipped", quoted(sources.spelling(call)));
         diagnostics.push(
             Diagnostic::named(&checks::SKIPS_ONE, call, message)
                 .note(skip.span, "the skip")

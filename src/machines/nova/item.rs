@@ -42,7 +42,7 @@ impl Item {
     }
 
     #[inline]
-    fn address(anchor: Anchor, place: Option<Location>) -> Self {
+    pub fn address(anchor: Anchor, place: Option<Location>) -> Self {
         Self { of_type: Type::Address, number: 0, place, anchor: Some(anchor), is_measured: false }
     }
 

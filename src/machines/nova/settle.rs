@@ -12,7 +12,7 @@ use super::item::{Item, Items, Prefix, Type, definition};
 use super::keywords::near_keyword_hint;
 use super::memory::{Segment, ZERO_PAGE_WORDS};
 use super::{auto_index, traps};
-use crate::object::{Anchor, Location, Quantity, SymbolId, Value, Visibility};
+use crate::object::{Anchor, Location, Node, Quantity, SymbolId, Value, Visibility};
 use crate::source::{Diagnostic, Place, Result, Span, quoted};
 
 const MOST_KEYWORD_HINTS: usize = 20;
@@ -136,13 +136,18 @@ impl Settler<'_, '_> {
     #[inline]
     fn item(&mut self, value: Quantity, span: Span) -> Result<Item> {
         let module = &self.assembly.memory.module;
-        match value {
-            Quantity::Known(number) => Ok(Item::absolute(number)),
-            Quantity::Later(expr) => {
-                let items = &mut Items { module, undefined: |global, _| Ok(global) };
-                self.assembly.reckoner.reckon(module, module.exprs.nodes(expr), span, items)
-            }
+        let nodes = match value {
+            Quantity::Known(number) => return Ok(Item::absolute(number)),
+            Quantity::Later(expr) => module.exprs.nodes(expr),
+        };
+        // Most expressions are one label.
+        if let [Node::Symbol(label)] = *nodes
+            && let Value::At(place) = module.symbols[label].value
+        {
+            return Ok(Item::address(Anchor::Label(label), Some(place)));
         }
+        let items = &mut Items { module, undefined: |global, _| Ok(global) };
+        self.assembly.reckoner.reckon(module, nodes, span, items)
     }
 
     fn absolute(&mut self, what: &str, value: Quantity, span: Span) -> Result<i64> {
