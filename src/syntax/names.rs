@@ -12,7 +12,10 @@ use super::{CallId, Kind, Token};
 use crate::object::{
     Arithmetic, Compared, Comparison, Evaluator, FaultKind, Module, ModuleId, Node, Symbol, SymbolId, Value, resolve,
 };
+use crate::source::limits::Limit;
 use crate::source::{ChainId, Diagnostic, Diagnostics, Result, Span, quoted};
+
+const COMPARISONS: Limit = Limit { max: 2_000_000, unit: "repeated constants that wait for the linker in a module" };
 
 /// The run of source from one label to the next, in which local names live.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -277,6 +280,7 @@ fn compare_repetition(module: &mut Module, id: SymbolId, nodes: &[Node], span: S
         (Value::Constant(_), &[Node::Number(_)]) => return Err(changed_constant(&module.symbols[id], span)),
         (Value::Computed(first), _) if module.exprs.nodes(first) == nodes => {}
         _ => {
+            COMPARISONS.check(module.comparisons.len() as u64 + 1, span)?;
             let first = module.exprs.add(&[Node::Symbol(id)]);
             let second = module.exprs.add(nodes);
             module.comparisons.push(Comparison { first, second, of: Compared::Constant(id), span });
