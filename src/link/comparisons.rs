@@ -1,7 +1,7 @@
 //! The pairs of expressions that an assembler could not compare, since they wait for an address.
 
 use super::{Layout, Linker};
-use crate::object::{Address, Compared, Comparison, Evaluator, Fault, FaultKind, Location, ModuleId};
+use crate::object::{Address, Evaluator, Fault, FaultKind, Location, ModuleId};
 use crate::source::Diagnostics;
 use crate::syntax::{changed_constant, split_argument};
 
@@ -25,17 +25,17 @@ impl Linker<'_, '_> {
         diagnostics: &mut Diagnostics,
     ) {
         for (id, module) in self.modules.iter_enumerated() {
-            for &Comparison { first, second, of, span } in &module.comparisons {
+            for pair in &module.comparisons {
                 // An expression with no value has an error of its own, or else is no part of the program.
-                let Ok(first) = evaluator.evaluate(id, first, &address_of) else { continue };
-                let differs = match evaluator.evaluate(id, second, &address_of) {
+                let Ok(first) = evaluator.evaluate(id, pair.first, &address_of) else { continue };
+                let differs = match evaluator.evaluate(id, pair.second, &address_of) {
                     Ok(second) => second != first,
                     Err(Fault { kind, .. }) => matches!(kind, FaultKind::Arithmetic(_)),
                 };
                 if differs {
-                    diagnostics.push(match of {
-                        Compared::Argument => split_argument(span, None),
-                        Compared::Constant(constant) => changed_constant(&module.symbols[constant], span),
+                    diagnostics.push(match pair.constant {
+                        None => split_argument(pair.span, None),
+                        Some(constant) => changed_constant(&module.symbols[constant], pair.span),
                     });
                 }
             }

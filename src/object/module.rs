@@ -5,7 +5,7 @@ use std::ops::{Add, Range};
 
 use index_vec::{IndexSlice, IndexVec, define_index_type};
 
-use super::{Content, Expr, Exprs, Field, Notes, Statement};
+use super::{Content, Expr, Exprs, Field, Node, Notes, Statement};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span, quoted};
 
@@ -215,16 +215,9 @@ pub struct Assertion<'s> {
 pub struct Comparison {
     pub first: Expr,
     pub second: Expr,
-    pub of: Compared,
+    /// They are two definitions of this. Without one, they read a macro's argument as text and as one value.
+    pub constant: Option<SymbolId>,
     pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Compared {
-    /// An expression with a macro's argument as text, and with it as one value.
-    Argument,
-    /// Two definitions of this constant.
-    Constant(SymbolId),
 }
 
 #[derive(Clone)]
@@ -303,6 +296,15 @@ impl<'s> Module<'s> {
     #[inline]
     pub fn end_of(&self, fragment: FragmentId) -> Location {
         Location { fragment, offset: self.unit.count(self.fragments[fragment].range().len()) as u32 }
+    }
+
+    /// Leaves a [`Comparison`] for the linker.
+    pub fn compare_later(&mut self, pair: [&[Node]; 2], constant: Option<SymbolId>, span: Span) -> Result<()> {
+        const COMPARISONS: Limit = Limit { max: 2_000_000, unit: "values that wait to be compared in a module" };
+        COMPARISONS.check(self.comparisons.len() as u64 + 1, span)?;
+        let [first, second] = pair.map(|nodes| self.exprs.add(nodes));
+        self.comparisons.push(Comparison { first, second, constant, span });
+        Ok(())
     }
 
     #[inline]

@@ -5,7 +5,7 @@
 //! expression whose operators have different marks is then read again, with parentheses where the marks change.
 
 use super::{Cursor, ExprParser, Grammar, Kind, Token, checks, span_of};
-use crate::object::{Compared, Comparison, Module, Node};
+use crate::object::{Module, Node};
 use crate::source::{Diagnostic, Diagnostics, Result, Span};
 
 /// The fewest tokens in which an operator can bind into an argument: `-1+2`.
@@ -114,19 +114,16 @@ impl ExprParser {
 impl SecondReading {
     /// Reports a value that differs from that of `as_text`. If either waits for a label, the linker compares them.
     #[cold]
-    pub fn compare(&self, as_text: &[Node], module: &mut Module, diagnostics: &mut Diagnostics) {
+    pub fn compare(&self, as_text: &[Node], module: &mut Module, diagnostics: &mut Diagnostics) -> Result<()> {
         match (as_text, self.nodes.as_deref()) {
             _ if !diagnostics.wants(&checks::TEXT_AS_VALUE) => {}
             (&[Node::Number(text)], Some(&[Node::Number(value)])) => {
                 diagnostics.push(split_argument(self.span, Some((text, value))));
             }
             (_, None) => diagnostics.push(split_argument(self.span, None)),
-            (_, Some(as_value)) => {
-                let first = module.exprs.add(as_text);
-                let second = module.exprs.add(as_value);
-                module.comparisons.push(Comparison { first, second, of: Compared::Argument, span: self.span });
-            }
+            (_, Some(as_value)) => module.compare_later([as_text, as_value], None, self.span)?,
         }
+        Ok(())
     }
 }
 

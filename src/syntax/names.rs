@@ -9,13 +9,8 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 
 use super::{CallId, Kind, Token};
-use crate::object::{
-    Arithmetic, Compared, Comparison, Evaluator, FaultKind, Module, ModuleId, Node, Symbol, SymbolId, Value, resolve,
-};
-use crate::source::limits::Limit;
+use crate::object::{Arithmetic, Evaluator, FaultKind, Module, ModuleId, Node, Symbol, SymbolId, Value, resolve};
 use crate::source::{ChainId, Diagnostic, Diagnostics, Result, Span, quoted};
-
-const COMPARISONS: Limit = Limit { max: 2_000_000, unit: "repeated constants that wait for the linker in a module" };
 
 /// The run of source from one label to the next, in which local names live.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -276,17 +271,11 @@ impl<'s> Names<'s> {
 /// The same words may have another value, since a name in them may have been defined again.
 fn compare_repetition(module: &mut Module, id: SymbolId, nodes: &[Node], span: Span) -> Result<()> {
     match (module.symbols[id].value, nodes) {
-        (Value::Constant(first), &[Node::Number(second)]) if first == second => {}
-        (Value::Constant(_), &[Node::Number(_)]) => return Err(changed_constant(&module.symbols[id], span)),
-        (Value::Computed(first), _) if module.exprs.nodes(first) == nodes => {}
-        _ => {
-            COMPARISONS.check(module.comparisons.len() as u64 + 1, span)?;
-            let first = module.exprs.add(&[Node::Symbol(id)]);
-            let second = module.exprs.add(nodes);
-            module.comparisons.push(Comparison { first, second, of: Compared::Constant(id), span });
-        }
+        (Value::Constant(first), &[Node::Number(second)]) if first == second => Ok(()),
+        (Value::Constant(_), &[Node::Number(_)]) => Err(changed_constant(&module.symbols[id], span)),
+        (Value::Computed(first), _) if module.exprs.nodes(first) == nodes => Ok(()),
+        _ => module.compare_later([&[Node::Symbol(id)], nodes], Some(id), span),
     }
-    Ok(())
 }
 
 /// The error for a repetition, at `span`, that has another value than the first definition.

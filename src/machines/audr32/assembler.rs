@@ -77,7 +77,7 @@ impl<'s> Assembler<'s> {
             _ => Err(token.unexpected("a value")),
         })?;
         if let Some(reading) = second_reading {
-            reading.compare(self.parser.nodes(), module, &mut self.diagnostics);
+            reading.compare(self.parser.nodes(), module, &mut self.diagnostics)?;
         }
         lexer::check_signed_numbers(cursor.since(start))
     }

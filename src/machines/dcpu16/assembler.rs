@@ -215,11 +215,12 @@ impl<'s> Assembler<'s> {
         let parsed = parser.parse_both_ways(&GRAMMAR, &mut cursor, |token| {
             if is_zeroed(token) { Ok(Node::Number(0)) } else { self.term(token) }
         });
-        if let Ok(Some(reading)) = &parsed {
-            reading.compare(parser.nodes(), &mut self.module, &mut self.diagnostics);
-        }
-        let parsed =
-            parsed.and_then(|_| cursor.peek().map_or(Ok(()), |extra| Err(extra.unexpected("an operator or `,`"))));
+        let parsed = parsed.and_then(|second_reading| {
+            if let Some(reading) = second_reading {
+                reading.compare(parser.nodes(), &mut self.module, &mut self.diagnostics)?;
+            }
+            cursor.peek().map_or(Ok(()), |extra| Err(extra.unexpected("an operator or `,`")))
+        });
         self.parser = parser;
         self.terms += self.parser.nodes().len().saturating_sub(1) as u64;
         for (index, pair) in tokens.windows(2).enumerate() {

@@ -47,7 +47,7 @@ impl<'s> Assembler<'_, 's> {
             _ => Err(token.unexpected("a value")),
         })?;
         if let Some(reading) = second_reading {
-            reading.compare(self.parser.nodes(), module, &mut self.assembly.diagnostics);
+            reading.compare(self.parser.nodes(), module, &mut self.assembly.diagnostics)?;
         }
         Ok(span_of(cursor.since(start)))
     }
