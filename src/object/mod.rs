@@ -13,8 +13,8 @@ pub use evaluate::{Evaluator, Fault, FaultKind, resolve};
 pub use expr::{BinaryOp, Expr, Exprs, Node, Quantity, UnaryOp};
 pub use field::{ByteOrder, Field};
 pub use module::{
-    Address, Assertion, Fixup, FragmentId, FragmentRef, Location, Module, ModuleId, Modules, Origin, Section,
-    SectionId, Shape, Symbol, SymbolId, SymbolRef, Unit, Value, Visibility,
+    Address, Assertion, Fixup, FragmentId, FragmentRef, Location, Module, ModuleId, Modules, Origin, SectionId, Shape,
+    Symbol, SymbolId, SymbolRef, Unit, Value, Visibility,
 };
 pub use notes::{Content, Cycles, MacroNote, Notes, Statement};
 pub use reckon::{Anchor, Domain, Reckoner, not_defined_above};

@@ -70,7 +70,7 @@ impl Request {
 
     pub fn build<'s>(&'s self, sources: &'s Sources) -> Outcome<'s> {
         let mut diagnostics = Diagnostics::with_levels(sources, &self.levels);
-        self.remarks.iter().for_each(|remark| diagnostics.push(remark.clone()));
+        diagnostics.extend(self.remarks.iter().cloned());
         self.job.progress.start("assemble");
         let mut product = self.machine.build(&self.job, sources, &mut diagnostics);
         self.job.progress.start("format");

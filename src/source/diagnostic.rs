@@ -128,6 +128,11 @@ impl Diagnostic {
         Self::error(Place::Nowhere, "").with(|it| it.is_echo = true)
     }
 
+    /// Reading cannot sensibly go on after it.
+    pub fn into_fatal(self) -> Self {
+        self.with(|it| it.is_fatal = true)
+    }
+
     pub fn note(self, span: Span, text: impl Into<String>) -> Self {
         self.with(|it| it.notes.push((span, text.into())))
     }
@@ -192,7 +197,7 @@ pub fn shown(path: &Path) -> Cow<'_, str> {
 }
 
 /// What text from a web page or a word processor brings along unseen, such as a no-break space.
-fn is_invisible(character: char) -> bool {
+pub fn is_invisible(character: char) -> bool {
     (character.is_whitespace() && character != ' ')
         || matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
@@ -269,7 +274,21 @@ impl<'s> Diagnostics<'s> {
     }
 
     pub fn append(&mut self, other: Self) {
-        other.list.into_iter().for_each(|diagnostic| self.push(diagnostic));
+        self.extend(other.list);
+    }
+
+    pub fn extend(&mut self, more: impl IntoIterator<Item = Diagnostic>) {
+        more.into_iter().for_each(|diagnostic| self.push(diagnostic));
+    }
+
+    /// Rewrites the words of every message so far.
+    pub fn reword(&mut self, change: impl Fn(&str) -> String) {
+        for Diagnostic(details) in &mut self.list {
+            let notes = details.notes.iter_mut().map(|(_, text)| text);
+            for text in notes.chain(&mut details.help).chain([&mut details.message]) {
+                *text = change(text);
+            }
+        }
     }
 
     pub fn has_errors(&self) -> bool {

@@ -19,7 +19,7 @@ mod suggest;
 pub use backing::{Identity, STANDARD_INPUT};
 pub(crate) use check::checks;
 pub use check::{Check, Levels};
-pub use diagnostic::{Diagnostic, Diagnostics, Place, Result, Severity, counted, escaped, quoted, shown};
+pub use diagnostic::{Diagnostic, Diagnostics, Place, Result, Severity, counted, escaped, is_invisible, quoted, shown};
 pub use include::{Folder, Includes};
 pub use paths::{canonical, normalised, normalised_path};
 pub use project_folder::ProjectFolder;

@@ -75,6 +75,10 @@ impl ExprParser {
         &self.nodes
     }
 
+    pub fn nodes_mut(&mut self) -> &mut [Node] {
+        &mut self.nodes
+    }
+
     /// Makes a term the last expression.
     #[inline(always)]
     pub fn hold(&mut self, term: Node) {

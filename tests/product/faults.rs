@@ -103,7 +103,7 @@ const PRINTING: [&str; 11] = [
 
 fn ready_to_print() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("a.z80", "defb 300").write("a.dasm", "dat 1").succeed("polyasm z80asm a.z80");
+    sandbox.write("a.z80", "cp (5)").write("a.dasm", "dat 1").succeed("polyasm z80asm a.z80");
     sandbox
 }
 

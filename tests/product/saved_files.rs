@@ -266,7 +266,7 @@ fn threads_locale_and_time_zone_change_nothing() {
     let names = Vec::from_iter((0..40).map(|number| format!("m{number}.asm")));
     for (number, name) in names.iter().enumerate() {
         let source =
-            format!("public I{number}\nlocal x\nsection s{}\nI{number}:\nx: defb 300\nfloat 1.5\njp x", number % 3);
+            format!("public I{number}\nlocal x\nsection s{}\nI{number}:\nx: cp (5)\nfloat 1.5\njp x", number % 3);
         sandbox.write(name, source);
     }
     let build = "build -t z80 -o - --listing - --map - --line-map - --sym - --depfile -";

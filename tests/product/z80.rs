@@ -118,7 +118,7 @@ fn the_number_of_threads_changes_no_output() {
             let counters = ["", "local x\nx: call gtu,x", "defvars -1 { v ds.w 3 }\ndefw v", "defvars 9 { w ds.b 1 }"];
             sandbox.write(
                 format!("m{index:02}.asm"),
-                format!("section s{}\ndefb {}\n{}", index % 3, 250 + index, counters[index % 4]),
+                format!("section s{}\ncpi ({})\nld b,(5)\n{}", index % 3, 200 + index, counters[index % 4]),
             );
         }
         let output = sandbox.run(&format!("POLYASM_JOBS={jobs} z80asm -m8080 -b -m -oall.bin *.asm"));

@@ -172,7 +172,7 @@ impl Bench {
     fn new(flags: &str, mode: CpuMode, statements: &[String]) -> Self {
         let sandbox = Sandbox::new();
         let source: String = statements.iter().map(|statement| format!(" {statement}\n align {SLOT}\n")).collect();
-        sandbox.write("a.asm", source).succeed(&format!("z80asm {flags} -b a.asm"));
+        sandbox.write("a.asm", source).succeed(&format!("POLYASM_ALLOW=narrow-synthetic z80asm {flags} -b a.asm"));
         let (mut memory, is_adl) = (sandbox.read("a.bin"), flags == "-mez80");
         memory.resize(0x20000, 0);
         let mut cpu = Cpu::new_for_mode(mode);

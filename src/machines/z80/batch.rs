@@ -6,11 +6,11 @@ use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::asm::{Assembled, Headers, Options, Relay, assemble};
+use super::asm::{Assembled, Headers, Options, Relay, Source, assemble};
 use super::consolidate::consolidate;
 use super::format::{Library, read_object, write_library, write_object};
 use super::isa::{Cpu, Mode};
-use super::link::{Accepted, LinkJob, LinkOptions, Linked, link};
+use super::link::{Accepted, LinkJob, LinkOptions, Linked, Placing, link};
 use super::object::Object;
 use super::section_table::{Provenance, SectionTable};
 use super::symbol_files::SymbolList;
@@ -115,7 +115,8 @@ impl<'s> Batch<'_, 's> {
         if let Goal::Library { for_every_cpu: true } = self.goal {
             return self.for_every_cpu(diagnostics);
         }
-        let units = self.units(self.options, &Relay::default(), diagnostics);
+        let origin = self.origin.filter(|_| self.joins_sections() && self.link.placing != Placing::Relocatable);
+        let units = self.units(&Options { origin, ..self.options.clone() }, &Relay::default(), diagnostics);
         let Some(mut units) = diagnostics.report(units) else { return Made::NOTHING };
         let mut table = SectionTable::new(self.origin);
         let needs_bytes = match self.goal {
@@ -125,7 +126,7 @@ impl<'s> Batch<'_, 's> {
         };
         for unit in units.iter_mut().filter(|_| self.joins_sections()) {
             let Some(object) = &unit.object else { continue };
-            unit.diagnostics.report(table.add(object, unit.provenance));
+            unit.diagnostics.extend(table.add(object, unit.provenance));
             if needs_bytes && unit.bytes.is_none() && !unit.diagnostics.has_errors() {
                 unit.bytes = Some(write_object(object, &table).into());
             }
@@ -172,8 +173,11 @@ impl<'s> Batch<'_, 's> {
     fn units(&self, options: &Options, relay: &Relay, diagnostics: &Diagnostics<'s>) -> Result<Vec<Unit<'s>>> {
         let sources = diagnostics.sources();
         let opened = self.threads.map(self.inputs.len(), |index| self.open(self.inputs[index], sources));
-        let files: Vec<FileId> =
-            opened.iter().filter_map(|it| if let Ok(Opened::Source(file)) = it { Some(*file) } else { None }).collect();
+        let source = |(index, opened): (usize, &Result<Opened>)| match opened {
+            Ok(Opened::Source(file)) => Some(Source { file: *file, is_first: index == 0 }),
+            _ => None,
+        };
+        let files = Vec::from_iter(opened.iter().enumerate().filter_map(source));
         let mut assembled = self.assemble_all(&files, options, relay, diagnostics)?.into_iter();
         let unit = |(opened, input): (Result<Opened<'s>>, &Input)| {
             let provenance = if let Input::Source(_) = input { Provenance::Source } else { Provenance::File };
@@ -198,7 +202,7 @@ impl<'s> Batch<'_, 's> {
 
     fn assemble_all(
         &self,
-        files: &[FileId],
+        files: &[Source],
         options: &Options,
         relay: &Relay,
         diagnostics: &Diagnostics<'s>,
@@ -281,8 +285,7 @@ impl<'s> Batch<'_, 's> {
             Goal::Program => Reached::Program(link(objects, table, job, is_traced.then_some(trace), diagnostics)?),
             Goal::OneObject(_) if units.len() == 1 => one_object(&objects[0], members[0].to_vec()),
             Goal::OneObject(name) => {
-                let merged =
-                    consolidate(&objects, &table, (name.clone(), accepted.cpu, accepted.swaps_ix_iy), diagnostics);
+                let merged = consolidate(&objects, &table, name.clone(), job, diagnostics)?;
                 if diagnostics.has_errors() {
                     Reached::Nothing
                 } else {

@@ -1,18 +1,59 @@
 //! The Z80 family's named errors and warnings.
 
 crate::source::checks! {
-    /// An operand that can only be a value is in brackets, as in `cp (5)`.
+    /// `jp N` or `cp N` in a source that has `jmp` and no `ld`, on a CPU that is not strict. Intel means "if
+    /// positive", and Zilog a plain jump or a comparison.
+    Error AMBIGUOUS_JUMP = "ambiguous-jump";
+    /// An operand in brackets cannot read memory, and is a label of this source (`ld b,(count)`) or would read memory
+    /// on the Z80 (`ld sp,(N)` on the 8080).
+    Error BRACKETED_ADDRESS = "bracketed-address";
+    /// `ORG` comes after bytes of its section. Or two objects have bytes in a section, and give it different origins.
+    Error LATE_ORIGIN = "late-origin";
+    /// A literal, or the value of a symbol, a condition or a constant operand, is outside -2^31 to 2^32-1.
+    Error LONG_NUMBER = "long-number";
+    /// A label that nothing uses or exports spells a statement that needs no operand, and has a blank before its colon
+    /// or a statement after it: `nop : ret`, `di:halt`.
+    Error MNEMONIC_AS_LABEL = "mnemonic-as-label";
+    /// `-R`, `+zx` or `+zx81` overrides the origin of a section that has bytes, other than the first.
+    Error MOVED_SECTION = "moved-section";
+    /// In ADL mode, a synthetic instruction works on 16 of a pair's 24 bits (`ld hl,de`), or moves 3 bytes and steps
+    /// by 2. One with the suffix `.s` is spared.
+    Error NARROW_SYNTHETIC = "narrow-synthetic";
+    /// The origin is known, and a condition or a constant operand [would differ with addresses](#addresses-and-offsets)
+    /// for offsets: `defs $208-$` under `org $200`.
+    Error OFFSET_AS_ADDRESS = "offset-as-address";
+    /// The bytes that follow an origin run over the end of its 64 KiB, or 16 MiB on `ez80`.
+    Error PAST_MEMORY = "past-memory";
+    /// A `jr` or `djnz` that the CPU lacks, and so is longer, lies between a jump to `$+N` or `$-N` and its target.
+    Error RESIZED_JUMP = "resized-jump";
+    /// Where a `DEFL` name is used, an operator binds into its text and changes the value, or a `$` in it has moved.
+    Error TEXT_AS_VALUE = "text-as-value";
+    /// `IF` or `ELIF` depends on a name that has no value until the link: an `EXTERN`, or one that is defined by an
+    /// address or a later name. A name that is not yet defined counts as 0, and is spared.
+    Error UNKNOWN_IN_CONDITION = "unknown-in-condition";
+    /// Under `-R`, a field that the header cannot correct would differ at another address: `ld a,tab&255`.
+    Error UNRELOCATABLE = "unrelocatable";
+    /// A value does not fit its [byte, displacement or word](z80-instructions.md#ranges).
+    Error VALUE_RANGE = "value-range";
+    /// On the Game Boy, `ldh` or `($FF00+N)` has an address outside FF00 to FFFF. An offset from 0 to FF is spared,
+    /// unless it is a bare label.
+    Error WRONG_PAGE = "wrong-page";
+
+    /// Any other operand in brackets can only be a value, as in `cp (5)`.
     Warning BRACKETED_VALUE = "bracketed-value";
-    /// `-R`, `+zx` or `+zx81` overrides a section's origin.
+    /// `-R`, `+zx` or `+zx81` overrides the origin of the first section that has bytes. Or an object's origin overrides
+    /// a different `-r`.
     Warning IGNORED_ORIGIN = "ignored-origin";
-    /// A number loses all but its low 32 bits.
-    Warning LONG_NUMBER = "long-number";
-    /// `ALIGN` pads the offset, and the section's `ORG` makes the address miss.
-    Warning MISSED_ALIGNMENT = "missed-alignment";
-    /// A word such as that in `nop :` defines a label.
-    Warning MNEMONIC_AS_LABEL = "mnemonic-as-label";
+    /// A byte that `value-range` spares is cut, and is no complement or high byte. A `CU.` operand fits its field but
+    /// not the manual's range. `CALL_PKG` has a name that is 0.
+    Warning ODD_VALUE = "odd-value";
+    /// A label or a constant is spelt like a register, and an operand that spells it is read as the register:
+    /// `r equ 5`, then `ld a,r`.
+    Warning REGISTER_AS_NAME = "register-as-name";
+    /// A section runs into the origin of another. Two with the same origin are banks, and are spared.
+    Warning SECTION_OVERLAP = "section-overlap";
     /// The Next's DMA lacks a feature that a `DMA.` directive asks for.
     Warning UNSUPPORTED_DMA = "unsupported-dma";
-    /// A value does not fit its byte, displacement or field.
-    Warning VALUE_RANGE = "value-range";
+    /// `#warning TEXT`.
+    Warning USER = "user";
 }

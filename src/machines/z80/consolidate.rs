@@ -5,18 +5,22 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
-use super::DEBUG_RECORD;
+use super::alignment::{Packer, common_alignment, occupied_sections};
 use super::expression::rename;
-use super::isa::Cpu;
+use super::link::{LinkJob, PROGRAM_SIZE};
 use super::object::{Facts, Line, Object, Record, Target, UNNAMED, location, section_of};
 use super::section_table::SectionTable;
-use crate::object::{Section, SectionId, Symbol, SymbolId, Value, Visibility};
-use crate::source::{Diagnostics, Sources};
+use super::{DEBUG_RECORD, section_limit, section_overflow};
+use crate::object::{SectionId, Symbol, SymbolId, Value, Visibility};
+use crate::source::{Diagnostic, Diagnostics, Result, Sources};
 
 struct Merger<'a, 's> {
     merged: Object<'s>,
     table: &'a SectionTable<'s>,
     sources: &'s Sources,
+    filler: u8,
+    packers: IndexVec<SectionId, Packer>,
+    total_filler: u64,
     publics: HashMap<&'s [u8], SymbolId>,
     /// Every public and extern name, and each local that has been renamed.
     taken: HashSet<&'s [u8]>,
@@ -26,17 +30,28 @@ struct Merger<'a, 's> {
 pub fn consolidate<'s>(
     parts: &[Object<'s>],
     table: &SectionTable<'s>,
-    (name, cpu, swaps_ix_iy): (Vec<u8>, Cpu, bool),
+    name: Vec<u8>,
+    job: LinkJob,
     diagnostics: &mut Diagnostics<'s>,
-) -> Object<'s> {
-    let mut merged = Object::new(Cow::Owned(name), cpu, swaps_ix_iy, false);
+) -> Result<Object<'s>> {
+    let mut merged = Object::new(Cow::Owned(name), job.accepted.cpu, job.accepted.swaps_ix_iy, false);
     table.headers().iter().for_each(|header| _ = merged.add_section(header.name, header.placement.span));
     let taken =
         parts.iter().flat_map(stored).filter(|(_, symbol)| !is_local(symbol)).map(|(_, symbol)| symbol.name).collect();
-    let mut merger = Merger { merged, table, sources: diagnostics.sources(), publics: HashMap::default(), taken };
+    let packers = table.headers().iter().map(|header| Packer::new(header.placement.origin.address())).collect();
+    let mut merger = Merger {
+        merged,
+        table,
+        sources: diagnostics.sources(),
+        filler: job.filler,
+        packers,
+        total_filler: 0,
+        publics: HashMap::default(),
+        taken,
+    };
     for (index, part) in parts.iter().enumerate() {
         let first_record = merger.merged.details.records.len();
-        merger.add(part, diagnostics);
+        merger.add(part, diagnostics)?;
         if index > 0 {
             merger.merged.details.records[first_record..].reverse();
         }
@@ -47,7 +62,7 @@ pub fn consolidate<'s>(
             merger.merged.module.symbols.push(symbol.clone())
         });
     }
-    merger.merged
+    Ok(merger.merged)
 }
 
 fn stored<'a, 's>(object: &'a Object<'s>) -> impl Iterator<Item = (SymbolId, &'a Symbol<'s>)> {
@@ -59,14 +74,42 @@ fn is_local(symbol: &Symbol) -> bool {
 }
 
 impl<'s> Merger<'_, 's> {
-    fn add(&mut self, part: &Object<'s>, diagnostics: &mut Diagnostics) {
-        let place_part = |section: &Section| {
+    /// Gives each section of `part` the merged one, and its offset there.
+    fn add_bytes(&mut self, part: &Object<'s>) -> Result<IndexVec<SectionId, (SectionId, u32)>> {
+        let mut places = IndexVec::new();
+        let occupied = occupied_sections(&part.module);
+        for (id, section) in part.module.sections.iter_enumerated() {
             let merged = SectionId::new(self.table.index_of(section.name));
-            let start = self.merged.size_of(merged);
+            let placement = part.details.placements[id];
+            let packer = &mut self.packers[merged];
+            let filler = if occupied[id] { packer.add(section.name, section.bytes.len(), placement)? } else { 0 };
+            let limit = section_limit(self.merged.details.cpu);
+            if filler > 0 && packer.size > limit.into() {
+                return Err(Diagnostic::error(placement.span, section_overflow(section.name, packer.size, limit)));
+            }
+            PROGRAM_SIZE.spend(&mut self.total_filler, filler, placement.span)?;
+            self.merged.emit(merged, &vec![self.filler; filler as usize]);
+            places.push((merged, self.merged.size_of(merged)));
             self.merged.emit(merged, &section.bytes);
-            (merged, start)
-        };
-        let places: IndexVec<SectionId, (SectionId, u32)> = part.module.sections.iter().map(place_part).collect();
+            // As in a source, the word leaves out an alignment that the origin misses.
+            if self.origin_of(merged).is_multiple_of(placement.alignment) {
+                let word = &mut self.merged.details.placements[merged].alignment;
+                *word = common_alignment(*word, placement.alignment).unwrap_or(*word);
+            }
+        }
+        for padding in &part.details.paddings {
+            let (merged, start) = places[padding.section];
+            padding.check(u64::from(self.origin_of(merged)) + u64::from(start))?;
+        }
+        Ok(places)
+    }
+
+    fn origin_of(&self, merged: SectionId) -> u32 {
+        self.table.headers()[merged.index()].placement.origin.address().unwrap_or(0)
+    }
+
+    fn add(&mut self, part: &Object<'s>, diagnostics: &mut Diagnostics) -> Result<()> {
+        let places = self.add_bytes(part)?;
         let first_file = self.merged.details.files.len() as u32;
         let moved = |line: Line| Line { file: first_file + line.file, ..line };
         self.merged.details.files.extend_from_slice(&part.details.files);
@@ -118,6 +161,7 @@ impl<'s> Merger<'_, 's> {
                 ..*record
             });
         }
+        Ok(())
     }
 
     /// `MODULE_name`, changed as far as it takes to be a valid name that nothing else has.

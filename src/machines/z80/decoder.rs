@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::isa::{self, Cpu};
-use super::section_limit;
+use super::{checks, section_limit};
 use crate::decoder::{
     Decoder, Image, Instruction, Labels, Part, Setup, Style, Symbol, SymbolFault, SymbolKind, check_room, hex_address,
     list, quote, read_symbol_lines, split_string,
@@ -22,6 +22,10 @@ pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
     let first_bank = (end > origin + size).then_some(origin);
     let mut image = Image::raw(Z80asm { cpu, instructions: isa::Decoder::new(cpu), first_bank }, bytes, origin);
     image.note_origin(origin, 0);
+    if end > (origin / size + 1) * size {
+        // An `org` for each bank would give each a file of its own.
+        image.flags += &format!(" --allow {}", checks::PAST_MEMORY.name);
+    }
     image.parts = vec![Part::code(format!("org ${origin:04x}"), origin..end.min(origin + size))];
     // Sections with no origin follow each other in one file, so an image of many banks has a section for each.
     let bank = |(start, number): (i64, u32)| Part::code(format!("section bank_{number}"), start..end.min(start + size));
@@ -43,7 +47,10 @@ impl Decoder for Z80asm {
 
     fn decode(&self, bytes: &[u8], address: i64) -> Option<Instruction> {
         let decoded = self.instructions.decode(bytes, address)?;
-        Some(Instruction::new(decoded.size, decoded.reference, decoded.stops()))
+        Some(Instruction {
+            is_exact: decoded.is_exact,
+            ..Instruction::new(decoded.size, decoded.reference, decoded.stops())
+        })
     }
 
     fn instruction(&self, bytes: &[u8], address: i64, [label, _]: Labels) -> Option<String> {

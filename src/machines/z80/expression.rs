@@ -20,8 +20,8 @@ fn operator(kind: Kind) -> Option<(BinaryOp, u8)> {
         Kind::Star => (Multiply, 8),
         Kind::Slash => (Divide, 8),
         Kind::Percent => (Remainder, 8),
-        Kind::Plus => (Add, 7),
-        Kind::Minus => (Subtract, 7),
+        Kind::Plus => (Add, ADDITIVE),
+        Kind::Minus => (Subtract, ADDITIVE),
         Kind::ShiftLeft => (ShiftLeft, 6),
         Kind::ShiftRight => (ShiftRight, 6),
         Kind::Equal | Kind::EqualEqual => (Equal, 5),
@@ -40,12 +40,37 @@ fn operator(kind: Kind) -> Option<(BinaryOp, u8)> {
 }
 
 pub fn is_operator(kind: Kind) -> bool {
-    operator(kind).is_some() || kind == Kind::Question
+    power(kind).is_some()
+}
+
+/// How tightly `+` and `-` bind.
+pub const ADDITIVE: u8 = 7;
+
+/// How tightly a binary operator or a `?` binds.
+#[inline]
+pub fn power(kind: Kind) -> Option<u8> {
+    if kind == Kind::Question { Some(0) } else { operator(kind).map(|(_, power)| power) }
+}
+
+/// The power of the loosest operator outside all brackets.
+pub fn loosest_power(tokens: &[Token]) -> Option<u8> {
+    let mut depth = 0;
+    let powers = tokens.windows(2).filter_map(|pair| {
+        depth += pair[0].kind.nesting();
+        power(pair[1].kind).filter(|_| depth == 0 && ends_value(pair[0].kind))
+    });
+    powers.min()
+}
+
+#[inline]
+pub fn is_here(token: &Token) -> bool {
+    token.kind == Kind::Dollar || token.is_word("asmpc")
 }
 
 #[inline]
 pub fn ends_value(kind: Kind) -> bool {
-    matches!(kind, Kind::Name | Kind::Number | Kind::Character | Kind::Dollar | Kind::CloseParen | Kind::CloseBracket)
+    use Kind::*;
+    matches!(kind, Name | Number | Real | Character | Dollar | CloseParen | CloseBracket)
 }
 
 /// What z88dk makes of a value's addresses.
@@ -187,4 +212,9 @@ pub fn rename(text: &[u8], span: Span, mut new_name: impl FnMut(&[u8]) -> Option
         }
     }
     renamed
+}
+
+pub fn is_comparison(op: BinaryOp) -> bool {
+    use BinaryOp::*;
+    matches!(op, Less | LessOrEqual | Greater | GreaterOrEqual | Equal | NotEqual)
 }

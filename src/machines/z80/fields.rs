@@ -1,4 +1,4 @@
-//! How the value of each class of operand is stored and checked.
+//! How the value of each class of operand is stored. Most are cut here, and judged by [`range`](super::range).
 
 use std::ops::RangeInclusive;
 
@@ -15,12 +15,12 @@ const fn wide(size: usize) -> Field {
     Field::plain(size, ByteOrder::LowFirst)
 }
 
-const fn byte(size: usize, range: RangeInclusive<i64>) -> Field {
-    Field { bits: 8, range, on_miss: Some(&checks::VALUE_RANGE), ..wide(size) }
+const fn zero_extended(size: usize) -> Field {
+    Field { bits: 8, ..wide(size) }
 }
 
 const fn sign_extended(size: usize) -> Field {
-    Field { bits: 8 * size as u32, set_on_miss: !0xff, ..byte(size, -128..=127) }
+    Field { range: -128..=127, set_on_miss: !0xff, on_miss: Some(&checks::VALUE_RANGE), ..wide(size) }
 }
 
 const fn jump(size: usize, range: RangeInclusive<i64>) -> Field {
@@ -35,11 +35,9 @@ impl Class {
     #[inline]
     pub fn field(self) -> &'static Field {
         match self {
-            Self::U8 => &const { byte(1, -128..=255) },
-            Self::S8 => &const { byte(1, -128..=127) },
-            Self::H8 => &const { Field { judged_bits: 16, ..byte(1, -256..=255) } },
-            Self::U8To16 => &const { byte(2, 0..=255) },
-            Self::U8To24 => &const { byte(3, 0..=255) },
+            Self::U8 | Self::S8 | Self::H8 => &const { wide(1) },
+            Self::U8To16 => &const { zero_extended(2) },
+            Self::U8To24 => &const { zero_extended(3) },
             Self::S8To16 => &const { sign_extended(2) },
             Self::S8To24 => &const { sign_extended(3) },
             Self::U16 => &const { wide(2) },

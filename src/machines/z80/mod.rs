@@ -1,5 +1,6 @@
 //! The Z80 family, as z88dk's z80asm knows it.
 
+mod alignment;
 mod asm;
 mod batch;
 mod build;
@@ -17,6 +18,7 @@ pub mod m4;
 mod object;
 mod order;
 pub mod paths;
+mod range;
 mod section_table;
 mod symbol_files;
 mod symbol_table;
@@ -61,4 +63,9 @@ fn section_overflow(name: &[u8], size: u64, limit: u32) -> String {
         object::describe(name),
         size - u64::from(limit)
     )
+}
+
+/// An address as a message shows it.
+fn hex(address: i64) -> String {
+    format!("{}${:04X}", if address < 0 { "-" } else { "" }, address.unsigned_abs())
 }

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use index_vec::IndexVec;
 
-use super::isa::{Class, Cpu};
+use super::alignment::Padding;
+use super::isa::{Class, Cpu, Usage};
 use crate::object::{Expr, FragmentId, Location, Module, SectionId, Shape, SymbolId, Unit};
-use crate::source::{Diagnostic, Result, Span, quoted};
+use crate::source::{Span, quoted};
 
 #[derive(Clone)]
 pub struct Object<'s> {
@@ -24,6 +26,8 @@ pub struct Details<'s> {
     /// Its records are in the order of the source, and not yet section by section.
     pub is_from_source: bool,
     pub placements: IndexVec<SectionId, Placement>,
+    /// The `ALIGN`s that hold only if the module starts at its origin. No file keeps them.
+    pub paddings: Vec<Padding>,
     pub facts: IndexVec<SymbolId, Facts>,
     /// In a merged object, the module that each definition came from.
     pub homes: IndexVec<SymbolId, Cow<'s, [u8]>>,
@@ -54,20 +58,9 @@ pub struct Placement {
     pub span: Span,
 }
 
-impl Placement {
-    /// The origin must meet the alignment.
-    pub fn check(self, section: &[u8], span: Span) -> Result<()> {
-        match self.origin {
-            Origin::At(origin) if origin % self.alignment != 0 => Err(Diagnostic::error(
-                span,
-                format!(
-                    "{} has the origin {origin:#06x}, which is no multiple of its alignment, {}",
-                    describe(section),
-                    self.alignment
-                ),
-            )),
-            _ => Ok(()),
-        }
+impl Origin {
+    pub fn address(self) -> Option<u32> {
+        if let Self::At(address) = self { Some(address) } else { None }
     }
 }
 
@@ -107,6 +100,9 @@ pub struct Record {
     pub text: Range<u32>,
     pub line: Line,
     pub span: Span,
+    /// No file keeps these two.
+    pub usage: Usage,
+    pub follows_c_line: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,6 +128,7 @@ impl<'s> Object<'s> {
             swaps_ix_iy,
             is_from_source: false,
             placements,
+            paddings: Vec::new(),
             facts,
             homes: IndexVec::new(),
             records: vec![],
@@ -172,18 +169,15 @@ impl Details<'_> {
         &self.texts[record.text.start as usize..record.text.end as usize]
     }
 
+    /// Whether a C compiler wrote the record's statement. An object shows that only by the name of the file.
+    pub fn is_compiled(&self, record: &Record) -> bool {
+        let file = &self.files[record.line.file as usize];
+        record.follows_c_line || (!self.is_from_source && (file.ends_with(b".c") || file.contains_str("::")))
+    }
+
     pub fn add_text(&mut self, text: &[u8]) -> Range<u32> {
         let start = self.texts.len() as u32;
         self.texts.extend_from_slice(text);
         start..self.texts.len() as u32
     }
-}
-
-/// The least alignment that meets both, unless an object cannot hold that.
-pub fn common_alignment(first: u32, second: u32) -> Option<u32> {
-    let (mut divisor, mut remainder) = (first, second);
-    while remainder != 0 {
-        (divisor, remainder) = (remainder, divisor % remainder);
-    }
-    (first / divisor).checked_mul(second).filter(|&multiple| i32::try_from(multiple).is_ok())
 }

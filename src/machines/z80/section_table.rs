@@ -2,8 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::object::{Object, Origin, Placement, common_alignment, describe};
-use crate::source::{Diagnostic, Result, Span};
+use super::alignment::common_alignment;
+use super::object::{Object, Origin, Placement, describe};
+use super::{checks, hex};
+use crate::source::{Diagnostic, Span};
 
 /// An origin counts differently in the two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,8 +17,12 @@ pub enum Provenance {
 pub struct Header<'s> {
     pub name: &'s [u8],
     pub placement: Placement,
+    /// The `ORG` of a source that the command line has overridden.
+    pub overridden: Option<(u32, Span)>,
     /// The `ORG` that a source of this call gave it.
     origin_in_source: Option<Span>,
+    /// The last origin that a module gave it along with bytes.
+    origin_of_bytes: Option<(u32, Span)>,
 }
 
 #[derive(Default)]
@@ -35,7 +41,8 @@ impl<'s> SectionTable<'s> {
     /// That of one object alone.
     pub fn of(object: &Object<'s>) -> Self {
         let mut table = Self::default();
-        table.add(object, Provenance::File).expect("an object agrees with itself");
+        // An object agrees with itself.
+        table.add(object, Provenance::File);
         table
     }
 
@@ -43,45 +50,99 @@ impl<'s> SectionTable<'s> {
         &self.headers
     }
 
+    pub fn has_alignments(&self) -> bool {
+        self.headers.iter().any(|header| header.placement.alignment > 1)
+    }
+
     /// For a section that has been added.
     pub fn index_of(&self, name: &[u8]) -> usize {
         self.indices[name]
     }
 
-    /// After an error the table has the object's sections all the same.
-    pub fn add(&mut self, object: &Object<'s>, provenance: Provenance) -> Result<()> {
-        let mut outcome = Ok(());
+    /// Gives what there is to say. After an error the table has the object's sections all the same.
+    pub fn add(&mut self, object: &Object<'s>, provenance: Provenance) -> Vec<Diagnostic> {
+        let mut messages = Vec::new();
         for (section, &placement) in object.module.sections.iter().zip(&object.details.placements) {
             let given = self.origin.filter(|_| section.name.is_empty());
             let index = *self.indices.entry(section.name).or_insert_with(|| {
-                let placement =
-                    Placement { origin: given.map_or(Origin::Follows, Origin::At), alignment: 1, ..placement };
-                self.headers.push(Header { name: section.name, placement, origin_in_source: None });
+                let origin = given.map_or(Origin::Follows, Origin::At);
+                self.headers.push(Header::new(section.name, Placement { origin, alignment: 1, ..placement }));
                 self.headers.len() - 1
             });
-            outcome = outcome.and(self.headers[index].merge(placement, provenance, given.is_some()));
+            let header = &mut self.headers[index];
+            if placement.origin != Origin::Follows {
+                let part = Part { placement, provenance, has_bytes: !section.bytes.is_empty() };
+                messages.extend(header.merge_origin(part, given));
+            }
+            if placement.alignment > 1 {
+                messages.extend(header.merge_alignment(placement));
+            }
         }
-        outcome
+        messages
     }
 }
 
-impl Header<'_> {
-    fn merge(&mut self, new: Placement, provenance: Provenance, has_given_origin: bool) -> Result<()> {
-        let is_from_source = provenance == Provenance::Source;
-        if new.origin != Origin::Follows {
-            if let Some(first) = is_from_source.then(|| self.origin_in_source.replace(new.span)).flatten() {
-                let error = Diagnostic::error(new.span, format!("{} has its origin already", describe(self.name)));
-                return Err(error.note(first, "the first `ORG`"));
+/// One module's share of a section.
+struct Part {
+    placement: Placement,
+    provenance: Provenance,
+    has_bytes: bool,
+}
+
+impl<'s> Header<'s> {
+    fn new(name: &'s [u8], placement: Placement) -> Self {
+        Self { name, placement, overridden: None, origin_in_source: None, origin_of_bytes: None }
+    }
+
+    /// `given` is the origin that the command line has for this section.
+    fn merge_origin(&mut self, part: Part, given: Option<u32>) -> Option<Diagnostic> {
+        let Placement { origin, span, .. } = part.placement;
+        if part.provenance == Provenance::Source {
+            if let Some(first) = self.origin_in_source.replace(span) {
+                let error = Diagnostic::error(span, format!("{} has its origin already", describe(self.name)));
+                return Some(error.note(first, "the first `ORG`"));
             }
-            // A section with an origin has its own file already, so a split adds nothing.
-            let is_idle_split = new.origin == Origin::Split && self.placement.origin != Origin::Follows;
-            if !(is_idle_split || (is_from_source && has_given_origin)) {
-                (self.placement.origin, self.placement.span) = (new.origin, new.span);
+            if given.is_some() {
+                self.overridden = origin.address().map(|address| (address, span));
+                return None;
             }
         }
-        let too_large =
-            || Diagnostic::error(new.span, format!("no address meets all the alignments of {}", describe(self.name)));
-        self.placement.alignment = common_alignment(self.placement.alignment, new.alignment).ok_or_else(too_large)?;
-        Ok(())
+        // A section with an origin has its own file already, so a split adds nothing.
+        if origin == Origin::Split && self.placement.origin != Origin::Follows {
+            return None;
+        }
+        let before = std::mem::replace(&mut self.placement.origin, origin);
+        self.placement.span = span;
+        let address = origin.address()?;
+        let earlier = if part.has_bytes { self.origin_of_bytes.replace((address, span)) } else { None };
+        let new = hex(address.into());
+        if let Some((old, first)) = earlier.filter(|&(old, _)| old != address) {
+            let message = format!(
+                "{} has bytes for {} already, and this gives it the origin {new}",
+                describe(self.name),
+                hex(old.into())
+            );
+            let error = Diagnostic::named(&checks::LATE_ORIGIN, span, message).note(first, "the first origin");
+            return Some(
+                error.help("give each its own `SECTION` to keep both addresses, or remove the origin that is wrong"),
+            );
+        }
+        let given = given.filter(|&given| given != address && before == Origin::At(given))?;
+        let message = format!("this object's origin, {new}, overrides the {} of the command line", hex(given.into()));
+        Some(
+            Diagnostic::named(&checks::IGNORED_ORIGIN, span, message)
+                .help("to move it, assemble its source in the same call"),
+        )
+    }
+
+    fn merge_alignment(&mut self, new: Placement) -> Option<Diagnostic> {
+        let Some(common) = common_alignment(self.placement.alignment, new.alignment) else {
+            return Some(Diagnostic::error(
+                new.span,
+                format!("no address meets all the alignments of {}", describe(self.name)),
+            ));
+        };
+        self.placement.alignment = common;
+        None
     }
 }

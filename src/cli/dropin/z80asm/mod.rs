@@ -39,7 +39,7 @@ fn open(arguments: Vec<OsString>) -> ExitCode {
     let mut levels = Levels::default();
     let remarks = allow_from_environment(&mut levels);
     let mut diagnostics = Diagnostics::with_levels(&sources, &levels);
-    remarks.into_iter().for_each(|remark| diagnostics.push(remark));
+    diagnostics.extend(remarks);
     match Scanner::new(&mut diagnostics).scan(&arguments) {
         Err(Refusal::Help) => return console::print(USAGE),
         Err(Refusal::Version) => return console::print(VERSION),

@@ -1,9 +1,14 @@
 //! `IF` and its kin. One stack serves the whole source, so a block may close in another macro or file.
 
 use super::Assembler;
+use super::offsets::Purpose;
+use super::symbols::Scope;
+use crate::machines::z80::checks;
+use crate::machines::z80::expression::GRAMMAR;
+use crate::object::{BinaryOp, Node, SymbolId, Value};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span, quoted};
-use crate::syntax::{Cursor, Kind, Token};
+use crate::syntax::{Cursor, Kind, Token, span_of};
 
 const OPEN_CONDITIONS: Limit = Limit { max: 1_000_000, unit: "open conditions" };
 
@@ -104,7 +109,75 @@ impl<'s> Assembler<'_, 's> {
         Ok(is_defined == (test == Test::Defined))
     }
 
+    /// A name that is not known counts as 0.
+    fn condition_value(&mut self, mut operands: Cursor<'_, 's>) -> Result<i64> {
+        self.start_statement();
+        let tokens = self.parse_now(&mut operands)?;
+        operands.finish()?;
+        let reading = self.read();
+        if reading.unknown.is_some()
+            && let Some(symbol) = self.awaited_name()
+        {
+            self.report(self.unknown_in_condition(symbol, span_of(tokens)));
+        }
+        self.value_now(&reading, tokens, Purpose::Condition)
+    }
+
+    /// A name that will have a value, and on which the last expression depends. `0 && name` does not.
+    fn awaited_name(&self) -> Option<SymbolId> {
+        let mut stack: Vec<Result<i64, SymbolId>> = Vec::new();
+        for &node in self.values.nodes() {
+            let mut pop = || stack.pop().expect("the parser gives every operator its operands");
+            let value = match node {
+                Node::Number(value) => Ok(value),
+                Node::Here(at) => Ok(at.offset.into()),
+                Node::Symbol(symbol) => match self.object.module.symbols[symbol].value {
+                    Value::Constant(value) => Ok(value),
+                    Value::At(at) => Ok(at.offset.into()),
+                    Value::Computed(_) => Err(symbol),
+                    Value::Undefined if self.symbols.states[symbol].scope == Scope::Extern => Err(symbol),
+                    _ => Ok(0),
+                },
+                Node::Unary(op) => pop().map(|value| GRAMMAR.arithmetic.unary(op, value).unwrap_or(0)),
+                Node::Binary(op) => {
+                    let right = pop();
+                    apply(op, pop(), right)
+                }
+                Node::Choose => {
+                    let otherwise = pop();
+                    let then = pop();
+                    pop().and_then(|condition| if condition != 0 { then } else { otherwise })
+                }
+            };
+            stack.push(value);
+        }
+        stack[0].err()
+    }
+
+    #[cold]
+    fn unknown_in_condition(&self, symbol: SymbolId, span: Span) -> Diagnostic {
+        let symbol = &self.object.module.symbols[symbol];
+        let message = format!("{} has no value until the link, and would count as 0 here", quoted(symbol.name));
+        let why = match symbol.value {
+            Value::Undefined => "it is declared `EXTERN` here",
+            _ => "it is defined by an address, or by a name that was not known there",
+        };
+        Diagnostic::named(&checks::UNKNOWN_IN_CONDITION, self.sources.narrow(span, symbol.name), message)
+            .note(symbol.span, why)
+            .help("to test its value, define it from constants above; to test that it exists, use `IFDEF`")
+    }
+
     fn is_defined(&mut self, name: &Token<'s>) -> bool {
         self.is_symbol_defined(name) || self.macros.contains(name.text) || self.text_macros.contains(name.text)
+    }
+}
+
+/// An `Err` is the name that a value waits for.
+fn apply(op: BinaryOp, left: Result<i64, SymbolId>, right: Result<i64, SymbolId>) -> Result<i64, SymbolId> {
+    let either = |test: fn(i64) -> bool| left.is_ok_and(test) || right.is_ok_and(test);
+    match op {
+        BinaryOp::And | BinaryOp::BitAnd | BinaryOp::Multiply if either(|value| value == 0) => Ok(0),
+        BinaryOp::Or if either(|value| value != 0) => Ok(1),
+        _ => Ok(GRAMMAR.arithmetic.binary(op, left?, right?).unwrap_or(0)),
     }
 }

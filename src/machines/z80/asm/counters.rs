@@ -78,6 +78,12 @@ impl Counters<'_> {
         self.known[counter as usize] = Some(value);
     }
 
+    /// As they were before the source was read.
+    pub fn rewound(mut self) -> Self {
+        self.known = Known::default();
+        self
+    }
+
     /// Counts from 1.
     pub fn step(&mut self, counter: Counter) -> i64 {
         let next = self.get(counter) + 1;

@@ -1,6 +1,8 @@
 //! Data, space and assertions.
 
 use super::Assembler;
+use super::offsets::Purpose;
+use crate::machines::z80::expression::ValueKind;
 use crate::machines::z80::isa::Class;
 use crate::machines::z80::lexer;
 use crate::source::{Diagnostic, Result, Span, quoted};
@@ -25,7 +27,11 @@ impl<'s> Assembler<'_, 's> {
     }
 
     pub fn space(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
-        let size = self.known_value_in(&mut operands, 0..=0x1_0000, "the size")? as usize;
+        let span = operands.previous().span;
+        let size = self.known_value_in(&mut operands, 0..=self.address_space(), "the size", Purpose::Size)? as usize;
+        if self.options.mode.prefers_speed && self.read().kind != ValueKind::Constant {
+            self.hops.note_padding(self.sections.current, self.offset(), size as u32, span);
+        }
         let (mut bytes, filler) = match operands.rest() {
             [comma, string] if comma.kind == Kind::Comma && string.kind == Kind::String => {
                 let text = self.string_bytes(string);
@@ -48,13 +54,13 @@ impl<'s> Assembler<'_, 's> {
     pub fn optional_filler(&mut self, mut operands: Cursor<'_, 's>) -> Result<u8> {
         let given = operands
             .eat(Kind::Comma)
-            .map(|_| self.known_value_in(&mut operands, -128..=255, "the filler"))
+            .map(|_| self.known_value_in(&mut operands, -128..=255, "the filler", Purpose::Value))
             .transpose()?;
         operands.finish().map(|()| given.map_or(self.options.filler, |filler| filler as u8))
     }
 
     pub fn assert(&mut self, mut operands: Cursor<'_, 's>, span: Span) -> Result<()> {
-        let value = self.known_value(&mut operands)?;
+        let value = self.known_value(&mut operands, Purpose::Assertion)?;
         let text = operands.eat(Kind::Comma).map(|_| operands.expect(Kind::String, "a string")).transpose()?;
         operands.finish()?;
         match text {

@@ -1,9 +1,11 @@
 //! The directives of particular computers: the Z88, TI's calculators, and the Spectrum Next's copper and DMA.
 
 use super::Assembler;
+use super::offsets::Purpose;
 use super::values::Bounds;
 use crate::machines::z80::checks;
-use crate::machines::z80::isa::{Class, Ti};
+use crate::machines::z80::isa::{Class, Ti, Usage};
+use crate::machines::z80::range::Slot;
 use crate::source::{Diagnostic, Result, Span, quoted};
 use crate::syntax::lexing::LINE_TOKENS;
 use crate::syntax::{Cursor, KeywordMap, Kind, Token, span_of};
@@ -14,14 +16,12 @@ const RST_20: u8 = 0xe7;
 const RST_28: u8 = 0xef;
 const CALL: u8 = 0xcd;
 
-const LINE: Bounds =
-    Bounds { proper: 0..=311, tolerated: 0..=511, is_binding: true, meaning: "the lines are 0 to 311" };
-const COLUMN: Bounds =
-    Bounds { proper: 0..=55, tolerated: 0..=63, is_binding: true, meaning: "the columns are 0 to 55" };
-const REGISTER: Bounds =
-    Bounds { proper: 0..=127, tolerated: 0..=127, is_binding: true, meaning: "the registers are 0 to 127" };
-const SETTING: Bounds =
-    Bounds { proper: 0..=255, tolerated: -128..=255, is_binding: true, meaning: "a register holds 0 to 255" };
+const CALL_TARGET: Slot = Slot { class: Class::U16, usage: Usage::Target };
+const COPPER_WORD: Slot = Slot { class: Class::U16Be, usage: Usage::Value };
+const LINE: Bounds = Bounds { proper: 0..=311, tolerated: 0..=511, meaning: "the lines are 0 to 311" };
+const COLUMN: Bounds = Bounds { proper: 0..=55, tolerated: 0..=63, meaning: "the columns are 0 to 55" };
+const REGISTER: Bounds = Bounds { proper: 0..=127, tolerated: 0..=127, meaning: "the registers are 0 to 127" };
+const SETTING: Bounds = Bounds { proper: 0..=255, tolerated: -128..=255, meaning: "a register holds 0 to 255" };
 
 /// A write register of the DMA controller.
 #[derive(Clone, Copy)]
@@ -77,7 +77,8 @@ static DMA_REGISTERS: KeywordMap<DmaRegister, 16> = {
 
 impl<'s> Assembler<'_, 's> {
     pub fn call_oz(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
-        let [low, high] = (self.known_value_in(&mut operands, 0..=0xffff, "the call")? as u16).to_le_bytes();
+        let [low, high] =
+            (self.known_value_in(&mut operands, 0..=0xffff, "the call", Purpose::Value)? as u16).to_le_bytes();
         self.emit(&[RST_20, low, high][..if high == 0 { 2 } else { 3 }]);
         operands.finish()
     }
@@ -88,16 +89,17 @@ impl<'s> Assembler<'_, 's> {
         }
         // z88dk's library calls `pkg_ayt`, which is 0.
         let (tokens, has_name) = (operands.rest(), operands.rest().iter().any(|token| token.kind == Kind::Name));
-        let call = self.known_value_in(&mut operands, i64::from(!has_name)..=0xffff, "the call")? as u16;
+        let call =
+            self.known_value_in(&mut operands, i64::from(!has_name)..=0xffff, "the call", Purpose::Value)? as u16;
         if call == 0 {
-            self.report(Diagnostic::named(&checks::VALUE_RANGE, span_of(tokens), "a package call should not be 0"));
+            self.report(Diagnostic::named(&checks::ODD_VALUE, span_of(tokens), "a package call should not be 0"));
         }
         self.emit(&[&[RST_08][..], &call.to_le_bytes()].concat());
         operands.finish()
     }
 
     pub fn floating_point_call(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
-        let call = self.known_value_in(&mut operands, 1..=254, "the call")?;
+        let call = self.known_value_in(&mut operands, 1..=254, "the call", Purpose::Value)?;
         self.emit(&[RST_18, call as u8]);
         operands.finish()
     }
@@ -108,7 +110,12 @@ impl<'s> Assembler<'_, 's> {
             Some(Ti::Ti83Plus) => RST_28,
             None => return Err(Diagnostic::error(operands.previous().span, "`INVOKE` is only for ti83 and ti83plus")),
         };
-        let [low, high, ..] = self.known_value_in(&mut operands, 0..=i32::MAX.into(), "the call")?.to_le_bytes();
+        let tokens = operands.rest();
+        let call = self.known_value_in(&mut operands, 0..=i32::MAX.into(), "the call", Purpose::Value)?;
+        if !CALL_TARGET.takes(call) {
+            self.judge_last_value(CALL_TARGET, call, tokens);
+        }
+        let [low, high, ..] = call.to_le_bytes();
         self.emit(&[opcode, low, high]);
         operands.finish()
     }
@@ -127,10 +134,10 @@ impl<'s> Assembler<'_, 's> {
         let word = self.next_only_word(&mut operands)?;
         if word.is_word("wait") {
             let [line, column] = self.bounded_pair(&mut operands, [&LINE, &COLUMN])?;
-            self.field_from_template(Class::U16Be, "32768+((({)&63)<<9)+(({)&511)", &[column, line])?;
+            self.field_from_template(COPPER_WORD, "32768+((({)&63)<<9)+(({)&511)", &[column, line])?;
         } else if word.is_word("move") {
             let pair = self.bounded_pair(&mut operands, [&REGISTER, &SETTING])?;
-            self.field_from_template(Class::U16Be, "((({)&127)<<8)+(({)&255)", &pair)?;
+            self.field_from_template(COPPER_WORD, "((({)&127)<<8)+(({)&255)", &pair)?;
         } else if word.is_word("stop") || word.is_word("nop") {
             self.emit(&[if word.is_word("stop") { 0xff } else { 0 }; 2]);
         } else {
@@ -207,7 +214,7 @@ impl<'s> Assembler<'_, 's> {
         what: &str,
     ) -> Result<(u8, Span)> {
         let start = *operands;
-        let byte = self.known_value_in(operands, 0..=255, "the byte")? as u8;
+        let byte = self.known_value_in(operands, 0..=255, "the byte", Purpose::Value)? as u8;
         let span = span_of(operands.since(start));
         if is_valid(byte) {
             Ok((byte, span))

@@ -32,8 +32,8 @@ pub enum Early {
     Line {
         advances: bool,
     },
-    /// An unknown statement that starts with `#`.
-    Dropped,
+    /// Any other statement that starts with `#`.
+    Hash,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

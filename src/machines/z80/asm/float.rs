@@ -4,7 +4,6 @@ use std::f64::consts;
 
 use super::Assembler;
 use crate::machines::z80::float::FloatFormat;
-use crate::machines::z80::lexer::literal;
 use crate::object::Value;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, quoted};
@@ -55,9 +54,13 @@ fn finite(result: f64, operator: &Token) -> Result<f64> {
 
 impl<'s> Assembler<'_, 's> {
     pub fn floats(&mut self, operands: Cursor<'_, 's>) -> Result<()> {
-        self.for_each_item(operands, |assembler, operands| {
-            let (start, format) = (*operands, assembler.float_format);
+        let mut tokens = operands.rest().to_vec();
+        self.text_macros.sums.write_out(&mut tokens)?;
+        self.for_each_item(Cursor::after(operands.previous(), &tokens), |assembler, operands| {
+            let start = *operands;
+            let format = assembler.float_format;
             let value = assembler.real(operands, 0, 0)?;
+            assembler.check_texts_in_float(operands.since(start), value);
             let misfit = || {
                 Diagnostic::error(
                     span_of(operands.since(start)),
@@ -81,7 +84,7 @@ impl<'s> Assembler<'_, 's> {
     }
 
     /// An expression whose operators bind at least as tightly as `weakest`.
-    fn real(&mut self, cursor: &mut Cursor<'_, 's>, weakest: u8, depth: u64) -> Result<f64> {
+    pub fn real(&mut self, cursor: &mut Cursor<'_, 's>, weakest: u8, depth: u64) -> Result<f64> {
         let mut left = self.real_term(cursor, depth + 1)?;
         while let Some(operator) = cursor.peek() {
             let (strength, of_right) = match operator.kind {
@@ -115,7 +118,7 @@ impl<'s> Assembler<'_, 's> {
             Kind::Plus => self.real_term(cursor, depth + 1),
             Kind::Minus => self.real_term(cursor, depth + 1).map(|value| -value),
             Kind::OpenParen => self.real_before(Kind::CloseParen, cursor, depth),
-            Kind::Real | Kind::Number | Kind::Character => Ok(decimal().unwrap_or(literal(token) as f64)),
+            Kind::Real | Kind::Number | Kind::Character => Ok(decimal().unwrap_or_else(|| self.literal(token) as f64)),
             Kind::Name => match FUNCTIONS.get(token.keyword()).filter(|_| cursor.eat(Kind::OpenParen).is_some()) {
                 Some(Function::Unary(function)) => {
                     finite(function(self.real_before(Kind::CloseParen, cursor, depth)?), token)
@@ -142,6 +145,7 @@ impl<'s> Assembler<'_, 's> {
             return Ok(value);
         }
         let symbol = self.mention(name)?;
+        let symbol = self.symbols.settle_now(symbol);
         match self.object.module.symbols[symbol].value {
             Value::Constant(value) => Ok(value as f64),
             Value::At(_) => Err(Diagnostic::error(

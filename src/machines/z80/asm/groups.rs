@@ -2,7 +2,9 @@
 
 use super::Assembler;
 use super::counters::Counter;
-use super::values::within;
+use super::offsets::Purpose;
+use super::values::{decimal, within};
+use crate::machines::z80::hex;
 use crate::object::Value;
 use crate::source::{Diagnostic, Result, Span};
 use crate::syntax::{Cursor, KeywordMap, Kind, Token};
@@ -45,12 +47,13 @@ impl<'s> Assembler<'_, 's> {
 
     pub fn open_variables(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
         let opener = operands.previous().span;
-        let origin = self.known_value_in(&mut operands, -1..=0xffff, "the origin").unwrap_or_else(|error| {
-            // The members are read all the same, so that one fault has one message.
-            self.report(error);
-            operands.skip_to(Kind::OpenBrace);
-            0
-        });
+        let origin =
+            self.known_address(&mut operands, -1..=self.address_space() - 1, "the origin").unwrap_or_else(|error| {
+                // The members are read all the same, so that one fault has one message.
+                self.report(error);
+                operands.skip_to(Kind::OpenBrace);
+                0
+            });
         let next_value = if origin == -1 { self.counters.get(Counter::Variables) } else { origin };
         self.group = Some(Group {
             kind: GroupKind::Variables { is_continued: origin != 0 },
@@ -93,10 +96,11 @@ impl<'s> Assembler<'_, 's> {
 
     fn enumerator(&mut self, group: &mut Group, line: &mut Cursor<'_, 's>) -> Result<()> {
         let name = line.expect(Kind::Name, "a name")?;
-        let value = if line.eat(Kind::Equal).is_some() { self.known_value(line)? } else { group.next_value };
+        let value =
+            if line.eat(Kind::Equal).is_some() { self.known_value(line, Purpose::Value)? } else { group.next_value };
         group.next_value = value + 1;
         self.member(name, value)?;
-        within(value, -0x8000..=0xffff, "the member", name.span).map(|_| ())
+        within(value, -0x8000..=0xffff, "the member", name.span, decimal).map(|_| ())
     }
 
     #[inline]
@@ -112,8 +116,9 @@ impl<'s> Assembler<'_, 's> {
             let unit = line.peek().and_then(|unit| UNIT_SIZES.get(unit.keyword()));
             let unit = unit.ok_or_else(|| line.expected("`B`, `W`, `P` or `Q`"))?;
             line.advance();
-            let end = group.next_value + unit * self.known_value(line)?;
-            group.next_value = within(end, i32::MIN.into()..=0xffff, "the end of this member", span)?;
+            let end = group.next_value + unit * self.known_value(line, Purpose::Size)?;
+            group.next_value =
+                within(end, i32::MIN.into()..=self.address_space() - 1, "the end of this member", span, hex)?;
         }
         Ok(())
     }

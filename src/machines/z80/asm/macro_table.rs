@@ -42,6 +42,10 @@ impl<'s, T> MacroTable<'s, T> {
         self.entries.get_mut(name)
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.values_mut()
+    }
+
     pub fn insert(&mut self, name: &'s [u8], entry: T) -> Option<T> {
         self.sieve[fingerprint(name)] = true;
         let earlier = self.entries.insert(name, entry);

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::Assembler;
+use super::advice::check_hidden_directive;
 use super::directive::{Directive, Early};
 use super::reader::Source;
 use super::statement::Parts;
@@ -21,6 +22,12 @@ pub const KEPT_TOKENS: Limit = Limit { max: 8_000_000, unit: "tokens in the defi
 pub struct Macro<'s> {
     body: Rc<Body<'s>>,
     pub note: MacroNote<'s>,
+}
+
+impl Macro<'_> {
+    pub fn parameters(&self) -> usize {
+        self.body.parameters
+    }
 }
 
 pub struct Body<'s> {
@@ -46,6 +53,10 @@ impl<'s> Body<'s> {
     /// Its tokens, and as many as would fill its entry in a table.
     pub fn weight(&self) -> usize {
         self.len() + 3
+    }
+
+    pub fn tokens(&self) -> impl Iterator<Item = &Token<'s>> {
+        self.tokens.iter().map(|(token, _)| token)
     }
 
     pub fn first(&self) -> Option<Token<'s>> {
@@ -157,6 +168,9 @@ impl<'s> Assembler<'_, 's> {
         while self.further_statement(&mut statement)? {
             let parts = Parts::of(&statement, false);
             match parts.directive {
+                None | Some(Directive::Early(Early::Hash)) if let Err(error) = check_hidden_directive(&statement) => {
+                    return Err(error);
+                }
                 Some(Directive::Early(directive)) if directive == closer && depth == 0 => {
                     let misplaced = parts.label.first().or(parts.name.first());
                     let misplaced =

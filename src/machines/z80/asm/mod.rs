@@ -4,26 +4,35 @@
 //! is looked at, so that conditions and macros see exactly the symbols above them. A statement's size is known at
 //! once. An operand that is not yet known becomes a record, which `finish` patches or leaves to the linker.
 
+mod advice;
+mod brackets;
 mod conditions;
 mod counters;
 mod data;
+mod defl;
 mod devices;
 mod directive;
 mod finish;
 mod float;
 mod groups;
+mod hash_lines;
 mod headers;
+mod hops;
 mod instruction;
 mod known_lines;
 mod listing;
 mod macro_table;
 mod macros;
+mod offsets;
 mod reader;
 mod repeats;
 mod sections;
+mod spellings;
 mod statement;
+mod sums;
 mod symbols;
 mod text_macros;
+mod text_values;
 mod values;
 
 use std::borrow::Cow;
@@ -35,6 +44,7 @@ pub use self::counters::Relay;
 pub use self::directive::DIRECTIVES;
 use self::groups::Group;
 pub use self::headers::Headers;
+use self::hops::Hops;
 use self::known_lines::KnownLines;
 use self::listing::Listing;
 pub use self::listing::ListingStyle;
@@ -42,6 +52,7 @@ use self::macro_table::MacroTable;
 use self::macros::Macro;
 use self::reader::Reader;
 use self::sections::Sections;
+use self::spellings::Spellings;
 use self::symbols::Symbols;
 use self::text_macros::TextMacros;
 use self::values::Values;
@@ -67,6 +78,8 @@ pub struct Options {
     pub labels_lines: bool,
     pub listing: Option<ListingStyle>,
     pub is_traced: bool,
+    /// That of the unnamed section, if the command line gives one to a link or a merge.
+    pub origin: Option<u32>,
 }
 
 impl Options {
@@ -83,6 +96,7 @@ impl Options {
             labels_lines: false,
             listing: None,
             is_traced: false,
+            origin: None,
         }
     }
 }
@@ -114,53 +128,38 @@ struct Assembler<'a, 's> {
     symbols: Symbols<'s>,
     sections: Sections<'s>,
     values: Values,
+    hops: Hops,
+    spellings: Spellings<'s>,
     /// The open `DEFGROUP` or `DEFVARS`.
     group: Option<Group>,
     listing: Option<Listing<'s>>,
 }
 
+/// One source of a call.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub file: FileId,
+    /// No input comes before it, so its bytes stand at [`Options::origin`].
+    pub is_first: bool,
+}
+
 pub fn assemble<'s>(
-    file: FileId,
+    source: Source,
     options: &Options,
     counters: Counters,
     headers: &Headers<'s>,
     diagnostics: Diagnostics<'s>,
 ) -> Assembled<'s> {
-    let sources = diagnostics.sources();
-    let name = sources.path(file).file_stem().unwrap_or_default().as_encoded_bytes();
-    let mut object = Object::new(Cow::Borrowed(name), options.mode.cpu, options.marks_swap, options.is_traced);
-    object.details.is_from_source = true;
-    object.add_section(b"", Span::start_of(file, ChainId::ROOT));
-    let mut assembler = Assembler {
-        options,
-        sources,
-        diagnostics,
-        counters,
-        headers,
-        object,
-        mode: options.mode,
-        float_format: options.float_format,
-        reader: Reader::new(sources, &options.include_path),
-        conditions: Conditions::default(),
-        searches: Searches::default(),
-        known_lines: KnownLines::default(),
-        macros: MacroTable::default(),
-        macros_weight: 0,
-        text_macros: TextMacros::default(),
-        symbols: Symbols::default(),
-        sections: Sections::new(options.mode.cpu),
-        values: Values::default(),
-        group: None,
-        listing: options.listing.map(Listing::new),
-    };
-    let opened = assembler.open_file(file, None);
-    if assembler.diagnostics.report(opened).is_some() {
-        assembler.predefine(file);
-        assembler.read_all();
-        if let Some(Err(too_long)) = assembler.listing.as_ref().map(|listing| listing.check_size(sources.path(file))) {
-            assembler.diagnostics.push(too_long);
-            assembler.listing = None;
-        }
+    let mut assembler = Assembler::new(source, options, counters, headers, diagnostics);
+    assembler.read_source(source.file);
+    // Hardly a source names a value like a register. Watching every operand of all the others would cost more than
+    // reading those few again.
+    let names = assembler.names_like_registers();
+    if !names.is_empty() {
+        let diagnostics = assembler.diagnostics.fork();
+        assembler = Assembler::new(source, options, assembler.counters.rewound(), headers, diagnostics);
+        assembler.spellings.watch_registers(names);
+        assembler.read_source(source.file);
     }
     assembler.finish()
 }
@@ -176,13 +175,64 @@ pub fn assemble_built_in<'s>(
     let options =
         Options { marks_swap: swaps_ix_iy, mode: Mode { swaps_ix_iy, ..Mode::new(cpu) }, ..Options::new(cpu) };
     let relay = Relay::default();
-    let file = sources.add_text(name, source);
-    let assembled = assemble(file, &options, relay.counters(0), &Headers::default(), Diagnostics::new(sources));
+    let source = Source { file: sources.add_text(name, source), is_first: false };
+    let assembled = assemble(source, &options, relay.counters(0), &Headers::default(), Diagnostics::new(sources));
     assert!(!assembled.diagnostics.has_errors(), "{name} does not assemble for {}", cpu.name());
     assembled.object
 }
 
-impl Assembler<'_, '_> {
+impl<'a, 's> Assembler<'a, 's> {
+    fn new(
+        source: Source,
+        options: &'a Options,
+        counters: Counters<'a>,
+        headers: &'a Headers<'s>,
+        diagnostics: Diagnostics<'s>,
+    ) -> Self {
+        let sources = diagnostics.sources();
+        let name = sources.path(source.file).file_stem().unwrap_or_default().as_encoded_bytes();
+        let mut object = Object::new(Cow::Borrowed(name), options.mode.cpu, options.marks_swap, options.is_traced);
+        object.details.is_from_source = true;
+        object.add_section(b"", Span::start_of(source.file, ChainId::ROOT));
+        Self {
+            options,
+            sources,
+            diagnostics,
+            counters,
+            headers,
+            object,
+            mode: options.mode,
+            float_format: options.float_format,
+            reader: Reader::new(sources, &options.include_path),
+            conditions: Conditions::default(),
+            searches: Searches::default(),
+            known_lines: KnownLines::default(),
+            macros: MacroTable::default(),
+            macros_weight: 0,
+            text_macros: TextMacros::default(),
+            symbols: Symbols::default(),
+            sections: Sections::new(options.mode.cpu, options.origin.filter(|_| source.is_first)),
+            values: Values::default(),
+            hops: Hops::new(options.mode),
+            spellings: Spellings::default(),
+            group: None,
+            listing: options.listing.map(Listing::new),
+        }
+    }
+
+    fn read_source(&mut self, file: FileId) {
+        let opened = self.open_file(file, None);
+        if self.diagnostics.report(opened).is_none() {
+            return;
+        }
+        self.predefine(file);
+        self.read_all();
+        if let Some(Err(too_long)) = self.listing.as_ref().map(|listing| listing.check_size(self.sources.path(file))) {
+            self.diagnostics.push(too_long);
+            self.listing = None;
+        }
+    }
+
     /// What any kind of statement may pile up.
     #[inline]
     fn check_growth(&self, span: Span) -> Result<()> {
@@ -202,7 +252,7 @@ impl Assembler<'_, '_> {
             };
             if let Err(error) = outcome {
                 let is_fatal = error.is_fatal;
-                self.report(error);
+                self.report_in(&statement, error);
                 if is_fatal {
                     return;
                 }

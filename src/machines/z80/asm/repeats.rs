@@ -4,7 +4,7 @@ use super::Assembler;
 use super::directive::Early;
 use super::macros::{split_arguments, statement_arguments};
 use super::reader::{STEPS_TO_KEEP, Source};
-use super::text_macros::{TextMacros, pasted_spelling};
+use super::text_macros::{Role, TextMacros};
 use crate::source::{Diagnostic, Result, Span};
 use crate::syntax::lexing::LINE_TOKENS;
 use crate::syntax::{Cursor, Kind, Token};
@@ -40,7 +40,9 @@ impl<'s> Repeat<'s> {
                 *left -= 1;
                 *left >= 0
             }
-            Passes::Texts(variable, texts) => texts.pop().map(|text| text_macros.assign(variable, &text)).is_some(),
+            Passes::Texts(variable, texts) => {
+                texts.pop().map(|text| text_macros.assign(variable, &text, Role::Text)).is_some()
+            }
         }
     }
 }
@@ -79,6 +81,8 @@ impl<'s> Assembler<'_, 's> {
         let expanded = |argument: &[Token<'s>]| {
             let mut text = argument.to_vec();
             self.expand(&mut text)?;
+            self.unmark_uses(&mut text);
+            self.text_macros.sums.write_out(&mut text)?;
             self.reader.spend(STEPS_TO_KEEP + STEPS_TO_HOLD * text.len(), variable)?;
             if text.is_empty() { Err(empty()) } else { Ok(text) }
         };
@@ -90,7 +94,7 @@ impl<'s> Assembler<'_, 's> {
             [Kind::String, Kind::Number, Kind::Character, Kind::Name].into_iter().find_map(|kind| operands.eat(kind));
         let token = token.ok_or_else(|| operands.expected("a string, a number or a name"))?;
         operands.finish()?;
-        let bytes = if token.kind == Kind::String { self.string_bytes(token) } else { pasted_spelling(token) };
+        let bytes = if token.kind == Kind::String { self.string_bytes(token) } else { self.pasted_spelling(token) };
         LINE_TOKENS.check(bytes.len() as u64, token.span)?;
         self.reader.spend(STEPS_TO_KEEP * bytes.len(), token.span)?;
         Ok(bytes.into_iter().map(|byte| vec![Token::new(Kind::Number, b"", token.span, (byte as i8).into())]).collect())

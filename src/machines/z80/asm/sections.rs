@@ -3,13 +3,15 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Assembler;
+use super::offsets::Purpose;
 use super::reader::STEPS_TO_KEEP;
+use crate::machines::z80::alignment::{Padding, check_origin, common_alignment};
 use crate::machines::z80::isa::Cpu;
-use crate::machines::z80::object::{Object, Origin, UNNAMED, common_alignment, location};
-use crate::machines::z80::{checks, section_limit, section_overflow};
+use crate::machines::z80::object::{Object, Origin, UNNAMED, location};
+use crate::machines::z80::{checks, hex, section_limit, section_overflow};
 use crate::object::{Content, SectionId};
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Result, Span, quoted};
+use crate::source::{Diagnostic, Result, Span, counted, quoted};
 use crate::syntax::{Cursor, Kind, Token, span_of};
 
 const MODULE_SIZE: Limit = Limit { max: 256 << 20, unit: "bytes from a source" };
@@ -28,14 +30,14 @@ pub struct Sections<'s> {
     by_name: HashMap<&'s [u8], SectionId>,
     /// The records of relative jumps under `PHASE`.
     pub phased_jumps: HashSet<usize>,
-    /// Each `ALIGN` that padded an offset, which an `ORG` may spoil.
-    paddings: Vec<(SectionId, u32, Span)>,
+    /// That of the unnamed section, if the command line gives it and this is the first input.
+    given_origin: Option<u32>,
     limit: u32,
     total_size: u64,
 }
 
 impl Sections<'_> {
-    pub fn new(cpu: Cpu) -> Self {
+    pub fn new(cpu: Cpu, given_origin: Option<u32>) -> Self {
         Self {
             current: UNNAMED,
             statement_start: 0,
@@ -43,7 +45,7 @@ impl Sections<'_> {
             other_phases: HashMap::default(),
             by_name: HashMap::default(),
             phased_jumps: HashSet::default(),
-            paddings: Vec::new(),
+            given_origin,
             limit: section_limit(cpu),
             total_size: 0,
         }
@@ -137,7 +139,7 @@ impl<'s> Assembler<'_, 's> {
     }
 
     pub fn phase(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
-        let address = self.known_value_in(&mut operands, 0..=0xffff, "the address")?;
+        let address = self.known_address(&mut operands, 0..=self.address_space() - 1, "the address")?;
         self.set_phase(Some(address - i64::from(self.offset())));
         operands.finish()
     }
@@ -146,10 +148,22 @@ impl<'s> Assembler<'_, 's> {
         (self.sections.phase, self.symbols.owner) = (phase, None);
     }
 
+    /// How many bytes the CPU reaches in its present mode.
+    pub fn address_space(&self) -> i64 {
+        section_limit(self.mode.cpu).into()
+    }
+
+    /// The address of this source's first byte in a section, as far as the source has been read.
+    pub fn known_origin(&self, section: SectionId) -> Option<u32> {
+        let given = self.sections.given_origin.filter(|_| section == UNNAMED);
+        given.or(self.object.details.placements[section].origin.address())
+    }
+
     pub fn origin(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
         let span = operands.previous().span;
-        let address = self.known_value_in(&mut operands, -1..=i32::MAX.into(), "the origin")?;
+        let address = self.known_address(&mut operands, -1..=i32::MAX.into(), "the origin")?;
         operands.finish()?;
+        let offset = self.offset();
         let placement = &mut self.object.details.placements[self.sections.current];
         if placement.origin != Origin::Follows {
             let error =
@@ -158,37 +172,63 @@ impl<'s> Assembler<'_, 's> {
                 error.help("`ORG` gives the address of a section's start; pad with `DEFS`, or open another `SECTION`")
             );
         }
-        (placement.origin, placement.span) = (u32::try_from(address).map_or(Origin::Split, Origin::At), span);
-        placement.check(self.object.module.sections[self.sections.current].name, span)
+        placement.origin = u32::try_from(address).map_or(Origin::Split, Origin::At);
+        placement.span = span;
+        if address >= 0 && offset > 0 {
+            let before = counted(offset.into(), "byte");
+            let message = format!("this `ORG` would move the {before} before it to {} as well", hex(address));
+            let help = "to start the section there, put `ORG` first; to go on there, open another `SECTION`, or pad with `DEFS`";
+            self.report(Diagnostic::named(&checks::LATE_ORIGIN, span, message).help(help));
+        }
+        self.check_origin(span)
+    }
+
+    fn check_origin(&self, span: Span) -> Result<()> {
+        let section = self.sections.current;
+        let Some(origin) = self.known_origin(section) else { return Ok(()) };
+        check_origin(
+            self.object.module.sections[section].name,
+            origin,
+            self.object.details.placements[section].alignment,
+            span,
+        )
     }
 
     pub fn align(&mut self, mut operands: Cursor<'_, 's>) -> Result<()> {
         let span = operands.previous().span;
-        let step = self.known_value_in(&mut operands, 1..=0xffff, "the alignment")?;
+        let largest = if self.mode.cpu.is_adl() { self.address_space() } else { 0xffff };
+        let step = self.known_value_in(&mut operands, 1..=largest, "the alignment", Purpose::Value)?;
         let filler = self.optional_filler(operands)?;
-        let (section, offset) = (self.sections.current, self.offset());
-        if offset == 0 {
-            let placement = &mut self.object.details.placements[section];
-            let too_large = || Diagnostic::error(span, "no address meets all the alignments of this section");
-            placement.alignment = common_alignment(placement.alignment, step as u32).ok_or_else(too_large)?;
-            return placement.check(self.object.module.sections[section].name, span);
-        }
-        let phased = self.phased_address(offset);
         self.reader.spend(STEPS_TO_KEEP, span)?;
-        self.sections.paddings.extend(phased.is_none().then_some((section, step as u32, span)));
-        self.emit(&vec![filler; (-phased.unwrap_or(offset.into())).rem_euclid(step) as usize]);
+        let section = self.sections.current;
+        let offset = self.offset();
+        let phased = self.phased_address(offset);
+        if offset == 0 {
+            self.ask_for_alignment(step as u32, span)?;
+        }
+        let origin = i64::from(self.known_origin(section).unwrap_or(0));
+        let length = (-phased.unwrap_or(origin + i64::from(offset))).rem_euclid(step) as usize;
+        self.hops.note_padding(section, offset, length as u32, span);
+        self.emit(&vec![filler; length]);
+        if phased.is_some() {
+            return Ok(());
+        }
+        if origin % step == 0 {
+            return self.ask_for_alignment(step as u32, span);
+        }
+        self.object.details.paddings.push(Padding { section, end: self.offset(), step: step as u32, span });
         Ok(())
     }
 
-    pub fn check_paddings(&mut self) {
-        for &(section, step, span) in &self.sections.paddings {
-            let placement = self.object.details.placements[section];
-            if matches!(placement.origin, Origin::At(origin) if origin % step != 0) {
-                let message = format!("this pads the offset, and the address is no multiple of {step}");
-                let warning = Diagnostic::named(&checks::MISSED_ALIGNMENT, span, message);
-                self.diagnostics.push(warning.note(placement.span, "the section's origin is none"));
-            }
+    /// The linker is to start this source's part of the section at a multiple of `step`.
+    fn ask_for_alignment(&mut self, step: u32, span: Span) -> Result<()> {
+        let placement = &mut self.object.details.placements[self.sections.current];
+        let too_large = || Diagnostic::error(span, "no address meets all the alignments of this section");
+        placement.alignment = common_alignment(placement.alignment, step).ok_or_else(too_large)?;
+        if placement.origin == Origin::Follows {
+            placement.span = span;
         }
+        self.check_origin(span)
     }
 
     pub fn assume(&mut self, label: &[Token], mut operands: Cursor<'_, 's>) -> Result<()> {
@@ -200,7 +240,7 @@ impl<'s> Assembler<'_, 's> {
         }
         operands.advance();
         operands.expect(Kind::Equal, "`=`")?;
-        let is_adl = self.known_value_in(&mut operands, 0..=1, "the mode")? == 1;
+        let is_adl = self.known_value_in(&mut operands, 0..=1, "the mode", Purpose::Value)? == 1;
         operands.finish()?;
         let (old, lacks_modes) = (self.mode.cpu, || Diagnostic::error(word.span, "only the eZ80 has an ADL mode"));
         let new = old.with_adl(is_adl).ok_or_else(lacks_modes)?;

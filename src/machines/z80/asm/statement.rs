@@ -1,8 +1,8 @@
 //! What a statement is, and who handles it.
 
 use super::Assembler;
+use super::advice::check_hidden_directive;
 use super::directive::{DIRECTIVES, Directive, Early, Late};
-use crate::machines::z80::{checks, isa};
 use crate::object::Content;
 use crate::source::{Diagnostic, Result, quoted};
 use crate::syntax::{Cursor, Kind, Token, span_of};
@@ -119,7 +119,7 @@ fn hash_directive(word: Option<&Token>) -> Directive {
         Some(known @ (Directive::Condition(_) | Directive::Early(Early::Include))) => known,
         Some(Directive::Late(Late::Define)) => Directive::Early(Early::DefineText),
         _ if word.is_some_and(|word| word.is_word("undef")) => Directive::Early(Early::UndefineText),
-        _ => Directive::Early(Early::Dropped),
+        _ => Directive::Early(Early::Hash),
     }
 }
 
@@ -135,7 +135,7 @@ impl<'s> Assembler<'_, 's> {
                 }
                 return self.branch(branch, parts.operands);
             }
-            _ if !is_live => return Ok(()),
+            _ if !is_live => return self.skip(&parts, tokens),
             Some(Directive::Early(directive)) if self.is_usable(directive, &parts) => {
                 self.label_before_expansion(parts.label, tokens);
                 return self.early_directive(directive, &parts);
@@ -160,6 +160,17 @@ impl<'s> Assembler<'_, 's> {
         if tokens.is_empty() { Ok(()) } else { self.assemble(&Parts::of(tokens, self.group.is_some()), tokens) }
     }
 
+    /// Only a word that would end the skipping matters here.
+    fn skip(&mut self, parts: &Parts<'_, 's>, statement: &[Token<'s>]) -> Result<()> {
+        if let [label] = parts.label
+            && matches!(DIRECTIVES.get(label.keyword()), Some(Directive::Condition(_)))
+            && statement[1].is_spaced
+        {
+            self.note_label(label, statement);
+        }
+        check_hidden_directive(statement)
+    }
+
     /// In a group, a lone `line` or `binary` is a member.
     fn is_usable(&self, directive: Early, parts: &Parts) -> bool {
         let needs_operands = matches!(directive, Early::Line { .. } | Early::Binary | Early::Include | Early::Local);
@@ -174,18 +185,10 @@ impl<'s> Assembler<'_, 's> {
     }
 
     fn label(&mut self, name: &Token<'s>, statement: &[Token<'s>]) -> Result<()> {
-        let has_spaced_colon = statement.get(1).is_some_and(|colon| colon.kind == Kind::Colon && colon.is_spaced);
-        let word = name.keyword();
         if self.group.is_some() {
             return Err(Diagnostic::error(name.span, "a label cannot stand in the braces of a group"));
-        } else if has_spaced_colon
-            && (isa::is_mnemonic(word) || DIRECTIVES.get(word).is_some() || self.macros.contains(name.text))
-        {
-            let message = format!("{} before a colon is a label, and assembles nothing", quoted(name.text));
-            self.report(
-                Diagnostic::named(&checks::MNEMONIC_AS_LABEL, name.span, message).help("end a statement with `\\`"),
-            );
         }
+        self.note_label(name, statement);
         self.define_label(name)
     }
 
@@ -220,7 +223,7 @@ impl<'s> Assembler<'_, 's> {
                 self.label_c_line(word.span);
                 Ok(())
             }
-            Early::Dropped => Ok(()),
+            Early::Hash => self.hash_line(parts.body),
         }
     }
 
@@ -240,7 +243,7 @@ impl<'s> Assembler<'_, 's> {
         };
         self.symbols.end_statement();
         let content = outcome.unwrap_or_else(|error| {
-            self.report(error);
+            self.report_in(statement, error);
             Content::Data
         });
         self.end_statement(parts.body, content)

@@ -1,17 +1,20 @@
 //! Labels, constants and declarations.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
 use super::Assembler;
+use super::advice::where_register_is;
 use crate::machines::z80::expression::ValueKind;
 use crate::machines::z80::object::{Facts, Line, Object, Target, UNNAMED, location};
 use crate::machines::z80::symbol_table::SymbolTable;
-use crate::machines::z80::{DEBUG_RECORD, isa};
+use crate::machines::z80::{DEBUG_RECORD, isa, range};
 use crate::object::{Module, Node, SymbolId, Value};
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, FileId, Result, Sources, Span, quoted};
-use crate::syntax::{Cursor, Keyword, Kind, Token, expected_names};
+use crate::source::{Diagnostic, FileId, Place, Result, Sources, Span, quoted};
+use crate::syntax::{Cursor, Keyword, Kind, Token, expected_names, span_of};
 
 const SYMBOLS: Limit = Limit { max: 4_000_000, unit: "symbols in a source" };
 
@@ -38,20 +41,22 @@ pub struct State {
     may_be_defined_again: bool,
 }
 
-/// `@x` in the statement of a new owner, where the owner before has an `@x` too.
+/// `@x` in the statement of a new owner, where the owner before has an `@x` too. It is the new owner's if that turns
+/// out to have one, so until the end of the source a symbol of its own stands in for it.
 pub struct Ambiguity<'s> {
-    /// What it is taken for, unless `own` turns out to be defined.
     pub previous: SymbolId,
     pub own: &'s [u8],
-    /// The first record that the statement may have made.
-    pub first_record: usize,
+    pub span: Span,
+    /// Its value could not wait, and was taken from `previous`.
+    pub is_settled: bool,
 }
 
 #[derive(Default)]
 pub struct Symbols<'s> {
     pub table: SymbolTable,
     pub states: IndexVec<SymbolId, State>,
-    pub ambiguities: Vec<Ambiguity<'s>>,
+    /// By the symbol that stands in.
+    pub ambiguities: BTreeMap<SymbolId, Ambiguity<'s>>,
     /// The label that `@` names belong to.
     pub owner: Option<&'s [u8]>,
     /// Present during the statement that defines an owner.
@@ -78,6 +83,18 @@ impl<'s> Symbols<'s> {
     #[inline]
     pub fn end_statement(&mut self) {
         self.previous_owner = None;
+    }
+
+    #[inline]
+    pub fn is_in_doubt(&self) -> bool {
+        self.previous_owner.is_some() && !self.ambiguities.is_empty()
+    }
+
+    /// What `symbol` means where its value is needed at once.
+    pub fn settle_now(&mut self, symbol: SymbolId) -> SymbolId {
+        let Some(ambiguity) = self.ambiguities.get_mut(&symbol) else { return symbol };
+        ambiguity.is_settled = true;
+        ambiguity.previous
     }
 
     pub fn mark_as_text_constant(&mut self, name: &'s [u8]) {
@@ -117,6 +134,10 @@ impl<'s> Assembler<'_, 's> {
         }
         self.predefine_constant(self.sources.keep(self.float_format.symbol()), 1);
         for define in &self.options.defines {
+            if !range::fits_32_bits(define.value) {
+                let subject = format!("the {} of the command line", quoted(&define.name));
+                self.diagnostics.push(range::long_number(&subject, define.value, Place::Nowhere));
+            }
             self.predefine_constant(self.sources.keep(define.name.clone().into_bytes()), define.value);
         }
     }
@@ -162,24 +183,27 @@ impl<'s> Assembler<'_, 's> {
     #[inline(always)]
     pub fn mention(&mut self, name: &Token<'s>) -> Result<SymbolId> {
         self.usable_name(name)?;
-        let symbol = match (name.text[0] == b'@').then(|| self.of_previous_owner(name)).flatten() {
-            Some(symbol) => symbol,
-            None => self.intern_in_scope(name)?,
-        };
+        if name.text[0] == b'@'
+            && let Some(stand_in) = self.stand_in_for_local(name)
+        {
+            return Ok(stand_in);
+        }
+        let symbol = self.intern_in_scope(name)?;
         self.symbols.states[symbol].is_mentioned = true;
         self.object.module.note_use(symbol, name.span);
         Ok(symbol)
     }
 
-    fn of_previous_owner(&mut self, name: &Token<'s>) -> Option<SymbolId> {
+    fn stand_in_for_local(&mut self, name: &Token<'s>) -> Option<SymbolId> {
         let previous = self.symbols.find_local(self.symbols.previous_owner?, name.text, &self.object.module)?;
         if !self.object.module.symbols[previous].is_defined_here() {
             return None;
         }
-        let (own, first_record) =
-            (self.sources.keep([self.symbols.owner?, name.text].concat()), self.object.details.records.len());
-        self.symbols.ambiguities.push(Ambiguity { previous, own, first_record });
-        Some(previous)
+        let own = self.sources.keep([self.symbols.owner?, name.text].concat());
+        let unique = [own, format!("__in_doubt_{}", self.symbols.ambiguities.len()).as_bytes()].concat();
+        let stand_in = self.intern(self.sources.keep(unique), name.span);
+        self.symbols.ambiguities.insert(stand_in, Ambiguity { previous, own, span: name.span, is_settled: false });
+        Some(stand_in)
     }
 
     #[inline(always)]
@@ -191,13 +215,17 @@ impl<'s> Assembler<'_, 's> {
         if isa::is_reserved(name.keyword(), self.mode.cpu)
             || ["asmpc", "adl", "c_line"].iter().any(|word| name.is_word(word))
         {
-            let error = Diagnostic::error(
-                name.span,
-                format!("{} is a reserved word, and cannot name a value", quoted(name.text)),
-            );
-            return Err(error.help("the registers of every CPU are reserved on all of them"));
+            return Err(self.reserved_word(name));
         }
         Ok(())
+    }
+
+    #[cold]
+    fn reserved_word(&self, name: &Token) -> Diagnostic {
+        let error =
+            Diagnostic::error(name.span, format!("{} is a reserved word, and cannot name a value", quoted(name.text)));
+        let is_register = isa::is_register(name.keyword()) && self.diagnostics.wants_hints();
+        error.maybe_help(is_register.then(|| format!("it is a register's name {}", where_register_is(name))))
     }
 
     /// For `IFDEF`.
@@ -334,7 +362,7 @@ impl<'s> Assembler<'_, 's> {
         });
         let (tokens, value) = parsed.inspect_err(|_| _ = self.define_constant(name, Value::Failed))?;
         let value = match value {
-            Some(value) => Value::Constant((value as i32).into()),
+            Some(value) => Value::Constant(self.narrowed(value, span_of(tokens))),
             None => Value::Computed(self.object.module.exprs.add(self.values.nodes())),
         };
         let mut terms = self.values.nodes().iter().filter(|node| matches!(node, Node::Symbol(_) | Node::Here(_)));
@@ -369,6 +397,7 @@ impl<'s> Assembler<'_, 's> {
     }
 
     pub fn undefine(&mut self, name: &[u8]) {
+        self.text_macros.sums.note_change_of(name);
         match self.defined_symbol(name) {
             Some(symbol) if self.symbols.states[symbol].scope != Scope::Local => {
                 self.symbols.states[symbol].may_be_defined_again = true

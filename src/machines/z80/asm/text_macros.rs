@@ -9,27 +9,41 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::Assembler;
+use super::advice::first_invisible;
 use super::counters::Counter;
 use super::macro_table::MacroTable;
 use super::macros::{Body, KEPT_TOKENS, parameter_names, split_arguments};
 use super::reader::{STEPS_TO_KEEP, Source};
 use super::statement::name_length;
-use crate::machines::z80::expression::{ends_value, store_number};
-use crate::machines::z80::lexer::{Lexer, literal};
+use super::sums::Sums;
+use super::text_values::{Use, ValueText};
+use crate::machines::z80::expression::store_number;
+use crate::machines::z80::lexer::Lexer;
 use crate::object::MacroNote;
-use crate::source::{Diagnostic, Result, Span, Via, quoted};
+use crate::source::{Diagnostic, Diagnostics, Result, Span, Via, quoted};
 use crate::syntax::lexing::LINE_TOKENS;
 use crate::syntax::{CallId, Cursor, Kind, Token, closing_bracket, span_of};
-
-/// A `DEFL` text longer than this has its constant parts added up.
-const LONGEST_KEPT_AS_WRITTEN: usize = 16;
 
 #[derive(Clone)]
 struct TextMacro<'s> {
     body: Rc<Body<'s>>,
-    /// The new name that `LOCAL` gave, which is no value to `DEFL`.
-    is_renaming: bool,
+    role: Role,
     definition: Span,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Text,
+    /// The new name that `LOCAL` gave, which is no value to `DEFL`.
+    Renaming,
+    /// A `DEFL` text that may be meant as one value, and may be misread.
+    Value(ValueText),
+}
+
+impl TextMacro<'_> {
+    fn is_renaming(&self) -> bool {
+        self.role == Role::Renaming
+    }
 }
 
 #[derive(Default)]
@@ -41,6 +55,11 @@ pub struct TextMacros<'s> {
     weight: usize,
     /// For each expansion, counted from 1 by [`Token::call`], the macro and the expansion that its name came from.
     expansions: Vec<(&'s [u8], CallId)>,
+    /// The names that `LOCAL` has made, each with the one that is written.
+    renamings: Vec<(&'s [u8], &'s [u8])>,
+    pub sums: Sums<'s>,
+    /// In the tokens that were expanded last.
+    pub uses: Vec<Use<'s>>,
     /// Filled only for a trace, by the place of each definition.
     pub notes: HashMap<Span, MacroNote<'s>>,
 }
@@ -86,6 +105,7 @@ impl<'s> TextMacros<'s> {
     /// Gives what the name meant before, which still counts until it is released.
     fn insert(&mut self, name: &'s [u8], entry: TextMacro<'s>) -> Option<TextMacro<'s>> {
         self.weight += entry.body.weight();
+        self.sums.note_change_of(name);
         self.table.insert(name, entry)
     }
 
@@ -96,14 +116,60 @@ impl<'s> TextMacros<'s> {
 
     #[inline]
     pub fn check_size(&self, span: Span) -> Result<()> {
-        KEPT_TOKENS.check(self.weight as u64, span)
+        KEPT_TOKENS.check((self.weight + self.sums.weight) as u64, span)
     }
 
-    pub fn assign(&mut self, name: &Token<'s>, text: &[Token<'s>]) {
+    pub fn assign(&mut self, name: &Token<'s>, text: &[Token<'s>], role: Role) {
         let definition = self.table.get(name.text).map_or(name.span, |earlier| earlier.definition);
         let body = Rc::new(Body::new(text, &[]));
-        let earlier = self.insert(name.text, TextMacro { body, is_renaming: false, definition });
+        let earlier = self.insert(name.text, TextMacro { body, role, definition });
         self.release(earlier);
+    }
+
+    /// Whether `DEFL` finds an earlier text of this name.
+    pub fn has_text(&self, name: &[u8]) -> bool {
+        self.table.get(name).is_some_and(|earlier| !earlier.is_renaming())
+    }
+
+    #[inline]
+    pub fn has_marked_uses(&self) -> bool {
+        !self.uses.is_empty()
+    }
+
+    /// Gives every text its sums back as they were written, since a name in one has a new meaning.
+    #[cold]
+    fn write_out_sums(&mut self) -> Result<()> {
+        let sums = std::mem::take(&mut self.sums);
+        let shadowed = self.shadowed.iter_mut().filter_map(|(_, entry)| entry.as_mut());
+        for entry in self.table.values_mut().chain(shadowed).filter(|entry| entry.body.tokens().any(Sums::is_sum)) {
+            let mut text = Vec::from_iter(entry.body.tokens().copied());
+            sums.write_out(&mut text)?;
+            self.weight += text.len() - entry.body.len();
+            entry.body = Rc::new(Body::new(&text, &[]));
+            KEPT_TOKENS.check(self.weight as u64, entry.definition)?;
+        }
+        Ok(())
+    }
+
+    /// The name that the source writes for one that `LOCAL` has made.
+    pub fn written_name(&self, made: &[u8]) -> Option<&'s [u8]> {
+        self.renamings.iter().find(|(known, _)| *known == made).map(|&(_, written)| written)
+    }
+
+    /// Nobody has typed a name such as `again__1`, so no message shows one.
+    pub fn restore_written_names(&self, diagnostics: &mut Diagnostics) {
+        if self.renamings.is_empty() || diagnostics.iter().next().is_none() {
+            return;
+        }
+        let bare = |name: &'s [u8]| name.strip_prefix(b"@").unwrap_or(name);
+        let written: HashMap<_, _> =
+            self.renamings.iter().map(|&(made, written)| (bare(made), bare(written))).collect();
+        let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        diagnostics.reword(|text| {
+            let runs = text.as_bytes().chunk_by(|first, second| is_in_name(first) == is_in_name(second));
+            let restored = Vec::from_iter(runs.flat_map(|run| written.get(run).copied().unwrap_or(run)).copied());
+            String::from_utf8_lossy(&restored).into_owned()
+        });
     }
 
     pub fn local_count(&self) -> usize {
@@ -116,7 +182,10 @@ impl<'s> TextMacros<'s> {
             && let Some((name, earlier)) = self.shadowed.pop()
         {
             let local = match earlier {
-                Some(earlier) => self.table.insert(name, earlier),
+                Some(earlier) => {
+                    self.sums.note_change_of(name);
+                    self.table.insert(name, earlier)
+                }
                 None => self.table.remove(name),
             };
             self.release(local);
@@ -132,7 +201,9 @@ impl<'s> Assembler<'_, 's> {
                 Diagnostic::defined_twice(&quoted(name.text), name.span, first.definition).help("`#undef` it first")
             );
         }
-        let (mut parameters, mut body) = (Vec::new(), operands.rest());
+        let mut parameters = Vec::new();
+        let mut body = operands.rest();
+        first_invisible(body).map_or(Ok(()), Err)?;
         if body.first().is_some_and(|open| open.kind == Kind::OpenParen && !open.is_spaced) {
             let close =
                 closing_bracket(body).ok_or_else(|| Diagnostic::error(body[0].span, "this `(` is never closed"))?;
@@ -145,13 +216,13 @@ impl<'s> Assembler<'_, 's> {
             return self.with_expanded(operands, |it, mut body| it.constant(name, &mut body));
         }
         let body = Rc::new(Body::new(body, &parameters));
-        self.text_macros.insert(name.text, TextMacro { body, is_renaming: false, definition: name.span });
+        self.text_macros.insert(name.text, TextMacro { body, role: Role::Text, definition: name.span });
         Ok(())
     }
 
     /// The name that `LOCAL` has given to this one, if any.
     fn name_after_local(&self, name: &Token<'s>) -> Token<'s> {
-        let renaming = self.text_macros.table.get(name.text).filter(|it| it.is_renaming);
+        let renaming = self.text_macros.table.get(name.text).filter(|entry| entry.is_renaming());
         renaming.and_then(|it| it.body.first()).map_or(*name, |new| Token { span: name.span, ..new })
     }
 
@@ -164,62 +235,15 @@ impl<'s> Assembler<'_, 's> {
         operands.finish()
     }
 
-    /// `name DEFL body`, or `DEFL name = body` if `name` is empty.
-    pub fn assign_text(&mut self, name: &[Token<'s>], mut operands: Cursor<'_, 's>) -> Result<()> {
-        let name = if name.is_empty() {
-            let name = self.name_to_define(&mut operands)?;
-            operands.expect(Kind::Equal, "`=`").map(|_| name)?
-        } else {
-            self.name_to_define(&mut Cursor::over(name))?
-        };
-        if self.text_macros.table.get(name.text).is_none_or(|earlier| earlier.is_renaming) {
-            self.text_macros.assign(&name, &[]);
-        }
-        let mut text = self.reader.buffer();
-        text.extend_from_slice(operands.rest());
-        self.expand(&mut text)?;
-        if text.len() > LONGEST_KEPT_AS_WRITTEN {
-            self.shorten(&mut text);
-        }
-        self.text_macros.assign(&name, &text);
-        self.reader.recycle(text);
-        Ok(())
-    }
-
-    /// A counter such as `k defl k+1` or `k defl (k+1)` would make a long table take quadratic time. What stands
-    /// round the name can bind only to its first and last terms, so all between those, or in parentheses, is one number.
-    fn shorten(&mut self, text: &mut Vec<Token<'s>>) {
-        let number = |like: &Token<'s>, value| Token::new(Kind::Number, b"", like.span, value);
-        if text[0].kind == Kind::OpenParen
-            && let Some(close) = closing_bracket(text)
-            && let Some(value) = self.value_of_constants(&text[1..close])
-        {
-            text.splice(1..close, [number(&text[0], value)]);
-        }
-        let (mut signs, mut depth) = (Vec::new(), 0);
-        for (index, pair) in text.windows(2).enumerate() {
-            depth += pair[0].kind.nesting();
-            match pair[1].kind {
-                _ if depth != 0 || !ends_value(pair[0].kind) => {}
-                Kind::Plus | Kind::Minus => signs.push(index + 1),
-                Kind::Star | Kind::Slash | Kind::Percent | Kind::StarStar => {}
-                _ => return,
-            }
-        }
-        if let [first, _, .., last] = signs[..]
-            && let Some(value) = self.value_of_constants(&text[first..last])
-        {
-            let plus = Token::new(Kind::Plus, b"+", text[first].span, 0);
-            text.splice(first..last, [plus, number(&plus, value)]);
-        }
-    }
-
     pub fn make_local(&mut self, name: &Token<'s>) -> Result<()> {
         self.reader.spend(name.text.len() + 2 * STEPS_TO_KEEP, name.span)?;
         let mut new_name = [name.text, b"__"].concat();
         store_number(self.counters.step(Counter::Local), &mut new_name);
-        let body = Rc::new(Body::new(&[Token::name(self.sources.keep(new_name), name.span)], &[]));
-        let earlier = self.text_macros.insert(name.text, TextMacro { body, is_renaming: true, definition: name.span });
+        let new_name = self.sources.keep(new_name);
+        self.text_macros.renamings.push((new_name, name.text));
+        let body = Rc::new(Body::new(&[Token::name(new_name, name.span)], &[]));
+        let earlier =
+            self.text_macros.insert(name.text, TextMacro { body, role: Role::Renaming, definition: name.span });
         self.text_macros.shadowed.push((name.text, earlier));
         Ok(())
     }
@@ -266,23 +290,35 @@ impl<'s> Assembler<'_, 's> {
     /// Replaces every text macro, and then joins what `##` stands between.
     pub fn expand(&mut self, tokens: &mut Vec<Token<'s>>) -> Result<()> {
         self.known_lines.spoil();
+        self.text_macros.uses.clear();
+        if self.text_macros.sums.is_stale {
+            self.text_macros.write_out_sums()?;
+        }
         let mut unread = self.reader.buffer();
         let first = tokens.iter().position(|token| self.text_macros.is_due(token)).unwrap_or(tokens.len());
         unread.extend(tokens.drain(first..).rev());
+        // The `DEFL` text that is being read again: its use, where it starts, and how much was unread after it.
+        let mut open: Option<(Use, usize, usize)> = None;
         while let Some(token) = unread.pop() {
-            match self.text_macros.due(&token).map(|due| &due.body) {
-                None => {
-                    tokens.push(token);
-                    continue;
+            match self.text_macros.due(&token) {
+                None => tokens.push(token),
+                Some(TextMacro { body, role, .. }) => {
+                    if let (Role::Value(text), None) = (*role, open) {
+                        open = Some((Use { name: token, text }, tokens.len(), unread.len()));
+                    }
+                    // Text that holds no macro need not be read again.
+                    if !self.options.is_traced && body.is_plain(|name| self.text_macros.contains(name)) {
+                        body.substitute(&[], CallId::NONE, |_| token.span, tokens)?;
+                        self.reader.spend(body.len(), token.span)?;
+                    } else {
+                        self.replace(&token, &mut unread, |_| token.span)?;
+                    }
+                    LINE_TOKENS.check((tokens.len() + unread.len()) as u64, token.span)?;
                 }
-                // Text that holds no macro need not be read again.
-                Some(body) if !self.options.is_traced && body.is_plain(|name| self.text_macros.contains(name)) => {
-                    body.substitute(&[], CallId::NONE, |_| token.span, tokens)?;
-                    self.reader.spend(body.len(), token.span)?;
-                }
-                Some(_) => self.replace(&token, &mut unread, |_| token.span)?,
             }
-            LINE_TOKENS.check((tokens.len() + unread.len()) as u64, token.span)?;
+            if let Some((found, start, _)) = open.take_if(|(.., after)| unread.len() <= *after) {
+                self.mark_use(found, tokens, start, unread.last());
+            }
         }
         self.reader.recycle(unread);
         if tokens.iter().any(|token| token.kind == Kind::HashHash) { self.paste(tokens) } else { Ok(()) }
@@ -291,19 +327,23 @@ impl<'s> Assembler<'_, 's> {
     /// The expansion of a statement's first word, with the rest of the statement, is cut into statements again.
     pub fn expand_first_word(&mut self, statement: &[Token<'s>]) -> Result<()> {
         let (name, mut tokens) = (&statement[0], self.reader.buffer());
+        if self.text_macros.sums.is_stale {
+            self.text_macros.write_out_sums()?;
+        }
         tokens.extend(statement[1..].iter().rev());
         let chain = self.sources.chains.extend(Via::Macro(name.span));
-        let is_renaming = self.text_macros.due(name).is_some_and(|it| it.is_renaming);
+        let is_renaming = self.text_macros.due(name).is_some_and(TextMacro::is_renaming);
         self.replace(name, &mut tokens, |span| if is_renaming { name.span } else { Span { chain, ..span } })?;
         tokens.reverse();
+        self.text_macros.sums.write_out(&mut tokens)?;
         self.push_input(Source::Text, tokens, name.span)
     }
 
     /// Takes a call's arguments off `unread`, which is in reverse, and puts the body there.
     fn replace(&mut self, name: &Token<'s>, unread: &mut Vec<Token<'s>>, place: impl Fn(Span) -> Span) -> Result<()> {
-        let TextMacro { body, definition, is_renaming } =
+        let TextMacro { body, definition, role } =
             self.text_macros.table.get(name.text).expect("the macro is due").clone();
-        if self.options.is_traced && !is_renaming {
+        if self.options.is_traced && role != Role::Renaming {
             let note = MacroNote { name: name.text, definition, uses: Vec::new() };
             self.text_macros.notes.entry(definition).or_insert(note).uses.push(name.span);
         }
@@ -325,10 +365,11 @@ impl<'s> Assembler<'_, 's> {
                 tokens.extend(Some(first).filter(|it| it.kind != Kind::HashHash));
                 continue;
             }
-            let (mut text, mut span) = (pasted_spelling(&first), first.span);
+            let mut text = self.pasted_spelling(&first);
+            let mut span = first.span;
             while rest.next_if(|next| next.kind == Kind::HashHash).is_some() {
                 if let Some(next) = rest.next_if(|next| next.kind != Kind::HashHash) {
-                    text.extend(pasted_spelling(&next));
+                    text.extend(self.pasted_spelling(&next));
                     span = span.to(next.span);
                 }
             }
@@ -337,13 +378,13 @@ impl<'s> Assembler<'_, 's> {
         }
         Ok(())
     }
-}
 
-pub fn pasted_spelling(token: &Token) -> Vec<u8> {
-    if matches!(token.kind, Kind::Number | Kind::Character) {
-        literal(token).to_string().into()
-    } else {
-        token.text.to_vec()
+    pub fn pasted_spelling(&mut self, token: &Token) -> Vec<u8> {
+        if matches!(token.kind, Kind::Number | Kind::Character) {
+            self.literal(token).to_string().into()
+        } else {
+            token.text.to_vec()
+        }
     }
 }
 

@@ -3,12 +3,15 @@
 use std::ops::RangeInclusive;
 
 use super::Assembler;
-use crate::machines::z80::checks;
+use super::brackets::Bracketed;
+use super::offsets::Purpose;
 use crate::machines::z80::expression::{Calculator, GRAMMAR, Term, ValueKind, store_number, store_text};
-use crate::machines::z80::isa::Class;
+use crate::machines::z80::isa::{Class, Usage};
 use crate::machines::z80::lexer::{is_too_long, literal};
 use crate::machines::z80::object::{Object, Record, Target, location, section_of};
-use crate::object::{Address, BinaryOp, Expr, Node, SectionId, SymbolId, Value};
+use crate::machines::z80::range::{self, Operand, Slot};
+use crate::machines::z80::{checks, hex};
+use crate::object::{Address, BinaryOp, Expr, ModuleId, Node, SectionId, SymbolId, Value};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span, quoted};
 use crate::syntax::{Cursor, ExprParser, Kind, Token, span_of};
@@ -21,8 +24,9 @@ pub struct Values {
     parser: ExprParser,
     pub calculator: Calculator,
     /// The symbol of each name in the last expression, in order.
-    names: Vec<SymbolId>,
-    pub checks: Vec<Check>,
+    pub names: Vec<SymbolId>,
+    pub bounded: Vec<Bounded>,
+    pub bracketed: Vec<Bracketed>,
 }
 
 impl Values {
@@ -34,7 +38,7 @@ impl Values {
 }
 
 /// A range that an operand is held to if the source alone gives its value.
-pub struct Check {
+pub struct Bounded {
     pub expr: Expr,
     pub span: Span,
     pub bounds: &'static Bounds,
@@ -42,9 +46,8 @@ pub struct Check {
 
 pub struct Bounds {
     pub proper: RangeInclusive<i64>,
-    /// Between the two ranges a value draws a warning. Outside this one it is an error, if `is_binding`.
+    /// Between the two ranges a value draws a warning. Outside this one it is an error.
     pub tolerated: RangeInclusive<i64>,
-    pub is_binding: bool,
     pub meaning: &'static str,
 }
 
@@ -113,7 +116,11 @@ impl<'s> Assembler<'_, 's> {
             Some(token) => self.term(token).map(|term| self.values.parser.hold(term))?,
             None => self.parse_operators(cursor)?,
         }
-        Ok(cursor.since(start))
+        let tokens = cursor.since(start);
+        if self.text_macros.has_marked_uses() {
+            self.check_texts(tokens);
+        }
+        Ok(tokens)
     }
 
     fn parse_operators(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<()> {
@@ -139,17 +146,36 @@ impl<'s> Assembler<'_, 's> {
     }
 
     #[inline]
-    fn literal(&mut self, token: &Token) -> i64 {
+    pub fn literal(&mut self, token: &Token) -> i64 {
         if is_too_long(token) {
-            let message = format!("{} does not fit in 32 bits, and its high bits are dropped", quoted(token.text));
-            self.report(Diagnostic::named(&checks::LONG_NUMBER, token.span, message));
+            let error = Diagnostic::named(
+                &checks::LONG_NUMBER,
+                token.span,
+                format!("{} does not fit in 32 bits", quoted(token.text)),
+            );
+            self.report(
+                error.help(format!("its low 32 bits are ${:X}; store a wider number in parts", token.value as u32)),
+            );
         }
         literal(token)
     }
 
+    /// A value as a symbol, a condition or a constant operand takes it: in signed 32 bits.
+    #[inline]
+    pub fn narrowed(&mut self, value: i64, span: Span) -> i64 {
+        if !range::fits_32_bits(value) {
+            self.report(range::long_number(&quoted(self.sources.spelling(span)), value, span));
+        }
+        (value as i32).into()
+    }
+
+    /// The value of `$` in a statement that starts at `offset`.
+    pub fn address_at(&self, offset: u32) -> Node {
+        self.phased_address(offset).map_or(Node::Here(location(self.sections.current, offset)), Node::Number)
+    }
+
     fn here(&self) -> Node {
-        let start = self.sections.statement_start;
-        self.phased_address(start).map_or(Node::Here(location(self.sections.current, start)), Node::Number)
+        self.address_at(self.sections.statement_start)
     }
 
     /// The last expression.
@@ -158,15 +184,41 @@ impl<'s> Assembler<'_, 's> {
         Reading::of(self.values.parser.nodes(), self.sections.current, &self.object, &mut self.values.calculator)
     }
 
+    /// The same as [`Self::parse`], for a value that cannot wait for the end of the source.
+    #[inline]
+    pub fn parse_now<'t>(&mut self, cursor: &mut Cursor<'t, 's>) -> Result<&'t [Token<'s>]> {
+        let tokens = self.parse(cursor)?;
+        if self.symbols.is_in_doubt() {
+            let names = self
+                .values
+                .parser
+                .nodes_mut()
+                .iter_mut()
+                .filter_map(|node| if let Node::Symbol(name) = node { Some(name) } else { None });
+            names.chain(&mut self.values.names).for_each(|name| *name = self.symbols.settle_now(*name));
+        }
+        Ok(tokens)
+    }
+
     /// A value that is needed now. An address gives its offset in the section.
     #[inline]
-    pub fn known_value(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<i64> {
-        let tokens = self.parse(cursor)?;
+    pub fn known_value(&mut self, cursor: &mut Cursor<'_, 's>, purpose: Purpose) -> Result<i64> {
+        let tokens = self.parse_now(cursor)?;
         let reading = self.read();
         match reading.unknown {
             Some(symbol) => Err(self.not_known(symbol, span_of(tokens))),
-            None => reading.value_at(tokens).map(|value| (value as i32).into()),
+            None => self.value_now(&reading, tokens, purpose),
         }
+    }
+
+    /// The value of the last expression, which is `tokens`.
+    #[inline]
+    pub fn value_now(&mut self, reading: &Reading, tokens: &[Token<'s>], purpose: Purpose) -> Result<i64> {
+        let value = reading.value_at(tokens)?;
+        if reading.kind != ValueKind::Constant {
+            self.check_offsets(tokens, value, purpose)?;
+        }
+        Ok(self.narrowed(value, span_of(tokens)))
     }
 
     /// The same, within a range. `what` names the value in a message.
@@ -175,10 +227,22 @@ impl<'s> Assembler<'_, 's> {
         cursor: &mut Cursor<'_, 's>,
         range: RangeInclusive<i64>,
         what: &str,
+        purpose: Purpose,
     ) -> Result<i64> {
         let start = *cursor;
-        let value = self.known_value(cursor)?;
-        within(value, range, what, span_of(cursor.since(start)))
+        let value = self.known_value(cursor, purpose)?;
+        within(value, range, what, span_of(cursor.since(start)), decimal)
+    }
+
+    pub fn known_address(
+        &mut self,
+        cursor: &mut Cursor<'_, 's>,
+        range: RangeInclusive<i64>,
+        what: &str,
+    ) -> Result<i64> {
+        let start = *cursor;
+        let value = self.known_value(cursor, Purpose::Value)?;
+        within(value, range, what, span_of(cursor.since(start)), hex)
     }
 
     #[cold]
@@ -194,18 +258,10 @@ impl<'s> Assembler<'_, 's> {
         }
     }
 
-    /// For `IF`: a name that is not known counts as 0.
-    pub fn condition_value(&mut self, mut operands: Cursor<'_, 's>) -> Result<i64> {
-        self.start_statement();
-        let tokens = self.parse(&mut operands)?;
-        operands.finish()?;
-        self.read().value_at(tokens).map(|value| (value as i32).into())
-    }
-
     /// For `REPT`: addresses must cancel.
     pub fn pure_value(&mut self, mut operands: Cursor<'_, 's>) -> Result<i64> {
         self.start_statement();
-        let (tokens, value) = (operands.rest(), self.known_value(&mut operands)?);
+        let (tokens, value) = (operands.rest(), self.known_value(&mut operands, Purpose::Count)?);
         operands.finish()?;
         match self.read().kind {
             ValueKind::Constant => Ok(value),
@@ -226,6 +282,7 @@ impl<'s> Assembler<'_, 's> {
                     .map(Node::Symbol)
                     .ok_or_else(Diagnostic::already_reported)
             }
+            Kind::Number => Ok(Node::Number(literal(token))),
             _ => self.term(token),
         };
         let is_expression = parser.parse(&GRAMMAR, &mut cursor, term).is_ok() && cursor.is_at_end();
@@ -239,50 +296,88 @@ impl<'s> Assembler<'_, 's> {
 
     /// The value of an expression of numbers and constants, if one number can stand for it.
     pub fn value_of_constants(&mut self, tokens: &[Token<'s>]) -> Option<i64> {
-        let has_here = tokens.iter().any(|token| token.kind == Kind::Dollar || token.is_word("asmpc"));
-        let reading = self.try_reading(tokens).filter(|reading| !reading.has_address && !has_here)?;
+        let is_unsteady = |token: &Token| match token.kind {
+            Kind::Name => token.is_word("asmpc") || token.text[0] == b'@',
+            kind => kind == Kind::Dollar || (kind == Kind::Number && is_too_long(token)),
+        };
+        let reading =
+            self.try_reading(tokens).filter(|reading| !reading.has_address && !tokens.iter().any(is_unsteady))?;
         i32::try_from(reading.value.ok()?).ok().map(i64::from)
     }
 
     /// Adds a field that holds the expression at the cursor.
     #[inline(always)]
     pub fn field_at(&mut self, class: Class, cursor: &mut Cursor<'_, 's>) -> Result<()> {
+        self.slot_at(Slot { class, usage: Usage::Value }, cursor)
+    }
+
+    #[inline(always)]
+    fn slot_at(&mut self, slot: Slot, cursor: &mut Cursor<'_, 's>) -> Result<()> {
+        let class = slot.class;
         let mut after = *cursor;
         let is_negative = after.eat(Kind::Plus).is_none() && after.eat(Kind::Minus).is_some();
         // A number that fits needs no parser.
         if let Some(&Token { kind: Kind::Number, value, .. }) = after.eat_lone_term()
             && let (Class::U8, 0..=0xff, false) | (Class::U16, 0..=0xffff, false) | (Class::S8, 0..=0x7f, _) =
                 (class, value, is_negative)
+            && slot.usage != Usage::Signed
         {
             let bytes = (if is_negative { -value } else { value } as u32).to_le_bytes();
             self.object.emit_first(self.sections.current, bytes, class.size());
             *cursor = after;
             return Ok(());
         }
-        self.computed_field_at(class, cursor)
+        self.computed_slot_at(slot, cursor)
     }
 
-    fn computed_field_at(&mut self, class: Class, cursor: &mut Cursor<'_, 's>) -> Result<()> {
+    fn computed_slot_at(&mut self, slot: Slot, cursor: &mut Cursor<'_, 's>) -> Result<()> {
         let tokens = self.parse(cursor)?;
-        let (reading, field) = (self.read(), class.field());
+        let reading = self.read();
+        let field = slot.class.field();
         let mut bytes = [0; 4];
-        if reading.unknown.is_none() && reading.is_in_section && !reading.has_address && !field.is_relative {
-            if let Err(miss) = field.store(reading.value_at(tokens)?, Address(0), &mut bytes) {
+        let is_hop = slot.usage == Usage::Target && self.hops.may_move() && self.note_hop(tokens);
+        if reading.unknown.is_none() && reading.is_in_section && !reading.has_address && !field.is_relative && !is_hop {
+            let value = reading.value_at(tokens)?;
+            if let Err(miss) = field.store(value, Address(0), &mut bytes) {
                 self.report(miss.diagnose_at(span_of(tokens), self.sources));
+            }
+            if !slot.takes(value) {
+                self.judge_last_value(slot, value, tokens);
             }
         } else {
             let expr = self.object.module.exprs.add(self.values.parser.nodes());
-            self.add_record(Target::Field(class), expr, tokens)?;
+            self.add_record(Target::Field(slot.class), expr, tokens)?.usage = slot.usage;
         }
         self.object.emit_first(self.sections.current, bytes, field.size);
         Ok(())
     }
 
-    /// The same for an expression that is all of `tokens`, at least one.
+    #[cold]
+    pub fn judge_last_value(&mut self, slot: Slot, value: i64, tokens: &[Token]) {
+        let nodes = self.values.nodes();
+        let operand = Operand {
+            modules: self.object.module.alone(),
+            module: ModuleId::new(0),
+            nodes,
+            has_complement: tokens.iter().any(|token| token.kind == Kind::Tilde),
+            has_phased_label: self.has_phased_label(nodes),
+            is_compiled: self.reader.is_in_c_source(),
+            span: span_of(tokens),
+        };
+        if let Some(diagnostic) = slot.judge(value, &operand, self.sources) {
+            self.report(diagnostic);
+        }
+    }
+
+    pub fn has_phased_label(&self, nodes: &[Node]) -> bool {
+        nodes.iter().filter_map(|node| node.symbol()).any(|symbol| self.symbols.states[symbol].is_phased)
+    }
+
+    /// Adds a field whose expression is all of `tokens`, at least one.
     #[inline(always)]
-    pub fn field_of(&mut self, class: Class, tokens: &[Token<'s>]) -> Result<()> {
+    pub fn field_of(&mut self, slot: Slot, tokens: &[Token<'s>]) -> Result<()> {
         let mut cursor = Cursor::over(tokens);
-        self.field_at(class, &mut cursor)?;
+        self.slot_at(slot, &mut cursor)?;
         cursor.peek().map_or(Ok(()), |extra| Err(extra.unexpected("an operator or the end of the operand")))
     }
 
@@ -294,7 +389,7 @@ impl<'s> Assembler<'_, 's> {
     ) -> Result<&'t [Token<'s>]> {
         let tokens = self.parse(cursor)?;
         let expr = self.object.module.exprs.add(self.values.parser.nodes());
-        self.values.checks.push(Check { expr, span: span_of(tokens), bounds });
+        self.values.bounded.push(Bounded { expr, span: span_of(tokens), bounds });
         Ok(tokens)
     }
 
@@ -324,6 +419,8 @@ impl<'s> Assembler<'_, 's> {
             text: text_start..details.texts.len() as u32,
             line: self.reader.line(),
             span,
+            usage: Usage::Value,
+            follows_c_line: self.reader.is_in_c_source(),
         };
         if phased.is_some() && matches!(target, Target::Field(class) if class.field().is_relative) {
             self.sections.phased_jumps.insert(details.records.len());
@@ -343,12 +440,18 @@ pub fn unphase_jump(record: &mut Record, object: &mut Object) {
     record.expr = object.module.exprs.add(&[object.module.exprs.nodes(record.expr), &adjustment].concat());
 }
 
-pub fn within(value: i64, range: RangeInclusive<i64>, what: &str, span: Span) -> Result<i64> {
+pub fn decimal(value: i64) -> String {
+    value.to_string()
+}
+
+/// `show` writes a number of the range's kind.
+pub fn within(value: i64, range: RangeInclusive<i64>, what: &str, span: Span, show: fn(i64) -> String) -> Result<i64> {
     if range.contains(&value) {
         return Ok(value);
     }
     let (low, high) = range.into_inner();
-    let (excess, side) = if value > high { (value - high, "high") } else { (low - value, "low") };
-    let error = Diagnostic::error(span, format!("{what} is out of range, with the value {value}"));
-    Err(error.help(format!("that is {excess} too {side}; the range is {low} to {high}")))
+    let excess = value.abs_diff(value.clamp(low, high));
+    let side = if value > high { "high" } else { "low" };
+    let error = Diagnostic::error(span, format!("{what} is out of range, with the value {}", show(value)));
+    Err(error.help(format!("that is {excess} too {side}; the range is {} to {}", show(low), show(high))))
 }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::raw::{Checked, RawObject, RawRecord, RawSection, RawSymbol};
 use super::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, NONE, ORIGIN_SPLIT};
 use crate::machines::z80::expression::GRAMMAR;
-use crate::machines::z80::isa::{Class, Cpu};
+use crate::machines::z80::isa::{Class, Cpu, Usage};
 use crate::machines::z80::lexer::{Lexer, is_name, literal};
 use crate::machines::z80::object::{Facts, Line, Object, Origin, Record, Target, UNNAMED, location};
 use crate::machines::z80::symbol_table::SymbolTable;
@@ -154,7 +154,19 @@ impl<'a, 's> Reader<'a, 's> {
             None => return Err(format!("an expression has the unknown range {}", raw.range)),
         };
         let text = self.object.details.add_text(text);
-        self.object.details.records.push(Record { target, section, statement, patch, size, expr, text, line, span });
+        self.object.details.records.push(Record {
+            target,
+            section,
+            statement,
+            patch,
+            size,
+            expr,
+            text,
+            line,
+            span,
+            usage: Usage::Value,
+            follows_c_line: false,
+        });
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use hashbrown::HashTable;
 use index_vec::IndexVec;
 
 use super::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, LOCAL, NONE, OBJECT_SIGNATURE, ORIGIN_SPLIT, PUBLIC};
+use crate::machines::z80::alignment::occupied_sections;
 use crate::machines::z80::object::{Line, Object, Origin, Target};
 use crate::machines::z80::order;
 use crate::machines::z80::section_table::SectionTable;
@@ -172,17 +173,29 @@ pub fn write_object(object: &Object, table: &SectionTable) -> Vec<u8> {
     out.start_part(6);
     let mut contents = vec![&[][..]; table.headers().len()];
     module.sections.iter().zip(&ranks).for_each(|(section, &rank)| contents[rank] = &section.bytes);
-    for (header, bytes) in table.headers().iter().zip(contents) {
+    for ((header, bytes), alignment) in table.headers().iter().zip(contents).zip(alignments(object, table, &ranks)) {
         let origin = match header.placement.origin {
             Origin::Follows => NONE,
             Origin::Split => ORIGIN_SPLIT,
             Origin::At(address) => address as i32,
         };
         let name = out.string(header.name);
-        out.words([bytes.len() as i32, name, origin, header.placement.alignment as i32]);
+        out.words([bytes.len() as i32, name, origin, alignment as i32]);
         out.bytes.extend_from_slice(bytes);
         out.pad();
     }
     out.words([NONE]);
     out.finish(7)
+}
+
+/// For each section of the table. Filler goes before a part by its word, so one with a byte or a label has its own.
+fn alignments(object: &Object, table: &SectionTable, ranks: &IndexVec<SectionId, usize>) -> Vec<u32> {
+    let mut words = Vec::from_iter(table.headers().iter().map(|header| header.placement.alignment));
+    if table.has_alignments() {
+        for (section, _) in occupied_sections(&object.module).iter_enumerated().filter(|(_, is_occupied)| **is_occupied)
+        {
+            words[ranks[section]] = object.details.placements[section].alignment;
+        }
+    }
+    words
 }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::emitter::Class;
+use super::emitter::{Class, Growth, Usage};
 use super::group::Group;
-use super::instruction::Value;
+use super::instruction::{Instruction, Value};
 use super::row::{Change, Field, Slot, Timing};
 use crate::object::Cycles;
 
@@ -13,6 +13,7 @@ pub struct Hole {
     pub offset: u8,
     pub field: Field,
     pub class: Class,
+    pub usage: Usage,
     pub value: Value,
 }
 
@@ -41,13 +42,17 @@ pub struct Code {
     hole_count: u8,
     pub constant: Option<AwaitedConstant>,
     pub is_synthetic: bool,
+    /// In ADL mode, it leaves out the top byte of a pair.
+    pub is_narrow: bool,
+    pub growth: Growth,
     timing: Timing,
 }
 
 impl Default for Code {
     #[inline]
     fn default() -> Self {
-        let holes = [Hole { offset: 0, field: Field::Byte, class: Class::U8, value: Value::Number(0) }; _];
+        let holes =
+            [Hole { offset: 0, field: Field::Byte, class: Class::U8, usage: Usage::Value, value: Value::Number(0) }; _];
         Self {
             bytes: [0; _],
             size: 0,
@@ -55,6 +60,8 @@ impl Default for Code {
             hole_count: 0,
             constant: None,
             is_synthetic: false,
+            is_narrow: false,
+            growth: Growth::default(),
             timing: Timing::Fixed(0),
         }
     }
@@ -118,12 +125,22 @@ impl Code {
         if let Value::Number(number) = value {
             self.bytes[usize::from(self.size)] = number;
         } else {
-            self.holes[usize::from(self.hole_count)] = Hole { offset: self.size, field, class, value };
+            self.holes[usize::from(self.hole_count)] =
+                Hole { offset: self.size, field, class, usage: Usage::Value, value };
             self.hole_count += 1;
         }
         self.size += class.size() as u8;
         if let Value::Routine(_) = value {
             self.timing = Timing::Unknown;
+        }
+    }
+
+    /// Says what the CPU does with each hole of `written`, which the steps of a synthetic no longer show.
+    pub fn set_usages(&mut self, written: &Instruction) {
+        for hole in &mut self.holes[..self.hole_count.into()] {
+            if let Value::Written(slot, _) = hole.value {
+                hole.usage = written.usage(slot.into(), hole.field);
+            }
         }
     }
 

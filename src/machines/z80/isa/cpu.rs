@@ -62,7 +62,7 @@ pub enum Ti {
 pub struct Cpu {
     pub(super) model: Model,
     /// Takes only the maker's own spellings, and no synthetic instructions.
-    pub(super) is_strict: bool,
+    pub is_strict: bool,
     /// A calculator, and whether its name ends in `_strict`, which does not settle `is_strict`.
     ti: Option<(Ti, bool)>,
 }
@@ -114,7 +114,7 @@ impl Cpu {
     }
 
     /// Each instruction set once, under its plain name.
-    pub(super) fn models() -> impl Iterator<Item = Self> {
+    pub fn models() -> impl Iterator<Item = Self> {
         MODELS.iter().map(|&(model, _)| Self::plain(model))
     }
 
@@ -194,6 +194,11 @@ impl Cpu {
         CpuSet(1 << (2 * self.model as u32 + u32::from(self.is_strict)))
     }
 
+    /// Whatever their strictness.
+    pub fn is_same_model(self, other: Self) -> bool {
+        self.model == other.model
+    }
+
     pub fn is_ez80(self) -> bool {
         matches!(self.model, Ez80 | Ez80Z80)
     }
@@ -201,6 +206,10 @@ impl Cpu {
     /// Whether addresses have 24 bits.
     pub fn is_adl(self) -> bool {
         self.model == Ez80
+    }
+
+    pub fn is_intel(self) -> bool {
+        matches!(self.model, I8080 | I8085 | Vm1)
     }
 
     pub fn is_rabbit(self) -> bool {

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 
 use super::code::{Code, Hole};
 use super::cpu::{Cpu, Mode, Model};
-use super::emitter::Class;
+use super::emitter::{Class, Usage};
 use super::form::{Form, Page, Role};
 use super::instruction::{Instruction, Value};
-use super::prefix::{Suffix, Takes, Word};
+use super::prefix::{Prefixes, Suffix, Takes, Word};
 use super::row::{Body, Field, OPERANDS, Row};
 use super::{table, variants};
 use crate::decoder::Reference;
@@ -24,11 +24,14 @@ pub struct Decoder {
 struct Template {
     instruction: Instruction,
     code: Code,
+    is_exact: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Decoded {
     pub size: usize,
+    /// Otherwise it has a suffix that the CPU obeys, and its strict form cannot write.
+    pub is_exact: bool,
     pub reference: Option<Reference>,
     cpu: Cpu,
     instruction: Instruction,
@@ -45,7 +48,9 @@ impl Decoder {
             ranked.extend(templates(mnemonic, row, cpu).map(|template| (is_foreign, template)));
         }
         // The longest encoding is the best; then the maker's own spelling, and then the earliest row.
-        ranked.sort_by_key(|(is_foreign, it)| (it.first_byte(), Reverse(it.code.size()), *is_foreign));
+        ranked.sort_by_key(|(is_foreign, template)| {
+            (template.first_byte(), Reverse(template.code.size()), !template.is_exact, *is_foreign, template.is_idle())
+        });
         Self { cpu, templates: ranked.into_iter().map(|(_, template)| template).collect() }
     }
 
@@ -61,21 +66,42 @@ impl Decoder {
 /// The native instructions of one row.
 fn templates(mnemonic: Keyword, row: &'static Row, cpu: Cpu) -> impl Iterator<Item = Template> {
     let plain = if let Body::Synthetic(_) = row.body { Vec::new() } else { variants::of_row(mnemonic, row) };
-    let prefixed = plain.into_iter().flat_map(move |plain| variants::prefixed(plain, row, cpu));
-    let encoded = prefixed.filter_map(move |instruction| Some((instruction, instruction.encode(Mode::new(cpu))?)));
-    encoded.filter(|(_, code)| !code.is_synthetic).flat_map(|(mut instruction, open)| {
-        open.with_each_constant().map(move |(value, code)| {
-            if let Some((constant, value)) = open.constant.zip(value) {
+    let prefixed = plain.into_iter().flat_map(move |plain| variants::prefixed(plain, row, cpu.lenient()));
+    let encode = move |instruction: Instruction| {
+        let exact = instruction.encode(Mode::new(cpu));
+        let is_suffix_to_blame = || {
+            instruction.prefixes.suffix.is_some()
+                && instruction.with_prefixes(Prefixes::default()).encode(Mode::new(cpu)).is_some()
+        };
+        let code = exact.or_else(|| instruction.encode(Mode::new(cpu.lenient())).filter(|_| is_suffix_to_blame()))?;
+        Some(Template { instruction, code, is_exact: exact.is_some() })
+    };
+    prefixed.filter_map(encode).filter(|template| !template.code.is_synthetic).flat_map(move |open| {
+        let filled = open.code.with_each_constant().map(move |(value, code)| {
+            let mut instruction = open.instruction;
+            if let Some((constant, value)) = open.code.constant.zip(value) {
                 instruction.values[usize::from(constant.slot)] = Value::Number(value);
             }
-            Template { instruction, code }
-        })
+            Template { instruction, code, ..open }
+        });
+        // Of two values for one opcode the first wins. Zilog writes a restart's address, and Intel its number.
+        let mut filled = Vec::from_iter(filled);
+        if cpu.is_intel() {
+            filled.reverse();
+        }
+        filled
     })
 }
 
 impl Template {
     fn first_byte(&self) -> u8 {
         self.code.bytes()[0]
+    }
+
+    /// A load of a register from itself, whose opcode a later CPU may have put to use, as the Rabbit's `idet` does.
+    fn is_idle(&self) -> bool {
+        let [to, from, ..] = self.instruction.forms;
+        to == from && to != Form::ABSENT && self.instruction.mnemonic == Keyword::of(b"ld")
     }
 
     fn fits(&self, bytes: &[u8]) -> bool {
@@ -86,9 +112,10 @@ impl Template {
     }
 
     fn decode(&self, cpu: Cpu, bytes: &[u8], address: i64) -> Decoded {
-        let Self { instruction, code } = *self;
+        let Self { instruction, code, is_exact } = *self;
         let mut decoded = Decoded {
             size: code.size().into(),
+            is_exact,
             reference: None,
             cpu,
             instruction,
@@ -107,22 +134,12 @@ impl Template {
     }
 
     fn reference(&self, field: Field, slot: usize, value: i64) -> Option<Reference> {
-        let mnemonic = self.instruction.mnemonic.to_string();
-        // With a word for an operand, these are the loads and sums; all others jump or call.
-        let is_one_of = |names: &str| names.split(' ').any(|name| name == mnemonic);
-        Some(match field {
-            Field::Jump | Field::LongJump => Reference::Code(value),
-            Field::Word | Field::WordHighFirst | Field::Far => {
-                if self.instruction.forms[slot] == Form::ADDRESS || is_one_of("lda sta lhld shld") {
-                    Reference::Data(value)
-                } else if is_one_of("ld ldl lxi add push setsysp setusrp") {
-                    Reference::Word(value)
-                } else {
-                    Reference::Code(value)
-                }
-            }
-            _ => return None,
-        })
+        let is_word = matches!(field, Field::Word | Field::WordHighFirst | Field::Far);
+        match self.instruction.usage(slot, field) {
+            Usage::Target => Some(Reference::Code(value)),
+            Usage::Memory => Some(Reference::Data(value)),
+            _ => is_word.then_some(Reference::Word(value)),
+        }
     }
 }
 

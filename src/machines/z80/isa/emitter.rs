@@ -37,18 +37,49 @@ impl Class {
     }
 }
 
+/// What the CPU does with a field, which decides the values that make sense in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Usage {
+    #[default]
+    Value,
+    /// It reads or writes memory there.
+    Memory,
+    /// It jumps there, or calls.
+    Target,
+    /// It reads the byte as 0 to 255, as in `(sp+n)`.
+    Forward,
+    /// It reads the byte as -128 to 127, after the call that stands for `add sp,d`.
+    Signed,
+    /// It adds the byte to `$FF00`, as the source has spelt out.
+    PageOffset,
+}
+
+/// How the instruction takes an operand in brackets that cannot read memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Brackets {
+    /// Nobody takes `ld (ix+1),(2)` for a move from memory to memory.
+    Customary,
+    Misleading,
+    /// The same statement does read memory on the Z80.
+    ReadOnZ80,
+}
+
+/// The bytes that a jump has beyond those of the Z80's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Growth {
+    /// The CPU lacks `jr` or `djnz`.
+    pub by_cpu: u8,
+    /// `-opt-speed` has made a `jp`.
+    pub by_option: u8,
+}
+
 /// The value of a field. `TEXT` below is the tokens as an object file stores them.
 ///
 /// Tokens are never empty. A memory operand keeps its brackets; a displacement starts at its sign.
 #[derive(Clone, Copy, Debug)]
 pub enum Operand<'t, 's> {
     /// `TEXT`.
-    Written(&'t [Token<'s>]),
-    /// `TEXT`, in a `U8` field that the CPU reads as 0 to 255, as in `(sp+n)`: a negative value moves the other way.
-    Forward(&'t [Token<'s>]),
-    /// `TEXT`, in a `U8` field that is read as -128 to 127, after the call that stands for `add sp,d`: a value from
-    /// 128 to 255 moves the other way.
-    Signed(&'t [Token<'s>]),
+    Written(&'t [Token<'s>], Usage),
     /// `1+(TEXT)`: the displacement of a pair's high byte.
     NextDisplacement(&'t [Token<'s>]),
     /// `(TEXT)+1`: the address of a pair's high byte.
@@ -76,7 +107,13 @@ pub trait Emitter<'s> {
     /// number from the counter, however many jumps there are, for a local label at the statement's end.
     fn label_end(&mut self, size: usize);
 
-    fn warn(&mut self, warning: Diagnostic);
+    /// Announces, before any bytes, that the statement has `size` bytes, and is longer than it looks.
+    fn grow(&mut self, size: u8, growth: Growth);
+
+    /// Announces an operand whose outer brackets only group.
+    fn bracketed(&mut self, tokens: &[Token<'s>], brackets: Brackets);
+
+    fn report(&mut self, diagnostic: Diagnostic);
 
     /// A near name or a list of forms takes long to find, which a run with many errors should be spared.
     fn wants_hints(&self) -> bool;

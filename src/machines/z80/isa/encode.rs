@@ -3,17 +3,16 @@
 use foldhash::HashMap;
 
 use super::code::{Code, Hole};
-use super::cpu::{Mode, Model};
-use super::emitter::{Emitter, Operand};
+use super::cpu::{Cpu, Mode, Model};
+use super::emitter::{Brackets, Emitter, Growth, Operand, Usage};
 use super::form::{Form, FormSet};
 use super::instruction::{Instruction, Value};
 use super::row::{Change, Field};
 use super::statement::{Statement, is_bracketed};
 use super::{refusal, routines};
-use crate::machines::z80::checks;
 use crate::object::Cycles;
-use crate::source::{Diagnostic, Result};
-use crate::syntax::{Keyword, Kind, Token, span_of};
+use crate::source::Result;
+use crate::syntax::{Keyword, Kind, Token};
 
 /// A program uses a few hundred forms again and again, so each one's search is done once. Good for one mode.
 #[derive(Default)]
@@ -52,6 +51,7 @@ pub fn encode<'s>(
     let respelled = if mode.cpu.model == Model::Gbz80 { as_ldh(statement, has_label) } else { None };
     let mut statement = Statement::new(respelled.as_deref().unwrap_or(statement), mode);
     statement.read()?;
+    statement.names_page = respelled.is_some();
     let mut code = Code::default();
     if out.searches().first_reading(&statement, mode, &mut code).is_none() {
         code = encode_second_reading(&statement, mode, out)?;
@@ -67,14 +67,32 @@ pub fn encode<'s>(
 
 #[inline(never)]
 fn first_reading(statement: &Statement, mode: Mode, code: &mut Code) -> Option<()> {
-    statement.encode_plainly(mode, code).filter(|()| mode.has_synthetics || !code.is_synthetic)
+    statement.encode_plainly(mode, code).filter(|()| mode.has_synthetics || !code.is_synthetic)?;
+    annotate(code, &statement.instruction, mode);
+    Some(())
+}
+
+/// Adds to `code` what only the whole instruction shows.
+fn annotate(code: &mut Code, instruction: &Instruction, mode: Mode) {
+    code.set_usages(instruction);
+    if !mode.prefers_speed && !code.is_synthetic {
+        return;
+    }
+    let size_in = |mode| instruction.encode(mode).map(|code| code.size());
+    let plain = if mode.prefers_speed { size_in(Mode { prefers_speed: false, ..mode }) } else { None };
+    let plain = plain.unwrap_or(code.size());
+    code.growth.by_option = code.size().saturating_sub(plain);
+    let is_short_jump = [Keyword::of(b"jr"), Keyword::of(b"djnz")].contains(&instruction.mnemonic);
+    if is_short_jump && code.is_synthetic {
+        code.growth.by_cpu = size_in(Mode::new(Cpu::Z80)).map_or(0, |on_z80| plain.saturating_sub(on_z80));
+    }
 }
 
 #[inline]
 fn emit<'s>(statement: &Statement<'_, 's>, code: &Code, out: &mut impl Emitter<'s>) -> Result<()> {
     let (bytes, mut done) = (code.bytes(), 0);
-    if code.is_synthetic && code.holes().iter().any(|hole| matches!(hole.value, Value::Offset(_))) {
-        out.label_end(bytes.len());
+    if code.is_synthetic || code.growth != Growth::default() {
+        announce(statement, code, out);
     }
     for hole in code.holes() {
         out.bytes(&bytes[done..hole.offset.into()]);
@@ -87,6 +105,20 @@ fn emit<'s>(statement: &Statement<'_, 's>, code: &Code, out: &mut impl Emitter<'
     Ok(())
 }
 
+/// What the emitter must know before the bytes of a synthetic or a longer jump.
+#[inline(never)]
+fn announce<'s>(statement: &Statement<'_, 's>, code: &Code, out: &mut impl Emitter<'s>) {
+    if code.holes().iter().any(|hole| matches!(hole.value, Value::Offset(_))) {
+        out.label_end(code.bytes().len());
+    }
+    if code.growth != Growth::default() {
+        out.grow(code.size(), code.growth);
+    }
+    if code.is_narrow {
+        out.report(refusal::narrow(statement));
+    }
+}
+
 #[inline]
 fn operand<'t, 's>(statement: &Statement<'t, 's>, hole: &Hole, size: u8) -> Operand<'t, 's> {
     match hole.value {
@@ -95,9 +127,8 @@ fn operand<'t, 's>(statement: &Statement<'t, 's>, hole: &Hole, size: u8) -> Oper
             match (hole.field, change) {
                 (Field::Displacement, Change::PlusOne) => Operand::NextDisplacement(tokens),
                 (_, Change::PlusOne) => Operand::NextAddress(tokens),
-                (Field::Forward, _) => Operand::Forward(tokens),
-                (Field::Signed, _) => Operand::Signed(tokens),
-                _ => Operand::Written(tokens),
+                (Field::High, _) if statement.names_page => Operand::Written(tokens, Usage::PageOffset),
+                _ => Operand::Written(tokens, hole.usage),
             }
         }
         Value::Routine(index) => Operand::Routine(routines::name(index)),
@@ -109,24 +140,23 @@ fn operand<'t, 's>(statement: &Statement<'t, 's>, hole: &Hole, size: u8) -> Oper
 #[cold]
 fn encode_second_reading<'s>(statement: &Statement<'_, 's>, mode: Mode, out: &mut impl Emitter<'s>) -> Result<Code> {
     let found = statement.encode(mode).filter(|(_, code)| mode.has_synthetics || !code.is_synthetic);
-    let (reading, code) = found.ok_or_else(|| refusal::explain(statement, mode, out.wants_hints()))?;
-    warn_of_brackets(statement, &reading, out);
+    let (reading, mut code) = found.ok_or_else(|| refusal::explain(statement, mode, out.wants_hints()))?;
+    annotate(&mut code, &reading, mode);
+    for (slot, &tokens) in statement.expressions.iter().enumerate() {
+        if statement.instruction.forms[slot] == Form::ADDRESS && reading.forms[slot] == Form::VALUE {
+            out.bracketed(tokens, brackets(&statement.instruction));
+        }
+    }
     Ok(code)
 }
 
-fn warn_of_brackets<'s>(statement: &Statement<'_, 's>, reading: &Instruction, out: &mut impl Emitter<'s>) {
-    let written = &statement.instruction;
-    // Nobody takes `ld (ix+1),(2)` for a move from memory to memory.
-    if const { FormSet::spelled("(ix+?) (iy+?)") }.has(reading.forms[0]) {
-        return;
-    }
-    for (slot, &tokens) in statement.expressions.iter().enumerate() {
-        if (written.forms[slot], reading.forms[slot]) == (Form::ADDRESS, Form::VALUE) {
-            let message = "this instruction cannot read memory here, so the operand is taken as a value";
-            out.warn(
-                Diagnostic::named(&checks::BRACKETED_VALUE, span_of(tokens), message).help("remove the outer brackets"),
-            );
-        }
+fn brackets(written: &Instruction) -> Brackets {
+    if const { FormSet::spelled("(ix+?) (iy+?)") }.has(written.forms[0]) {
+        Brackets::Customary
+    } else if written.encode(Mode::new(Cpu::Z80)).is_some() {
+        Brackets::ReadOnZ80
+    } else {
+        Brackets::Misleading
     }
 }
 

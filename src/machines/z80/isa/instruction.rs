@@ -2,11 +2,12 @@
 
 use super::code::Code;
 use super::cpu::Mode;
+use super::emitter::Usage;
 use super::form::Form;
 use super::prefix::{self, Prefixes, Takes, Width};
-use super::row::{Body, Change, MNEMONIC, OPERANDS, Piece, Row, Slot, Step, StepMnemonic, StepOperand};
+use super::row::{Body, Change, Field, MNEMONIC, OPERANDS, Piece, Row, Slot, Step, StepMnemonic, StepOperand};
 use super::table::{self, Entry, TABLE};
-use crate::syntax::Keyword;
+use crate::syntax::{Keyword, KeywordMap};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction {
@@ -53,6 +54,26 @@ impl Instruction {
         self.forms.iter().rev().fold(0, |slots, &form| slots << 1 | u8::from(test(form)))
     }
 
+    /// What the CPU does with the operand in `slot`, which is stored as `field`.
+    pub fn usage(&self, slot: usize, field: Field) -> Usage {
+        /// All other mnemonics that take a word jump or call.
+        #[rustfmt::skip]
+        static WORDS: KeywordMap<Usage, 32> = KeywordMap::new(&[
+            ("lda", Usage::Memory), ("sta", Usage::Memory), ("lhld", Usage::Memory), ("shld", Usage::Memory),
+            ("ld", Usage::Value), ("ldl", Usage::Value), ("lxi", Usage::Value), ("add", Usage::Value),
+            ("push", Usage::Value), ("setsysp", Usage::Value), ("setusrp", Usage::Value),
+        ]);
+        match field {
+            Field::Forward => Usage::Forward,
+            Field::Signed => Usage::Signed,
+            Field::Jump | Field::LongJump => Usage::Target,
+            Field::Byte | Field::Displacement | Field::High | Field::Long => Usage::Value,
+            _ if self.forms[slot] == Form::ADDRESS => Usage::Memory,
+            _ if self.forms[slot] != Form::VALUE => Usage::Value,
+            _ => WORDS.get(self.mnemonic).unwrap_or(Usage::Target),
+        }
+    }
+
     /// The encoding, if the CPU has one. It may be synthetic even if `mode` forbids that.
     pub fn encode(&self, mode: Mode) -> Option<Code> {
         let mut code = Code::default();
@@ -95,7 +116,7 @@ impl Instruction {
         self.meets_needs(row, context).then_some(())?;
         prefix::write(row, self, cpu, &mut code)?;
         if let Some(suffix) = self.prefixes.suffix {
-            context.width = Some(row.takes.suffixes_on(cpu).iter().find(|(known, _)| *known == suffix)?.1);
+            context.width = Some(row.takes.suffixes_on(cpu).find(|&(known, _)| known == suffix)?.1);
         }
         // In a synthetic, each step that can take the suffix gets it.
         context.width = context.width.filter(|_| row.takes.has_suffixes());
@@ -109,6 +130,8 @@ impl Instruction {
             }
             Body::Alias(steps) | Body::Synthetic(steps) => {
                 code.is_synthetic |= matches!(row.body, Body::Synthetic(_));
+                let has_short_data = matches!(context.width, Some(Width::Sis | Width::Sil));
+                code.is_narrow |= row.takes.has(Takes::NARROW) && cpu.is_adl() && !has_short_data;
                 self.append_steps(entry, TABLE.steps.run(steps), context, &mut code)?;
             }
         }

@@ -29,25 +29,63 @@ mod variants;
 
 pub use cpu::{Cpu, Mode, Ti};
 pub use decode::Decoder;
-pub use emitter::{Class, Emitter, Operand};
+pub use emitter::{Brackets, Class, Emitter, Growth, Operand, Usage};
 pub use encode::{Searches, encode};
+pub use hint::listed;
 pub use routines::support_routine;
 
 use crate::syntax::Keyword;
-use form::{Form, Name, Role};
+use form::{Form, Name, Role, Shape};
 use prefix::{Suffix, Takes, Word};
+use row::Row;
 
 /// Whether `word` names a register, on this CPU or another, and so cannot stand in an expression.
 #[inline]
 pub fn is_reserved(word: Keyword, cpu: Cpu) -> bool {
-    Name::of(word).is_some_and(|name| name.role == Role::Register)
-        || word == const { Keyword::of(b"adl") }
-        || (cpu.is_ez80() && Suffix::named(word).is_some())
+    is_register(word) || word == const { Keyword::of(b"adl") } || (cpu.is_ez80() && Suffix::named(word).is_some())
 }
 
 /// Whether `word` could be taken for anything but a name in an operand: a register, a condition or a prefix.
 pub fn is_operand_word(word: Keyword, cpu: Cpu) -> bool {
     is_reserved(word, cpu) || Name::of(word).is_some() || Word::named(word).is_some()
+}
+
+/// Whether `word` is the name of a register, on this CPU or another.
+#[inline]
+pub fn is_register(word: Keyword) -> bool {
+    Name::of(word).is_some_and(|name| name.role == Role::Register)
+}
+
+/// The CPUs that have the register `word`, which is none for any other word.
+pub fn cpus_with_register(word: Keyword) -> Vec<Cpu> {
+    let Some(name) = Name::of(word).filter(|name| name.role == Role::Register) else { return Vec::new() };
+    if name.page.is_some() {
+        return Cpu::models().filter(|cpu| cpu.model == cpu::Model::Kc160).collect();
+    }
+    let memory = name.form.shaped(Shape::Memory);
+    let takes_it = |row: &&Row| {
+        row.operands.iter().any(|group| group.has(name.form) || memory.is_some_and(|form| group.has(form)))
+    };
+    let has_it = |&cpu: &Cpu| {
+        table::all_mnemonics().any(|mnemonic| {
+            let variants =
+                variants::rows(mnemonic, cpu).filter(takes_it).flat_map(|row| variants::of_row(mnemonic, row));
+            let mut naming =
+                variants.filter(|variant| variant.slots_where(|form| form == name.form || Some(form) == memory) != 0);
+            naming.any(|variant| variant.encode(Mode::new(cpu)).is_some())
+        })
+    };
+    Cpu::models().filter(has_it).collect()
+}
+
+/// Whether its `jr` or `djnz` is made of other instructions.
+pub fn lacks_short_jumps(cpu: Cpu) -> bool {
+    cpu.is_intel() || cpu.model == cpu::Model::Gbz80
+}
+
+/// Whether `mnemonic` is a whole instruction in this mode.
+pub fn needs_no_operand(mnemonic: Keyword, mode: Mode) -> bool {
+    instruction::Instruction::new(mnemonic).encode(mode).is_some()
 }
 
 /// Whether a `'` straight after `word` is a part of it, on any CPU.

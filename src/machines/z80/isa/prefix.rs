@@ -22,7 +22,7 @@ use crate::syntax::{Keyword, KeywordMap};
 /// | `.s` to `.ret` | a line of [`SUFFIXES`] |
 /// | `memory` | `io mb page .s` |
 ///
-/// `distinct`, `speed` and `step` are conditions for using the row at all.
+/// `distinct`, `speed` and `step` are conditions for using the row at all. A `narrow` row takes a pair for 16 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Takes(u32);
 
@@ -49,6 +49,7 @@ static MARKS: KeywordMap<Takes, 64> = KeywordMap::new(&[
     (".jp", Takes::suffixes(4)),
     (".call", Takes::suffixes(5)),
     (".ret", Takes::suffixes(6)),
+    ("narrow", Takes::NARROW),
     ("distinct", Takes::NEEDS_DISTINCT),
     ("speed", Takes::NEEDS_SPEED),
     ("step", Takes::NEEDS_STEP),
@@ -82,8 +83,9 @@ impl Takes {
     /// Only as a step of a synthetic instruction.
     pub const NEEDS_STEP: Self = Self(1 << 15);
     pub const ANY_NEED: Self = Self(0xf << 12);
+    pub const NARROW: Self = Self(1 << 16);
     /// Above the marks: an index into [`SUFFIXES`], plus one.
-    const SUFFIXES_SHIFT: u32 = 16;
+    const SUFFIXES_SHIFT: u32 = 17;
 
     const fn suffixes(index: u32) -> Self {
         Self((index + 1) << Self::SUFFIXES_SHIFT)
@@ -113,12 +115,16 @@ impl Takes {
         self.0 >> Self::SUFFIXES_SHIFT != 0
     }
 
-    /// The suffixes that the row may have on `cpu`.
-    pub fn suffixes_on(self, cpu: Cpu) -> &'static [(Suffix, Width)] {
-        match (self.0 >> Self::SUFFIXES_SHIFT).checked_sub(1) {
+    /// The suffixes that the row may have on `cpu`, with those of Zilog's manual first.
+    pub fn suffixes_on(self, cpu: Cpu) -> impl Iterator<Item = (Suffix, Width)> {
+        let listed = match (self.0 >> Self::SUFFIXES_SHIFT).checked_sub(1) {
             Some(index) if cpu.is_ez80() => SUFFIXES[index as usize][usize::from(!cpu.is_adl())],
             _ => &[],
-        }
+        };
+        // The CPU obeys the byte before any instruction, and a program in ADL mode calls its system by `rst.lis`.
+        let takes_all = !listed.is_empty() && !cpu.is_strict;
+        let others = [SIS, LIS, SIL, LIL].into_iter().filter(move |full| takes_all && !listed.contains(full));
+        listed.iter().copied().chain(others)
     }
 }
 
@@ -168,13 +174,14 @@ impl Width {
     }
 }
 
+const SIS: (Suffix, Width) = (Suffix::Sis, Width::Sis);
+const LIS: (Suffix, Width) = (Suffix::Lis, Width::Lis);
+const SIL: (Suffix, Width) = (Suffix::Sil, Width::Sil);
+const LIL: (Suffix, Width) = (Suffix::Lil, Width::Lil);
+
 /// For each mark from `.s` to `.ret`, the suffixes of ADL mode and those of Z80 mode.
 const SUFFIXES: [[&[(Suffix, Width)]; 2]; 7] = {
     use Suffix::{Il, Is, L, S};
-    const SIS: (Suffix, Width) = (Suffix::Sis, Width::Sis);
-    const LIS: (Suffix, Width) = (Suffix::Lis, Width::Lis);
-    const SIL: (Suffix, Width) = (Suffix::Sil, Width::Sil);
-    const LIL: (Suffix, Width) = (Suffix::Lil, Width::Lil);
     [
         [&[(S, Width::Sil), SIL], &[(L, Width::Lis), LIS]],
         [&[SIS, LIS], &[LIL, LIS]],

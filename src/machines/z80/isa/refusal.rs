@@ -7,6 +7,7 @@ use super::hint::{self, listed};
 use super::prefix::Prefixes;
 use super::statement::Statement;
 use super::{is_mnemonic, mnemonics};
+use crate::machines::z80::checks;
 use crate::source::{Diagnostic, near_name_hint, quoted};
 use crate::syntax::{Token, span_of};
 
@@ -65,6 +66,14 @@ pub fn bad_constant(statement: &Statement, tokens: &[Token], value: i64, allowed
     let values: Vec<_> = values.iter().map(u8::to_string).collect();
     Diagnostic::error(span_of(tokens), format!("{} cannot take the value {value}", quoted(statement.mnemonic.text)))
         .help(format!("it takes {}", listed(&values, "or")))
+}
+
+#[cold]
+pub fn narrow(statement: &Statement) -> Diagnostic {
+    let text = quoted(source_text(statement.tokens));
+    let message = format!("{text} is made of steps for pairs of 16 bits, and in ADL mode a pair has 24");
+    Diagnostic::named(&checks::NARROW_SYNTHETIC, span_of(statement.tokens), message)
+        .help("for 24 bits use the eZ80's own instructions, such as `push` and `pop`; for 16, write the steps out")
 }
 
 fn source_text(tokens: &[Token]) -> Vec<u8> {

@@ -22,6 +22,8 @@ pub struct Statement<'t, 's> {
     pub instruction: Instruction,
     /// For each operand, the expression in it, if any.
     pub expressions: [&'t [Token<'s>]; OPERANDS],
+    /// It was written with `$FF00+`.
+    pub names_page: bool,
     swaps_ix_iy: bool,
     /// It has what no row can take, such as two pages.
     is_hopeless: bool,
@@ -33,7 +35,15 @@ impl<'t, 's> Statement<'t, 's> {
     pub fn new(tokens: &'t [Token<'s>], mode: Mode) -> Self {
         let (mnemonic, swaps_ix_iy) = (&tokens[0], mode.swaps_ix_iy);
         let instruction = Instruction::new(mnemonic.keyword());
-        Self { tokens, mnemonic, instruction, expressions: [&[]; _], swaps_ix_iy, is_hopeless: false }
+        Self {
+            tokens,
+            mnemonic,
+            instruction,
+            expressions: [&[]; _],
+            names_page: false,
+            swaps_ix_iy,
+            is_hopeless: false,
+        }
     }
 
     #[inline]

@@ -44,7 +44,7 @@ impl<'s> Emitter<'s> for Output {
 
     fn field(&mut self, class: Class, operand: Operand<'_, 's>) -> Result<()> {
         let value = match operand {
-            Operand::Written(tokens) | Operand::Forward(tokens) | Operand::Signed(tokens) => self.constant(tokens)?,
+            Operand::Written(tokens, _) => self.constant(tokens)?,
             Operand::NextAddress(tokens) | Operand::NextDisplacement(tokens) => self.constant(tokens)? + 1,
             Operand::Routine(_) | Operand::End { .. } => 0,
         };
@@ -68,8 +68,14 @@ impl<'s> Emitter<'s> for Output {
         false
     }
 
-    fn warn(&mut self, warning: Diagnostic) {
-        panic!("{}", warning.message);
+    fn grow(&mut self, _: u8, _: Growth) {}
+
+    fn bracketed(&mut self, _: &[Token<'s>], brackets: Brackets) {
+        panic!("{brackets:?}");
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        panic!("{}", diagnostic.message);
     }
 }
 

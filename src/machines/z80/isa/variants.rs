@@ -48,7 +48,7 @@ pub fn prefixed(instruction: Instruction, row: &Row, cpu: Cpu) -> Vec<Instructio
         let primes = if cpu.model == Model::Vm1 { 0..=0b111 } else { plain.primes..=plain.primes };
         all.extend(primes.map(|primes| Prefixes { words, primes, ..plain }));
     }
-    all.extend(row.takes.suffixes_on(cpu).iter().map(|&(suffix, _)| Prefixes { suffix: Some(suffix), ..plain }));
+    all.extend(row.takes.suffixes_on(cpu).map(|(suffix, _)| Prefixes { suffix: Some(suffix), ..plain }));
     for place in [Takes::PAGED_MEMORY, Takes::PAGED_REGISTER] {
         if cpu.model == Model::Kc160 && row.takes.has(place) {
             all.extend(Page::ALL.map(|(page, ..)| Prefixes { page: Some((page, place)), ..plain }));

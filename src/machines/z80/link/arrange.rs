@@ -2,93 +2,114 @@
 
 use std::borrow::Cow;
 
+use super::bind::Bound;
 use super::relocation::Relocation;
-use super::{Binary, Placing};
+use super::{Binary, PROGRAM_SIZE, Placing};
 use crate::link::{Plan, Segment, Step};
+use crate::machines::z80::alignment::{Packer, occupied_sections};
 use crate::machines::z80::isa::Cpu;
-use crate::machines::z80::object::{Facts, Line, Object, Origin, UNNAMED, describe, location};
-use crate::machines::z80::section_table::SectionTable;
-use crate::machines::z80::{checks, section_limit, section_overflow};
-use crate::object::{Address, FragmentRef, ModuleId, Modules, Value, Visibility};
-use crate::source::limits::Limit;
+use crate::machines::z80::object::{Facts, Line, Object, Origin, UNNAMED, location};
+use crate::machines::z80::section_table::{Header, SectionTable};
+use crate::machines::z80::{section_limit, section_overflow};
+use crate::object::{Address, FragmentRef, ModuleId, Value, Visibility};
 use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources};
 
-const PROGRAM_SIZE: Limit = Limit { max: 320 << 20, unit: "bytes in a linked program" };
-
-#[derive(Clone, Default)]
-struct Placed {
-    parts: Vec<FragmentRef>,
-    address: u64,
-    size: u64,
+#[derive(Default)]
+pub struct Placed {
+    /// Each with the length of the filler before it.
+    parts: Vec<(u64, FragmentRef)>,
+    /// The one that counts under the link's [`Placing`].
+    pub origin: Origin,
+    pub address: u64,
+    pub size: u64,
     /// Filler at its end, which aligns the next section and counts in `size`.
     padding: u64,
+    pub has_bytes: bool,
+    /// It has a byte or a label. This is sure only if some section is aligned.
+    is_occupied: bool,
     starts_file: bool,
 }
 
 /// One entry for each section of the table.
 pub struct Arrangement {
-    sections: Vec<Placed>,
-    cpu: Cpu,
+    pub sections: Vec<Placed>,
+    pub cpu: Cpu,
+}
+
+impl Placed {
+    fn new(header: &Header, placing: Placing) -> Self {
+        let ignores_origin =
+            placing == Placing::Relocatable || (placing == Placing::OneFile && !header.name.is_empty());
+        Self { origin: if ignores_origin { Origin::Follows } else { header.placement.origin }, ..Self::default() }
+    }
 }
 
 impl Arrangement {
-    pub fn new(
-        modules: &Modules,
-        table: &SectionTable,
-        placing: Placing,
-        cpu: Cpu,
-        diagnostics: &mut Diagnostics,
-    ) -> Self {
-        let (mut sections, limit) = (vec![Placed::default(); table.headers().len()], section_limit(cpu));
-        for (module, parts) in modules.iter_enumerated() {
+    pub fn new(bound: &Bound, table: &SectionTable, placing: Placing, cpu: Cpu, diagnostics: &mut Diagnostics) -> Self {
+        let sections = table.headers().iter().map(|header| Placed::new(header, placing)).collect();
+        let mut arrangement = Self { sections, cpu };
+        arrangement.gather_parts(bound, table, diagnostics);
+        arrangement.give_addresses(table, placing, diagnostics);
+        arrangement
+    }
+
+    fn gather_parts(&mut self, bound: &Bound, table: &SectionTable, diagnostics: &mut Diagnostics) {
+        let limit = section_limit(self.cpu);
+        let has_alignments = table.has_alignments();
+        let mut packers = Vec::from_iter(self.sections.iter().map(|placed| Packer::new(placed.origin.address())));
+        for (module, parts) in bound.modules.iter_enumerated() {
+            let occupied = has_alignments.then(|| occupied_sections(parts));
             for (id, part) in parts.sections.iter_enumerated() {
-                let (at, placed) = (
-                    FragmentRef { module, fragment: location(id, 0).fragment },
-                    &mut sections[table.index_of(part.name)],
-                );
-                let had_room = placed.size <= limit.into();
-                placed.parts.push(at);
-                placed.size += part.bytes.len() as u64;
-                if had_room && placed.size > limit.into() && part.bytes.len() as u64 != placed.size {
-                    diagnostics.push(Diagnostic::error(
-                        parts.fragments[at.fragment].span,
-                        section_overflow(part.name, placed.size, limit),
-                    ));
+                let index = table.index_of(part.name);
+                let placed = &mut self.sections[index];
+                let packer = &mut packers[index];
+                let at = FragmentRef { module, fragment: location(id, 0).fragment };
+                let size = part.bytes.len();
+                let mut filler = 0;
+                if size > 0 || occupied.as_ref().is_some_and(|occupied| occupied[id]) {
+                    let added = packer.add(part.name, size, bound.details[module].placements[id]);
+                    filler = diagnostics.report(added).unwrap_or(0);
+                    placed.is_occupied = true;
+                    placed.has_bytes |= size > 0;
                 }
+                // One part alone has been judged by its assembler, which may have had a larger mode.
+                if placed.size <= limit.into() && packer.size > limit.into() && packer.size != size as u64 {
+                    let overflow = section_overflow(part.name, packer.size, limit);
+                    diagnostics.push(Diagnostic::error(parts.fragments[at.fragment].span, overflow));
+                }
+                placed.size = packer.size;
+                placed.parts.push((filler, at));
             }
         }
+    }
+
+    fn give_addresses(&mut self, table: &SectionTable, placing: Placing, diagnostics: &mut Diagnostics) {
+        let limit = section_limit(self.cpu);
         let mut end = 0;
         for (index, header) in table.headers().iter().enumerate() {
-            let (mut placement, is_named) = (header.placement, index > 0);
-            let ignores_origin = placing == Placing::Relocatable || (placing == Placing::OneFile && is_named);
-            if ignores_origin && let Origin::At(origin) = std::mem::take(&mut placement.origin) {
-                let message = format!("the origin {origin:#06x} of {} is ignored", describe(header.name));
-                diagnostics.push(Diagnostic::named(&checks::IGNORED_ORIGIN, placement.span, message));
-            }
-            diagnostics.report(placement.check(header.name, placement.span));
-            let has_bytes = sections[index].size > 0;
-            if let Origin::At(origin) = placement.origin {
+            let is_named = index > 0;
+            if let Origin::At(origin) = self.sections[index].origin {
                 end = origin.into();
-            } else if has_bytes && is_named {
-                let padding = u64::next_multiple_of(end, placement.alignment.into()) - end;
-                let before = &mut sections[index - 1];
+            } else if self.sections[index].is_occupied && is_named {
+                let padding = u64::next_multiple_of(end, header.placement.alignment.into()) - end;
+                let before = &mut self.sections[index - 1];
                 if padding > 0 && before.size + padding > limit.into() {
                     let overflow = section_overflow(table.headers()[index - 1].name, before.size + padding, limit);
-                    diagnostics.push(
-                        Diagnostic::error(placement.span, overflow)
-                            .help("that includes the filler which aligns this one"),
-                    );
+                    let error = Diagnostic::error(header.placement.span, overflow);
+                    diagnostics.push(error.help("that includes the filler which aligns this one"));
                 } else {
                     before.starts_file |= placing == Placing::Split && padding > 0;
-                    (before.padding, before.size, end) = (padding, before.size + padding, end + padding);
+                    before.padding = padding;
+                    before.size += padding;
+                    end += padding;
                 }
             }
-            sections[index].address = end;
-            sections[index].starts_file =
-                !is_named || placement.origin != Origin::Follows || (placing == Placing::Split && has_bytes);
-            end += sections[index].size;
+            let placed = &mut self.sections[index];
+            placed.address = end;
+            placed.starts_file =
+                !is_named || placed.origin != Origin::Follows || (placing == Placing::Split && placed.size > 0);
+            end += placed.size;
         }
-        Self { sections, cpu }
     }
 
     /// Alignment can make gigabytes of a small source.
@@ -128,12 +149,18 @@ impl Arrangement {
         };
         for (placed, header) in self.sections.iter().zip(table.headers()) {
             plan.push(Step::Segment(Some(Address(0) + placed.address)));
-            plan.extend(placed.parts.iter().copied().map(Step::Put));
-            if placed.padding > 0 {
-                let padding = object.add_section(header.name, span);
-                object.emit(padding, &vec![filler; placed.padding as usize]);
-                plan.push(Step::Put(FragmentRef { module: own, fragment: location(padding, 0).fragment }));
+            let mut fill = |length: u64| {
+                (length > 0).then(|| {
+                    let section = object.add_section(header.name, span);
+                    object.emit(section, &vec![filler; length as usize]);
+                    Step::Put(FragmentRef { module: own, fragment: location(section, 0).fragment })
+                })
+            };
+            for &(length, part) in &placed.parts {
+                plan.extend(fill(length));
+                plan.push(Step::Put(part));
             }
+            plan.extend(fill(placed.padding));
             if !header.name.is_empty() {
                 define_bounds(&mut object, &[header.name, b"_"].concat(), placed.address, placed.address + placed.size);
             }

@@ -4,6 +4,7 @@ use super::PerModule;
 use crate::link::{Layout, Linker, Publics};
 use crate::machines::z80::DEBUG_RECORD;
 use crate::machines::z80::object::{Details, Line, Object, Record, Target, location};
+use crate::machines::z80::range::{self, Operand, Slot};
 use crate::object::{BinaryOp, Expr, Fixup, Module, ModuleId, Node, SymbolRef, Value, Visibility};
 use crate::source::{Diagnostic, Diagnostics, near_name_hint, quoted};
 
@@ -55,9 +56,10 @@ impl<'s> Bound<'s> {
                 self.report_undefined(id, &hint, diagnostics);
             }
             let (module, records) = (&mut self.modules[id], &mut self.details[id].records);
-            let assignments = records.iter().filter(|it| matches!(it.target, Target::Symbol(_))).cloned().collect();
+            let is_checked = |record: &&Record| record.slot().is_none_or(Slot::is_byte);
+            let to_check = records.iter().filter(is_checked).cloned().collect();
             // The fixups take over the records' memory.
-            let fixups = std::mem::replace(records, assignments).into_iter().filter_map(|record| {
+            let fixups = std::mem::replace(records, to_check).into_iter().filter_map(|record| {
                 let Target::Field(class) = record.target else { return None };
                 let (field, at) = (class.field(), location(record.section, record.patch));
                 let expr =
@@ -91,8 +93,8 @@ impl<'s> Bound<'s> {
         }
     }
 
-    /// A deferred name must get a value even if nothing uses it.
-    pub fn check_assignments(&self, linker: Linker, layout: &Layout, diagnostics: &mut Diagnostics) {
+    /// A byte must suit its field, and a deferred name must get a value even if nothing uses it.
+    pub fn check_records(&self, linker: Linker, layout: &Layout, diagnostics: &mut Diagnostics) {
         let mut evaluator = linker.evaluator();
         for (module, details) in self.details.iter_enumerated() {
             for record in &details.records {
@@ -101,6 +103,26 @@ impl<'s> Bound<'s> {
                 {
                     diagnostics.push(fault.diagnose(&self.modules, record.span, diagnostics));
                 }
+                // For a name, this is the value before it is cut to 32 bits.
+                let Ok(value) = layout.evaluate(&mut evaluator, module, record.expr) else { continue };
+                if let Some(slot) = record.slot().filter(|slot| !slot.takes(value)) {
+                    let operand = Operand::of(record, details, &self.modules, module);
+                    diagnostics.extend(slot.judge(value, &operand, diagnostics.sources()));
+                } else if let Target::Symbol(symbol) = record.target
+                    && !range::fits_32_bits(value)
+                {
+                    let name = quoted(self.modules[module].symbols[symbol].name);
+                    diagnostics.push(range::long_number(&name, value, record.span));
+                }
+            }
+        }
+    }
+
+    pub fn check_paddings(&self, layout: &Layout, diagnostics: &mut Diagnostics) {
+        for (module, details) in self.details.iter_enumerated() {
+            for padding in &details.paddings {
+                let start = layout.address_of(module, location(padding.section, 0)).expect("every part is placed");
+                diagnostics.report(padding.check(start.0 as u64));
             }
         }
     }

@@ -2,7 +2,10 @@
 
 mod arrange;
 mod bind;
+mod deferred;
 mod kinds;
+mod memory_checks;
+mod motion;
 mod relocation;
 mod search;
 
@@ -14,7 +17,8 @@ use index_vec::IndexVec;
 use self::arrange::Arrangement;
 use self::bind::Bound;
 use self::kinds::Kinds;
-use super::expression::{GRAMMAR, ValueKind};
+use self::motion::{Motion, Motions};
+use super::expression::GRAMMAR;
 use super::format::Library;
 use super::isa::Cpu;
 use super::object::Object;
@@ -22,7 +26,10 @@ use super::section_table::SectionTable;
 use super::symbol_files::{SymbolList, entries};
 use crate::link::{Layout, Linker, Program, Segment, Trace};
 use crate::object::{Address, Modules, SymbolRef, Unit};
+use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, Result};
+
+pub const PROGRAM_SIZE: Limit = Limit { max: 320 << 20, unit: "bytes in a linked program" };
 
 /// The code that a call takes.
 #[derive(Clone, Copy, Debug)]
@@ -100,8 +107,11 @@ pub fn link<'s>(
     inputs.into_iter().for_each(|object| bound.add(object, diagnostics));
     let search = search::pull_members(&mut bound, &mut table, &job, diagnostics)?;
     // No module is added from here on but the linker's own, so every size is known.
-    let arrangement = Arrangement::new(&bound.modules, &table, job.options.placing, job.accepted.cpu, diagnostics);
+    let arrangement = Arrangement::new(&bound, &table, job.options.placing, job.accepted.cpu, diagnostics);
     arrangement.check_size()?;
+    if !diagnostics.has_errors() {
+        memory_checks::check(&arrangement, &table, job.options.placing, diagnostics);
+    }
     let (own_module, plan) = arrangement.plan(&table, job.filler, bound.modules.next_idx(), diagnostics.sources());
     bound.add(own_module, diagnostics);
     let remarks = LazyCell::new(|| search.remarks());
@@ -110,7 +120,8 @@ pub fn link<'s>(
     let linker = Linker { modules: &bound.modules, arithmetic: &GRAMMAR.arithmetic };
     let layout = linker.place(&plan);
     let patched = linker.patch(&layout, diagnostics);
-    bound.check_assignments(linker, &layout, diagnostics);
+    bound.check_records(linker, &layout, diagnostics);
+    bound.check_paddings(&layout, diagnostics);
     if let Some(trace) = trace {
         *trace = Some(linker.trace(&plan, &layout, &patched, arrangement.memory()));
     }
@@ -120,16 +131,18 @@ pub fn link<'s>(
 
     let (options, mut kinds) = (job.options, Kinds::new(&bound, &table));
     let mut segments = patched.segments(&plan, &layout)?;
-    let needs_relocations = options.wants_relocations || options.placing == Placing::Relocatable;
-    let relocations =
-        if needs_relocations { relocation::find(&bound, &table, &layout, &mut kinds) } else { Vec::new() };
-    let header = if options.placing == Placing::Relocatable {
-        relocation::header(&relocations, diagnostics.sources())?
-    } else {
-        Vec::new()
-    };
-    let wants_files = options.wants_relocations && options.placing != Placing::Relocatable;
-    let mut binaries = arrangement.binaries(&table, &segments, wants_files.then_some(&relocations));
+    let mut header = Vec::new();
+    let mut relocations = None;
+    if options.placing == Placing::Relocatable {
+        let moving = relocation::for_header(&bound, &table, &layout, &mut kinds, diagnostics);
+        if diagnostics.has_errors() {
+            return Err(Diagnostic::already_reported());
+        }
+        header = relocation::header(&moving, diagnostics.sources())?;
+    } else if options.wants_relocations {
+        relocations = Some(relocation::for_files(&bound, &table, &layout, &mut kinds));
+    }
+    let mut binaries = arrangement.binaries(&table, &segments, relocations.as_ref());
     if !header.is_empty() {
         binaries[0].bytes.splice(..0, header.iter().copied());
         segments = vec![Segment { address: Address(0), bytes: binaries[0].bytes.clone() }];
@@ -148,13 +161,13 @@ pub fn link<'s>(
 fn symbol_list<'a>(bound: &'a Bound, layout: &Layout, kinds: &mut Kinds, header: usize) -> SymbolList<'a> {
     let (modules, mut all): (&Modules, _) = (&bound.modules, Vec::new());
     let mut evaluator = Linker { modules, arithmetic: &GRAMMAR.arithmetic }.evaluator();
+    let mut motions = Motions::new(modules);
     for (id, module) in modules.iter_enumerated() {
         let details = (id != modules.last_idx()).then(|| &bound.details[id]);
         all.extend(entries(module, details, |symbol| {
             let at = SymbolRef { module: id, symbol };
             let kind = kinds.of_symbol(at);
-            let is_moved =
-                kind == ValueKind::Address || (details.is_none() && !module.symbols[symbol].name.ends_with(b"_size"));
+            let is_moved = header > 0 && motions.of_symbol(at) == Motion::Times(1);
             (layout.value_of(&mut evaluator, at).unwrap_or(0) + if is_moved { header as i64 } else { 0 }, kind)
         }));
     }

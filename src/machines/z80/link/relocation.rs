@@ -2,14 +2,16 @@
 
 use super::bind::Bound;
 use super::kinds::Kinds;
+use super::motion::{Motion, Motions};
 use crate::link::Layout;
 use crate::machines::z80::asm::assemble_built_in;
+use crate::machines::z80::checks;
 use crate::machines::z80::expression::ValueKind;
 use crate::machines::z80::isa::{Class, Cpu};
 use crate::machines::z80::object::{UNNAMED, section_of};
 use crate::machines::z80::section_table::SectionTable;
-use crate::object::{Address, Fixup};
-use crate::source::{Diagnostic, Place, Result, Sources};
+use crate::object::{Address, Fixup, ModuleId};
+use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources};
 
 pub struct Relocation {
     /// An index into the section table.
@@ -17,16 +19,63 @@ pub struct Relocation {
     pub address: Address,
 }
 
+/// What `.reloc` files list: each word that z88dk takes for an address.
+pub fn for_files(bound: &Bound, table: &SectionTable, layout: &Layout, kinds: &mut Kinds) -> Vec<Relocation> {
+    find(bound, table, layout, |module, fixup| {
+        is_word(fixup) && kinds.of_expr(module, fixup.expr) == ValueKind::Address
+    })
+}
+
+/// What the header must correct: each word that moves with the program. No other field may change.
+pub fn for_header(
+    bound: &Bound,
+    table: &SectionTable,
+    layout: &Layout,
+    kinds: &mut Kinds,
+    diagnostics: &mut Diagnostics,
+) -> Vec<Relocation> {
+    let mut motions = Motions::new(&bound.modules);
+    find(bound, table, layout, |module, fixup| {
+        // A relative jump is counted from its own address, which moves too.
+        let own = i64::from(fixup.field.is_relative);
+        match motions.of_expr(module, fixup.expr) {
+            Motion::Times(times) if times == own => false,
+            Motion::Times(1) if is_word(fixup) => true,
+            _ => {
+                let error = Diagnostic::named(
+                    &checks::UNRELOCATABLE,
+                    fixup.span,
+                    "this value depends on where the program is loaded, and the header cannot correct it",
+                );
+                diagnostics.push(error.help(
+                    "it corrects only whole addresses in 16-bit words: load one into a pair, and compute from that",
+                ));
+                is_word(fixup) && kinds.of_expr(module, fixup.expr) == ValueKind::Address
+            }
+        }
+    })
+}
+
+fn is_word(fixup: &Fixup) -> bool {
+    fixup.field == Class::U16.field()
+}
+
 /// Module by module, in the order of their object files.
-pub fn find(bound: &Bound, table: &SectionTable, layout: &Layout, kinds: &mut Kinds) -> Vec<Relocation> {
+fn find(
+    bound: &Bound,
+    table: &SectionTable,
+    layout: &Layout,
+    mut is_listed: impl FnMut(ModuleId, &Fixup) -> bool,
+) -> Vec<Relocation> {
     let mut relocations = Vec::new();
-    for (module, details) in bound.details.iter_enumerated() {
-        let (sections, fixups) = (&bound.modules[module].sections, &bound.modules[module].fixups);
-        let mut words: Vec<_> = fixups.iter().filter(|fixup| fixup.field == Class::U16.field()).collect();
-        let section = |word: &Fixup| table.index_of(sections[section_of(word.at)].name);
-        words.sort_by_key(|word| if details.is_from_source { section(word) } else { 0 });
-        for word in words.into_iter().filter(|word| kinds.of_expr(module, word.expr) == ValueKind::Address) {
-            let address = layout.address_of(module, word.at);
+    for (id, module) in bound.modules.iter_enumerated() {
+        let mut words = Vec::from_iter(module.fixups.iter().filter(|fixup| is_listed(id, fixup)));
+        let section = |word: &Fixup| table.index_of(module.sections[section_of(word.at)].name);
+        if bound.details[id].is_from_source {
+            words.sort_by_key(|word| section(word));
+        }
+        for word in words {
+            let address = layout.address_of(id, word.at);
             relocations.extend(address.map(|address| Relocation { section: section(word), address }));
         }
     }

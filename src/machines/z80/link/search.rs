@@ -74,7 +74,7 @@ pub fn pull_members<'s>(
             bound.publics.get(name).is_none().then(|| own_routine(name, job.accepted, sources)).flatten()
         };
         if let Some(object) = object {
-            diagnostics.report(table.add(&object, Provenance::File));
+            diagnostics.extend(table.add(&object, Provenance::File));
             bound.add(object, diagnostics);
             search.want_externs(bound, bound.modules.last_idx());
         }

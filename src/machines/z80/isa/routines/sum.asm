@@ -27,7 +27,8 @@ ELSE
     ld hl,4 * 2
     ENDIF
     add hl,sp
-    ld bc,hl
+    ld b,h
+    ld c,l
     pop hl
     pop af                          ; the caller's carry
     push af
