@@ -59,9 +59,9 @@ impl Dcpu16 {
         let (mut set, mut product) = (self.assemble_all(files, job, grain, diagnostics), Product::default());
         let sources = diagnostics.sources();
         // A statement that failed has no words, so the addresses after it prove nothing.
-        let is_whole =
+        let has_every_statement =
             !diagnostics.iter().any(|message| message.severity == Severity::Error && message.check.is_none());
-        let checks_jumps = is_whole
+        let checks_jumps = has_every_statement
             && diagnostics.wants(&checks::LONG_RELATIVE_JUMP)
             && set.outlines.iter().any(|outline| outline.has_relative_jump);
         if grain == Grain::Runs && checks_jumps {
@@ -99,7 +99,7 @@ impl Dcpu16 {
             let landings = faults::jumps::landings(&sequence, &arranged.plan, &arranged.layout);
             faults::jumps::compare(&sequence, &landings, &others, self.has_short_literals, diagnostics);
         }
-        if is_whole && is_raw(job.format) && self.overlays.is_none() && set.has_origin() {
+        if has_every_statement && is_raw(job.format) && self.overlays.is_none() && set.has_origin() {
             faults::origins::check(&set, &arranged.plan, &arranged.layout, self.loader_module(), diagnostics);
         }
         faults::assertions::check(&set, &arranged.layout, arranged.whole.as_ref(), diagnostics);
