@@ -1,7 +1,7 @@
 //! The command line of uxn38's `uxnasm`.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use lexopt::{Arg, Error, Parser};
@@ -9,7 +9,8 @@ use lexopt::{Arg, Error, Parser};
 use super::Door;
 use crate::cli::console;
 use crate::machine::Job;
-use crate::machines::uxn::{Dialect, Prelude, ROM, SymbolForm, Uxn};
+use crate::machines::uxn::{ClassicOrModern, Dialect, Prelude, ROM, SymbolForm, Uxn};
+use crate::output::is_descriptor;
 use crate::project::Request;
 use crate::source::{MessageFormat, quoted};
 
@@ -22,6 +23,9 @@ Usage: uxnasm [-a] [-i TOKEN]... INPUT OUTPUT [NAMES]
   -a        Set the address to 0100
   -i TOKEN  Parse one token before the input
   NAMES     Write the labels and their addresses here
+
+With only INPUT and OUTPUT, a source that needs today's Uxntal is built
+as that, and its symbols go to OUTPUT.sym.
 
 Example:
   polyasm uxnasm -a hello.tal hello.rom";
@@ -52,7 +56,16 @@ fn request(arguments: Vec<OsString>) -> Result<Request, Error> {
         _ => return Err(format!("expected two or three file names after the switches, not {}", files.len()).into()),
     };
     let job = Job { symbol_file: names.cloned(), ..Job::new(vec![input.clone()], &ROM, output.clone()) };
+    if prelude.is_empty() && names.is_none() {
+        return Ok(Request::new(ClassicOrModern::new(&job, symbol_file_beside(output)), job));
+    }
     Ok(Request::new(Uxn { dialect: Dialect::Classic, prelude, symbol_form: SymbolForm::NameFile }, job))
+}
+
+/// A pipe or a device has nothing beside it.
+fn symbol_file_beside(rom: &Path) -> Option<PathBuf> {
+    let is_stream = is_descriptor(rom) || rom.metadata().is_ok_and(|metadata| !metadata.is_file());
+    (!is_stream).then(|| rom.with_added_extension("sym"))
 }
 
 fn token(argument: OsString) -> Result<Prelude, Error> {

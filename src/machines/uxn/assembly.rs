@@ -8,12 +8,14 @@ use super::input::{Ended, Input};
 use super::labels::Labels;
 use super::macros::MacroId;
 use super::memory::{Breach, Memory, PAGE, Written};
+use super::opcode::BRK;
+use super::padding::Reserving;
 use super::references::Pending;
 use super::run::Run;
-use super::tokens::Runes;
+use super::tokens::{CODE, Runes};
 use super::trace::Owners;
 use crate::object::Content;
-use crate::source::{Check, Diagnostic, FileId, Result, Span, quoted};
+use crate::source::{Diagnostic, FileId, Result, Span, quoted};
 
 /// The main file, or one sub-assembly.
 pub struct Assembly<'r, 's> {
@@ -28,6 +30,9 @@ pub struct Assembly<'r, 's> {
     /// Those that start the name of a macro.
     pub runes_off: Runes,
     pub blocks: Blocks,
+    pub reserving: Reserving,
+    /// The tokens such as `[word` that were dropped.
+    pub glued_brackets: Vec<Span>,
     /// In the order of the source.
     pub pending: Vec<Pending>,
     /// The name in each `\+`.
@@ -54,6 +59,8 @@ impl<'r, 's> Assembly<'r, 's> {
             macros: HashMap::default(),
             runes_off: Runes::default(),
             blocks: Blocks::default(),
+            reserving: Reserving::default(),
+            glued_brackets: Vec::new(),
             pending: Vec::new(),
             exports: Vec::new(),
             inline: None,
@@ -64,6 +71,9 @@ impl<'r, 's> Assembly<'r, 's> {
 
     /// Reads a file to its end, with all that it includes and calls.
     pub fn parse_file(&mut self, file: FileId, from: Option<Span>) {
+        if self.run.is_stopped {
+            return;
+        }
         if let Err(error) = self.enter(file, from) {
             self.run.stop(error);
         }
@@ -83,6 +93,7 @@ impl<'r, 's> Assembly<'r, 's> {
 
     pub fn enter(&mut self, file: FileId, from: Option<Span>) -> Result<()> {
         let (text, start) = self.run.includes.enter(file, from)?;
+        self.run.is_all_ascii &= text.is_ascii();
         self.input.push_file(text, start);
         Ok(())
     }
@@ -108,16 +119,6 @@ impl<'r, 's> Assembly<'r, 's> {
         Diagnostic::error(span, self.about(span, predicate.as_ref()))
     }
 
-    /// The same for a warning, which is given once however often the token is read.
-    #[cold]
-    pub fn warn(&mut self, name: &'static Check, predicate: impl FnOnce() -> String, help: &str) {
-        if self.run.is_first_warning(name, self.input.spot()) {
-            let span = self.input.span();
-            let warning = Diagnostic::named(name, span, self.about(span, &predicate())).help(help);
-            self.run.diagnostics.push(warning);
-        }
-    }
-
     pub fn about(&self, span: Span, predicate: &str) -> String {
         format!("{} {predicate}", quoted(self.run.sources.spelling(span)))
     }
@@ -126,7 +127,10 @@ impl<'r, 's> Assembly<'r, 's> {
         if self.run.recorder.is_some() {
             self.claim(self.memory.address(), bytes.len(), content);
         }
-        let written = self.memory.write(bytes);
+        let written = match bytes {
+            [BRK] if content == CODE => self.memory.write_break(),
+            _ => self.memory.write(bytes),
+        };
         self.judge(written)
     }
 
@@ -139,8 +143,7 @@ impl<'r, 's> Assembly<'r, 's> {
         let (base, length) = (self.memory.base(), self.memory.length());
         let (place, help) = match breach {
             Breach::Overwrite => {
-                let help = "the later byte wins, unless the earlier one is the operand of a reference";
-                self.warn(&checks::OVERWRITE, || format!("overwrites the byte at {at:04x}"), help);
+                self.report_overwrite(at);
                 return Ok(());
             }
             _ if self.memory.is_repeat(breach) => return Err(Diagnostic::already_reported()),
@@ -150,5 +153,19 @@ impl<'r, 's> Assembly<'r, 's> {
             Breach::BelowLength => ("out of order", format!("the program already reaches {length:04x}")),
         };
         Err(self.fault(format!("writes at {at:04x}, {place}")).help(help))
+    }
+
+    fn report_overwrite(&mut self, at: u32) {
+        if self.memory.is_repeat(Breach::Overwrite) || !self.run.is_first_message(&checks::OVERWRITE, self.input.spot())
+        {
+            return;
+        }
+        let span = self.input.span();
+        let message = self.about(span, &format!("overwrites the byte at {at:04x}"));
+        let length = self.memory.length();
+        let help = format!(
+            "to keep both, move this to {length:04x} or above; to fill a place in later, leave it as `$` padding or `00`"
+        );
+        self.run.diagnostics.push(Diagnostic::named(&checks::OVERWRITE, span, message).help(help));
     }
 }

@@ -1,9 +1,9 @@
 //! Labels without names: lambdas in braces, and anonymous labels in brackets.
 
+use super::Dialect;
 use super::assembly::Assembly;
 use super::labels::{LabelId, LabelName};
 use super::references::Form;
-use super::{Dialect, checks};
 use crate::source::Result;
 
 #[derive(Default)]
@@ -82,7 +82,7 @@ impl<'s> Assembly<'_, 's> {
             }
             _ if self.run.dialect == Dialect::Classic => self.named_word(token),
             _ => {
-                self.warn(&checks::GLUED_BRACKET, || "is ignored".to_owned(), "put a space after the bracket");
+                self.drop_glued_bracket();
                 Ok(())
             }
         }

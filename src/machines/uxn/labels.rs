@@ -67,6 +67,8 @@ pub struct Labels<'s> {
     pub list: IndexVec<LabelId, Label<'s>>,
     by_name: HashMap<&'s [u8], LabelId>,
     in_order_of_definition: Vec<LabelId>,
+    /// The true addresses of the labels that 16 bits cannot hold.
+    pub past_end: HashMap<LabelId, u32>,
     /// Where a scope and a name are joined to be looked up.
     scratch: Vec<u8>,
     /// Empty unless the job asks for a trace.
@@ -136,12 +138,14 @@ impl<'s> Assembly<'_, 's> {
         }
         self.scope = self.run.dialect.scope_of(name);
         let (id, span) = (self.labels.intern(name), self.input.span_of(name));
+        self.reserving.label = Some((id, self.memory.address()));
         self.define_here(id, span)
     }
 
     /// `&name`
     pub fn sublabel(&mut self, name: &[u8]) -> Result<()> {
         let (id, span) = (self.in_scope(name)?, self.input.span_of(name));
+        self.reserving.label = Some((id, self.memory.address()));
         self.define_here(id, span)
     }
 
@@ -174,11 +178,8 @@ impl<'s> Assembly<'_, 's> {
     pub fn define_here(&mut self, id: LabelId, span: Span) -> Result<()> {
         let address = self.memory.address();
         self.define(id, Definition { value: address as u16, origin: Origin::Address, span })?;
-        if address > PAGE && self.run.is_first_warning(&checks::LABEL_PAST_END, self.input.spot()) {
-            let name = quoted(self.labels.list[id].name.text());
-            let message = format!("the label {name} is at {address:x}, past the end of memory");
-            let warning = Diagnostic::named(&checks::LABEL_PAST_END, span, message);
-            self.run.diagnostics.push(warning.help(format!("its value is {:04x}", address as u16)));
+        if address >= PAGE {
+            self.labels.past_end.insert(id, address);
         }
         self.refuse_inline("a label")
     }
@@ -223,15 +224,46 @@ impl<'s> Assembly<'_, 's> {
             return Ok(definition.value);
         }
         let name = label.name.text();
+        self.run.missing_names += 1;
+        if self.run.has_lost_source {
+            return Err(Diagnostic::already_reported());
+        }
         let hint = self.hint_for(&name).unwrap_or_else(|| "only a reference can look ahead".to_owned());
         Err(self.fault(format!("needs the label {}, which is not defined yet", quoted(name))).help(hint))
     }
 
-    /// Warns of the labels that nothing uses. After an error, the use may be in what failed.
     pub fn review_labels(&mut self) {
-        if self.run.spent.errors > 0 || self.run.is_stopped {
+        self.refuse_labels_past_end();
+        // After an error, a label's use may be in what failed.
+        if self.run.spent.errors == 0 && !self.run.is_stopped && !self.run.has_lost_source {
+            self.warn_of_unused_labels();
+        }
+    }
+
+    /// A label at 10000 has the value 0000, which is the usual mark for the top of memory.
+    fn refuse_labels_past_end(&mut self) {
+        let past_end = &self.labels.past_end;
+        if past_end.is_empty() {
             return;
         }
+        let first_uses: HashMap<LabelId, Span> = self.references().rev().collect();
+        for (id, name, Definition { value, span, .. }) in self.labels.defined() {
+            let Some(address) = past_end.get(&id).filter(|&&address| address > PAGE) else { continue };
+            let spot = Span { chain: ChainId::ROOT, ..span };
+            if !self.labels.list[id].is_used || !self.run.is_first_message(&checks::LABEL_PAST_END, spot) {
+                continue;
+            }
+            let message = format!("the label {} is at {address:x}, past the end of memory", quoted(name.text()));
+            let help = format!("move it below 10000; if its low 16 bits are meant, define it after `|{value:04x}`");
+            let mut error = Diagnostic::named(&checks::LABEL_PAST_END, span, message).help(help);
+            if let Some(&first_use) = first_uses.get(&id) {
+                error = error.note(first_use, "it is used here");
+            }
+            self.run.diagnostics.push(error);
+        }
+    }
+
+    fn warn_of_unused_labels(&mut self) {
         let labels = &self.labels;
         let mut is_used: IndexVec<LabelId, bool> = labels.list.iter().map(|label| label.is_used).collect();
         for label in labels.list.iter().filter(|label| label.is_spelt_out) {

@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 
 use super::assembly::Assembly;
 use super::references::Form;
-use super::{limits, opcode};
+use super::{Dialect, limits, opcode};
 use crate::source::{Diagnostic, Result, Span, quoted};
 use crate::syntax::macro_defined_twice;
 
@@ -73,6 +73,10 @@ impl<'s> Assembly<'_, 's> {
     fn read_body(&mut self, name: &[u8], definition: Span) -> Result<()> {
         let (mut depth, mut is_first) = (0_usize, true);
         while let Some(token) = self.next_outside_comments()? {
+            if is_first && token == b"{}" && self.run.dialect == Dialect::Modern {
+                return Ok(());
+            }
+            self.refuse_false_space(token)?;
             let complaint = match token {
                 _ if std::mem::take(&mut is_first) && token != b"{" => Some("stands where `{` should open"),
                 [b'%', ..] => Some("cannot be defined inside"),

@@ -1,8 +1,11 @@
 //! The machine's 64 KiB, and the rules for writing to it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Dialect;
+use super::opcode::BRK;
+use super::written::Runs;
 
 /// Where the zero page ends, and where a ROM is loaded.
 pub const RESET: u32 = 0x100;
@@ -15,7 +18,7 @@ pub enum Breach {
     PastEnd,
     BelowBase,
     BelowLength,
-    /// The write was made, over a byte that was not zero.
+    /// The write was made, over a `BRK` or a byte that was not zero.
     Overwrite,
 }
 
@@ -33,16 +36,32 @@ pub struct Memory {
     base: u32,
     /// The last error since the address was set. The writes after it go wrong in the same way.
     last_breach: Option<Breach>,
+    /// Every byte from here to the address has been written. Those before it are in `written`, if the dialect is modern.
+    run_start: u32,
+    written: Runs,
+    /// The addresses of the `BRK`s.
+    breaks: BTreeSet<u32>,
 }
 
 impl Memory {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, bytes: vec![0; PAGE as usize], address: 0, length: 0, poked: 0, base: 0, last_breach: None }
+        Self {
+            dialect,
+            bytes: vec![0; PAGE as usize],
+            address: 0,
+            length: 0,
+            poked: 0,
+            base: 0,
+            last_breach: None,
+            run_start: 0,
+            written: Runs::default(),
+            breaks: BTreeSet::new(),
+        }
     }
 
     /// The memory of a sub-assembly that starts at `base`.
     pub fn fork(&self, base: u32) -> Self {
-        let mut fork = Self { address: base, length: base, base, ..Self::new(self.dialect) };
+        let mut fork = Self { address: base, length: base, base, run_start: base, ..Self::new(self.dialect) };
         fork.slice_mut(0..base).copy_from_slice(self.slice(0..base));
         fork
     }
@@ -79,9 +98,29 @@ impl Memory {
     }
 
     pub fn seek(&mut self, address: u32) {
-        (self.address, self.last_breach) = (address, None);
+        self.start_run(address);
+        self.last_breach = None;
     }
 
+    /// Steps over bytes, and leaves them unwritten.
+    pub fn pad(&mut self, count: u32) {
+        self.start_run(self.address.wrapping_add(count));
+    }
+
+    fn start_run(&mut self, address: u32) {
+        if self.dialect == Dialect::Modern {
+            self.written.insert(self.run_start.max(RESET)..self.address);
+        }
+        self.address = address;
+        self.run_start = address;
+    }
+
+    /// The first byte of `range` that was written before the last padding.
+    pub fn first_written(&self, range: Range<u32>) -> Option<u32> {
+        self.written.first_in(range.start..range.end.min(self.length))
+    }
+
+    /// Steps over bytes that count as written.
     pub fn skip(&mut self, count: u32) {
         self.address = self.address.wrapping_add(count);
     }
@@ -117,6 +156,13 @@ impl Memory {
         Ok(())
     }
 
+    pub fn write_break(&mut self) -> Written {
+        let at = self.address;
+        let written = self.write(&[BRK]);
+        self.breaks.extend((RESET..PAGE).contains(&at).then_some(at));
+        written
+    }
+
     #[cold]
     fn write_bytewise(&mut self, bytes: &[u8]) -> Written {
         let (start, mut outcome) = (self.address, Ok(()));
@@ -141,10 +187,13 @@ impl Memory {
             ..RESET if is_modern && byte == 0 => return Ok(()),
             ..RESET => Breach::ZeroPage,
             _ if at < self.length && !is_modern => Breach::BelowLength,
-            _ => match std::mem::replace(&mut self.bytes[at as usize], byte) {
-                1.. if at < self.length => Breach::Overwrite,
-                _ => return Ok(()),
-            },
+            _ => {
+                let old = std::mem::replace(&mut self.bytes[at as usize], byte);
+                if at >= self.length || (old == 0 && !self.breaks.remove(&at)) {
+                    return Ok(());
+                }
+                Breach::Overwrite
+            }
         };
         Err((breach, at))
     }
@@ -169,6 +218,8 @@ impl Memory {
         let bytes = place.to_vec();
         place.fill(0);
         self.seek(start);
+        self.written.remove_from(start);
+        self.breaks.split_off(&start);
         self.length = start.max(self.base);
         bytes
     }

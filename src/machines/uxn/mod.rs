@@ -8,15 +8,21 @@ mod assembly;
 mod blocks;
 mod calculation;
 mod checks;
+mod comment;
 mod decoder;
 mod dialect;
 mod expanded;
+mod fallback;
+mod glued_bracket;
 mod input;
+mod invisible;
 mod labels;
 mod limits;
 mod macros;
 mod memory;
+mod misuse;
 mod opcode;
+mod padding;
 mod references;
 mod run;
 mod subassembly;
@@ -26,10 +32,12 @@ mod tokens;
 mod trace;
 mod vocabulary;
 mod words;
+mod written;
 
 use assembly::Assembly;
 pub use dialect::Dialect;
 use expanded::Expanded;
+pub use fallback::ClassicOrModern;
 use memory::RESET;
 use run::Run;
 pub use symbols::SymbolForm;
@@ -91,16 +99,7 @@ pub enum Prelude {
 
 impl Machine for Uxn {
     fn build<'s>(&'s self, job: &'s Job, _: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
-        let mut run = Run::new(self.dialect, job, diagnostics.fork());
-        let mut main = Assembly::main(&mut run);
-        self.parse(job, &mut main);
-        job.progress.start("link");
-        let expanded = main.lay_out_items();
-        // From here on, every label has its value.
-        main.resolve();
-        main.review_imports();
-        main.review_labels();
-        let product = self.product(job, main, expanded);
+        let (product, run) = self.assemble(job, diagnostics.fork());
         diagnostics.append(run.diagnostics);
         product
     }
@@ -111,6 +110,20 @@ impl Machine for Uxn {
 }
 
 impl Uxn {
+    fn assemble<'s>(&self, job: &'s Job, diagnostics: Diagnostics<'s>) -> (Product, Run<'s>) {
+        let mut run = Run::new(self.dialect, job, diagnostics);
+        let mut main = Assembly::main(&mut run);
+        self.parse(job, &mut main);
+        job.progress.start("link");
+        let expanded = main.lay_out_items();
+        // From here on, every label has its value.
+        main.review_glued_brackets();
+        main.resolve();
+        main.review_imports();
+        main.review_labels();
+        (self.product(job, main, expanded), run)
+    }
+
     fn parse<'s>(&self, job: &'s Job, main: &mut Assembly<'_, 's>) {
         const COMMAND_LINE: &str = "<command line>";
         let sources = main.run.sources;
@@ -124,17 +137,13 @@ impl Uxn {
                 Prelude::Token(token) => main.parse_file(sources.add_text(COMMAND_LINE, token.as_slice()), None),
             }
         }
-        let input = match job.inputs.as_slice() {
-            [input] => sources.read_input(input),
-            inputs => Err(Diagnostic::error(inputs[1].as_path(), "a Uxn program is built from one source")
-                .help("include the others with `~FILE`; name the output with -o")),
+        let Some(files) = job.read_inputs(sources, &mut main.run.diagnostics) else {
+            main.run.is_stopped = true;
+            return;
         };
-        match input {
-            Ok(file) => {
-                main.labels.expect(expected_names(sources.bytes(file).len()));
-                main.parse_file(file, None)
-            }
-            Err(error) => main.run.stop(error),
+        main.labels.expect(expected_names(files.iter().map(|&file| sources.bytes(file).len()).sum()));
+        for file in files {
+            main.parse_file(file, None);
         }
         main.finish_parsing();
     }

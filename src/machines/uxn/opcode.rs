@@ -11,8 +11,12 @@ pub const MNEMONICS: [&str; 32] = [
     "ADD", "SUB", "MUL", "DIV", "AND", "ORA", "EOR", "SFT",
 ];
 
+pub const SHORT: u8 = 0x20;
+pub const RETURN: u8 = 0x40;
+pub const KEEP: u8 = 0x80;
+
 /// The letters that may follow a mnemonic, and the bit that each sets.
-pub const MODES: [(u8, u8); 3] = [(b'2', 0x20), (b'k', 0x80), (b'r', 0x40)];
+pub const MODES: [(u8, u8); 3] = [(b'2', SHORT), (b'k', KEEP), (b'r', RETURN)];
 
 pub const BRK: u8 = 0x00;
 pub const JCI: u8 = 0x20;

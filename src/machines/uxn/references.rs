@@ -2,7 +2,7 @@
 
 use super::Dialect;
 use super::assembly::Assembly;
-use super::labels::{LabelId, LabelName, parent_of};
+use super::labels::{Label, LabelId, LabelName, parent_of};
 use super::memory::RESET;
 use super::opcode::{self, JCI, JMI, JSI, LIT, LIT2};
 use super::tokens::CODE;
@@ -115,6 +115,14 @@ impl<'s> Assembly<'_, 's> {
         self.run.count_entry(span)
     }
 
+    /// Each reference's label and token, in the order of the source.
+    pub fn references(&self) -> impl DoubleEndedIterator<Item = (LabelId, Span)> {
+        self.pending.iter().filter_map(|pending| match pending.task {
+            Task::Fill { label, .. } => Some((label, pending.span)),
+            Task::Calculate { .. } => None,
+        })
+    }
+
     /// Fills in the references and runs the deferred calculations, in the order of the source.
     pub fn resolve(&mut self) {
         for index in 0..self.pending.len() {
@@ -131,14 +139,15 @@ impl<'s> Assembly<'_, 's> {
     }
 
     fn fill(&mut self, span: Span, label: LabelId, form: Form, operand: Option<u16>) -> Result<()> {
-        let label = &self.labels.list[label];
-        let (name, definition) = (label.name, label.definition.ok_or_else(|| self.undefined(label.name, span))?);
+        let Label { name, definition, .. } = self.labels.list[label];
+        let Some(definition) = definition else { return Err(self.undefined(name, span)) };
         let Some(at) = operand.map(u32::from) else { return Ok(()) };
         let (_, field) = form.encoding();
         if self.run.recorder.is_some() {
             self.input.revisit(span);
             self.claim(at, field.size, form.content());
         }
+        self.check_use(span, label, definition.value, form, at + field.size as u32);
         let bytes = self.memory.slice_mut(at..at + field.size as u32);
         field.store(definition.value.into(), Address(at.into()), bytes).map_err(|miss| {
             let subject = match name {
@@ -162,9 +171,11 @@ impl<'s> Assembly<'_, 's> {
     }
 
     #[cold]
-    fn undefined(&self, name: LabelName, span: Span) -> Diagnostic {
+    fn undefined(&mut self, name: LabelName, span: Span) -> Diagnostic {
         match name {
+            _ if self.run.has_lost_source => Diagnostic::already_reported(),
             LabelName::Written(name) => {
+                self.run.missing_names += 1;
                 Diagnostic::error(span, format!("unknown label {}", quoted(name))).maybe_help(self.hint_for(name))
             }
             LabelName::Lambda(_) => {

@@ -20,8 +20,14 @@ pub struct Run<'s> {
     pub diagnostics: Diagnostics<'s>,
     /// After a fatal error, each later step does nothing.
     pub is_stopped: bool,
-    /// The tokens that have had a warning, which a macro could otherwise repeat millions of times.
-    warned: HashSet<Span>,
+    /// An error has left some of the source unread, which may have defined or used any name.
+    pub has_lost_source: bool,
+    /// Of the sources so far. While it holds, no token needs a look at its characters.
+    pub is_all_ascii: bool,
+    /// The tokens that have drawn each check, which a macro could otherwise repeat millions of times.
+    reported: HashSet<(&'static str, Span)>,
+    /// How many of the errors are for a label that is not defined.
+    pub missing_names: u64,
     pub spent: Spent,
     /// The special stack.
     pub stack: Vec<u16>,
@@ -41,7 +47,10 @@ impl<'s> Run<'s> {
             includes: Includes::new(sources, SEARCH_ORDER, &job.include_path),
             diagnostics,
             is_stopped: false,
-            warned: HashSet::default(),
+            has_lost_source: false,
+            is_all_ascii: true,
+            reported: HashSet::default(),
+            missing_names: 0,
             spent: Spent::default(),
             stack: Vec::new(),
             macros: Macros::default(),
@@ -68,9 +77,20 @@ impl<'s> Run<'s> {
         }
     }
 
-    /// Whether the token at `spot` is still to be warned of.
-    pub fn is_first_warning(&mut self, name: &Check, spot: Span) -> bool {
-        self.diagnostics.wants(name) && self.warned.insert(spot)
+    /// Whether the token at `spot` is still to get a message of this check.
+    pub fn is_first_message(&mut self, check: &Check, spot: Span) -> bool {
+        self.diagnostics.wants(check) && self.reported.insert((check.name, spot))
+    }
+
+    /// Records a named error about source that was not assembled.
+    pub fn report_lost_source(&mut self, error: Diagnostic) {
+        self.has_lost_source |= error.check.is_some_and(|check| self.diagnostics.wants(check));
+        self.diagnostics.push(error);
+    }
+
+    /// Whether the run failed, and for no other reason than labels that are not defined.
+    pub fn lacks_only_names(&self) -> bool {
+        self.missing_names > 0 && self.missing_names == self.spent.errors && !self.is_stopped
     }
 
     pub fn stop(&mut self, error: Diagnostic) {

@@ -63,6 +63,7 @@ impl<'s> Assembly<'_, 's> {
 
         sub.parse_file(file, Some(span));
         sub.finish_parsing();
+        sub.review_glued_brackets();
         sub.resolve();
         let exported = sub.exported();
         sub.review_labels();

@@ -2,13 +2,16 @@
 
 use super::assembly::Assembly;
 use super::expanded::Piece;
-use super::opcode::{self, LIT, LIT2, Raw};
+use super::opcode::{self, BRK, LIT, LIT2, Raw};
 use super::references::Form;
-use super::{Dialect, checks, tile};
+use super::{Dialect, tile};
 use crate::object::Content;
-use crate::source::{Diagnostic, Result};
+use crate::source::Result;
 
 pub const CODE: Content = Content::Code(None);
+
+/// The bytes that give a token its meaning when they start it.
+pub const RUNES: &[u8] = br##"([]{}|$@&/%~#"\^.,;:=-_?!"##;
 
 /// A set of runes, which are all in ASCII.
 #[derive(Clone, Copy, Default)]
@@ -49,7 +52,11 @@ impl<'s> Assembly<'_, 's> {
         let mut room = if self.run.recorder.is_none() { self.memory.room() } else { &mut [] };
         let (size, runes_off) = (room.len(), self.runes_off);
         let token = self.input.find(&self.run.macros, |token| {
-            let is_written = plain(token, runes_off, |bytes, _| {
+            let is_written = plain(token, runes_off, |bytes, content| {
+                // Memory has to be told of a `BRK`, which looks like any other zero.
+                if content == CODE && bytes == [BRK] {
+                    return None;
+                }
                 room.split_off_mut(..bytes.len()).map(|place| place.copy_from_slice(bytes))
             });
             is_written.flatten().is_none()
@@ -64,7 +71,9 @@ impl<'s> Assembly<'_, 's> {
         let runes_off = self.runes_off;
         if let Some(emitted) = plain(token, runes_off, |bytes, content| self.emit(bytes, content)) {
             return emitted;
-        } else if runes_off.has(rune) {
+        }
+        self.refuse_false_space(token)?;
+        if runes_off.has(rune) {
             return self.named_word(token);
         }
         if let Some(form) = Form::of_rune(rune) {
@@ -73,8 +82,8 @@ impl<'s> Assembly<'_, 's> {
         match rune {
             b'(' => self.comment(rest),
             b'#' => Err(self.fault("is not a literal").help("write two or four hex digits, in lower case")),
-            b'|' => self.padding(rest).map(|address| self.memory.seek(address)),
-            b'$' => self.padding(rest).map(|count| self.memory.skip(count)),
+            b'|' => self.pad_to(rest),
+            b'$' => self.pad_by(rest),
             b'@' => self.label(rest),
             b'&' => self.sublabel(rest),
             b'%' => self.define_macro(rest),
@@ -115,30 +124,6 @@ impl<'s> Assembly<'_, 's> {
         match self.macros.get(word) {
             Some(&id) => self.call_macro(id),
             None => self.reference(Form::Call, word),
-        }
-    }
-
-    /// Skips a comment whose first token is `(` and then `glued`.
-    pub fn comment(&mut self, glued: &[u8]) -> Result<()> {
-        const HELP: &str = "only a `)` with white space on both sides closes a comment";
-        if !glued.is_empty() && self.run.dialect == Dialect::Classic {
-            self.warn(&checks::GLUED_COMMENT, || "opens a comment".to_owned(), HELP);
-        }
-        let (opening, mut depth) = (self.input.span(), 1_usize);
-        while let Some(token) = self.input.find(&self.run.macros, |token| matches!(token, b"(" | b")")) {
-            depth = if token == b"(" { depth + 1 } else { depth - 1 };
-            if depth == 0 {
-                return Ok(());
-            }
-        }
-        Err(Diagnostic::fatal(opening, self.about(opening, "opens a comment that is never closed")).help(HELP))
-    }
-
-    fn padding(&mut self, text: &'s [u8]) -> Result<u32> {
-        match opcode::number(text) {
-            Some(number) => number.try_into().map_err(|_| self.fault("is too large").help("the most is ffffffff")),
-            None if text.is_empty() => Err(self.fault("needs a number or a label after it")),
-            None => self.mention(text).and_then(|label| self.value_now(label)).map(u32::from),
         }
     }
 
