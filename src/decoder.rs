@@ -13,10 +13,14 @@ use crate::object::Unit;
 pub struct Setup {
     pub cpu: Option<&'static str>,
     pub origin: Option<u32>,
+    /// Absent if the file is to tell. For records, a loader gets the raw image that they make.
+    pub format: Option<&'static str>,
 }
 
 /// Reads a file as a program. An error says why it cannot be one.
 pub type Load = for<'f> fn(&'f [u8], Setup) -> Result<Image<'f>, String>;
+
+const RAW_FLAG: &str = "--format raw";
 
 /// A program in memory.
 pub struct Image<'f> {
@@ -27,7 +31,11 @@ pub struct Image<'f> {
     pub caveat: Option<&'static str>,
     /// The address of the first of the bytes.
     pub origin: i64,
+    /// That address is the same in every raw image of the machine, whatever `--origin` says.
+    pub has_fixed_start: bool,
     pub bytes: Cow<'f, [u8]>,
+    /// The addresses among those of the bytes at which the file loads nothing.
+    pub gaps: Vec<Range<i64>>,
     /// In the order of the source. They do not overlap.
     pub parts: Vec<Part>,
     /// Where statements are known to start.
@@ -42,14 +50,21 @@ impl<'f> Image<'f> {
         let addresses = origin..origin + decoder.style().unit.count(bytes.len()) as i64;
         Self {
             decoder: Box::new(decoder),
-            flags: "--format raw".into(),
+            flags: RAW_FLAG.into(),
             caveat: None,
             origin,
+            has_fixed_start: false,
             bytes: bytes.into(),
+            gaps: Vec::new(),
             parts: vec![Part::code("", addresses)],
             entries: vec![origin],
             symbols: Vec::new(),
         }
+    }
+
+    /// For a raw image that was made from a file of this format.
+    pub fn set_format(&mut self, name: &str) {
+        self.flags = self.flags.replacen(RAW_FLAG, &format!("--format {name}"), 1);
     }
 
     /// Adds `--origin` to the flags, unless it goes without saying.
@@ -62,6 +77,7 @@ impl<'f> Image<'f> {
 
 /// A stretch of memory, and the statements that put it there.
 pub struct Part {
+    /// Any number of lines.
     pub opening: String,
     pub addresses: Range<i64>,
     pub holds: Holds,
@@ -241,6 +257,22 @@ pub trait Decoder {
 
     /// Whether a name that has only the right characters still cannot be a label. None that starts with `sym_` is.
     fn is_reserved(&self, name: &str) -> bool;
+
+    /// What the first reference of an instruction means if it stays in the instruction's bank, on a machine whose
+    /// operands are too short to name one.
+    fn banked_reference(&self, _bytes: &[u8], _address: i64) -> Option<Reference> {
+        None
+    }
+
+    /// The lines that make the next unit go to `address`, after so many have been written, and write nothing.
+    fn step_to(&self, _address: i64, _written: i64) -> Option<String> {
+        None
+    }
+
+    /// The symbol that makes a program start at `address`, if the language has one.
+    fn entry_symbol(&self, _address: i64) -> Option<Symbol> {
+        None
+    }
 
     /// Reads what `polyasm build --sym` writes.
     fn read_symbols(&self, file: &[u8]) -> Result<Vec<Symbol>, SymbolFault> {

@@ -8,7 +8,7 @@ use crate::decoder::Setup;
 use crate::dis::Request;
 use crate::machine::Target;
 use crate::machines::TARGETS;
-use crate::source::Sources;
+use crate::source::{Diagnostics, Sources};
 use crate::{Build, Outcome, api, project};
 
 thread_local! {
@@ -42,8 +42,13 @@ pub fn disassemble(
 ) -> Option<String> {
     let sources = Sources::in_memory(&[("file".into(), file.to_vec()), ("symbols".into(), symbols.to_vec())]);
     let symbol_file = (!symbols.is_empty()).then(|| "symbols".into());
-    let request = Request { target: machine(target), setup: Setup { cpu, origin }, file: "file".into(), symbol_file };
-    request.disassemble(&sources).ok()
+    let request = Request {
+        target: machine(target),
+        setup: Setup { cpu, origin, format: None },
+        file: "file".into(),
+        symbol_file,
+    };
+    request.disassemble(&mut Diagnostics::new(&sources)).ok()
 }
 
 /// Reads a file as `polyasm inspect` does, and says whether a machine knows its kind.

@@ -37,7 +37,7 @@ pub fn check(build: Build, flags: &str) -> Outcome {
     plain
 }
 
-/// Whatever `dis` prints must build. Gives the result.
+/// Whatever `dis` prints must build. Gives the result, unless the source says that it will be another file.
 pub fn go_round(
     target: Target,
     cpu: Option<&'static str>,
@@ -50,7 +50,8 @@ pub fn go_round(
     let flags = command.split_whitespace().skip_while(|&word| word != "--target").skip(2).filter(|&word| word != ")");
     let outcome = fuzzing::run(&Build::new(target).flags(flags).flags(["-o", "out"]).input("a", source.as_str()));
     assert!(!has_error(&outcome) || is_over_a_limit(&outcome), "{source}\n{:?}", outcome.diagnostics);
-    outcome.program().map(<[u8]>::to_vec)
+    let has_caveat = source.lines().nth(1).is_some_and(|line| line.contains("That file"));
+    outcome.program().filter(|_| !has_caveat).map(<[u8]>::to_vec)
 }
 
 fn has_error(outcome: &Outcome) -> bool {

@@ -1,6 +1,6 @@
 //! `polyasm dis`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Command, FromArgMatches};
@@ -8,25 +8,28 @@ use clap::{Args, Command, FromArgMatches};
 use super::console;
 use crate::decoder::Setup;
 use crate::dis::Request;
-use crate::machine::{Choices, parse_flag_number};
+use crate::machine::{Choices, Format, Target, parse_flag_number};
 use crate::machines::{MachineFlags, TARGETS};
 use crate::project::choose;
 use crate::source::{Diagnostics, MessageFormat, Sources};
 
 #[derive(Args)]
 pub struct Flags {
-    /// A raw image; for the Nova, a tape or an a.out too
+    /// A raw image, Intel HEX or S-records; for the Nova, a tape or an a.out too
     file: PathBuf,
-    /// The machine
+    /// The machine [default: from the file ending]
     #[arg(short, long, value_name = "NAME")]
-    target: String,
+    target: Option<String>,
+    /// The file's format [default: from its content]
+    #[arg(short, long, value_name = "NAME")]
+    format: Option<String>,
     /// The CPU; `polyasm targets` lists them
     #[arg(long, value_name = "NAME")]
     cpu: Option<String>,
     /// Where the program is loaded, in decimal or 0x hex
     #[arg(long, value_name = "ADDRESS", value_parser = parse_flag_number::<u32>)]
     origin: Option<u32>,
-    /// Take names from the symbols that `polyasm build --sym` wrote
+    /// Take names from the symbols that `polyasm build --sym` wrote [default: a .sym beside FILE]
     #[arg(long, value_name = "FILE")]
     sym: Option<PathBuf>,
 }
@@ -38,16 +41,38 @@ pub fn run(flags: Flags) -> ExitCode {
     };
     let sources = Sources::default();
     let mut diagnostics = Diagnostics::new(&sources);
-    match diagnostics.report(request.disassemble(&sources)) {
-        Some(source) => console::print(source),
-        None => console::conclude(&diagnostics, MessageFormat::Human),
+    let source = request.disassemble(&mut diagnostics);
+    let source = diagnostics.report(source);
+    let status = console::conclude(&diagnostics, MessageFormat::Human);
+    source.map_or(status, console::print)
+}
+
+/// The formats that hold a program as memory.
+fn readable_formats(target: &Target) -> impl Iterator<Item = &'static Format> {
+    target.all_formats().filter(|format| !["obj", "lib", "console"].contains(&format.name))
+}
+
+/// The only target whose programs have the file's ending.
+fn target_of_file(path: &Path) -> Result<&'static Target, String> {
+    let ending = path.extension().unwrap_or_default();
+    let has_ending =
+        |target: &&Target| readable_formats(target).any(|format| ending.eq_ignore_ascii_case(format.ending));
+    if let [only] = *Vec::from_iter(TARGETS.iter().copied().filter(has_ending)) {
+        return Ok(only);
     }
+    let names = Vec::from_iter(TARGETS.iter().map(|target| target.name));
+    Err(format!("the file ending does not tell the machine; give --target, one of: {}", names.join(", ")))
 }
 
 impl Flags {
     /// An error is a bad command line.
     fn into_request(self) -> Result<Request, String> {
-        let target = choose("target", &self.target, TARGETS.iter().map(|&target| (target.name, target)))?;
+        let target = match &self.target {
+            Some(name) => choose("target", name, TARGETS.iter().map(|&target| (target.name, target)))?,
+            None => target_of_file(&self.file)?,
+        };
+        let formats = readable_formats(target).map(|format| (format.name, format.name));
+        let format = self.format.map(|name| choose("format", &name, formats)).transpose()?;
         if self.cpu.is_some() && target.cpus.is_empty() {
             return Err(format!("the target `{}` has no choice of CPU", target.name));
         }
@@ -61,6 +86,11 @@ impl Flags {
             origin: self.origin,
             folder: "".as_ref(),
         })?;
-        Ok(Request { target, setup: Setup { cpu, origin: self.origin }, file: self.file, symbol_file: self.sym })
+        Ok(Request {
+            target,
+            setup: Setup { cpu, origin: self.origin, format },
+            file: self.file,
+            symbol_file: self.sym,
+        })
     }
 }

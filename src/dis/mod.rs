@@ -6,42 +6,103 @@
 mod names;
 mod print;
 mod prose;
+mod records;
+mod scattered;
 mod survey;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use self::names::Names;
+use self::records::Kind;
 use self::survey::Survey;
-use crate::decoder::Setup;
+use crate::decoder::{Image, Setup, Symbol};
 use crate::machine::Target;
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Place, Result, Sources};
+use crate::source::{Diagnostic, Diagnostics, FileId, Place, Result, Sources};
 
 const IMAGE_SIZE: Limit = Limit { max: 64 << 20, unit: "bytes in a file to disassemble" };
+
+const LOW_BYTE_FIRST: &str = "raw-le";
 
 pub struct Request {
     pub target: &'static Target,
     pub setup: Setup,
     pub file: PathBuf,
+    /// If absent, one is sought beside the file.
     pub symbol_file: Option<PathBuf>,
 }
 
 impl Request {
-    pub fn disassemble(&self, sources: &Sources) -> Result<String> {
-        let (path, file) = (self.file.as_path(), sources.bytes(sources.read_input(&self.file)?));
-        IMAGE_SIZE.check(file.len() as u64, path)?;
-        let mut image = (self.target.load)(file, self.setup)
-            .map_err(|fault| Diagnostic::error(path, format!("cannot disassemble the file: {fault}")))?;
-        if let Some(path) = self.symbol_file.as_deref() {
-            let symbols = image.decoder.read_symbols(sources.text(sources.read_input(path)?));
-            let place = |line| if line == 0 { Place::from(path) } else { sources.stored_place(path, line).into() };
-            let help = format!("--sym reads what `polyasm build --target {} --sym` writes", self.target.name);
-            let symbols = symbols.map_err(|(line, fault)| Diagnostic::error(place(line as i32), fault).help(help))?;
-            image.symbols.extend(symbols);
-        }
+    /// `notes` gets what is worth saying, and is no error.
+    pub fn disassemble(&self, notes: &mut Diagnostics) -> Result<String> {
+        let sources = notes.sources();
+        let mut image = self.load(sources.read_input(&self.file)?, sources)?;
+        let symbols = match &self.symbol_file {
+            Some(path) => self.read_symbols(path, &image, sources)?,
+            None => self.symbols_beside(&image, notes),
+        };
+        image.symbols.extend(symbols);
         let survey = Survey::of(&image);
         let cpu = self.setup.cpu.map(|cpu| format!(" --cpu {cpu}")).unwrap_or_default();
         let command = format!("polyasm build --target {}{cpu} {}", self.target.name, image.flags);
-        print::source(&command, &survey, &Names::of(&survey), path)
+        print::source(&command, &survey, &Names::of(&survey), &self.file)
     }
+
+    fn load<'s>(&self, file: FileId, sources: &'s Sources) -> Result<Image<'s>> {
+        let path = self.file.as_path();
+        let bytes = sources.bytes(file);
+        IMAGE_SIZE.check(bytes.len() as u64, path)?;
+        let kind = match self.setup.format {
+            Some(name) => Kind::ALL.into_iter().find(|kind| kind.name() == name),
+            None => Kind::of(path, sources.text(file)),
+        };
+        let image = if let Some(kind) = kind {
+            let records = kind
+                .read(sources.source_text(file)?)
+                .map_err(|fault| fault_in(path, fault, sources).help("`--format raw` reads the file as a raw image"))?;
+            let setup = Setup { format: Some(kind.name()), ..self.setup };
+            scattered::load(self.target, setup, (kind, bytes), &records, sources)
+        } else if self.setup.format == Some(LOW_BYTE_FIRST) {
+            self.load_low_byte_first(bytes, sources)
+        } else {
+            (self.target.load)(bytes, self.setup)
+        };
+        image.map_err(|fault| Diagnostic::error(path, format!("cannot disassemble the file: {fault}")))
+    }
+
+    fn load_low_byte_first<'s>(&self, bytes: &[u8], sources: &'s Sources) -> Result<Image<'s>, String> {
+        let mut swapped = bytes.to_vec();
+        swapped.chunks_mut(2).for_each(<[u8]>::reverse);
+        let mut image = (self.target.load)(sources.keep(swapped), self.setup)?;
+        image.set_format(LOW_BYTE_FIRST);
+        Ok(image)
+    }
+
+    fn read_symbols(&self, path: &Path, image: &Image, sources: &Sources) -> Result<Vec<Symbol>> {
+        let symbols = image.decoder.read_symbols(sources.text(sources.read_input(path)?));
+        let help = format!("--sym reads what `polyasm build --target {} --sym` writes", self.target.name);
+        symbols.map_err(|fault| fault_in(path, fault, sources).help(help))
+    }
+
+    /// From `game.rom.sym`, or else `game.sym`. Nobody asked for that file, and it may be another tool's.
+    fn symbols_beside(&self, image: &Image, notes: &mut Diagnostics) -> Vec<Symbol> {
+        let sources = notes.sources();
+        let candidates = [self.file.with_added_extension("sym"), self.file.with_extension("sym")];
+        for path in candidates.iter().filter(|&path| *path != self.file && sources.is_file(path)) {
+            match self.read_symbols(path, image, sources) {
+                Ok(symbols) => return symbols,
+                Err(fault) => {
+                    let message = format!("no names are taken from this file, since {}", fault.message);
+                    notes.push(Diagnostic::printed(fault.place.clone(), message));
+                }
+            }
+        }
+        Vec::new()
+    }
+}
+
+/// Line 0 stands for the whole file.
+fn fault_in(path: &Path, (line, message): (usize, String), sources: &Sources) -> Diagnostic {
+    let place = if line == 0 { Place::from(path) } else { sources.stored_place(path, line as i32).into() };
+    Diagnostic::error(place, message)
 }

@@ -17,11 +17,14 @@ pub struct Names<'s> {
     /// For addresses at which no statement starts.
     pub constants: BTreeMap<i64, String>,
     taken: HashSet<String>,
+    part_ends: HashSet<i64>,
 }
 
 impl<'s> Names<'s> {
     pub fn of(survey: &'s Survey<'s>) -> Self {
-        let mut names = Self { survey, labels: BTreeMap::new(), constants: BTreeMap::new(), taken: HashSet::default() };
+        let part_ends = survey.image.parts.iter().map(|part| part.addresses.end).collect();
+        let mut names =
+            Self { survey, labels: BTreeMap::new(), constants: BTreeMap::new(), taken: HashSet::default(), part_ends };
         let mut symbols: Vec<_> = survey.image.symbols.iter().collect();
         symbols.sort_by_key(|symbol| symbol.kind);
         let mut seen = HashSet::default();
@@ -46,8 +49,9 @@ impl<'s> Names<'s> {
     }
 
     fn can_be_labelled(&self, address: i64) -> bool {
+        // A label just before the step over a gap could be taken to name what follows the gap.
         self.survey.has(address, mark::STATEMENT)
-            || self.survey.image.parts.iter().any(|part| part.addresses.end == address)
+            || (self.part_ends.contains(&address) && !self.survey.has(address, mark::GAP))
     }
 
     fn adopt(&mut self, symbol: &Symbol) {

@@ -8,6 +8,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use foldhash::HashSet;
+
 use super::prose::{self, PAIR};
 use crate::decoder::{Holds, Image, Instruction, Part, Reference, SymbolKind};
 
@@ -32,6 +34,9 @@ pub mod mark {
     pub const FRESH: u16 = 1 << 8;
     /// It is a later unit of an instruction.
     pub const OPERAND: u16 = 1 << 9;
+
+    /// The file loads nothing here.
+    pub const GAP: u16 = 1 << 10;
 }
 
 /// The score that makes a string where the CPU can go, and elsewhere. Half will do at an address that is used.
@@ -51,6 +56,8 @@ pub struct Survey<'i> {
     pub image: &'i Image<'i>,
     marks: Vec<u16>,
     pub uses: BTreeMap<i64, Uses>,
+    /// The addresses of the labels among the symbols, in the image or not.
+    labels: HashSet<i64>,
 }
 
 /// What the sweep has just passed.
@@ -65,7 +72,10 @@ struct Wake {
 impl<'i> Survey<'i> {
     pub fn of(image: &'i Image<'i>) -> Self {
         let marks = vec![0; image.decoder.style().unit.count(image.bytes.len())];
-        let mut survey = Self { image, marks, uses: BTreeMap::new() };
+        let labels = image.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Constant);
+        let mut survey =
+            Self { image, marks, uses: BTreeMap::new(), labels: labels.map(|label| label.address).collect() };
+        image.gaps.iter().cloned().flatten().for_each(|address| survey.set(address, mark::GAP));
         for symbol in &image.symbols {
             match symbol.kind {
                 SymbolKind::Label => survey.set(symbol.address, mark::NAMED | mark::BOUNDARY),
@@ -83,7 +93,7 @@ impl<'i> Survey<'i> {
     }
 
     pub fn holds(&self, address: i64) -> bool {
-        self.index(address).is_some()
+        self.index(address).is_some_and(|index| self.marks[index] & mark::GAP == 0)
     }
 
     /// Whether the address has any of the marks.
@@ -108,7 +118,14 @@ impl<'i> Survey<'i> {
     }
 
     pub fn decode(&self, addresses: Range<i64>) -> Option<Instruction> {
-        self.image.decoder.decode(self.bytes(addresses.clone()), addresses.start)
+        let bytes = self.bytes(addresses.clone());
+        let mut instruction = self.image.decoder.decode(bytes, addresses.start)?;
+        // An address that its own bank lacks is one that all banks share.
+        let is_in_bank = |own: &Reference| self.holds(own.address()) || self.labels.contains(&own.address());
+        if let Some(own) = self.image.decoder.banked_reference(bytes, addresses.start).filter(is_in_bank) {
+            instruction.references[0] = Some(own);
+        }
+        Some(instruction)
     }
 
     fn follow_jumps(&mut self) {

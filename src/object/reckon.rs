@@ -106,7 +106,7 @@ impl<V: Copy> Reckoner<V> {
     #[inline]
     fn step(&mut self, module: &Module, node: Node, span: Span, domain: &mut impl Domain<Value = V>) -> Result<()> {
         let mut pop = || self.stack.pop().expect("the parser gives every operator its operands");
-        let value = match node {
+        let value = match constant_behind(node, module) {
             Node::Number(number) => domain.number(number),
             Node::Here(location) => domain.here(location),
             Node::Unary(op) => domain.unary(op, pop(), span)?,
@@ -142,6 +142,13 @@ impl<V: Copy> Reckoner<V> {
         self.stack.push(value);
         Ok(())
     }
+}
+
+/// A name may be bound to a symbol of its own module that has since become a constant.
+#[inline]
+fn constant_behind(node: Node, module: &Module) -> Node {
+    let Some(Value::Bound(target)) = node.symbol().map(|id| module.symbols[id].value) else { return node };
+    if let Value::Computed(_) = module.symbols[target.symbol].value { Node::Symbol(target.symbol) } else { node }
 }
 
 fn lacks_value(symbol: SymbolId, module: &Module, span: Span, domain: &mut impl Domain) -> bool {

@@ -20,6 +20,10 @@ pub enum Folder {
     Input,
 }
 
+/// One reading of a file. A file that is read again is another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Inclusion(u32);
+
 /// The includes of one module.
 pub struct Includes<'s> {
     sources: &'s Sources,
@@ -29,6 +33,9 @@ pub struct Includes<'s> {
     /// A file that is not on the disk is known only by its id.
     open: HashSet<Result<&'s Identity, FileId>>,
     entered: HashSet<Result<&'s Identity, FileId>>,
+    /// Those that are open, the innermost last.
+    inclusions: Vec<Inclusion>,
+    newest: Inclusion,
     count: u64,
     bytes: u64,
     reread_bytes: u64,
@@ -43,6 +50,8 @@ impl<'s> Includes<'s> {
             input: None,
             open: HashSet::default(),
             entered: HashSet::default(),
+            inclusions: Vec::new(),
+            newest: Inclusion::default(),
             count: 0,
             bytes: 0,
             reread_bytes: 0,
@@ -110,10 +119,19 @@ impl<'s> Includes<'s> {
                 super::ChainId::ROOT
             }
         };
+        self.newest.0 += 1;
+        self.inclusions.push(self.newest);
         Ok((text, Span::start_of(file, chain)))
     }
 
+    /// The one that is being read, whatever macro it is calling.
+    #[inline]
+    pub fn current(&self) -> Inclusion {
+        self.inclusions.last().copied().unwrap_or_default()
+    }
+
     pub fn leave(&mut self, file: FileId) {
+        self.inclusions.pop();
         self.open.remove(&self.sources.identity(file).ok_or(self.sources.real(file)));
     }
 }

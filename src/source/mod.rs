@@ -20,7 +20,7 @@ pub use backing::{Identity, STANDARD_INPUT};
 pub(crate) use check::checks;
 pub use check::{Check, Levels};
 pub use diagnostic::{Diagnostic, Diagnostics, Place, Result, Severity, counted, escaped, is_invisible, quoted, shown};
-pub use include::{Folder, Includes};
+pub use include::{Folder, Includes, Inclusion};
 pub use paths::{canonical, normalised, normalised_path};
 pub use project_folder::ProjectFolder;
 pub use render::{MessageFormat, render};

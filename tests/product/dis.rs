@@ -154,10 +154,15 @@ fn every_instruction_of_the_byte_machines_comes_back_as_one() {
     assert!(!source.contains("defb") && !source.contains("defm"));
 
     let sandbox = Sandbox::new();
+    let is_misread = |name: &str, operands: &str| {
+        matches!((name, operands), ("div" | "idiv", "ax, ip") | ("div", "bx, [16:5:6]") | ("idiv", "[sp], di"))
+    };
     let mut source = String::from("nop\nhlt\nret\nsyscall\nlea ax, [bx]\ncall 5\ncall [8:r15:-1]\n");
     for name in ["mov", "add", "sub", "div", "idiv", "mul", "cmp", "and", "test", "shl", "shr", "xor", "or", "outx"] {
         for operands in ["ax, ip", "bx, [16:5:6]", "r0, 7", "[sp], di", "[8:1], [16:bp:4]", "[0], -1"] {
-            source += &format!("{name} {operands}\n");
+            if !is_misread(name, operands) {
+                source += &format!("{name} {operands}\n");
+            }
         }
     }
     sandbox.write("all", &source).succeed("polyasm build -t audr32 all");
@@ -274,9 +279,105 @@ fn a_nova_object_keeps_its_names_and_relocations() {
 }
 
 #[test]
+fn what_audr32_would_refuse_or_reverse_is_data() {
+    let pointer: &[u8] = &[4, 1, 0, 0, 0, 0];
+    let divide_ax: &[u8] = &[0x0f, 0, 0, 1];
+    let test_pointer = [&[0x13, 0x0a], pointer, &[1]].concat();
+    let store_300 = [&[0x02, 0x05], pointer, &[0, 0, 1, 0x2c]].concat();
+    for (bytes, meaning) in
+        [(divide_ax, "div ax, bx"), (&test_pointer, "test [8:bx], bx"), (&store_300, "mov [8:bx], 0x12c")]
+    {
+        let source = go_round("--target audr32", bytes, b"");
+        assert!(statements(&source)[0].starts_with(".byte") && source.contains(meaning), "{source}");
+    }
+}
+
+#[test]
+fn records_come_back_with_their_gaps_and_their_entry() {
+    let programs = [
+        (
+            "-t z80",
+            "",
+            "org $8000\ncall far\njr $+2\nsection b\norg $9000\nfar: ret\nsection c\norg $14000\njp $\n",
+            "call code_9000",
+        ),
+        ("-t uxn", "--dialect classic", "#01 !far |0120 @far 00", "!code_0120"),
+        ("-t dcpu16", "--loader none --origin 0x40", "set pc, 0x42\n.org 0x100\nset a, 1\n", ".org 0x0100"),
+        ("-t audr32", "", "nop\nmain: call far\n#org 0x40340000\nfar: ret\n", "call code_40340008"),
+        ("-t nova", "--origin 0x400", "HALT\n.ent go\ngo: JMP go\n", "HALT"),
+    ];
+    let sandbox = Sandbox::new();
+    for (target, flags, program, wanted) in programs {
+        for format in ["ihex", "srec"] {
+            sandbox.write("in", program).succeed(&format!("polyasm build {target} {flags} -f {format} in -o out"));
+            let source = go_round(target, &sandbox.read("out"), b"");
+            assert!(statements(&source).contains(&wanted) && !source.contains("That file"), "{source}");
+        }
+    }
+    sandbox.write("in", ".zero\n5\n.text\nHALT\n").succeed("polyasm build -t nova -f ihex in -o out");
+    go_round("-t nova", &sandbox.read("out"), b"");
+}
+
+#[test]
+fn records_of_other_tools_load_the_same_bytes() {
+    let out_of_order = b":020000020800F4\r\n:01000100C935\r\n:0100000000FF\r\n:00000001FF\r\n\x1a";
+    let with_a_binary_header = b"S0040000FFFC\nS105800000C9B1\nS5030001FB\n";
+    for file in [&out_of_order[..], with_a_binary_header] {
+        let (source, _) = rebuild("-t z80", file, b"");
+        assert_eq!(statements(&source), ["org $8000", "nop", "ret"]);
+        assert!(source.contains("in other records"));
+        go_round("-t z80 -f raw", file, b"");
+    }
+    let (source, _) = rebuild("-t uxn", b"S104010001F9\nS104010201F7\n", b"");
+    assert_eq!(statements(&source), ["|0100", "INC", "BRK", "INC"]);
+    assert!(source.contains("zeros in the gaps"));
+}
+
+#[test]
+fn words_may_have_their_low_byte_first() {
+    assert_eq!(statements(&go_round("-t dcpu16 -f raw-le", &[0x01, 0x7c, 0x34, 0x12], b"")), ["set a, 0x1234"]);
+}
+
+#[test]
+fn an_mf_header_tells_the_origin_and_the_entry() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.asm", "nop\nmain: jmp main\n").succeed("a32asm -b 330000 -f mf in.asm -o out.mf");
+    assert!(sandbox.succeed("polyasm dis out.mf").contains("jmp main"));
+    go_round("-t audr32", &sandbox.read("out.mf"), b"");
+}
+
+#[test]
+fn the_target_and_the_symbols_are_found() {
+    let sandbox = Sandbox::new();
+    for (name, symbol_file) in [("short", "game.sym"), ("long", "game.rom.sym")] {
+        sandbox
+            .write("game.tal", format!("@{name} !{name}"))
+            .succeed(&format!("polyasm build game.tal --sym {symbol_file}"));
+        assert!(sandbox.succeed("polyasm dis game.rom").contains(&format!("!{name}")));
+    }
+    // The symbols of another tool are passed over.
+    assert!(sandbox.write("game.rom.sym", "00:0100 Start").succeed("polyasm dis game.rom").contains("!short"));
+}
+
+#[test]
+fn a_name_above_ffff_belongs_to_its_bank() {
+    let symbols = b"shared = $0038\nzero = $4000\none = $14000\ninner = $14001\ncell = $1C000\ntwo = $24000\n";
+    let image = [0xcd, 0x00, 0x40, 0xcd, 0x38, 0x00, 0x21, 0x01, 0x40, 0x3a, 0x00, 0xc0, 0x18, 0xf3];
+    let source = go_round("-t z80 --origin 0x14000", &image, symbols);
+    for wanted in ["call one", "call shared", "ld hl,inner", "ld a,(cell)", "jr inner"] {
+        assert!(statements(&source).contains(&wanted), "{source}");
+    }
+    let source = go_round("-t z80 --origin 0x4000", &image, symbols);
+    assert!(source.contains("call zero") && source.contains("ld a,($c000)"), "{source}");
+}
+
+#[test]
 fn bad_input_is_named() {
     let sandbox = Sandbox::new();
     sandbox.write("odd", [1, 2, 3]).write("four", [1; 4]).write("sym", "0100 good\nbad\n");
+    sandbox.write("sum", ":0100000000FF\n:0100010000FF\n").write("short", ":0100000000FF\n").write("junk.s19", "S1é");
+    sandbox.write("one", "S104000000FB\n").write("twice", "S104000000FB\nS104000000FB\n");
+    sandbox.write("wide", "S104000000FB\nS3064000000000B9\n");
     for (flags, status, wanted) in [
         ("-t dcpu16 odd", 1, "odd number of bytes"),
         ("-t nova odd", 1, "odd number of bytes"),
@@ -292,6 +393,18 @@ fn bad_input_is_named() {
         ("-t uxn --cpu z80 four", 2, "no choice of CPU"),
         ("-t z81 four", 2, "z80"),
         ("four", 2, "--target"),
+        ("four.bin", 2, "--target"),
+        ("-t z80 -f raw-le four", 2, "raw-le"),
+        ("-t z80 -f obj four", 2, "obj"),
+        ("-t dcpu16 -f raw-le odd", 1, "odd number of bytes"),
+        ("-t z80 sum", 1, "sum:2"),
+        ("-t z80 short", 1, "cut short"),
+        ("-t z80 junk.s19", 1, "junk.s19:1"),
+        ("-t z80 twice", 1, "twice:2"),
+        ("-t z80 --origin 5 one", 1, "--origin"),
+        ("-t dcpu16 one", 1, "half a word"),
+        ("-t uxn one", 1, "starts at 0x100"),
+        ("-t audr32 wide", 1, "spread over"),
     ] {
         let message = sandbox.fail(&format!("polyasm dis {flags}"), status);
         assert!(message.contains(wanted), "{flags}: {message}");

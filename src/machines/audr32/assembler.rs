@@ -1,7 +1,12 @@
 //! The lines of all inputs to one module.
 
 use super::directive::{self, Directive};
+use super::file_scope::FileScopes;
+use super::ignored_not::DroppedNots;
 use super::image::Image;
+use super::ranges::{Ranges, Room};
+use super::register_labels::RegisterLabels;
+use super::stale_flags::StaleFlags;
 use super::symbols::Definitions;
 use super::{GRAMMAR, lexer};
 use crate::machine::Job;
@@ -16,6 +21,7 @@ pub struct Assembler<'s> {
     pub image: Image<'s>,
     pub names: Names<'s>,
     pub definitions: Definitions,
+    pub file_scopes: FileScopes,
     pub diagnostics: Diagnostics<'s>,
     pub includes: Includes<'s>,
     pub parser: ExprParser,
@@ -23,6 +29,13 @@ pub struct Assembler<'s> {
     pub header_base: Option<u32>,
     /// What `$` means in the statement that is being read.
     statement_start: Node,
+
+    pub ranges: Ranges,
+    pub register_labels: RegisterLabels,
+    pub stale_flags: StaleFlags,
+    /// The name and the value of each pointer's base that stands where a size could.
+    pub named_bases: Vec<(Token<'s>, Quantity)>,
+    dropped_nots: DroppedNots,
 }
 
 impl<'s> Assembler<'s> {
@@ -37,9 +50,15 @@ impl<'s> Assembler<'s> {
             image,
             names,
             definitions: Definitions::default(),
+            file_scopes: FileScopes::default(),
             diagnostics,
             parser: ExprParser::default(),
             header_base: None,
+            ranges: Ranges::default(),
+            register_labels: RegisterLabels::default(),
+            stale_flags: StaleFlags::default(),
+            named_bases: Vec::new(),
+            dropped_nots: DroppedNots::default(),
         }
     }
 
@@ -50,9 +69,16 @@ impl<'s> Assembler<'s> {
         (self.header_base, self.statement_start) = (Some(base), Node::Here(self.image.here()));
     }
 
-    /// Reads the expression at the cursor.
+    /// Reads an expression that goes into the output.
     #[inline]
     pub fn value(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<(Quantity, Span)> {
+        let value = self.unchecked_value(cursor)?;
+        self.ranges.check(Room::Dword, value, &mut self.diagnostics);
+        Ok(value)
+    }
+
+    #[inline]
+    pub fn unchecked_value(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<(Quantity, Span)> {
         let start = *cursor;
         self.parse(cursor)?;
         Ok((self.image.module.exprs.keep(self.parser.nodes()), span_of(cursor.since(start))))
@@ -67,7 +93,8 @@ impl<'s> Assembler<'s> {
             Kind::Dollar => Ok(self.statement_start),
             Kind::Name if lexer::register(token).is_some() => Err(register_in_value(token)),
             Kind::Name => {
-                let symbol = self.names.intern(module, token);
+                let latest = self.names.intern(module, token);
+                let symbol = self.file_scopes.use_in(self.includes.current(), latest, token.span, module);
                 module.note_use(symbol, token.span);
                 Ok(match module.symbols[symbol].value {
                     Value::Constant(number) if !self.definitions.holds_address(symbol) => Node::Number(number),
@@ -79,7 +106,17 @@ impl<'s> Assembler<'s> {
         if let Some(reading) = second_reading {
             reading.compare(self.parser.nodes(), module, &mut self.diagnostics)?;
         }
+        self.dropped_nots.check(cursor.since(start), &mut self.diagnostics);
         lexer::check_signed_numbers(cursor.since(start))
+    }
+
+    /// Binds the names, and makes the checks that need every definition.
+    pub fn finish(&mut self) {
+        self.file_scopes.bind(&mut self.image.module, &mut self.diagnostics);
+        self.names.finish(&mut self.image.module);
+        self.check_stand_ins();
+        self.check_named_bases();
+        self.register_labels.check(&mut self.diagnostics);
     }
 
     fn assemble(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()> {
@@ -106,7 +143,7 @@ impl<'s> Host<'s> for Assembler<'s> {
     const COUNTS_INCLUDES: bool = false;
 
     fn lex_line(&mut self, text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
-        lexer::lex_line(text, start, file, tokens)
+        lexer::lex_line(text, start, file, tokens, &mut self.dropped_nots)
     }
 
     #[inline]
@@ -115,6 +152,10 @@ impl<'s> Host<'s> for Assembler<'s> {
     }
 
     fn define_label(&mut self, name: &Token<'s>) -> Result<()> {
+        self.stale_flags = StaleFlags::default();
+        if let Some(register) = lexer::register(name) {
+            self.register_labels.note_label(register, name);
+        }
         self.label(name)?;
         self.image.module.check_size(name.span)
     }

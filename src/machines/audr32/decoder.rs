@@ -1,27 +1,45 @@
 //! From bytes back to source.
 
+use super::driver::{MF_HEADER_BYTES, MF_MAGIC};
 use super::isa::{self, Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, POINTER_SIZES, REGISTERS};
+use super::ranges::Room;
 use super::{BOOT_ROM, MEMORY_BYTES};
 use crate::decoder::{
-    Decoder, Image, Instruction, Labels, Reference, Setup, Style, check_room, list, quote, split_string,
+    Decoder, Holds, Image, Instruction, Labels, Part, Reference, Setup, Style, Symbol, SymbolKind, check_room, list,
+    quote, split_string,
 };
 use crate::syntax::Keyword;
 
 static STYLE: Style = Style { address: |address| format!("{address:08x}"), ..Style::USUAL };
 
 pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
-    let origin = setup.origin.unwrap_or(BOOT_ROM);
+    let header = mf_header(bytes).filter(|_| matches!(setup.format, None | Some("mf")));
+    let origin = setup.origin.or(header.map(|(_, base)| base)).unwrap_or(BOOT_ROM);
     check_room(bytes.len(), MEMORY_BYTES - u64::from(origin), "bytes")?;
     let mut image = Image::raw(A32, bytes, origin.into());
     image.note_origin(origin.into(), BOOT_ROM.into());
+    // The header is shown as data, so that it comes back whatever its fields hold.
+    if let Some((entry, _)) = header {
+        let code = image.origin + MF_HEADER_BYTES as i64..image.parts[0].addresses.end;
+        let header = Part { holds: Holds::Data, ..Part::code("", image.origin..code.start) };
+        image.parts = vec![header, Part::code("", code)];
+        image.entries = vec![entry.into()];
+        image.symbols.extend(A32.entry_symbol(entry.into()));
+    }
     Ok(image)
+}
+
+/// The entry point and the base.
+fn mf_header(file: &[u8]) -> Option<(u32, u32)> {
+    let [magic, _, entry, base] = file.as_chunks().0.first_chunk()?.map(u32::from_be_bytes);
+    (magic == MF_MAGIC).then_some((entry, base))
 }
 
 struct A32;
 
 #[derive(Clone, Copy)]
 enum Value {
-    Register(&'static str),
+    Register(u8),
     Number(u32),
 }
 
@@ -35,6 +53,8 @@ struct Statement {
     name: &'static str,
     operands: [Option<Operand>; 2],
     size: usize,
+    /// Otherwise the assembler would refuse its text, or give other bytes for it.
+    is_exact: bool,
 }
 
 fn read_number(bytes: &mut &[u8]) -> Option<u32> {
@@ -43,7 +63,11 @@ fn read_number(bytes: &mut &[u8]) -> Option<u32> {
 
 fn read_value(is_register: bool, bytes: &mut &[u8]) -> Option<Value> {
     match is_register {
-        true => REGISTERS.get(usize::from(*bytes.split_off_first()?)).copied().map(Value::Register),
+        true => bytes
+            .split_off_first()
+            .copied()
+            .filter(|&number| usize::from(number) < REGISTERS.len())
+            .map(Value::Register),
         false => read_number(bytes).map(Value::Number),
     }
 }
@@ -63,20 +87,30 @@ impl Statement {
     fn at(bytes: &[u8]) -> Option<Self> {
         let (&[opcode, mode], mut rest) = bytes.split_first_chunk()?;
         let mut rows = isa::INSTRUCTIONS.iter().filter(|row| row.opcode == opcode);
-        let (name, form) =
-            rows.find_map(|row| Some((row.name, row.forms.get(usize::from(mode.checked_sub(row.first_mode)?))?)))?;
+        let (row, form) =
+            rows.find_map(|row| Some((row, *row.forms.get(usize::from(mode.checked_sub(row.first_mode)?))?)))?;
         let mut operands = [None; 2];
-        for (operand, &class) in operands.iter_mut().zip(*form) {
+        for (operand, &class) in operands.iter_mut().zip(form) {
             *operand = Some(read_operand(class, &mut rest)?);
         }
-        Some(Self { name, operands, size: bytes.len() - rest.len() })
+        let has_ax =
+            || operands.iter().any(|operand| matches!(operand, Some(Operand::Plain(Value::Register(isa::AX)))));
+        let loses_bits = match operands {
+            [Some(Operand::Pointer { size, .. }), Some(Operand::Plain(Value::Number(value)))] => {
+                opcode == isa::MOVE && !Room::Pointer(size).holds(value.into())
+            }
+            _ => false,
+        };
+        let is_exact = !loses_bits && !row.is_written_reversed(form) && row.misreading(form, has_ax).is_none();
+        Some(Self { name: row.name, operands, size: bytes.len() - rest.len(), is_exact })
     }
 }
 
 impl Value {
     fn text(self, label: Option<&str>) -> String {
         match (self, label) {
-            (Self::Register(name), _) | (_, Some(name)) => name.to_owned(),
+            (Self::Register(number), _) => REGISTERS[usize::from(number)].to_owned(),
+            (_, Some(name)) => name.to_owned(),
             (Self::Number(number @ ..10), _) => number.to_string(),
             (Self::Number(number), _) => format!("{number:#x}"),
         }
@@ -89,7 +123,7 @@ impl Decoder for A32 {
     }
 
     fn decode(&self, bytes: &[u8], _: i64) -> Option<Instruction> {
-        let Statement { name, operands, size } = Statement::at(bytes)?;
+        let Statement { name, operands, size, is_exact } = Statement::at(bytes)?;
         let jumps = name.starts_with('j') || name == "call";
         let references = operands.map(|operand| match operand? {
             Operand::Plain(Value::Number(target)) if jumps => Some(Reference::Code(target.into())),
@@ -97,7 +131,7 @@ impl Decoder for A32 {
             Operand::Pointer { base: Value::Number(address), .. } => Some(Reference::Data(address.into())),
             _ => None,
         });
-        Some(Instruction { references, ..Instruction::new(size, None, matches!(name, "jmp" | "ret")) })
+        Some(Instruction { references, is_exact, ..Instruction::new(size, None, matches!(name, "jmp" | "ret")) })
     }
 
     fn instruction(&self, bytes: &[u8], _: i64, labels: Labels) -> Option<String> {
@@ -125,6 +159,15 @@ impl Decoder for A32 {
 
     fn constant(&self, name: &str, address: i64) -> String {
         format!("#define {name} {address:#x}")
+    }
+
+    /// `#org` gives the address of the output's first byte.
+    fn step_to(&self, address: i64, written: i64) -> Option<String> {
+        Some(format!("#org {:#x}", address - written))
+    }
+
+    fn entry_symbol(&self, address: i64) -> Option<Symbol> {
+        Some(Symbol::new("main", address, SymbolKind::Label))
     }
 
     fn is_reserved(&self, name: &str) -> bool {

@@ -1,11 +1,9 @@
 //! An `mf` file, for `polyasm inspect`.
 
 use super::MF;
-use super::driver::MF_MAGIC;
+use super::driver::{MF_HEADER_BYTES, MF_MAGIC};
 use crate::description::Value::{Address, Count};
 use crate::description::{Description, Topic};
-
-const HEADER_BYTES: usize = 16;
 
 pub fn describe(file: &[u8]) -> Option<Description<'_>> {
     let mut fields = file.as_chunks().0.iter().map(|&field| i64::from(u32::from_be_bytes(field)));
@@ -14,8 +12,8 @@ pub fn describe(file: &[u8]) -> Option<Description<'_>> {
     Some(Description::of("Audr32 mf file", MF.name, |it| {
         let size = Count(file.len() as i64);
         it.header = vec![("entry", entry.map(Address).into()), ("base", base.map(Address).into()), ("size", size)];
-        let base = base.ok_or_else(|| format!("it ends within its header, which has {HEADER_BYTES} bytes"))?;
-        for (name, start, end) in [("header", 0, HEADER_BYTES), ("program", HEADER_BYTES, file.len())] {
+        let base = base.ok_or_else(|| format!("it ends within its header, which has {MF_HEADER_BYTES} bytes"))?;
+        for (name, start, end) in [("header", 0, MF_HEADER_BYTES), ("program", MF_HEADER_BYTES, file.len())] {
             let (address, size) = (Address(base + start as i64), Count((end - start) as i64));
             it.add(Topic::Sections, [("name", name.into()), ("address", address), ("size", size)])?;
         }

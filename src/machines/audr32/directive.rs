@@ -7,6 +7,7 @@ use super::checks;
 use super::image::{BYTE, DWORD, Section, WORD};
 use super::isa::INSTRUCTIONS;
 use super::lexer::{self, escape};
+use super::ranges::Room;
 use crate::object::{Content, Field, Quantity};
 use crate::source::{Diagnostic, Diagnostics, Result, Span, quoted};
 use crate::syntax::lexing::{double_quoted, unquote};
@@ -82,10 +83,21 @@ pub fn unknown(word: &Token, macros: MacroNames, diagnostics: &Diagnostics) -> D
         Some((mark, name)) => Diagnostic::error(word.span, format!("{} is not a directive", quoted(word.text)))
             .maybe_help(diagnostics.wants_hints().then(|| near_directive_hint(word, mark, name)).flatten()),
         None if word.kind == Kind::Name => {
-            macros.unknown(word, INSTRUCTIONS.iter().map(|instruction| instruction.name.to_owned()), diagnostics)
+            let mnemonics = INSTRUCTIONS.iter().map(|instruction| instruction.name.to_owned());
+            macros.unknown(word, mnemonics, diagnostics).maybe_help(equivalent(word.text))
         }
         None => word.unexpected("an instruction or a directive"),
     }
+}
+
+/// How this machine does what other CPUs have an instruction for.
+fn equivalent(mnemonic: &[u8]) -> Option<String> {
+    let instruction = match &*mnemonic.to_ascii_lowercase() {
+        b"inc" => "add OPERAND, 1",
+        b"dec" => "sub OPERAND, 1",
+        _ => return None,
+    };
+    Some(format!("write `{instruction}`"))
 }
 
 fn near_directive_hint(word: &Token, mark: u8, name: &[u8]) -> Option<String> {
@@ -184,11 +196,15 @@ impl<'s> Assembler<'s> {
     }
 
     fn origin(&mut self, span: Span, cursor: &mut Cursor<'_, 's>) -> Result<()> {
-        let origin = self.value_now(cursor)?.0.number as u32;
+        let (value, value_span) = self.value_now(cursor)?;
+        self.ranges.check(Room::Dword, (Quantity::Known(value.number), value_span), &mut self.diagnostics);
+        let origin = value.number as u32;
         self.image.set_origin(origin, span);
         if let Some(base) = self.header_base.filter(|&base| base != origin) {
             let message = format!("after this `#org`, labels do not match the header's base, {base:#x}");
-            self.diagnostics.push(Diagnostic::named(&checks::ORG_IN_MF, span, message));
+            let help =
+                format!("to load the file at {origin:#x}, give that to `--origin` or `-b`; else drop the `#org`");
+            self.diagnostics.push(Diagnostic::named(&checks::ORG_IN_MF, span, message).help(help));
         }
         Ok(())
     }

@@ -1,29 +1,34 @@
 //! From the inputs to a program.
 
 use super::assembler::Assembler;
+use super::file_scope::behind;
 use super::image::{DWORD, Image};
+use super::ranges::{Ranges, Room};
 use super::{Audr32, GRAMMAR, MEMORY_BYTES, MF, checks};
 use crate::link::{Linker, Program, Step};
 use crate::machine::{Job, Machine, Product, Vocabulary};
-use crate::object::{Fixup, FragmentId, Location, Module, Node, SymbolId, Unit, Value};
+use crate::object::{
+    Address, Fixup, FragmentId, Location, Module, ModuleId, Node, Quantity, SymbolId, SymbolRef, Unit, Value,
+};
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Sources, Span, limits};
 use crate::syntax::{MacroLayer, NameKey};
 
 /// An `mf` header is four fields of 32 bits: this number, zero, the entry point and the base.
 pub const MF_MAGIC: u32 = 0x160f_106f;
+pub const MF_HEADER_BYTES: usize = 16;
 const MF_ENTRY_OFFSET: u32 = 8;
 
 impl Machine for Audr32 {
     fn build<'s>(&'s self, job: &'s Job, sources: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
         let Some(files) = job.read_inputs(sources, diagnostics) else { return Product::default() };
-        let mut image = self.assemble(&files, job, diagnostics);
+        let mut assembled = self.assemble(&files, job, diagnostics);
         if diagnostics.has_fatal_error() {
             // Reading stopped early, so what seems wrong from here on may not be.
-            let traced = job.is_traced.then(|| self.link(&mut image, job, &mut diagnostics.fork()));
+            let traced = job.is_traced.then(|| self.link(&mut assembled, job, &mut diagnostics.fork()));
             return traced.and_then(Result::ok).unwrap_or_default();
         }
         job.progress.start("link");
-        let product = self.link(&mut image, job, diagnostics);
+        let product = self.link(&mut assembled, job, diagnostics);
         diagnostics.report(product).unwrap_or_default()
     }
 
@@ -32,8 +37,16 @@ impl Machine for Audr32 {
     }
 }
 
+/// All that linking needs.
+struct Assembled<'s> {
+    image: Image<'s>,
+    ranges: Ranges,
+    /// The last definition of that name.
+    main: Option<SymbolId>,
+}
+
 impl Audr32 {
-    fn assemble<'s>(&self, files: &[FileId], job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Image<'s> {
+    fn assemble<'s>(&self, files: &[FileId], job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Assembled<'s> {
         let image = Image::new(self.base, Span::start_of(files[0], ChainId::ROOT), job.is_traced);
         let mut assembler = Assembler::new(image, job, diagnostics.fork());
         if *job.format == MF {
@@ -45,25 +58,30 @@ impl Audr32 {
                 macros.read(file, &mut assembler);
             }
         }
-        assembler.check_stand_ins();
-        let Assembler { mut image, mut names, diagnostics: messages, .. } = assembler;
+        if !assembler.diagnostics.has_fatal_error() {
+            assembler.finish();
+        }
+        let main = assembler.names.get(NameKey::Global(b"main"));
+        let main = main.filter(|&main| assembler.image.module.symbols[main].is_defined_here());
+        if *job.format == MF && !assembler.diagnostics.has_fatal_error() {
+            put_entry_in_header(&mut assembler, main);
+        }
+        let Assembler { mut image, ranges, diagnostics: messages, .. } = assembler;
         diagnostics.append(messages);
-        names.finish(&mut image.module);
         if let Some(notes) = &mut image.module.notes {
             notes.macros = macros.into_notes();
         }
-        if *job.format == MF && !diagnostics.has_fatal_error() {
-            diagnostics.report(set_entry(&mut image.module, names.get(NameKey::Global(b"main"))));
-        }
-        image
+        Assembled { image, ranges, main }
     }
 
-    fn link(&self, image: &mut Image, job: &Job, diagnostics: &mut Diagnostics) -> Result<Product> {
+    fn link(&self, assembled: &mut Assembled, job: &Job, diagnostics: &mut Diagnostics) -> Result<Product> {
+        let Assembled { image, ranges, main } = assembled;
         let undefined = undefined_uses(&image.module);
         image.module.fail_undefined(undefined, diagnostics);
         let linker = Linker { modules: image.module.alone(), arithmetic: &GRAMMAR.arithmetic };
         let layout = linker.place(&image.plan);
         let patched = linker.patch(&layout, diagnostics);
+        ranges.check_waiting(linker, &layout, diagnostics);
         linker.check_assertions(&layout, diagnostics);
         linker.check_comparisons(&layout, diagnostics);
 
@@ -74,7 +92,8 @@ impl Audr32 {
         }
         if self.size > 0 && image.len() > self.size.into() {
             let message = format!("the program has {} bytes, which is over its size of {}", image.len(), self.size);
-            diagnostics.push(Diagnostic::named(&checks::OVER_SIZE, Place::Nowhere, message));
+            let help = "make the program smaller, or the size larger; with no size it is written as it is";
+            diagnostics.push(Diagnostic::named(&checks::OVER_SIZE, Place::Nowhere, message).help(help));
         }
         let padding = u64::from(self.size).saturating_sub(image.len()) as usize;
         let has_addresses = job.format.encode.is_some();
@@ -87,20 +106,26 @@ impl Audr32 {
         pad(&mut segments.last_mut().expect("a plan starts with a segment").bytes, padding)?;
         let bytes = segments.pop_if(|_| !has_addresses).map(|only| only.bytes);
         let symbols = if job.symbol_file.is_some() { linker.labels(&layout) } else { Vec::new() };
-        let program = Program { unit: Unit::Byte, segments, entry: None, symbols };
+        let main = main.map(|symbol| SymbolRef { module: ModuleId::new(0), symbol });
+        let entry = main.and_then(|main| layout.value_of(&mut linker.evaluator(), main).ok());
+        let entry = entry.map(|value| Address((value as u32).into()));
+        let program = Program { unit: Unit::Byte, segments, entry, symbols };
         Ok(Product { program: Some(program), image: bytes, trace, ..Product::default() })
     }
 }
 
-/// `main` is the last definition of that name, if the source mentions it.
-fn set_entry(module: &mut Module, main: Option<SymbolId>) -> Result<()> {
-    let Some(main) = main.filter(|&main| module.symbols[main].is_defined_here()) else {
-        return Err(Diagnostic::error(Place::Nowhere, "`main` is not defined, and an mf file starts there"));
+fn put_entry_in_header(assembler: &mut Assembler, main: Option<SymbolId>) {
+    let Assembler { image: Image { module, .. }, file_scopes, ranges, diagnostics, .. } = assembler;
+    let Some(main) = main else {
+        return diagnostics
+            .push(Diagnostic::error(Place::Nowhere, "`main` is not defined, and an mf file starts there"));
     };
+    file_scopes.check_entry(main, module, diagnostics);
     let at = Location { fragment: FragmentId::new(0), offset: MF_ENTRY_OFFSET };
-    let (expr, span) = (module.exprs.add(&[Node::Symbol(main)]), module.symbols[main].span);
+    let expr = module.exprs.add(&[Node::Symbol(main)]);
+    let span = module.symbols[main].span;
+    ranges.check(Room::Dword, (Quantity::Later(expr), span), diagnostics);
     module.fixups.push(Fixup { at, expr, field: &DWORD, span });
-    Ok(())
 }
 
 /// The first use of each undefined name that the program needs. A constant that nothing uses may name any.
@@ -112,7 +137,7 @@ fn undefined_uses(module: &Module) -> Vec<(SymbolId, Span)> {
         waiting.push(root);
         while let Some((expr, span)) = waiting.pop() {
             for node in module.exprs.nodes(expr) {
-                let Node::Symbol(id) = *node else { continue };
+                let Some(id) = node.symbol().map(|id| behind(module, id)) else { continue };
                 match module.symbols[id].value {
                     _ if std::mem::replace(&mut is_seen[id], true) => {}
                     Value::Undefined => uses.push((id, span)),

@@ -2,7 +2,12 @@
 
 use super::assembler::{Assembler, register_in_value};
 use super::image::Section;
-use super::isa::{Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, Instruction, POINTER_SIZES};
+use super::isa::{
+    self, Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, Instruction, Misreading, POINTER_SIZES,
+};
+use super::named_size::name_before_colon;
+use super::ranges::Room;
+use super::stale_flags::Placed;
 use super::{GRAMMAR, checks, lexer};
 use crate::object::{Content, Quantity};
 use crate::source::{Diagnostic, Result, Span, quoted};
@@ -33,13 +38,17 @@ impl Operand {
             Self::Pointer { .. } => Class::Pointer,
         }
     }
+
+    fn is_register(&self, wanted: u8) -> bool {
+        matches!(*self, Self::Direct(Base::Register(number)) if number == wanted)
+    }
 }
 
 impl<'s> Assembler<'s> {
     #[inline]
     pub fn instruction(
         &mut self,
-        instruction: &Instruction,
+        instruction: &'static Instruction,
         statement: &[Token<'s>],
         mut cursor: Cursor<'_, 's>,
     ) -> Result<()> {
@@ -60,36 +69,64 @@ impl<'s> Assembler<'s> {
         if !cursor.is_at_end() {
             return Err(wrong_count(instruction, cursor));
         }
-        let classes = &classes[..wanted];
+        let operands = &mut operands[..wanted];
+        let classes = &mut classes[..wanted];
+        if instruction.is_written_reversed(classes) {
+            operands.reverse();
+            classes.reverse();
+        }
         let mode = instruction.mode(classes).ok_or_else(|| wrong_form(instruction, classes, span))?;
         self.image.emit(&[instruction.opcode, mode]);
-        operands[..wanted].iter().for_each(|operand| self.emit_operand(operand));
+        operands.iter().for_each(|operand| self.emit_operand(operand));
         self.image.module.note_statement(span, start, Content::Code(None));
-        match classes {
-            [Class::Pointer, Class::Register | Class::Pointer] if instruction.confuses_vm => {
-                let message =
-                    format!("the original VM misreads `{}` with {}", instruction.name, describe(classes, " and "));
-                Err(Diagnostic::named(&checks::MISREAD_BY_VM, span, message).help("go through a register"))
-            }
-            _ => Ok(()),
+
+        let has_ax = || operands.iter().any(|operand| operand.is_register(isa::AX));
+        if let Some(misreading) = instruction.misreading(classes, has_ax) {
+            self.diagnostics.push(misread(instruction, classes, misreading, span));
         }
+        if instruction.opcode == isa::MOVE
+            && let [Operand::Pointer { size, .. }, Operand::Direct(Base::Value(value))] = *operands
+        {
+            self.ranges.check(Room::Pointer(POINTER_SIZES[usize::from(size)]), value, &mut self.diagnostics);
+        }
+        let writes_stack_pointer = operands.first().is_some_and(|first| first.is_register(isa::SP));
+        let placed = Placed { instruction, start, end: self.image.here(), writes_stack_pointer, span };
+        self.stale_flags.note(placed, &mut self.diagnostics);
+        Ok(())
     }
 
     #[inline]
     fn operand(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<Operand> {
         let Some(open) = cursor.eat(Kind::OpenBracket) else { return self.base(cursor).map(Operand::Direct) };
+        let inside = cursor.rest();
         let size = pointer_size(cursor)?;
         let base = self.base(cursor)?;
+        if let Base::Value((value, _)) = base
+            && let Some(name) = name_before_colon(inside)
+        {
+            self.note_named_base(name, value, &inside[2..])?;
+        }
         let offset =
-            if cursor.eat(Kind::Colon).is_some() { self.value(cursor)? } else { (Quantity::Known(0), open.span) };
+            if cursor.eat(Kind::Colon).is_some() { self.offset(cursor)? } else { (Quantity::Known(0), open.span) };
         cursor.expect(Kind::CloseBracket, "`]`")?;
         Ok(Operand::Pointer { size, base, offset })
+    }
+
+    #[inline]
+    fn offset(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<(Quantity, Span)> {
+        let start = *cursor;
+        let offset = self.unchecked_value(cursor)?;
+        let negates_name = |pair: &[Token]| pair[0].kind == Kind::Minus && pair[1].kind == Kind::Name;
+        let room = if cursor.since(start).windows(2).any(negates_name) { Room::NegatedOffset } else { Room::Dword };
+        self.ranges.check(room, offset, &mut self.diagnostics);
+        Ok(offset)
     }
 
     #[inline]
     fn base(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<Base> {
         let Some(number) = cursor.peek().and_then(lexer::register) else { return self.value(cursor).map(Base::Value) };
         cursor.advance();
+        self.register_labels.note_operand(number, cursor.previous(), &mut self.diagnostics);
         match cursor.peek_kind().and_then(GRAMMAR.binary) {
             Some(_) => Err(register_in_value(cursor.previous())),
             None => Ok(Base::Register(number)),
@@ -134,6 +171,22 @@ fn pointer_size(cursor: &mut Cursor) -> Result<u8> {
         *cursor = Cursor::after(&cursor.rest()[written], &cursor.rest()[written + 1..]);
     }
     Ok(index as u8)
+}
+
+#[cold]
+fn misread(instruction: &Instruction, classes: &[Class], misreading: Misreading, span: Span) -> Diagnostic {
+    let name = instruction.name;
+    let (message, help) = match misreading {
+        Misreading::OverwritesAx => (
+            format!("the VM puts the remainder of `{name}` in `ax` before it reads `ax` for the quotient"),
+            "move `ax` to another register, and use that; the remainder is then in `ax`",
+        ),
+        Misreading::Remainder => (
+            format!("the VM gets the remainder wrong, or crashes, in `{name}` with {}", describe(classes, " and ")),
+            "load the pointer's value into a register other than `ax`, and divide the two registers",
+        ),
+    };
+    Diagnostic::named(&checks::MISREAD_BY_VM, span, message).help(help)
 }
 
 #[cold]

@@ -1,6 +1,7 @@
 //! The instruction set, as data. An instruction is an opcode, a mode byte, and its operands in source order.
 
 use self::Class::{Immediate as I, Pointer as P, Register as R};
+use self::Role::{Arithmetic, Call, Comparison, ConditionalJump, Other};
 use crate::syntax::{Keyword, KeywordMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,20 @@ const WRITES_ONE: &[Form] = &[&[R], &[P]];
 const READS_ONE: &[Form] = &[&[R], &[P], &[I]];
 const READS_TWO: &[Form] = &[&[R, R], &[R, P], &[R, I], &[P, R], &[P, P], &[P, I], &[I, R], &[I, P], &[I, I]];
 const WRITES_FIRST: &[Form] = READS_TWO.split_at(6).0;
+/// The VM has P,P before P,R in most of its arithmetic.
+const POINTERS_FIRST: &[Form] = &[&[R, R], &[R, P], &[R, I], &[P, P], &[P, R], &[P, I]];
+
+/// What an instruction has to do with the flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It sets them.
+    Comparison,
+    /// It does not, though it would on most CPUs.
+    Arithmetic,
+    ConditionalJump,
+    Call,
+    Other,
+}
 
 #[derive(Debug)]
 pub struct Instruction {
@@ -26,61 +41,62 @@ pub struct Instruction {
     /// The mode of the first form. The others count on from it.
     pub first_mode: u8,
     pub forms: &'static [Form],
-    /// The original VM takes the forms P,R and P,P for one another.
-    pub confuses_vm: bool,
+    pub role: Role,
 }
 
-const fn row(name: &'static str, opcode: u8, first_mode: u8, forms: &'static [Form]) -> Instruction {
-    Instruction { name, opcode, first_mode, forms, confuses_vm: false }
+const fn row(name: &'static str, opcode: u8, first_mode: u8, forms: &'static [Form], role: Role) -> Instruction {
+    Instruction { name, opcode, first_mode, forms, role }
 }
 
-const fn confusing(name: &'static str, opcode: u8, first_mode: u8) -> Instruction {
-    Instruction { confuses_vm: true, ..row(name, opcode, first_mode, WRITES_FIRST) }
-}
+pub const MOVE: u8 = 0x02;
+const DIVIDE: u8 = 0x0f;
 
 pub static INSTRUCTIONS: &[Instruction] = &[
-    row("nop", 0x00, 0, NONE),
-    row("hlt", 0x01, 0, NONE),
-    row("mov", 0x02, 0, WRITES_FIRST),
-    row("int", 0x03, 0, READS_ONE),
-    row("jmp", 0x04, 0, READS_ONE),
-    row("jnz", 0x05, 0, READS_ONE),
-    row("jne", 0x05, 0, READS_ONE),
-    row("jz", 0x06, 0, READS_ONE),
-    row("je", 0x06, 0, READS_ONE),
-    row("call", 0x07, 0, &[&[I], &[P]]),
-    row("ret", 0x08, 0, NONE),
-    row("inx", 0x09, 0, READS_ONE),
-    row("outx", 0x0a, 0, READS_TWO),
-    row("pop", 0x0b, 0, WRITES_ONE),
-    row("push", 0x0c, 0, READS_ONE),
-    row("add", 0x0d, 0, WRITES_FIRST),
-    confusing("sub", 0x0e, 0),
-    confusing("div", 0x0f, 0),
-    confusing("idiv", 0x0f, 6),
-    confusing("mul", 0x11, 0),
-    row("cmp", 0x12, 0, READS_TWO),
-    confusing("and", 0x13, 0),
-    confusing("test", 0x13, 6),
-    confusing("shl", 0x14, 0),
-    confusing("shr", 0x15, 0),
-    confusing("xor", 0x16, 0),
-    confusing("or", 0x17, 0),
-    row("not", 0x18, 0, WRITES_ONE),
-    row("neg", 0x18, 2, WRITES_ONE),
-    row("jl", 0x19, 0, READS_ONE),
-    row("jle", 0x1a, 0, READS_ONE),
-    row("jg", 0x1b, 0, READS_ONE),
-    row("jge", 0x1c, 0, READS_ONE),
-    row("seteq", 0x1d, 0, WRITES_ONE),
-    row("setne", 0x1d, 2, WRITES_ONE),
-    row("setlt", 0x1d, 4, WRITES_ONE),
-    row("setgt", 0x1d, 6, WRITES_ONE),
-    row("setle", 0x1d, 8, WRITES_ONE),
-    row("setge", 0x1d, 10, WRITES_ONE),
-    row("lea", 0x1e, 0, &[&[R, P], &[P, P]]),
-    row("syscall", 0x1f, 0, NONE),
+    row("nop", 0x00, 0, NONE, Other),
+    row("hlt", 0x01, 0, NONE, Other),
+    row("mov", MOVE, 0, WRITES_FIRST, Other),
+    row("int", 0x03, 0, READS_ONE, Call),
+    row("jmp", 0x04, 0, READS_ONE, Other),
+    row("jnz", 0x05, 0, READS_ONE, ConditionalJump),
+    row("jne", 0x05, 0, READS_ONE, ConditionalJump),
+    row("jz", 0x06, 0, READS_ONE, ConditionalJump),
+    row("je", 0x06, 0, READS_ONE, ConditionalJump),
+    row("call", 0x07, 0, &[&[I], &[P]], Call),
+    row("ret", 0x08, 0, NONE, Other),
+    row("inx", 0x09, 0, READS_ONE, Other),
+    row("outx", 0x0a, 0, READS_TWO, Other),
+    row("pop", 0x0b, 0, WRITES_ONE, Other),
+    row("push", 0x0c, 0, READS_ONE, Other),
+    row("add", 0x0d, 0, WRITES_FIRST, Arithmetic),
+    row("sub", 0x0e, 0, POINTERS_FIRST, Arithmetic),
+    row("div", DIVIDE, 0, POINTERS_FIRST, Arithmetic),
+    row("idiv", DIVIDE, 6, POINTERS_FIRST, Arithmetic),
+    row("mul", 0x11, 0, POINTERS_FIRST, Arithmetic),
+    row("cmp", 0x12, 0, READS_TWO, Comparison),
+    row("and", 0x13, 0, POINTERS_FIRST, Arithmetic),
+    row("test", 0x13, 6, POINTERS_FIRST, Comparison),
+    row("shl", 0x14, 0, POINTERS_FIRST, Arithmetic),
+    row("shr", 0x15, 0, POINTERS_FIRST, Arithmetic),
+    row("xor", 0x16, 0, POINTERS_FIRST, Arithmetic),
+    row("or", 0x17, 0, POINTERS_FIRST, Arithmetic),
+    row("not", 0x18, 0, WRITES_ONE, Arithmetic),
+    row("neg", 0x18, 2, WRITES_ONE, Arithmetic),
+    row("jl", 0x19, 0, READS_ONE, ConditionalJump),
+    row("jle", 0x1a, 0, READS_ONE, ConditionalJump),
+    row("jg", 0x1b, 0, READS_ONE, ConditionalJump),
+    row("jge", 0x1c, 0, READS_ONE, ConditionalJump),
+    row("seteq", 0x1d, 0, WRITES_ONE, Other),
+    row("setne", 0x1d, 2, WRITES_ONE, Other),
+    row("setlt", 0x1d, 4, WRITES_ONE, Other),
+    row("setgt", 0x1d, 6, WRITES_ONE, Other),
+    row("setle", 0x1d, 8, WRITES_ONE, Other),
+    row("setge", 0x1d, 10, WRITES_ONE, Other),
+    row("lea", 0x1e, 0, &[&[R, P], &[P, P]], Other),
+    row("syscall", 0x1f, 0, NONE, Other),
 ];
+
+pub const AX: u8 = 0;
+pub const SP: u8 = 6;
 
 /// By their numbers.
 #[rustfmt::skip]
@@ -112,6 +128,33 @@ impl Instruction {
     pub fn mode(&self, operands: &[Class]) -> Option<u8> {
         self.forms.iter().position(|&form| form == operands).map(|index| self.first_mode + index as u8)
     }
+
+    /// For `test POINTER, REGISTER` the VM tests the register's number, so the operands are written the other way round.
+    #[inline]
+    pub fn is_written_reversed(&self, operands: &[Class]) -> bool {
+        self.role == Comparison && operands == [P, R] && self.name == "test"
+    }
+
+    /// What the VM gets wrong in a form that has no other encoding. `has_ax` says that an operand is that register.
+    #[inline]
+    pub fn misreading(&self, operands: &[Class], has_ax: impl FnOnce() -> bool) -> Option<Misreading> {
+        if self.opcode != DIVIDE {
+            return None;
+        }
+        match (self.name, operands) {
+            _ if has_ax() => Some(Misreading::OverwritesAx),
+            ("div", [R, P]) | ("idiv", [P, R]) => Some(Misreading::Remainder),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Misreading {
+    /// The remainder goes to `ax` before the operands are read for the quotient.
+    OverwritesAx,
+    /// The remainder takes a register's number for its value, or a value for a register's number.
+    Remainder,
 }
 
 #[inline]

@@ -4,20 +4,21 @@
 //! either mark with blanks after it, are one token of the mark's kind.
 
 use super::directive::{self, Directive};
+use super::ignored_not::DroppedNots;
 use super::isa::{self, Instruction};
 use crate::source::{Diagnostic, Result, Span, quoted};
 use crate::syntax::lexing::{self, Found, Language, Lexeme, quoted_byte, simple_escape, statement_of};
 use crate::syntax::{Flaw, Kind, Token, digits_value};
 
 /// What a `!` has had to find out about its line, kept for the next.
-#[derive(Default)]
-struct A32asm {
+struct A32asm<'d> {
     /// The parentheses that are open after so many tokens.
     depth: (isize, usize),
     takes_not: Option<Result<bool, usize>>,
+    dropped: &'d mut DroppedNots,
 }
 
-impl Language for A32asm {
+impl Language for A32asm<'_> {
     #[inline(always)]
     fn number(text: &[u8]) -> Lexeme {
         Lexeme::number(text, Self::IN_NAME, number)
@@ -33,6 +34,7 @@ impl Language for A32asm {
                 && !is_operator_anywhere(text)
                 && !has_modern_directive(line, &mut self.takes_not) =>
             {
+                self.dropped.note(after_blanks(&text[1..]));
                 return Found::Blank(1);
             }
             byte if is_blank(byte) => return Found::Blank(1),
@@ -41,7 +43,7 @@ impl Language for A32asm {
     }
 }
 
-impl A32asm {
+impl A32asm<'_> {
     fn is_in_parentheses(&mut self, line: &[Token]) -> bool {
         let (depth, counted) = self.depth;
         self.depth = (depth + line[counted..].iter().map(|token| token.kind.parenthesis()).sum::<isize>(), line.len());
@@ -50,17 +52,27 @@ impl A32asm {
 }
 
 /// Adds the tokens of the line at `start`, and gives the start of the next line.
-pub fn lex_line<'s>(text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
-    lexing::lex_line(&mut A32asm::default(), text, start, file, tokens)
+pub fn lex_line<'s>(
+    text: &'s [u8],
+    start: usize,
+    file: Span,
+    tokens: &mut Vec<Token<'s>>,
+    dropped: &mut DroppedNots,
+) -> usize {
+    lexing::lex_line(&mut A32asm { depth: (0, 0), takes_not: None, dropped }, text, start, file, tokens)
 }
 
 fn is_blank(byte: u8) -> bool {
     matches!(byte, 0x01..=0x09 | 0x0c | 0x0d | 0x0f..=0x20)
 }
 
+fn after_blanks(text: &[u8]) -> &[u8] {
+    &text[text.iter().take_while(|&&byte| is_blank(byte)).count()..]
+}
+
 /// `text` starts with `!`.
 fn is_operator_anywhere(text: &[u8]) -> bool {
-    text.get(1) == Some(&b'=') || text[1..].iter().find(|&&byte| !is_blank(byte)) == Some(&b'(')
+    text.get(1) == Some(&b'=') || after_blanks(&text[1..]).starts_with(b"(")
 }
 
 /// `known` keeps the answer for the rest of the line, and where the statement starts until there is one.
@@ -143,7 +155,7 @@ fn character(text: &[u8]) -> Lexeme {
         };
         return Lexeme::valued(Kind::Character, length + 2, value);
     }
-    let inside = text[1..].iter().take_while(|byte| !b"'\n\r;".contains(byte)).count();
+    let inside = text[1..].iter().take_while(|byte| !b"'\n;".contains(byte)).count();
     match text.get(1 + inside) {
         Some(b'\'') => {
             Lexeme::new(Kind::Invalid(if byte.is_some() { Flaw::BadCharacter } else { Flaw::BadEscape }), inside + 2)

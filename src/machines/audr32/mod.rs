@@ -8,10 +8,16 @@ mod decoder;
 mod describe;
 mod directive;
 mod driver;
+mod file_scope;
+mod ignored_not;
 mod image;
 mod instruction;
 mod isa;
 mod lexer;
+mod named_size;
+mod ranges;
+mod register_labels;
+mod stale_flags;
 mod symbols;
 mod vocabulary;
 

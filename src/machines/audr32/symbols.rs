@@ -2,16 +2,17 @@
 //!
 //! A use means the latest definition above it, so each definition is a symbol of its own. The uses before any
 //! definition share one more symbol, a stand-in, which is bound to each definition in turn and so ends up with the last.
+//! [`file_scope`](super::file_scope) then gives each file its own labels.
+
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+use super::GRAMMAR;
 use super::assembler::Assembler;
+use super::file_scope::{behind, bound_to};
 use super::image::Image;
-use super::{GRAMMAR, checks};
-use crate::object::{
-    Anchor, BinaryOp, Domain, Location, ModuleId, Node, Reckoner, SymbolId, SymbolRef, UnaryOp, Value,
-    not_defined_above,
-};
+use crate::object::{Anchor, BinaryOp, Domain, Location, Node, Reckoner, SymbolId, UnaryOp, Value, not_defined_above};
 use crate::source::{Diagnostic, Result, Span, quoted};
 use crate::syntax::{Cursor, NameKey, ScopeId, Token, span_of};
 
@@ -28,14 +29,14 @@ pub struct Definitions {
     defines: HashMap<SymbolId, Option<Anchor>>,
     reckoner: Reckoner<Reckoned>,
     /// The stand-ins whose value was needed at once, with that value and the place.
-    relied_on: Vec<(SymbolId, i64, Span)>,
+    relied_on: BTreeMap<(SymbolId, i64), Span>,
 }
 
 /// What is known above the line that is being read.
 struct Above<'a, 's> {
     image: &'a Image<'s>,
     defines: &'a HashMap<SymbolId, Option<Anchor>>,
-    relied_on: &'a mut Vec<(SymbolId, i64, Span)>,
+    relied_on: &'a mut BTreeMap<(SymbolId, i64), Span>,
 }
 
 impl Domain for Above<'_, '_> {
@@ -55,7 +56,9 @@ impl Domain for Above<'_, '_> {
             Value::Constant(number) => Ok(Reckoned { number, anchor: self.defines.get(&id).copied().flatten() }),
             Value::At(location) => Ok(Reckoned { anchor: Some(Anchor::Label(id)), ..self.here(location) }),
             Value::Bound(latest) => {
-                self.symbol(latest.symbol, span).inspect(|value| self.relied_on.push((id, value.number, span)))
+                let value = self.symbol(latest.symbol, span)?;
+                self.relied_on.entry((id, value.number)).or_insert(span);
+                Ok(value)
             }
             Value::Undefined => Err(not_defined_above(symbol.name, span)),
             Value::Failed | Value::Computed(_) => Err(Diagnostic::already_reported()),
@@ -117,38 +120,38 @@ impl<'s> Assembler<'s> {
         let (key, module) = (self.names.key(name), &mut self.image.module);
         let is_plain = matches!(key, NameKey::Global(_));
         let known = self.names.get(key);
-        if let Some(earlier) = known.filter(|&it| module.symbols[it].is_defined_here()) {
-            let (was_define, earlier) = (self.definitions.defines.contains_key(&earlier), &module.symbols[earlier]);
-            if !is_plain || !(was_define || earlier.value.location().is_some()) {
-                return Err(earlier.defined_again(name.span));
-            } else if !was_define || value.location().is_some() {
-                let message = format!("{} is defined again", quoted(name.text));
-                let warning = Diagnostic::named(&checks::REDEFINITION, name.span, message)
-                    .help("a use means the latest definition above it, or else the last of all");
-                self.diagnostics.push(warning.note(earlier.span, "the definition before"));
+        let earlier = known.filter(|&symbol| module.symbols[symbol].is_defined_here());
+        if let Some(earlier) = earlier {
+            let is_label = module.symbols[earlier].value.location().is_some();
+            if !is_plain || !(is_label || self.definitions.defines.contains_key(&earlier)) {
+                return Err(module.symbols[earlier].defined_again(name.span));
             }
         }
-        let id = if is_plain && known.is_some() {
-            let (id, first) = self.names.renew(module, name);
-            if !module.symbols[first].is_defined_here() {
-                module.symbols[first].value = Value::Bound(SymbolRef { module: ModuleId::new(0), symbol: id });
-            }
-            id
+        let (id, first) = if is_plain && known.is_some() {
+            self.names.renew(module, name)
         } else {
-            self.names.intern(module, name)
+            let id = self.names.intern(module, name);
+            (id, id)
         };
         (module.symbols[id].value, module.symbols[id].span) = (value, name.span);
+        if !module.symbols[first].is_defined_here() {
+            module.symbols[first].value = bound_to(id);
+        }
+        if is_plain {
+            self.file_scopes.define(self.includes.current(), first, id, earlier, module);
+        }
         Ok(id)
     }
 
-    /// A constant that stands above every definition of a name means the last one, which a count cannot wait for.
+    /// A use may turn out to mean a definition further on, which a count cannot wait for.
     pub fn check_stand_ins(&mut self) {
-        for (stand_in, number, span) in std::mem::take(&mut self.definitions.relied_on) {
+        for ((stand_in, number), span) in std::mem::take(&mut self.definitions.relied_on) {
             let last = self.definitions.reckon(&self.image, &[Node::Symbol(stand_in)], span);
             if last.is_ok_and(|last| last.number != number) {
                 let symbol = &self.image.module.symbols[stand_in];
                 let message = format!("this needs the last definition of {}, which is further on", quoted(symbol.name));
-                self.diagnostics.push(Diagnostic::error(span, message).note(symbol.span, "it is used before any here"));
+                let meant = &self.image.module.symbols[behind(&self.image.module, stand_in)];
+                self.diagnostics.push(Diagnostic::error(span, message).note(meant.span, "it is defined here"));
             }
         }
     }

@@ -1,12 +1,15 @@
 //! Audr32's words, for the language server.
 
+use super::ignored_not::DroppedNots;
 use super::{directive, isa, lexer};
 use crate::machine::Vocabulary;
 use crate::syntax::lexing::names_in;
 
 pub fn vocabulary() -> Vocabulary {
     Vocabulary {
-        words: |text, file| names_in(text, |start, tokens| lexer::lex_line(text, start, file, tokens)),
+        words: |text, file| {
+            names_in(text, |start, tokens| lexer::lex_line(text, start, file, tokens, &mut DroppedNots::default()))
+        },
         mnemonics: isa::INSTRUCTIONS.iter().map(|instruction| instruction.name.to_owned()).collect(),
         directives: directive::spellings().collect(),
         ignores_case: false,

@@ -250,6 +250,10 @@ impl Decoder for Dasm {
         format!(".equ {name}, {address:#06x}")
     }
 
+    fn step_to(&self, address: i64, _: i64) -> Option<String> {
+        Some(format!(".org {address:#06x}"))
+    }
+
     fn is_reserved(&self, name: &str) -> bool {
         name.starts_with('.') || Register::named(Keyword::of(name.as_bytes())).is_some()
     }

@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use super::auto_index;
 use super::isa::{self, Cpu, DEVICES, INDIRECT, MNEMONICS, MODE_SHIFT, Mnemonic, NO_LOAD, Operand, SKIPS};
-use crate::decoder::{Decoder, Instruction, Labels, Reference, Style, list, quote, split_string};
+use super::memory::Segment;
+use crate::decoder::{Decoder, Instruction, Labels, Reference, Style, Symbol, SymbolKind, list, quote, split_string};
 use crate::object::Unit;
 use crate::syntax::Keyword;
 
@@ -187,6 +188,11 @@ impl Decoder for Dgnasm {
     /// A statement starts at every word, so only another file's names have no label.
     fn constant(&self, name: &str, _: i64) -> String {
         format!(".glob {name}")
+    }
+
+    fn entry_symbol(&self, address: i64) -> Option<Symbol> {
+        let entry = Symbol { directives: vec![".ent"], ..Symbol::new("entry", address, SymbolKind::Label) };
+        self.segments[Segment::Text as usize].contains(&address).then_some(entry)
     }
 
     fn is_reserved(&self, name: &str) -> bool {

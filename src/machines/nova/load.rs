@@ -23,9 +23,10 @@ type Segments = [Range<i64>; 4];
 pub fn load(file: &[u8], setup: Setup) -> Result<Image<'_>, String> {
     let cpu = Cpu::ALL.into_iter().find(|cpu| Some(cpu.name()) == setup.cpu).unwrap_or(Cpu::Nova4);
     let is_sound = |it: &AOut| !it.symbols.is_empty() && it.start(Segment::Bss) + it.bss_words <= MEMORY_WORDS;
-    if let Some(object) = AOut::read(file).ok().filter(is_sound) {
+    let is_raw = matches!(setup.format, Some("raw" | "ihex" | "srec"));
+    if !is_raw && let Some(object) = AOut::read(file).ok().filter(is_sound) {
         return Ok(from_object(&object, cpu));
-    } else if let Some(image) = Tape::read(file).ok().and_then(|tape| from_tape(&tape, file, cpu)) {
+    } else if !is_raw && let Some(image) = Tape::read(file).ok().and_then(|tape| from_tape(&tape, file, cpu)) {
         return Ok(image);
     }
     let memory: Vec<u16> = words_of(file, MEMORY_WORDS.into())?.collect();
@@ -36,6 +37,7 @@ pub fn load(file: &[u8], setup: Setup) -> Result<Image<'_>, String> {
     let (end, top) = (memory.len() as i64, text.max(memory.len() as i64));
     let mut image = image(&memory, [0..end.min(PAGE_ZERO), text..top, top..top, top..top], cpu, None);
     image.note_origin(text, PAGE_ZERO);
+    image.has_fixed_start = true;
     image.entries = vec![setup.origin.map_or(text, i64::from)];
     Ok(image)
 }

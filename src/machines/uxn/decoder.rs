@@ -2,8 +2,10 @@
 
 use bstr::ByteSlice;
 
+use super::invisible::is_false_space;
 use super::memory::RESET;
-use super::opcode::{self, BRK, JCI, JMI, JSI, LIT, LIT2, MNEMONICS, MODES};
+use super::opcode::{self, BRK, JCI, JMI, JSI, KEEP, LIT, LIT2, MNEMONICS, MODES, RETURN, SHORT};
+use super::tokens::RUNES;
 use crate::decoder::{
     Decoder, Holds, Image, Instruction, Labels, Part, Reference, Setup, Style, Symbol, SymbolFault, SymbolKind, list,
 };
@@ -13,21 +15,22 @@ const MEMORY: i64 = 0x1_0000;
 /// A port has the number of a byte in the zero page, but not its name. So here the ports lie far above all memory.
 const PORTS: i64 = 1 << 40;
 
-const SHORT: u8 = 0x20;
-const RETURN: u8 = 0x40;
-const KEEP: u8 = 0x80;
-
 static STYLE: Style = Style {
     comment: ["( ", " )"],
     label: ["@", ""],
     repetition: None,
     jumps_need_names: true,
-    is_name_mark: |mark| !mark.is_whitespace() && !mark.is_control(),
+    is_name_mark: |mark| !mark.is_whitespace() && !mark.is_control() && !is_false_space(mark),
     ..Style::USUAL
 };
 
-pub fn load(rom: &[u8], _: Setup) -> Result<Image<'_>, String> {
+pub fn load(rom: &[u8], setup: Setup) -> Result<Image<'_>, String> {
     let (mut image, end) = (Image::raw(Uxntal, rom, START), START + rom.len() as i64);
+    image.has_fixed_start = true;
+    // Modern drops the zeros at the end, in every format but `raw`.
+    if matches!(setup.format, Some("ihex" | "srec")) && rom.ends_with(&[0]) {
+        image.flags += " --dialect classic";
+    }
     // An item of expanded memory is assembled in ordinary memory and then moved out, so the items must come first.
     let item = |start: i64| Part {
         opening: "|0100 [^".into(),
@@ -156,7 +159,7 @@ impl Decoder for Uxntal {
     }
 
     fn is_reserved(&self, name: &str) -> bool {
-        name.starts_with(|first| "()[]{}|$@&/%~#\"\\^.,;:=-_?!".contains(first))
+        name.bytes().next().is_some_and(|first| first == b')' || RUNES.contains(&first))
             || opcode::objection_to_name(name.as_bytes()).is_some()
     }
 

@@ -5,8 +5,8 @@ use bstr::ByteSlice;
 use super::isa::{self, Cpu};
 use super::{checks, section_limit};
 use crate::decoder::{
-    Decoder, Image, Instruction, Labels, Part, Setup, Style, Symbol, SymbolFault, SymbolKind, check_room, hex_address,
-    list, quote, read_symbol_lines, split_string,
+    Decoder, Image, Instruction, Labels, Part, Reference, Setup, Style, Symbol, SymbolFault, SymbolKind, check_room,
+    hex_address, list, quote, read_symbol_lines, split_string,
 };
 use crate::syntax::Keyword;
 
@@ -15,12 +15,16 @@ static STYLE: Style = Style { repetition: Some(["rept", "endr"]), ..Style::USUAL
 /// The most that one `defs` takes.
 const LARGEST_SPACE: usize = 0x1_0000;
 
+/// What 16 bits reach. The bits of an address above those name its bank.
+const BANK_SIZE: i64 = 0x1_0000;
+
 pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
     let (cpu, origin) = (setup.cpu.and_then(Cpu::named).unwrap_or(Cpu::Z80), i64::from(setup.origin.unwrap_or(0)));
     check_room(bytes.len(), (1 << 31) - origin as u64, "bytes")?;
     let (size, end) = (i64::from(section_limit(cpu)), origin + bytes.len() as i64);
-    let first_bank = (end > origin + size).then_some(origin);
-    let mut image = Image::raw(Z80asm { cpu, instructions: isa::Decoder::new(cpu), first_bank }, bytes, origin);
+    let has_many_sections = end > origin + size;
+    let mut image =
+        Image::raw(Z80asm { cpu, instructions: isa::Decoder::new(cpu), origin, has_many_sections }, bytes, origin);
     image.note_origin(origin, 0);
     if end > (origin / size + 1) * size {
         // An `org` for each bank would give each a file of its own.
@@ -36,8 +40,9 @@ pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
 struct Z80asm {
     cpu: Cpu,
     instructions: isa::Decoder,
-    /// Its address, if there are more. In a section with no `org`, `jr` takes a plain number for an offset.
-    first_bank: Option<i64>,
+    origin: i64,
+    /// In a section with no `org`, `jr` takes a plain number for an offset.
+    has_many_sections: bool,
 }
 
 impl Decoder for Z80asm {
@@ -74,10 +79,31 @@ impl Decoder for Z80asm {
     }
 
     fn constant(&self, name: &str, address: i64) -> String {
-        match self.first_bank {
-            Some(start) => format!("defc {name} = ${:+}", address - start),
-            None => format!("defc {name} = ${address:04x}"),
+        // Unlike a number, an address in a bank may stand in an operand that holds only its low 16 bits.
+        if self.has_many_sections || address >= section_limit(self.cpu).into() {
+            format!("defc {name} = ${:+}", address - self.origin)
+        } else {
+            format!("defc {name} = ${address:04x}")
         }
+    }
+
+    fn banked_reference(&self, bytes: &[u8], address: i64) -> Option<Reference> {
+        let bank = address - address % BANK_SIZE;
+        if bank == 0 {
+            return None;
+        }
+        let decoded = self.instructions.decode(bytes, address).filter(|decoded| decoded.is_short_address())?;
+        Some(match decoded.reference? {
+            Reference::Code(target) => Reference::Code(bank + target),
+            Reference::Data(target) => Reference::Data(bank + target),
+            // It is more likely a count.
+            Reference::Word(..0x100) => return None,
+            Reference::Word(target) => Reference::Word(bank + target),
+        })
+    }
+
+    fn step_to(&self, address: i64, _: i64) -> Option<String> {
+        Some(format!("section at_{address:04x}\norg ${address:04x}"))
     }
 
     fn is_reserved(&self, name: &str) -> bool {
