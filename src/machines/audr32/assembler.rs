@@ -13,7 +13,7 @@ use crate::machine::Job;
 use crate::object::{Node, Quantity, Value};
 use crate::source::{Diagnostic, Diagnostics, Folder, Includes, Result, Span, limits, quoted};
 use crate::syntax::lexing::{self, check_tokens};
-use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroNames, Names, Token, span_of};
+use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroNames, Names, Token, expected_names, span_of};
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Current, Folder::Includer, Folder::IncludePath];
 
@@ -62,6 +62,15 @@ impl<'s> Assembler<'s> {
         }
     }
 
+    /// Makes room for the names of so much source, in place of growing the tables again and again.
+    pub fn expect_text(&mut self, length: usize) {
+        // A name that is used before its definition has two symbols.
+        let symbols = 2 * expected_names(length);
+        self.names.expect_text(length);
+        self.image.module.symbols.reserve(symbols);
+        self.file_scopes.reserve(symbols);
+    }
+
     /// A header counts as bytes written.
     pub fn start_with_header(&mut self, header: [u32; 4], base: u32) {
         self.image.emit(header.map(u32::to_be_bytes).as_flattened());
@@ -70,11 +79,25 @@ impl<'s> Assembler<'s> {
     }
 
     /// Reads an expression that goes into the output.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<(Quantity, Span)> {
         let value = self.unchecked_value(cursor)?;
-        self.ranges.check(Room::Dword, value, &mut self.diagnostics);
+        if !self.is_sure_to_fit(value.0) {
+            self.ranges.check(Room::Dword, value, &mut self.diagnostics);
+        }
         Ok(value)
+    }
+
+    /// Most values are a number of 32 bits, or a label above.
+    #[inline(always)]
+    pub fn is_sure_to_fit(&self, value: Quantity) -> bool {
+        let module = &self.image.module;
+        match value {
+            Quantity::Known(number) => Room::Dword.holds(number),
+            Quantity::Later(expr) => {
+                matches!(*module.exprs.nodes(expr), [Node::Symbol(only)] if module.symbols[only].value.location().is_some())
+            }
+        }
     }
 
     #[inline]
@@ -119,6 +142,7 @@ impl<'s> Assembler<'s> {
         self.register_labels.check(&mut self.diagnostics);
     }
 
+    #[inline(always)]
     fn assemble(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()> {
         let word = &statement[0];
         let operands = Cursor::after(word, &statement[1..]);

@@ -70,8 +70,12 @@ pub fn spellings() -> impl Iterator<Item = String> {
     dotted.chain(AFTER_HASH.keys().map(|name| format!("#{name}")))
 }
 
-#[inline]
+#[inline(always)]
 pub fn named(word: &Token) -> Option<Directive> {
+    if matches!(word.text, [b'.' | b'#', ..]) { after_mark(word) } else { None }
+}
+
+fn after_mark(word: &Token) -> Option<Directive> {
     let (mark, name) = lexer::split_directive(word).filter(|(_, name)| lexer::is_lower_case(name))?;
     let own = if mark == b'.' { AFTER_DOT.get(Keyword::of(name)) } else { AFTER_HASH.get(Keyword::of(name)) };
     own.or_else(|| syntax::Directive::named(name).map(Directive::Shared))
@@ -122,6 +126,7 @@ impl<'s> Assembler<'s> {
         mut operands: Cursor<'_, 's>,
     ) -> Result<()> {
         let (span, start, cursor) = (span_of(statement), self.image.here(), &mut operands);
+        self.stale_flags.note_directive();
         match directive {
             Directive::Section(section) => self.image.enter(section, span),
             Directive::Data(field) => self.data(field, cursor)?,

@@ -49,6 +49,7 @@ impl Audr32 {
     fn assemble<'s>(&self, files: &[FileId], job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Assembled<'s> {
         let image = Image::new(self.base, Span::start_of(files[0], ChainId::ROOT), job.is_traced);
         let mut assembler = Assembler::new(image, job, diagnostics.fork());
+        assembler.expect_text(files.iter().map(|&file| diagnostics.sources().bytes(file).len()).sum());
         if *job.format == MF {
             assembler.start_with_header([MF_MAGIC, 0, 0, self.base], self.base);
         }

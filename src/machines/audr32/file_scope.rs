@@ -59,6 +59,10 @@ pub fn behind(module: &Module, symbol: SymbolId) -> SymbolId {
 }
 
 impl FileScopes {
+    pub fn reserve(&mut self, symbols: usize) {
+        self.entries.reserve(symbols);
+    }
+
     /// A symbol that has no entry yet is `file`'s.
     #[inline]
     fn entry(&mut self, symbol: SymbolId, file: Inclusion) -> &mut Entry {

@@ -130,7 +130,7 @@ impl<'s> Image<'s> {
         outcome.map_err(|miss| miss.diagnose_at(span, sources))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn store_dword(&mut self, (value, span): (Quantity, Span)) {
         match value {
             Quantity::Known(value) => self.emit(&(value as u32).to_be_bytes()),

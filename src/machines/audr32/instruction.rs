@@ -7,7 +7,6 @@ use super::isa::{
 };
 use super::named_size::name_before_colon;
 use super::ranges::Room;
-use super::stale_flags::Placed;
 use super::{GRAMMAR, checks, lexer};
 use crate::object::{Content, Quantity};
 use crate::source::{Diagnostic, Result, Span, quoted};
@@ -45,7 +44,7 @@ impl Operand {
 }
 
 impl<'s> Assembler<'s> {
-    #[inline]
+    #[inline(always)]
     pub fn instruction(
         &mut self,
         instruction: &'static Instruction,
@@ -89,13 +88,12 @@ impl<'s> Assembler<'s> {
         {
             self.ranges.check(Room::Pointer(POINTER_SIZES[usize::from(size)]), value, &mut self.diagnostics);
         }
-        let writes_stack_pointer = operands.first().is_some_and(|first| first.is_register(isa::SP));
-        let placed = Placed { instruction, start, end: self.image.here(), writes_stack_pointer, span };
-        self.stale_flags.note(placed, &mut self.diagnostics);
+        let writes_stack_pointer = || operands[0].is_register(isa::SP);
+        self.stale_flags.note_instruction(instruction, writes_stack_pointer, span, &mut self.diagnostics);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn operand(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<Operand> {
         let Some(open) = cursor.eat(Kind::OpenBracket) else { return self.base(cursor).map(Operand::Direct) };
         let inside = cursor.rest();
@@ -116,13 +114,15 @@ impl<'s> Assembler<'s> {
     fn offset(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<(Quantity, Span)> {
         let start = *cursor;
         let offset = self.unchecked_value(cursor)?;
-        let negates_name = |pair: &[Token]| pair[0].kind == Kind::Minus && pair[1].kind == Kind::Name;
-        let room = if cursor.since(start).windows(2).any(negates_name) { Room::NegatedOffset } else { Room::Dword };
-        self.ranges.check(room, offset, &mut self.diagnostics);
+        if !self.is_sure_to_fit(offset.0) {
+            let negates_name = |pair: &[Token]| pair[0].kind == Kind::Minus && pair[1].kind == Kind::Name;
+            let room = if cursor.since(start).windows(2).any(negates_name) { Room::NegatedOffset } else { Room::Dword };
+            self.ranges.check(room, offset, &mut self.diagnostics);
+        }
         Ok(offset)
     }
 
-    #[inline]
+    #[inline(always)]
     fn base(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<Base> {
         let Some(number) = cursor.peek().and_then(lexer::register) else { return self.value(cursor).map(Base::Value) };
         cursor.advance();

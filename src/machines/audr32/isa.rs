@@ -42,10 +42,28 @@ pub struct Instruction {
     pub first_mode: u8,
     pub forms: &'static [Form],
     pub role: Role,
+    /// The mode of each form, by its [`form_index`].
+    modes: [Option<u8>; 16],
 }
 
 const fn row(name: &'static str, opcode: u8, first_mode: u8, forms: &'static [Form], role: Role) -> Instruction {
-    Instruction { name, opcode, first_mode, forms, role }
+    let mut modes = [None; 16];
+    let mut index = 0;
+    while index < forms.len() {
+        modes[form_index(forms[index])] = Some(first_mode + index as u8);
+        index += 1;
+    }
+    Instruction { name, opcode, first_mode, forms, role, modes }
+}
+
+/// Tells apart the forms that have the same number of operands.
+#[inline(always)]
+const fn form_index(form: &[Class]) -> usize {
+    match *form {
+        [first, second] => 4 * first as usize + second as usize,
+        [only] => only as usize,
+        _ => 0,
+    }
 }
 
 pub const MOVE: u8 = 0x02;
@@ -124,15 +142,16 @@ impl Instruction {
         INDEX.get(word)
     }
 
-    #[inline]
+    /// There must be as many operands as the instruction takes.
+    #[inline(always)]
     pub fn mode(&self, operands: &[Class]) -> Option<u8> {
-        self.forms.iter().position(|&form| form == operands).map(|index| self.first_mode + index as u8)
+        self.modes[form_index(operands)]
     }
 
     /// For `test POINTER, REGISTER` the VM tests the register's number, so the operands are written the other way round.
     #[inline]
     pub fn is_written_reversed(&self, operands: &[Class]) -> bool {
-        self.role == Comparison && operands == [P, R] && self.name == "test"
+        self.role == Comparison && matches!(operands, [P, R]) && self.name == "test"
     }
 
     /// What the VM gets wrong in a form that has no other encoding. `has_ax` says that an operand is that register.

@@ -178,9 +178,10 @@ pub fn is_lower_case(word: &[u8]) -> bool {
     !word.iter().any(u8::is_ascii_uppercase)
 }
 
-#[inline]
+#[inline(always)]
 pub fn register(token: &Token) -> Option<u8> {
-    isa::register_named(token.keyword()).filter(|_| is_lower_case(token.text))
+    // No register has a letter after its second byte.
+    isa::register_named(token.keyword()).filter(|_| matches!(token.text, [b'a'..=b'z', b'0'..=b'9' | b'a'..=b'z', ..]))
 }
 
 #[inline]

@@ -20,26 +20,27 @@ impl RegisterLabels {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn note_operand(&mut self, register: u8, operand: &Token, diagnostics: &mut Diagnostics) {
         // Only the labels of a macro's body belong to a call.
         if operand.call != CallId::NONE {
-            diagnostics.push(clash(REGISTERS[usize::from(register)], operand.span));
+            diagnostics.push(clash(register.into(), operand.span));
         }
         self.operands[usize::from(register)].get_or_insert(operand.span);
     }
 
     pub fn check(&self, diagnostics: &mut Diagnostics) {
-        for (number, name) in REGISTERS.iter().enumerate() {
+        for number in 0..REGISTERS.len() {
             if let Some((operand, label)) = self.operands[number].zip(self.labels[number]) {
-                diagnostics.push(clash(name, operand).note(label, "the label"));
+                diagnostics.push(clash(number, operand).note(label, "the label"));
             }
         }
     }
 }
 
 #[cold]
-fn clash(name: &str, operand: Span) -> Diagnostic {
+fn clash(register: usize, operand: Span) -> Diagnostic {
+    let name = REGISTERS[register];
     Diagnostic::named(
         &checks::REGISTER_AS_NAME,
         operand,

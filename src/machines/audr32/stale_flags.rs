@@ -2,41 +2,42 @@
 
 use super::checks;
 use super::isa::{Instruction, Role};
-use crate::object::Location;
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// What has come since the last label.
 #[derive(Default)]
 pub struct StaleFlags {
     has_compared: bool,
-    /// The last call or arithmetic, and where it ends.
-    last: Option<(&'static Instruction, Location)>,
-}
-
-/// An instruction in its place.
-pub struct Placed {
-    pub instruction: &'static Instruction,
-    pub start: Location,
-    pub end: Location,
-    pub writes_stack_pointer: bool,
-    pub span: Span,
+    /// The last statement, if that was an instruction.
+    previous: Option<&'static Instruction>,
 }
 
 impl StaleFlags {
-    #[inline]
-    pub fn note(&mut self, placed: Placed, diagnostics: &mut Diagnostics) {
-        let previous = |role| self.last.filter(|&(last, end)| end == placed.start && last.role == role);
-        match placed.instruction.role {
+    pub fn note_directive(&mut self) {
+        self.previous = None;
+    }
+
+    #[inline(always)]
+    pub fn note_instruction(
+        &mut self,
+        instruction: &'static Instruction,
+        writes_stack_pointer: impl FnOnce() -> bool,
+        span: Span,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let previous = self.previous.replace(instruction);
+        let previous_if = |role| previous.filter(|previous| previous.role == role);
+        match instruction.role {
             Role::Comparison => self.has_compared = true,
             // The routine may have set the flags, and its caller drops the arguments before it looks at them.
-            Role::Arithmetic if placed.writes_stack_pointer && previous(Role::Call).is_some() => {}
-            Role::Arithmetic | Role::Call => self.last = Some((placed.instruction, placed.end)),
-            Role::ConditionalJump if !self.has_compared => {
-                if let Some((arithmetic, _)) = previous(Role::Arithmetic) {
-                    diagnostics.push(warning(placed.instruction, arithmetic, placed.span));
-                }
+            Role::Arithmetic if previous_if(Role::Call).is_some() && writes_stack_pointer() => self.previous = None,
+            Role::ConditionalJump
+                if !self.has_compared
+                    && let Some(arithmetic) = previous_if(Role::Arithmetic) =>
+            {
+                diagnostics.push(warning(instruction, arithmetic, span));
             }
-            Role::ConditionalJump | Role::Other => {}
+            _ => {}
         }
     }
 }

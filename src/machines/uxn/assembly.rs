@@ -127,11 +127,15 @@ impl<'r, 's> Assembly<'r, 's> {
         if self.run.recorder.is_some() {
             self.claim(self.memory.address(), bytes.len(), content);
         }
-        let written = match bytes {
-            [BRK] if content == CODE => self.memory.write_break(),
-            _ => self.memory.write(bytes),
-        };
+        let written = self.memory.write(bytes);
         self.judge(written)
+    }
+
+    pub fn emit_break(&mut self) -> Result<()> {
+        let at = self.memory.address();
+        self.emit(&[BRK], CODE)?;
+        self.memory.note_break(at);
+        Ok(())
     }
 
     pub fn judge(&mut self, written: Written) -> Result<()> {

@@ -12,11 +12,13 @@ pub fn is_false_space(character: char) -> bool {
 
 impl Assembly<'_, '_> {
     /// Only a string or a comment may hold one. The error is fatal, since the token may hide a brace or an address.
-    #[inline]
+    #[inline(always)]
     pub fn refuse_false_space(&mut self, token: &[u8]) -> Result<()> {
-        if self.run.is_all_ascii || token.is_ascii() {
-            return Ok(());
-        }
+        if self.run.is_all_ascii || token.is_ascii() { Ok(()) } else { self.search_for_false_space(token) }
+    }
+
+    #[cold]
+    fn search_for_false_space(&mut self, token: &[u8]) -> Result<()> {
         let is_text = matches!(token, [b'"' | b'(', ..] | [b'\\', b'\\', ..]) && !self.runes_off.has(token[0]);
         let Some(space) = token.chars().find(|&character| is_false_space(character)).filter(|_| !is_text) else {
             return Ok(());

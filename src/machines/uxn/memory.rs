@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Dialect;
-use super::opcode::BRK;
 use super::written::Runs;
 
 /// Where the zero page ends, and where a ROM is loaded.
@@ -156,11 +155,8 @@ impl Memory {
         Ok(())
     }
 
-    pub fn write_break(&mut self) -> Written {
-        let at = self.address;
-        let written = self.write(&[BRK]);
-        self.breaks.extend((RESET..PAGE).contains(&at).then_some(at));
-        written
+    pub fn note_break(&mut self, at: u32) {
+        self.breaks.insert(at);
     }
 
     #[cold]

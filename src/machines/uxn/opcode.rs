@@ -40,10 +40,16 @@ static BY_MNEMONIC: KeywordMap<u8, 256> = {
     map
 };
 
-#[inline(always)]
+#[inline]
 pub fn opcode(word: &[u8]) -> Option<u8> {
+    if word == b"BRK" { Some(BRK) } else { opcode_with_modes(word) }
+}
+
+/// Any but `BRK`.
+#[inline(always)]
+pub fn opcode_with_modes(word: &[u8]) -> Option<u8> {
     let (mnemonic, letters) = word.split_first_chunk()?;
-    let Some(base) = BY_MNEMONIC.get(exactly(mnemonic)) else { return (word == b"BRK").then_some(BRK) };
+    let base = BY_MNEMONIC.get(exactly(mnemonic))?;
     letters.iter().try_fold(base, |opcode, &letter| Some(opcode | MODES.iter().find(|mode| mode.0 == letter)?.1))
 }
 

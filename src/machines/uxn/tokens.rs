@@ -2,7 +2,7 @@
 
 use super::assembly::Assembly;
 use super::expanded::Piece;
-use super::opcode::{self, BRK, LIT, LIT2, Raw};
+use super::opcode::{self, LIT, LIT2, Raw};
 use super::references::Form;
 use super::{Dialect, tile};
 use crate::object::Content;
@@ -28,10 +28,11 @@ impl Runes {
 }
 
 /// Hands `put` the bytes of a token that spells them out: an opcode, a number, a literal or a string.
+/// `BRK` is left out, since memory has to tell it from other zeros.
 #[inline(always)]
 fn plain<T>(token: &[u8], runes_off: Runes, put: impl FnOnce(&[u8], Content) -> T) -> Option<T> {
     Some(match *token {
-        [b'A'..=b'Z', ..] => put(&[opcode::opcode(token)?], CODE),
+        [b'A'..=b'Z', ..] => put(&[opcode::opcode_with_modes(token)?], CODE),
         [b'#', ref digits @ ..] if !runes_off.has(b'#') => match opcode::raw(digits)? {
             Raw::Byte(byte) => put(&[LIT, byte], CODE),
             Raw::Short(high, low) => put(&[LIT2, high, low], CODE),
@@ -52,11 +53,7 @@ impl<'s> Assembly<'_, 's> {
         let mut room = if self.run.recorder.is_none() { self.memory.room() } else { &mut [] };
         let (size, runes_off) = (room.len(), self.runes_off);
         let token = self.input.find(&self.run.macros, |token| {
-            let is_written = plain(token, runes_off, |bytes, content| {
-                // Memory has to be told of a `BRK`, which looks like any other zero.
-                if content == CODE && bytes == [BRK] {
-                    return None;
-                }
+            let is_written = plain(token, runes_off, |bytes, _| {
                 room.split_off_mut(..bytes.len()).map(|place| place.copy_from_slice(bytes))
             });
             is_written.flatten().is_none()
@@ -119,10 +116,11 @@ impl<'s> Assembly<'_, 's> {
         Ok(())
     }
 
-    /// A bare word that is no opcode and no number.
+    /// A bare word that [`plain`] does not take.
     pub fn named_word(&mut self, word: &'s [u8]) -> Result<()> {
         match self.macros.get(word) {
             Some(&id) => self.call_macro(id),
+            None if word == b"BRK" => self.emit_break(),
             None => self.reference(Form::Call, word),
         }
     }

@@ -92,8 +92,13 @@ impl Decoder for Z80asm {
         if bank == 0 {
             return None;
         }
-        let decoded = self.instructions.decode(bytes, address).filter(|decoded| decoded.is_short_address())?;
-        Some(match decoded.reference? {
+        let decoded = self.instructions.decode(bytes, address).filter(|decoded| !decoded.is_relative())?;
+        let reference = decoded.reference?;
+        // An operand is shown with all its digits, and one of 24 bits names its bank itself.
+        if decoded.text(None).contains(&format!("${:06x}", reference.address())) {
+            return None;
+        }
+        Some(match reference {
             Reference::Code(target) => Reference::Code(bank + target),
             Reference::Data(target) => Reference::Data(bank + target),
             // It is more likely a count.

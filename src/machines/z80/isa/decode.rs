@@ -162,12 +162,6 @@ impl Decoded {
         matches!(self.values.get(self.reference_slot), Some((_, Some(Hole { class: Class::J8 | Class::J16, .. }))))
     }
 
-    /// Whether its [`Reference`] is stored as an address of 16 bits.
-    pub fn is_short_address(&self) -> bool {
-        let hole = self.values.get(self.reference_slot).and_then(|&(_, hole)| hole);
-        hole.is_some_and(|hole| hole.class.size() == 2) && !self.is_relative()
-    }
-
     /// Whether the CPU never goes straight on to the next instruction.
     pub fn stops(&self) -> bool {
         let operands = self.instruction.forms.iter().filter(|&&form| form != Form::ABSENT).count();
