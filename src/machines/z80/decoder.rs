@@ -94,8 +94,9 @@ impl Decoder for Z80asm {
         }
         let decoded = self.instructions.decode(bytes, address).filter(|decoded| !decoded.is_relative())?;
         let reference = decoded.reference?;
-        // An operand is shown with all its digits, and one of 24 bits names its bank itself.
-        if decoded.text(None).contains(&format!("${:06x}", reference.address())) {
+        // An operand is shown with all its digits, and one of more than four names its bank itself.
+        let short = format!("${:04x}", reference.address() as u16);
+        if !decoded.text(None).split([' ', ',', '(', ')', '[', ']']).any(|operand| operand == short) {
             return None;
         }
         Some(match reference {
