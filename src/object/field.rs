@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 
 use super::Address;
-use super::arithmetic::sign_extended;
 use crate::source::{Check, Diagnostic, Sources, Span, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,8 +24,6 @@ pub struct Field {
     pub addend: i64,
     /// What may be stored, after the two adjustments above.
     pub range: RangeInclusive<i64>,
-    /// Only so many low bits of the value are held to the range.
-    pub judged_bits: u32,
     /// Bits that are stored as ones if the value is out of range.
     pub set_on_miss: i64,
     /// A value out of range is cut, with this warning. Without one it is an error.
@@ -44,25 +41,14 @@ impl Field {
     /// Whole bytes that take the low bits of any value.
     pub const fn plain(size: usize, order: ByteOrder) -> Self {
         let (bits, range) = (8 * size as u32, i64::MIN..=i64::MAX);
-        Self {
-            size,
-            order,
-            shift: 0,
-            bits,
-            is_relative: false,
-            addend: 0,
-            range,
-            judged_bits: 64,
-            set_on_miss: 0,
-            on_miss: None,
-        }
+        Self { size, order, shift: 0, bits, is_relative: false, addend: 0, range, set_on_miss: 0, on_miss: None }
     }
 
     /// Stores `value` at the start of `bytes`, whose address is `at`, even if it misses the range.
     #[inline(always)]
     pub fn store(&'static self, value: i64, at: Address, bytes: &mut [u8]) -> Result<(), Miss> {
         let value = value.wrapping_sub(if self.is_relative { at.0 } else { 0 }).wrapping_add(self.addend);
-        let fits = self.range.contains(&sign_extended(value, self.judged_bits));
+        let fits = self.range.contains(&value);
         let stored = if fits { value } else { value | self.set_on_miss };
         let (bits, mask) = ((stored << self.shift) as u32, (((1u64 << self.bits) - 1) << self.shift) as u32);
         match self.size {

@@ -295,6 +295,11 @@ impl<'s> Diagnostics<'s> {
         self.list.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
 
+    /// An error with no name has no reading to go on with, so its statement has left no bytes.
+    pub fn has_unnamed_errors(&self) -> bool {
+        self.list.iter().any(|diagnostic| diagnostic.severity == Severity::Error && diagnostic.check.is_none())
+    }
+
     /// Reading stopped early, so that names which seem undefined may not be.
     pub fn has_fatal_error(&self) -> bool {
         self.list.iter().any(|diagnostic| diagnostic.is_fatal)

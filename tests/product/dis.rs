@@ -410,3 +410,14 @@ fn bad_input_is_named() {
         assert!(message.contains(wanted), "{flags}: {message}");
     }
 }
+
+#[test]
+fn every_instruction_that_a_cpu_has_is_shown() {
+    for (cpu, image, expected) in
+        [("ez80", &[0x40, 0xcd, 0x34, 0x12][..], "call.sis"), ("8085_strict", &[0xe7], "rst"), ("r3k", &[0x5b], "idet")]
+    {
+        let source = go_round(&format!("-t z80 --cpu {cpu}"), image, b"");
+        let instruction = *statements(&source).last().unwrap();
+        assert!(instruction.starts_with(expected), "{cpu}: {source}");
+    }
+}

@@ -139,3 +139,11 @@ fn a_full_standard_output_is_an_error() {
         assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write"), "{output:?}");
     }
 }
+
+#[test]
+fn a_failed_z80asm_does_not_remove_the_file_behind_a_descriptor() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.asm", "jp nowhere").write("log", "kept");
+    assert_eq!(after(&sandbox, "exec >>log", "z80asm -b -o/dev/stdout a.asm").status.code(), Some(1));
+    assert_eq!(sandbox.read_text("log"), "kept");
+}

@@ -85,3 +85,39 @@ fn a_fault_has_its_line() {
         assert!(said.starts_with(&format!("polyasm.toml:{message}")) && said.lines().count() == 1, "{text}: {said}");
     }
 }
+
+/// Builds the project in its own folder and then two folders below it, and compares the outputs.
+#[track_caller]
+fn gives_the_same_files_from_below(sandbox: &Sandbox, outputs: &[&str]) {
+    sandbox.write("far/below/empty", "").succeed("polyasm build");
+    let from_the_top = Vec::from_iter(outputs.iter().map(|name| sandbox.read(name)));
+    for name in outputs {
+        fs::remove_file(sandbox.path(name)).unwrap();
+    }
+    let built = sandbox.command(POLYASM).current_dir(sandbox.path("far/below")).arg("build").output().unwrap();
+    assert!(built.status.success(), "{built:?}");
+    for (name, expected) in outputs.iter().zip(from_the_top) {
+        assert_eq!(sandbox.read(name), expected, "{name}");
+    }
+}
+
+#[test]
+fn file_names_in_objects_and_reports_count_from_the_project() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/a.asm", "public start\nstart: include \"inc/b.inc\"\n").write("inc/b.inc", "jp start\n");
+    let project = "target = 'z80'\nsources = ['src/a.asm']\nlisting = 'a.lst'\n";
+    sandbox.write("polyasm.toml", format!("{project}format = 'obj'\noutput = 'a.o'"));
+    gives_the_same_files_from_below(&sandbox, &["a.o", "a.lst"]);
+    sandbox
+        .write("polyasm.toml", format!("{project}map = 'a.map'\nline-map = 'a.json'\ndepfile = 'a.d'\noutput = 'a'"));
+    gives_the_same_files_from_below(&sandbox, &["a", "a.lst", "a.map", "a.json", "a.d"]);
+}
+
+#[test]
+fn the_loader_and_the_default_disk_are_the_projects() {
+    let sandbox = Sandbox::new();
+    sandbox.write("boot.s", "jsr main\nsub pc, 1\n").write("far/below/boot.s", "dat 0\n");
+    sandbox.write("a.dasm", ":main jsr paged\nset pc, pop\n").write("b.dasm", ":paged set pc, pop\n");
+    sandbox.write("polyasm.toml", "sources = ['a.dasm']\nloader = 'boot.s'\noverlay = ['b.dasm']\noutput = 'a.bin'");
+    gives_the_same_files_from_below(&sandbox, &["a.bin", "out.disk"]);
+}

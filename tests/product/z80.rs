@@ -161,3 +161,23 @@ fn a_missing_outside_program_is_named() {
     assert!(sandbox.fail("PATH=nowhere z80asm b.asm.m4", 1).contains("cannot run m4"));
     assert!(sandbox.fail("PATH=nowhere z80asm +zx a.asm", 1).contains("cannot run z88dk-appmake"));
 }
+
+#[test]
+fn the_banner_names_the_version_of_z88dk_that_makefiles_look_for() {
+    let banner = Sandbox::new().succeed("z80asm");
+    let version = banner.lines().find_map(|line| line.strip_prefix("Z80 Macro Assembler ")).expect(&banner);
+    assert!(version.starts_with("25679-"), "{version}");
+}
+
+#[test]
+fn an_object_that_is_up_to_date_is_not_written_again() {
+    let sandbox = Sandbox::new();
+    let written_at = || std::fs::metadata(sandbox.path("a.o")).unwrap().modified().unwrap();
+    sandbox.write("a.asm", "defb SPEED").succeed("z80asm -d -DSPEED=1 a.asm");
+    let later = written_at() + std::time::Duration::from_secs(3600);
+    std::fs::File::options().write(true).open(sandbox.path("a.o")).unwrap().set_modified(later).unwrap();
+    sandbox.succeed("z80asm -d -DSPEED=1 a.asm");
+    assert_eq!(written_at(), later);
+    sandbox.succeed("z80asm -d -b -DSPEED=2 a.asm");
+    assert_eq!(sandbox.read("a.bin"), [2]);
+}

@@ -13,7 +13,7 @@ use super::{Dcpu16, Loader, MEMORY_WORDS, RAW_LOW_FIRST, bind, checks, gc, is_ra
 use crate::link::{Layout, Plan, Program, ProgramSymbol};
 use crate::machine::{Job, Machine, Product, Vocabulary};
 use crate::object::{Address, FragmentRef, ModuleId, SymbolRef, Unit};
-use crate::source::{Diagnostic, Diagnostics, FileId, Result, Severity, Sources};
+use crate::source::{Diagnostic, Diagnostics, FileId, Result, Sources};
 
 struct Arrangement<'s> {
     plan: Plan,
@@ -59,8 +59,7 @@ impl Dcpu16 {
         let (mut set, mut product) = (self.assemble_all(files, job, grain, diagnostics), Product::default());
         let sources = diagnostics.sources();
         // A statement that failed has no words, so the addresses after it prove nothing.
-        let has_every_statement =
-            !diagnostics.iter().any(|message| message.severity == Severity::Error && message.check.is_none());
+        let has_every_statement = !diagnostics.has_unnamed_errors();
         let checks_jumps = has_every_statement
             && diagnostics.wants(&checks::LONG_RELATIVE_JUMP)
             && set.outlines.iter().any(|outline| outline.has_relative_jump);

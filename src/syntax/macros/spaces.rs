@@ -6,7 +6,7 @@
 use bstr::ByteSlice;
 
 use super::{Host, Parts};
-use crate::source::Diagnostic;
+use crate::source::{Diagnostic, is_invisible};
 use crate::syntax::{Flaw, Kind, Token};
 
 const LATIN_1_NO_BREAK_SPACE: &[u8] = b"\xa0";
@@ -16,8 +16,7 @@ fn as_space(token: &Token) -> Option<char> {
         return None;
     }
     let character = if token.text == LATIN_1_NO_BREAK_SPACE { '\u{a0}' } else { token.text.chars().next()? };
-    let has_no_width = matches!(character, '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}');
-    (character.is_whitespace() || has_no_width).then_some(character)
+    is_invisible(character).then_some(character)
 }
 
 /// The first such space of a line.

@@ -177,7 +177,7 @@ pub fn assemble_built_in<'s>(
     let relay = Relay::default();
     let source = Source { file: sources.add_text(name, source), is_first: false };
     let assembled = assemble(source, &options, relay.counters(0), &Headers::default(), Diagnostics::new(sources));
-    assert!(!assembled.diagnostics.has_errors(), "{name} does not assemble for {}", cpu.name());
+    assert!(!assembled.diagnostics.has_unnamed_errors(), "{name} does not assemble for {}", cpu.name());
     assembled.object
 }
 
