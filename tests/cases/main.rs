@@ -4,32 +4,50 @@
 mod support;
 
 mod simh;
+mod snapshots;
 mod tools;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Trial};
-use support::case::read_cases;
+use snapshots::{Snapshots, is_refreshing};
+use support::case::{Case, read_cases};
 
 fn main() {
     let root = support::in_checkout("tests/cases");
     let mut trials = Vec::new();
+    let mut recordings = Vec::new();
     for path in case_files(&root) {
         let file = path.strip_prefix(&root).unwrap().with_extension("");
         let file = file.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("::");
-        for case in read_cases(&path) {
-            let lacks_a_program = !case.header_lines("# needs: ").all(support::is_installed);
-            let trial = Trial::test(format!("{file}::{}", case.name), move || {
-                case.run();
-                Ok(())
-            });
-            trials.push(trial.with_ignored_flag(lacks_a_program));
+        let cases = read_cases(&path);
+        let names = Vec::from_iter(cases.iter().map(|case| case.name.clone()));
+        let snapshots = Arc::new(Snapshots::beside(&path));
+        let orphans = snapshots.orphans(&names);
+        if !orphans.is_empty() && !is_refreshing() {
+            trials.push(Trial::test(format!("{file}::snapshots"), move || Err(format!("no case: {orphans:?}").into())));
         }
+        trials.extend(cases.into_iter().map(|case| trial(&file, case, snapshots.clone())));
+        recordings.push((snapshots, names));
     }
     trials.extend(simh::trials());
     trials.extend(tools::trials());
-    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+    let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
+    if is_refreshing() {
+        for (snapshots, names) in recordings {
+            snapshots.save(&names);
+        }
+    }
+    conclusion.exit();
+}
+
+fn trial(file: &str, case: Case, snapshots: Arc<Snapshots>) -> Trial {
+    let name = format!("{file}::{}", case.name);
+    let lacks_a_program = !case.header_lines("# needs: ").all(support::is_installed);
+    let run = move || Ok(snapshots.check(&case.name, &case.run_with_transcript().1)?);
+    Trial::test(name, run).with_ignored_flag(lacks_a_program)
 }
 
 fn case_files(folder: &Path) -> Vec<PathBuf> {

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Output;
 
 use super::Sandbox;
 
@@ -69,6 +70,11 @@ impl Case {
 
     /// Runs the commands and checks the results. Gives the folder, for further checks.
     pub fn run(&self) -> Sandbox {
+        self.run_with_transcript().0
+    }
+
+    /// The same, with the status and the standard error of each command that fails or says something.
+    pub fn run_with_transcript(&self) -> (Sandbox, String) {
         let count = |kinds: &[&str]| kinds.iter().map(|kind| self.sections(kind).count()).sum::<usize>();
         let checks = count(&["expect", "stdout", "fails", "warns"]);
         assert!(checks > 0, "the case checks nothing");
@@ -80,11 +86,15 @@ impl Case {
         }
         let commands: Vec<&str> = self.header_lines("$ ").collect();
         let (last, setup) = commands.split_last().expect("a case has a command");
+        let mut transcript = String::new();
         for command in setup {
-            sandbox.succeed(command);
+            let output = sandbox.run(command);
+            assert!(output.status.success(), "`{command}` failed:\n{}", String::from_utf8_lossy(&output.stderr));
+            transcript += &transcribe(command, &output);
         }
         let input: Vec<u8> = self.sections("stdin").flat_map(Section::content).collect();
         let output = sandbox.run_with_input(last, &input);
+        transcript += &transcribe(last, &output);
 
         let messages = String::from_utf8_lossy(&output.stderr);
         let statuses: &[i32] = if count(&["fails"]) > 0 { &[1, 2] } else { &[0] };
@@ -102,8 +112,16 @@ impl Case {
         for expected in self.sections("stdout") {
             assert_same("standard output", &output.stdout, &expected.content());
         }
-        sandbox
+        (sandbox, transcript)
     }
+}
+
+fn transcribe(command: &str, output: &Output) -> String {
+    if output.status.success() && output.stderr.is_empty() {
+        return String::new();
+    }
+    let status = output.status.code().unwrap_or(-1);
+    format!("$ {command}\n{}[status {status}]\n", String::from_utf8_lossy(&output.stderr))
 }
 
 fn assert_same(what: &str, got: &[u8], wanted: &[u8]) {
