@@ -55,11 +55,14 @@ pub fn power(kind: Kind) -> Option<u8> {
 /// The power of the loosest operator outside all brackets.
 pub fn loosest_power(tokens: &[Token]) -> Option<u8> {
     let mut depth = 0;
-    let powers = tokens.windows(2).filter_map(|pair| {
-        depth += pair[0].kind.nesting();
-        power(pair[1].kind).filter(|_| depth == 0 && ends_value(pair[0].kind))
-    });
-    powers.min()
+    let mut loosest = u8::MAX;
+    for [before, token] in tokens.array_windows() {
+        depth += before.kind.nesting();
+        if depth == 0 && ends_value(before.kind) {
+            loosest = loosest.min(power(token.kind).unwrap_or(u8::MAX));
+        }
+    }
+    (loosest != u8::MAX).then_some(loosest)
 }
 
 #[inline]

@@ -11,6 +11,7 @@ use crate::source::{Diagnostic, Result, is_invisible, near_name_hint, quoted};
 use crate::syntax::{Kind, Token};
 
 /// Such as a no-break space, which text from a web page brings along.
+#[inline]
 fn is_unseen(token: &Token) -> bool {
     matches!(token.kind, Kind::Invalid(_)) && token.text.chars().next().is_some_and(is_invisible)
 }
@@ -23,9 +24,11 @@ pub fn first_invisible(tokens: &[Token]) -> Option<Diagnostic> {
 /// Text that is skipped or stored need not be valid. But the word that would end it must not be hidden.
 #[inline]
 pub fn check_hidden_directive(statement: &[Token]) -> Result<()> {
-    if !statement.iter().take(3).any(is_unseen) {
-        return Ok(());
-    }
+    if statement.iter().take(3).any(is_unseen) { refuse_hidden_directive(statement) } else { Ok(()) }
+}
+
+#[cold]
+fn refuse_hidden_directive(statement: &[Token]) -> Result<()> {
     let visible = Vec::from_iter(statement.iter().copied().filter(|token| !is_unseen(token)));
     let directive = if visible.is_empty() { None } else { Parts::of(&visible, false).directive };
     match directive.filter(|&directive| directive != Directive::Early(Early::Hash)).and(first_invisible(statement)) {

@@ -183,7 +183,9 @@ impl<'s> Assembler<'_, 's> {
                 }
                 cursor = record.section;
                 let value = match (reading.unknown, reading.value, nodes[0]) {
-                    (None, Ok(value), _) if !reading.has_address => Value::Constant(self.narrowed(value, record.span)),
+                    (None, Ok(value), _) if !reading.has_address => {
+                        Value::Constant(self.narrowed(value, || record.span))
+                    }
                     (None, _, Node::Here(at)) => Value::At(at),
                     (None, _, Node::Symbol(label)) if reading.has_address => self.object.module.symbols[label].value,
                     _ => return true,

@@ -362,7 +362,7 @@ impl<'s> Assembler<'_, 's> {
         });
         let (tokens, value) = parsed.inspect_err(|_| _ = self.define_constant(name, Value::Failed))?;
         let value = match value {
-            Some(value) => Value::Constant(self.narrowed(value, span_of(tokens))),
+            Some(value) => Value::Constant(self.narrowed(value, || span_of(tokens))),
             None => Value::Computed(self.object.module.exprs.add(self.values.nodes())),
         };
         let mut terms = self.values.nodes().iter().filter(|node| matches!(node, Node::Symbol(_) | Node::Here(_)));

@@ -301,6 +301,10 @@ impl<'s> Assembler<'_, 's> {
         let mut open: Option<(Use, usize, usize)> = None;
         while let Some(token) = unread.pop() {
             match self.text_macros.due(&token) {
+                None if open.is_none() => {
+                    tokens.push(token);
+                    continue;
+                }
                 None => tokens.push(token),
                 Some(TextMacro { body, role, .. }) => {
                     if let (Role::Value(text), None) = (*role, open) {

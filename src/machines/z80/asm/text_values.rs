@@ -66,9 +66,9 @@ impl<'s> Assembler<'_, 's> {
         let after = next.map(|next| next.kind);
         let has_moved = found.text.here.is_some_and(|here| here != self.address_at(self.offset()));
         // A macro after it may start with an operator.
-        let is_open = next.is_some_and(|next| self.text_macros.is_due(next));
+        let is_open = || next.is_some_and(|next| self.text_macros.is_due(next));
         let is_doubtful =
-            has_moved || found.text.loosest.is_some_and(|loosest| is_open || may_bind(before, after, loosest));
+            has_moved || found.text.loosest.is_some_and(|loosest| may_bind(before, after, loosest) || is_open());
         if !is_doubtful || [before, after].contains(&Some(Kind::HashHash)) {
             return;
         }

@@ -145,28 +145,26 @@ impl<'s> Assembler<'_, 's> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn literal(&mut self, token: &Token) -> i64 {
         if is_too_long(token) {
-            let error = Diagnostic::named(
-                &checks::LONG_NUMBER,
-                token.span,
-                format!("{} does not fit in 32 bits", quoted(token.text)),
-            );
-            self.report(
-                error.help(format!("its low 32 bits are ${:X}; store a wider number in parts", token.value as u32)),
-            );
+            self.report(long_literal(token));
         }
         literal(token)
     }
 
     /// A value as a symbol, a condition or a constant operand takes it: in signed 32 bits.
     #[inline]
-    pub fn narrowed(&mut self, value: i64, span: Span) -> i64 {
+    pub fn narrowed(&mut self, value: i64, place: impl FnOnce() -> Span) -> i64 {
         if !range::fits_32_bits(value) {
-            self.report(range::long_number(&quoted(self.sources.spelling(span)), value, span));
+            self.report_long_value(value, place());
         }
         (value as i32).into()
+    }
+
+    #[cold]
+    fn report_long_value(&mut self, value: i64, span: Span) {
+        self.report(range::long_number(&quoted(self.sources.spelling(span)), value, span));
     }
 
     /// The value of `$` in a statement that starts at `offset`.
@@ -185,19 +183,24 @@ impl<'s> Assembler<'_, 's> {
     }
 
     /// The same as [`Self::parse`], for a value that cannot wait for the end of the source.
-    #[inline]
+    #[inline(always)]
     pub fn parse_now<'t>(&mut self, cursor: &mut Cursor<'t, 's>) -> Result<&'t [Token<'s>]> {
         let tokens = self.parse(cursor)?;
         if self.symbols.is_in_doubt() {
-            let names = self
-                .values
-                .parser
-                .nodes_mut()
-                .iter_mut()
-                .filter_map(|node| if let Node::Symbol(name) = node { Some(name) } else { None });
-            names.chain(&mut self.values.names).for_each(|name| *name = self.symbols.settle_now(*name));
+            self.settle_names();
         }
         Ok(tokens)
+    }
+
+    /// Makes each name of the last expression mean what it means at this point.
+    fn settle_names(&mut self) {
+        let names = self
+            .values
+            .parser
+            .nodes_mut()
+            .iter_mut()
+            .filter_map(|node| if let Node::Symbol(name) = node { Some(name) } else { None });
+        names.chain(&mut self.values.names).for_each(|name| *name = self.symbols.settle_now(*name));
     }
 
     /// A value that is needed now. An address gives its offset in the section.
@@ -212,13 +215,13 @@ impl<'s> Assembler<'_, 's> {
     }
 
     /// The value of the last expression, which is `tokens`.
-    #[inline]
+    #[inline(always)]
     pub fn value_now(&mut self, reading: &Reading, tokens: &[Token<'s>], purpose: Purpose) -> Result<i64> {
         let value = reading.value_at(tokens)?;
         if reading.kind != ValueKind::Constant {
             self.check_offsets(tokens, value, purpose)?;
         }
-        Ok(self.narrowed(value, span_of(tokens)))
+        Ok(self.narrowed(value, || span_of(tokens)))
     }
 
     /// The same, within a range. `what` names the value in a message.
@@ -438,6 +441,13 @@ pub fn unphase_jump(record: &mut Record, object: &mut Object) {
         (Node::Here(location(record.section, record.statement)), Node::Number(record.statement.into()));
     let adjustment = [here, Node::Binary(BinaryOp::Add), phased, Node::Binary(BinaryOp::Subtract)];
     record.expr = object.module.exprs.add(&[object.module.exprs.nodes(record.expr), &adjustment].concat());
+}
+
+#[cold]
+fn long_literal(token: &Token) -> Diagnostic {
+    let message = format!("{} does not fit in 32 bits", quoted(token.text));
+    let help = format!("its low 32 bits are ${:X}; store a wider number in parts", token.value as u32);
+    Diagnostic::named(&checks::LONG_NUMBER, token.span, message).help(help)
 }
 
 pub fn decimal(value: i64) -> String {
