@@ -11,18 +11,23 @@ use crate::source::{Diagnostic, Result, is_invisible, near_name_hint, quoted};
 use crate::syntax::{Kind, Token};
 
 /// Such as a no-break space, which text from a web page brings along.
-#[inline]
+#[inline(always)]
 fn is_unseen(token: &Token) -> bool {
-    matches!(token.kind, Kind::Invalid(_)) && token.text.chars().next().is_some_and(is_invisible)
+    #[cold]
+    fn starts_unseen(text: &[u8]) -> bool {
+        text.chars().next().is_some_and(is_invisible)
+    }
+    matches!(token.kind, Kind::Invalid(_)) && starts_unseen(token.text)
 }
 
 /// The error for the first character among `tokens` that cannot be seen.
+#[inline]
 pub fn first_invisible(tokens: &[Token]) -> Option<Diagnostic> {
     tokens.iter().find(|token| is_unseen(token)).map(|token| token.unexpected("a blank"))
 }
 
 /// Text that is skipped or stored need not be valid. But the word that would end it must not be hidden.
-#[inline]
+#[inline(always)]
 pub fn check_hidden_directive(statement: &[Token]) -> Result<()> {
     if statement.iter().take(3).any(is_unseen) { refuse_hidden_directive(statement) } else { Ok(()) }
 }

@@ -83,6 +83,10 @@ impl<'s> Body<'s> {
         place: impl Fn(Span) -> Span,
         out: &mut Vec<Token<'s>>,
     ) -> Result<()> {
+        if self.parameters == 0 {
+            out.extend(self.tokens().map(|&token| Token { span: place(token.span), call, ..token }));
+            return Ok(());
+        }
         out.reserve(self.tokens.len());
         for &(token, parameter) in &self.tokens {
             let span = place(token.span);

@@ -284,7 +284,12 @@ impl<'s> Assembler<'_, 's> {
         if self.text_macros.table.is_empty() {
             return tokens.iter().any(pastes);
         }
-        tokens.iter().any(|token| pastes(token) || self.text_macros.is_due(token))
+        for token in tokens {
+            if pastes(token) || self.text_macros.is_due(token) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Replaces every text macro, and then joins what `##` stands between.
