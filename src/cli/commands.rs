@@ -61,20 +61,21 @@ enum Command {
 
 /// The whole command line, with the front doors listed for `--help`.
 pub fn definition() -> clap::Command {
-    let listed = |door: &dropin::Door| clap::Command::new(door.names[0]).about(door.about).override_help(door.usage);
-    Command::command().subcommands(dropin::DOORS.iter().map(listed))
+    let listed = |drop_in: &dropin::DropIn| {
+        clap::Command::new(drop_in.names[0]).about(drop_in.about).override_help(drop_in.usage)
+    };
+    Command::command().subcommands(dropin::DROP_INS.iter().map(listed))
 }
 
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
     let matches = definition().get_matches_from(arguments);
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let (_, matches) = matches.subcommand().expect("clap asks for a command");
     match command {
-        Command::Build(flags) => Build { flags, matches, writes: true }.run(),
-        Command::Check(flags) => Build { flags, matches, writes: false }.run(),
+        Command::Build(flags) => Build { flags, writes: true }.run(),
+        Command::Check(flags) => Build { flags, writes: false }.run(),
         Command::Dis(flags) => super::dis::run(flags),
         Command::Inspect(flags) => super::inspect::run(&flags),
-        Command::Lsp => console::serve_editor(),
+        Command::Lsp => super::lsp::run(),
         Command::InstallLinks(flags) => flags.run(),
         Command::Completions { shell } => console::print(manual::completions(shell, definition())),
         Command::Man => console::print(manual::page(definition())),

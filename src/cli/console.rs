@@ -6,26 +6,12 @@ use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 
-use super::progress::showing;
-use crate::output::{self, Output, STANDARD_OUTPUT};
-use crate::project::{Outcome, Request};
+use super::host::write_all;
+use crate::host::STANDARD_OUTPUT;
+use crate::program::Output;
 use crate::source::{Diagnostics, MessageFormat, Sources, render};
 
 pub const BAD_COMMAND_LINE: u8 = 2;
-
-/// Builds, writes the outputs and reports.
-pub fn build(request: &Request, format: MessageFormat) -> ExitCode {
-    build_with(request, &Sources::default(), format)
-}
-
-/// The same, for a front door that has read some files already.
-pub fn build_with(request: &Request, sources: &Sources, format: MessageFormat) -> ExitCode {
-    let Outcome { mut diagnostics, outputs } = showing(&request.job.progress, || request.build(sources));
-    request.job.progress.start("write");
-    let prepared = if request.makes_folders { output::make_folders(&outputs) } else { Ok(()) };
-    diagnostics.report(prepared.and_then(|()| output::write_all(&outputs)));
-    conclude(&diagnostics, format)
-}
 
 /// Prints the messages, and gives the status that they call for.
 pub fn conclude(diagnostics: &Diagnostics, format: MessageFormat) -> ExitCode {
@@ -33,7 +19,7 @@ pub fn conclude(diagnostics: &Diagnostics, format: MessageFormat) -> ExitCode {
     // The stream readies a terminal for colours. Plain text has nothing for it to strip.
     let stream: Box<dyn Write> = if is_coloured { Box::new(anstream::stderr()) } else { Box::new(io::stderr()) };
     let mut stream = BufWriter::new(stream);
-    let mut texts = diagnostics.iter().map(|it| render(it, diagnostics.sources(), format, is_coloured));
+    let mut texts = diagnostics.iter().map(|diagnostic| render(diagnostic, diagnostics.sources(), format, is_coloured));
     _ = texts.try_for_each(|text| stream.write_all(text.as_bytes()));
     if diagnostics.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
@@ -42,7 +28,7 @@ pub fn conclude(diagnostics: &Diagnostics, format: MessageFormat) -> ExitCode {
 pub fn print(text: impl Into<Vec<u8>>) -> ExitCode {
     let sources = Sources::default();
     let mut diagnostics = Diagnostics::new(&sources);
-    diagnostics.report(output::write_all(&[Output::new(STANDARD_OUTPUT, text.into())]));
+    diagnostics.report(write_all(&[Output::new(STANDARD_OUTPUT, text.into())]));
     conclude(&diagnostics, MessageFormat::Human)
 }
 
@@ -54,10 +40,4 @@ pub fn refuse_command_line(message: impl Display, advice: &str) -> ExitCode {
 /// With colours only on a terminal. If standard error is closed, there is nobody to tell.
 pub fn print_error(text: String) {
     _ = anstream::stderr().write_all(text.as_bytes());
-}
-
-/// The protocol asks for a failure if the editor leaves without a shutdown.
-pub fn serve_editor() -> ExitCode {
-    let is_orderly = crate::lsp::serve(io::BufReader::new(io::stdin()), io::stdout()).unwrap_or(false);
-    if is_orderly { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

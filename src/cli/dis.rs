@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, Command, FromArgMatches};
+use clap::Args;
 
 use super::console;
-use crate::decoder::Setup;
+use super::host::real_host;
 use crate::dis::Request;
-use crate::machine::{Choices, Format, Target, parse_flag_number};
-use crate::machines::{MachineFlags, TARGETS};
-use crate::project::choose;
-use crate::source::{Diagnostics, MessageFormat, Sources};
+use crate::machines::{MachineFlags, TARGETS, choose_target, no_target};
+use crate::source::{Diagnostics, MessageFormat, Sources, choose};
+use crate::target::decoder::Setup;
+use crate::target::{Choices, Format, Target, parse_flag_number};
 
 #[derive(Args)]
 pub struct Flags {
@@ -39,7 +39,7 @@ pub fn run(flags: Flags) -> ExitCode {
         Ok(request) => request,
         Err(message) => return console::refuse_command_line(message, "For more information, try '--help'."),
     };
-    let sources = Sources::default();
+    let sources = Sources::new(real_host());
     let mut diagnostics = Diagnostics::new(&sources);
     let source = request.disassemble(&mut diagnostics);
     let source = diagnostics.report(source);
@@ -49,7 +49,7 @@ pub fn run(flags: Flags) -> ExitCode {
 
 /// The formats that hold a program as memory.
 fn readable_formats(target: &Target) -> impl Iterator<Item = &'static Format> {
-    target.all_formats().filter(|format| !["obj", "lib", "console"].contains(&format.name))
+    target.all_formats().filter(|format| format.is_readable)
 }
 
 /// The only target whose programs have the file's ending.
@@ -57,35 +57,25 @@ fn target_of_file(path: &Path) -> Result<&'static Target, String> {
     let ending = path.extension().unwrap_or_default();
     let has_ending =
         |target: &&Target| readable_formats(target).any(|format| ending.eq_ignore_ascii_case(format.ending));
-    if let [only] = *Vec::from_iter(TARGETS.iter().copied().filter(has_ending)) {
-        return Ok(only);
+    match *Vec::from_iter(TARGETS.iter().copied().filter(has_ending)) {
+        [only] => Ok(only),
+        _ => Err(no_target()),
     }
-    let names = Vec::from_iter(TARGETS.iter().map(|target| target.name));
-    Err(format!("the file ending does not tell the machine; give --target, one of: {}", names.join(", ")))
 }
 
 impl Flags {
     /// An error is a bad command line.
     fn into_request(self) -> Result<Request, String> {
         let target = match &self.target {
-            Some(name) => choose("target", name, TARGETS.iter().map(|&target| (target.name, target)))?,
+            Some(name) => choose_target(name)?,
             None => target_of_file(&self.file)?,
         };
         let formats = readable_formats(target).map(|format| (format.name, format.name));
         let format = self.format.map(|name| choose("format", &name, formats)).transpose()?;
-        if self.cpu.is_some() && target.cpus.is_empty() {
-            return Err(format!("the target `{}` has no choice of CPU", target.name));
-        }
-        let cpu = self.cpu.map(|name| choose("CPU", &name, target.cpus.iter().map(|&cpu| (cpu, cpu)))).transpose()?;
+        let cpu = target.choose_cpu(self.cpu.as_deref())?;
         // An origin that `build` refuses could not be built again.
-        let no_flags = MachineFlags::augment_args(Command::default()).get_matches_from(["polyasm"]);
-        MachineFlags::from_arg_matches(&no_flags).expect("no flag is required").of(target).configure(&Choices {
-            cpu: cpu.or(target.cpus.first().copied()).unwrap_or_default(),
-            is_cpu_given: cpu.is_some(),
-            format: &target.formats[0],
-            origin: self.origin,
-            folder: "".as_ref(),
-        })?;
+        let choices = Choices { cpu, format: &target.formats[0], origin: self.origin, sources: &Sources::default() };
+        MachineFlags::default().of(target).configure(&choices)?;
         Ok(Request {
             target,
             setup: Setup { cpu, origin: self.origin, format },

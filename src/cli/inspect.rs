@@ -4,17 +4,22 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use crate::source::{Diagnostic, Diagnostics, MessageFormat, Result, Sources, escaped, limits};
 use bstr::ByteSlice;
 use clap::Args;
+use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::console;
-use crate::description::{Description, Table, Topic, Value};
+use super::host::{real_host, write_all};
+use crate::host::STANDARD_OUTPUT;
 use crate::machines::TARGETS;
-use crate::output::{self, Output, STANDARD_OUTPUT};
-use crate::source::{Diagnostic, Diagnostics, MessageFormat, Result, Sources};
+use crate::output::json;
+use crate::program::Output;
+use crate::target::description::{Description, Table, Topic, Value};
 
 /// One long name does not push every row's later columns aside.
 const WIDEST_COLUMN: usize = 40;
+const JSON_VERSION: u32 = 1;
 
 #[derive(Args)]
 pub struct Flags {
@@ -26,7 +31,7 @@ pub struct Flags {
 }
 
 pub fn run(flags: &Flags) -> ExitCode {
-    let sources = Sources::default();
+    let sources = Sources::new(real_host());
     let mut diagnostics = Diagnostics::new(&sources);
     diagnostics.report(inspect(flags, &sources));
     console::conclude(&diagnostics, MessageFormat::Human)
@@ -34,16 +39,22 @@ pub fn run(flags: &Flags) -> ExitCode {
 
 /// Prints what can be read before it gives any fault.
 fn inspect(flags: &Flags, sources: &Sources) -> Result<()> {
-    let (path, file) = (flags.file.as_path(), sources.bytes(sources.read_input(&flags.file)?));
-    let Some((target, description)) = TARGETS.iter().find_map(|it| Some((it.name, it.describe?(file)?))) else {
+    let path = flags.file.as_path();
+    let file = sources.bytes(sources.read_input(path)?);
+    let Some((target, description)) = TARGETS.iter().find_map(|target| Some((target.name, target.describe?(file)?)))
+    else {
         return Err(Diagnostic::error(
             path,
             "this is no z88dk object or library, Nova a.out or tape, Audr32 mf file or overlay disk",
         )
         .help("a raw image has no header; `polyasm dis` shows its instructions"));
     };
-    let shown = if flags.json { json(&description, target) + "\n" } else { text(&description, description.kind) };
-    output::write_all(&[Output::new(STANDARD_OUTPUT, shown.into_bytes())])?;
+    let shown = if flags.json {
+        json::to_text(&Json { description: &description, target }, &limits::OUTPUT_SIZE)?
+    } else {
+        text(&description, description.kind).into_bytes()
+    };
+    write_all(&[Output::new(STANDARD_OUTPUT, shown)])?;
     let damaged = |fault| Diagnostic::error(path, format!("cannot read all of this {}: {fault}", description.kind));
     description.fault.as_ref().map(damaged).map_or(Ok(()), Err)
 }
@@ -63,14 +74,13 @@ fn text(description: &Description, title: &str) -> String {
 }
 
 fn cell(value: &Value) -> String {
-    let visible = |it: char| if it.is_control() { it.escape_default().to_string() } else { it.to_string() };
     match value {
         Value::Absent => "-".into(),
         Value::Flag(flag) => if *flag { "yes" } else { "no" }.into(),
         Value::Address(number @ 0..) => format!("{number:#06x}"),
         Value::Address(number) | Value::Count(number) => number.to_string(),
         Value::Text(text) if text.is_empty() => "\"\"".into(),
-        Value::Text(text) => text.chars().map(visible).collect(),
+        Value::Text(text) => escaped(text).into_owned(),
     }
 }
 
@@ -84,33 +94,45 @@ fn aligned(rows: &[Vec<String>]) -> String {
     rows.iter().map(line).collect()
 }
 
-/// Written here, so that the keys keep their order and each row has a line.
-fn json(description: &Description, target: &str) -> String {
-    let Description { format, header, tables, members, fault, .. } = description;
-    let rows = |table: &Table| array(table.rows.iter().map(|row| object(table.columns.iter().copied().zip(row))));
-    let mut shown = format!("{{\"version\": 1, \"target\": \"{target}\", \"format\": \"{format}\",\n");
-    _ = writeln!(shown, "\"header\": {},", object(header.iter().map(|(key, value)| (*key, value))));
-    for (topic, table) in Topic::NAMES.iter().zip(tables) {
-        _ = writeln!(shown, "\"{topic}\": {},", rows(table));
+struct Json<'a> {
+    description: &'a Description<'a>,
+    target: &'a str,
+}
+
+impl Serialize for Json<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Description { format, header, tables, members, fault, .. } = self.description;
+        let mut object = serializer.serialize_map(None)?;
+        object.serialize_entry("version", &JSON_VERSION)?;
+        object.serialize_entry("target", self.target)?;
+        object.serialize_entry("format", format)?;
+        object.serialize_entry("header", &Object(header.iter().map(|(key, value)| (key, value))))?;
+        for (topic, Table { columns, rows }) in Topic::NAMES.iter().zip(tables) {
+            object.serialize_entry(topic, &Vec::from_iter(rows.iter().map(|row| Object(columns.iter().zip(row)))))?;
+        }
+        let members = members.iter().map(|description| Json { description, target: self.target });
+        object.serialize_entry("members", &Vec::from_iter(members))?;
+        object.serialize_entry("error", fault)?;
+        object.end()
     }
-    _ = writeln!(shown, "\"members\": {},", array(members.iter().map(|member| json(member, target))));
-    format!("{shown}\"error\": {}}}", serde_json::Value::from(fault.clone()))
 }
 
-fn array(items: impl Iterator<Item = String>) -> String {
-    let items: Vec<_> = items.collect();
-    if items.is_empty() { "[]".into() } else { format!("[\n  {}\n]", items.join(",\n  ")) }
+/// Keys and values, which keep their order.
+struct Object<I>(I);
+
+impl<K: Serialize, V: Serialize, I: Iterator<Item = (K, V)> + Clone> Serialize for Object<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.clone())
+    }
 }
 
-fn object<'v>(fields: impl Iterator<Item = (&'v str, &'v Value<'v>)>) -> String {
-    let field = |(key, value): (&str, &Value)| {
-        let value: serde_json::Value = match value {
-            Value::Absent => ().into(),
-            Value::Flag(flag) => (*flag).into(),
-            Value::Address(number) | Value::Count(number) => (*number).into(),
-            Value::Text(text) => text.to_str_lossy().into(),
-        };
-        format!("\"{key}\": {value}")
-    };
-    format!("{{{}}}", fields.map(field).collect::<Vec<_>>().join(", "))
+impl Serialize for Value<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Value::Absent => serializer.serialize_none(),
+            Value::Flag(flag) => serializer.serialize_bool(*flag),
+            Value::Address(number) | Value::Count(number) => serializer.serialize_i64(*number),
+            Value::Text(text) => serializer.serialize_str(&text.to_str_lossy()),
+        }
+    }
 }

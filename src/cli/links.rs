@@ -32,7 +32,7 @@ impl LinkFlags {
 
     /// Makes no link unless all can be made.
     fn install(&self, program: &Path, diagnostics: &mut Diagnostics) {
-        let names = dropin::DOORS.iter().flat_map(|door| door.names);
+        let names = dropin::DROP_INS.iter().flat_map(|drop_in| drop_in.names);
         let mut links: Vec<_> =
             names.map(|name| self.folder.join(name).with_extension(env::consts::EXE_EXTENSION)).collect();
         links.retain(|link| fs::canonicalize(link).ok().is_none_or(|target| target != program));

@@ -24,8 +24,8 @@ pub fn page(definition: Command) -> Vec<u8> {
         for command in definition.get_subcommands() {
             let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
             roff.extend(format!(".SH \"polyasm {name}\"\n{about}.\n").bytes());
-            if let Some(door) = dropin::find(name.as_ref()) {
-                roff.extend(verbatim(door.usage).bytes());
+            if let Some(drop_in) = dropin::find(name.as_ref()) {
+                roff.extend(verbatim(drop_in.usage).bytes());
             } else if name != "check" && command.get_arguments().next().is_some() {
                 let mut options = Vec::new();
                 Man::new(command.clone()).render_options_section(&mut options)?;

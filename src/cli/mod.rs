@@ -1,14 +1,18 @@
-//! The command line. Only this folder prints, and only it decides the exit status.
+//! The command line. Only this folder calls the operating system, prints, and decides the exit status.
+#![allow(clippy::disallowed_methods, reason = "this folder is the real host")]
 
 mod build;
 mod commands;
 mod console;
 mod dis;
 mod dropin;
+mod host;
 mod inspect;
 mod links;
+mod lsp;
 mod manual;
 mod progress;
+mod session;
 mod targets;
 
 use std::env;
@@ -20,11 +24,11 @@ use std::process::ExitCode;
 pub fn run_command_line() -> ExitCode {
     let mut arguments: Vec<OsString> = env::args_os().collect();
     let by_name = arguments.first().and_then(|program| dropin::find(Path::new(program).file_stem()?));
-    if let Some(door) = by_name {
-        return (door.open)(arguments.split_off(1));
+    if let Some(drop_in) = by_name {
+        return (drop_in.run)(arguments.split_off(1));
     }
     match arguments.get(1).and_then(|command| dropin::find(command)) {
-        Some(door) => (door.open)(arguments.split_off(2)),
+        Some(drop_in) => (drop_in.run)(arguments.split_off(2)),
         None => commands::run(arguments),
     }
 }

@@ -1,8 +1,8 @@
 //! `polyasm targets`.
 
-use crate::machine::Target;
 use crate::machines::TARGETS;
 use crate::source::Severity;
+use crate::target::Target;
 
 pub fn list() -> String {
     TARGETS.iter().map(|target| describe(target)).collect::<Vec<_>>().join("\n")

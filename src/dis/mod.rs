@@ -1,24 +1,23 @@
 //! The disassembler: from a file to source that assembles to the same bytes.
 //!
-//! A [`survey`] cuts memory into instructions, strings and data. [`names`] then go to the addresses that are used, and
-//! [`print`] writes it all down. The machine's [`Decoder`](crate::decoder::Decoder) never sees more than one statement.
+//! First [`classify`] cuts memory into instructions, strings and data. [`names`] then go to the addresses that are used, and
+//! [`print`] writes it all down. The machine's [`Decoder`](crate::target::decoder::Decoder) never sees more than one statement.
 
+mod classify;
 mod names;
 mod print;
-mod prose;
-mod records;
 mod scattered;
-mod survey;
+mod text_score;
 
 use std::path::{Path, PathBuf};
 
+use self::classify::Classification;
 use self::names::Names;
-use self::records::Kind;
-use self::survey::Survey;
-use crate::decoder::{Image, Setup, Symbol};
-use crate::machine::Target;
+use crate::output::RecordFormat;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, FileId, Place, Result, Sources};
+use crate::target::Target;
+use crate::target::decoder::{Image, Setup, Symbol};
 
 const IMAGE_SIZE: Limit = Limit { max: 64 << 20, unit: "bytes in a file to disassemble" };
 
@@ -42,32 +41,38 @@ impl Request {
             None => self.symbols_beside(&image, notes),
         };
         image.symbols.extend(symbols);
-        let survey = Survey::of(&image);
+        let classes = Classification::of(&image);
         let cpu = self.setup.cpu.map(|cpu| format!(" --cpu {cpu}")).unwrap_or_default();
         let command = format!("polyasm build --target {}{cpu} {}", self.target.name, image.flags);
-        print::source(&command, &survey, &Names::of(&survey), &self.file)
+        print::source(&command, &classes, &Names::of(&classes), &self.file)
     }
 
     fn load<'s>(&self, file: FileId, sources: &'s Sources) -> Result<Image<'s>> {
         let path = self.file.as_path();
         let bytes = sources.bytes(file);
         IMAGE_SIZE.check(bytes.len() as u64, path)?;
-        let kind = match self.setup.format {
-            Some(name) => Kind::ALL.into_iter().find(|kind| kind.name() == name),
-            None => Kind::of(path, sources.text(file)),
+        let records = match self.setup.format {
+            Some(name) => RecordFormat::ALL.into_iter().find(|format| format.name() == name),
+            None => RecordFormat::of(path, sources.text(file)),
         };
-        let image = if let Some(kind) = kind {
-            let records = kind
-                .read(sources.source_text(file)?)
+        let image = if let Some(format) = records {
+            let setup = Setup { format: Some(format.name()), ..self.setup };
+            let unit = (self.target.load)(&[], setup).map_err(|fault| self.refusal(fault))?.decoder.style().unit;
+            let cpu = setup.cpu.or(self.target.cpus.first().copied()).unwrap_or(self.target.name);
+            let program = format
+                .decode(sources.source_text(file)?, cpu, unit)
                 .map_err(|fault| fault_in(path, fault, sources).help("`--format raw` reads the file as a raw image"))?;
-            let setup = Setup { format: Some(kind.name()), ..self.setup };
-            scattered::load(self.target, setup, (kind, bytes), &records, sources)
+            scattered::load(self.target, setup, (format, bytes), program, sources)
         } else if self.setup.format == Some(LOW_BYTE_FIRST) {
             self.load_low_byte_first(bytes, sources)
         } else {
             (self.target.load)(bytes, self.setup)
         };
-        image.map_err(|fault| Diagnostic::error(path, format!("cannot disassemble the file: {fault}")))
+        image.map_err(|fault| self.refusal(fault))
+    }
+
+    fn refusal(&self, fault: String) -> Diagnostic {
+        Diagnostic::error(self.file.as_path(), format!("cannot disassemble the file: {fault}"))
     }
 
     fn load_low_byte_first<'s>(&self, bytes: &[u8], sources: &'s Sources) -> Result<Image<'s>, String> {

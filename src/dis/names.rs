@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::survey::{Survey, Uses, mark};
-use crate::decoder::{Reference, Symbol, SymbolKind};
+use super::classify::{Classification, Uses, mark};
+use crate::target::decoder::{Reference, Symbol, SymbolKind};
 
 /// A word below this is more often a count or a character than an address.
 const SMALL_NUMBER: i64 = 0x100;
 
 /// Each name is valid and unique. The best for an address comes first.
 pub struct Names<'s> {
-    survey: &'s Survey<'s>,
+    classes: &'s Classification<'s>,
     pub labels: BTreeMap<i64, Vec<Symbol>>,
     /// For addresses at which no statement starts.
     pub constants: BTreeMap<i64, String>,
@@ -21,23 +21,25 @@ pub struct Names<'s> {
 }
 
 impl<'s> Names<'s> {
-    pub fn of(survey: &'s Survey<'s>) -> Self {
-        let part_ends = survey.image.parts.iter().map(|part| part.addresses.end).collect();
+    pub fn of(classes: &'s Classification<'s>) -> Self {
+        let part_ends = classes.image.parts.iter().map(|part| part.addresses.end).collect();
         let mut names =
-            Self { survey, labels: BTreeMap::new(), constants: BTreeMap::new(), taken: HashSet::default(), part_ends };
-        let mut symbols: Vec<_> = survey.image.symbols.iter().collect();
+            Self { classes, labels: BTreeMap::new(), constants: BTreeMap::new(), taken: HashSet::default(), part_ends };
+        let mut symbols: Vec<_> = classes.image.symbols.iter().collect();
         symbols.sort_by_key(|symbol| symbol.kind);
         let mut seen = HashSet::default();
         symbols.retain(|symbol| seen.insert((&symbol.name, symbol.address)));
         symbols.into_iter().for_each(|symbol| names.adopt(symbol));
-        survey.uses.iter().for_each(|(&address, &uses)| names.make_up(address, uses));
+        classes.uses.iter().for_each(|(&address, &uses)| names.make_up(address, uses));
         names
     }
 
     pub fn of_reference(&self, reference: Reference) -> Option<&str> {
         let address = reference.address();
         let is_data = || {
-            address != 0 && self.survey.has(address, mark::NAMED | mark::STRING) && !self.survey.has(address, mark::RUN)
+            address != 0
+                && self.classes.has(address, mark::NAMED | mark::STRING)
+                && !self.classes.has(address, mark::RUN)
         };
         let is_a_number = matches!(reference, Reference::Word(_)) && address < SMALL_NUMBER && !is_data();
         self.at(address).filter(|_| !is_a_number)
@@ -50,8 +52,8 @@ impl<'s> Names<'s> {
 
     fn can_be_labelled(&self, address: i64) -> bool {
         // A label just before the step over a gap could be taken to name what follows the gap.
-        self.survey.has(address, mark::STATEMENT)
-            || (self.part_ends.contains(&address) && !self.survey.has(address, mark::GAP))
+        self.classes.has(address, mark::STATEMENT)
+            || (self.part_ends.contains(&address) && !self.classes.has(address, mark::GAP))
     }
 
     fn adopt(&mut self, symbol: &Symbol) {
@@ -61,8 +63,8 @@ impl<'s> Names<'s> {
             let name = self.claim(&symbol.name, address);
             self.labels.entry(address).or_default().push(Symbol { name, ..symbol.clone() });
         } else if self.at(address).is_none()
-            && (is_label || !self.survey.holds(address))
-            && self.survey.uses.get(&address).is_some_and(is_wanted)
+            && (is_label || !self.classes.holds(address))
+            && self.classes.uses.get(&address).is_some_and(is_wanted)
         {
             let name = self.claim(&symbol.name, address);
             self.constants.insert(address, name);
@@ -70,21 +72,21 @@ impl<'s> Names<'s> {
     }
 
     fn make_up(&mut self, address: i64, uses: Uses) {
-        let (survey, style) = (self.survey, self.survey.image.decoder.style());
-        let starts_something = address >= SMALL_NUMBER && survey.has(address, mark::FRESH);
+        let (classes, style) = (self.classes, self.classes.image.decoder.style());
+        let starts_something = address >= SMALL_NUMBER && classes.has(address, mark::FRESH);
         let prefix = match uses {
             _ if self.at(address).is_some() => return,
-            _ if survey.has(address, mark::STRING) => "text",
+            _ if classes.has(address, mark::STRING) => "text",
             Uses { as_code: true, .. } => "code",
             Uses { as_data: true, .. } => "data",
             _ if starts_something => "at",
             _ => return,
         };
         let name = format!("{prefix}_{}", (style.address)(address));
-        if survey.has(address, mark::STATEMENT) || (uses.as_code && self.can_be_labelled(address)) {
+        if classes.has(address, mark::STATEMENT) || (uses.as_code && self.can_be_labelled(address)) {
             let name = self.claim(&name, address);
             self.labels.insert(address, vec![Symbol::new(name, address, SymbolKind::Label)]);
-        } else if uses.as_code && (style.jumps_need_names || survey.has(address, mark::OPERAND)) {
+        } else if uses.as_code && (style.jumps_need_names || classes.has(address, mark::OPERAND)) {
             let name = self.claim(&name, address);
             self.constants.insert(address, name);
         }
@@ -92,7 +94,7 @@ impl<'s> Names<'s> {
 
     /// The nearest thing to `wanted` that the assembler takes, and that is still free.
     fn claim(&mut self, wanted: &str, address: i64) -> String {
-        let (decoder, style) = (&self.survey.image.decoder, self.survey.image.decoder.style());
+        let (decoder, style) = (&self.classes.image.decoder, self.classes.image.decoder.style());
         let is_plain = |character: char| character.is_ascii_alphanumeric() || character == '_';
         let keep = |character| if is_plain(character) || (style.is_name_mark)(character) { character } else { '_' };
         let mut name: String = wanted.chars().map(keep).collect();

@@ -4,10 +4,10 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::path::Path;
 
+use super::classify::{Classification, mark};
 use super::names::Names;
-use super::survey::{Survey, mark};
-use crate::decoder::{Decoder, Holds, Instruction, Part, Reference, Style, list};
 use crate::source::{Result, limits};
+use crate::target::decoder::{Decoder, Holds, Instruction, Part, Reference, Style, list};
 
 const INDENT: &str = "        ";
 const STATEMENT_COLUMNS: usize = 31;
@@ -21,22 +21,22 @@ const PADDING: usize = 0x1_0000;
 const MOST_BYTES_WITH_COMMENTS: usize = 2 << 20;
 
 struct Printer<'p> {
-    survey: &'p Survey<'p>,
+    classes: &'p Classification<'p>,
     names: &'p Names<'p>,
     decoder: &'p dyn Decoder,
     style: &'static Style,
     text: String,
 }
 
-pub fn source(command: &str, survey: &Survey, names: &Names, path: &Path) -> Result<String> {
-    let decoder = &*survey.image.decoder;
-    let mut printer = Printer { survey, names, decoder, style: decoder.style(), text: String::new() };
-    [command].into_iter().chain(survey.image.caveat).for_each(|text| printer.comment(text));
+pub fn source(command: &str, classes: &Classification, names: &Names, path: &Path) -> Result<String> {
+    let decoder = &*classes.image.decoder;
+    let mut printer = Printer { classes, names, decoder, style: decoder.style(), text: String::new() };
+    [command].into_iter().chain(classes.image.caveat).for_each(|text| printer.comment(text));
     printer.blank_line();
     for (&address, name) in &names.constants {
         _ = writeln!(printer.text, "{}", decoder.constant(name, address));
     }
-    for part in &survey.image.parts {
+    for part in &classes.image.parts {
         printer.part(part, path)?;
     }
     printer.text.truncate(printer.text.trim_end().len());
@@ -62,7 +62,7 @@ impl Printer<'_> {
     }
 
     fn statement(&mut self, text: &str, address: i64, remark: &str) {
-        if self.survey.image.bytes.len() > MOST_BYTES_WITH_COMMENTS {
+        if self.classes.image.bytes.len() > MOST_BYTES_WITH_COMMENTS {
             _ = writeln!(self.text, " {text}");
         } else {
             _ = write!(self.text, "{INDENT}{text:STATEMENT_COLUMNS$} ");
@@ -72,7 +72,7 @@ impl Printer<'_> {
 
     fn labels(&mut self, address: i64) {
         let Some(labels) = self.names.labels.get(&address) else { return };
-        if self.survey.has(address, mark::FRESH) {
+        if self.classes.has(address, mark::FRESH) {
             self.blank_line();
         }
         for label in labels {
@@ -96,7 +96,7 @@ impl Printer<'_> {
                 })?;
             }
         }
-        if !self.survey.has(end, mark::STATEMENT) {
+        if !self.classes.has(end, mark::STATEMENT) {
             self.labels(end);
         }
         self.directive(part.closing);
@@ -105,11 +105,11 @@ impl Printer<'_> {
 
     /// Prints a line or a few for the start of `within`, which has no label inside, and gives their size.
     fn next(&mut self, within: Range<i64>, holds: Holds) -> usize {
-        let (survey, at) = (self.survey, within.start);
-        if survey.has(at, mark::STRING) {
+        let (classes, at) = (self.classes, within.start);
+        if classes.has(at, mark::STRING) {
             return self.string(within);
         }
-        let instruction = survey.has(at, mark::INSTRUCTION).then(|| survey.decode(within.clone())).flatten();
+        let instruction = classes.has(at, mark::INSTRUCTION).then(|| classes.decode(within.clone())).flatten();
         match instruction {
             Some(instruction) => self.padding(within.clone()).unwrap_or_else(|| self.instruction(within, instruction)),
             None => self.data(within, holds),
@@ -118,21 +118,21 @@ impl Printer<'_> {
 
     fn string(&mut self, within: Range<i64>) -> usize {
         let Range { start, end } = within;
-        let end = (start + 1..end).find(|&unit| self.survey.has(unit, mark::STATEMENT)).unwrap_or(end);
+        let end = (start + 1..end).find(|&unit| self.classes.has(unit, mark::STATEMENT)).unwrap_or(end);
         let mut at = start;
         while at < end {
             // The zero at the end does not get a line to itself.
             let next = if end - at <= STRING_IN_A_LINE + 1 { end } else { at + STRING_IN_A_LINE };
-            self.statement(&self.decoder.string(&Vec::from_iter(self.survey.units(at..next))), at, "");
+            self.statement(&self.decoder.string(&Vec::from_iter(self.classes.units(at..next))), at, "");
             at = next;
         }
         (end - start) as usize
     }
 
     fn data(&mut self, within: Range<i64>, holds: Holds) -> usize {
-        let (survey, at) = (self.survey, within.start);
-        let is_data = |&(_, address): &(u16, i64)| survey.has(address, mark::DATA);
-        let units = || survey.units(within.clone()).zip(at..).take_while(is_data).map(|(unit, _)| unit);
+        let (classes, at) = (self.classes, within.start);
+        let is_data = |&(_, address): &(u16, i64)| classes.has(address, mark::DATA);
+        let units = || classes.units(within.clone()).zip(at..).take_while(is_data).map(|(unit, _)| unit);
         let line: Vec<_> = units().take(DATA_IN_A_LINE).collect();
         let equal = || units().take_while(|&unit| unit == line[0]);
         let is_fill = holds == Holds::Nothing || equal().nth(MANY - 1).is_some();
@@ -145,23 +145,23 @@ impl Printer<'_> {
     }
 
     fn padding(&mut self, within: Range<i64>) -> Option<usize> {
-        let (at, mut units) = (within.start, self.survey.units(within.clone()));
+        let (at, mut units) = (within.start, self.classes.units(within.clone()));
         let first = units.next().filter(|_| within.end - at > PADDING as i64)?;
         // Two probes spare a shorter run from being counted at each of its instructions.
-        let is_same_at = |offset| self.survey.units(at + offset as i64..within.end).next() == Some(first);
+        let is_same_at = |offset| self.classes.units(at + offset as i64..within.end).next() == Some(first);
         let equal = (is_same_at(PADDING) && is_same_at(PADDING / 2)).then(|| units.take_while(|&it| it == first))?;
         let ends = (at + PADDING as i64..=at + 1 + equal.count() as i64).rev();
-        let end = ends.into_iter().find(|&end| end == within.end || self.survey.has(end, mark::STATEMENT))?;
+        let end = ends.into_iter().find(|&end| end == within.end || self.classes.has(end, mark::STATEMENT))?;
         self.statement(&self.decoder.fill((end - at) as usize, first)?, at, "");
         Some((end - at) as usize)
     }
 
     fn instruction(&mut self, within: Range<i64>, instruction: Instruction) -> usize {
-        let (survey, at, size) = (self.survey, within.start, instruction.size);
+        let (classes, at, size) = (self.classes, within.start, instruction.size);
         let own = |start: i64| start..start + size as i64;
         let labels = instruction.references.map(|reference| self.names.of_reference(reference?));
-        let text = self.decoder.instruction(survey.bytes(own(at)), at, labels).expect("it has been decoded");
-        let units = Vec::from_iter(survey.units(own(at)));
+        let text = self.decoder.instruction(classes.bytes(own(at)), at, labels).expect("it has been decoded");
+        let units = Vec::from_iter(classes.units(own(at)));
         if !instruction.is_exact {
             self.statement(&self.decoder.data(&units), at, &text);
             return size;
@@ -174,9 +174,9 @@ impl Printer<'_> {
         }
         let is_a_copy = |&start: &i64| {
             own(start).end <= within.end
-                && survey.has(start, mark::INSTRUCTION)
-                && survey.bytes(own(start)) == survey.bytes(own(at))
-                && survey.decode(start..within.end) == Some(instruction)
+                && classes.has(start, mark::INSTRUCTION)
+                && classes.bytes(own(start)) == classes.bytes(own(at))
+                && classes.decode(start..within.end) == Some(instruction)
         };
         let most = if self.style.repetition.is_some() { usize::MAX } else { MANY };
         let count = (at..).step_by(size).take_while(is_a_copy).take(most).count();

@@ -6,52 +6,47 @@
 use std::ops::Range;
 
 use super::IMAGE_SIZE;
-use super::records::{Kind, Records};
-use crate::decoder::{Image, Part, Setup};
-use crate::link::{Program, Segment};
-use crate::machine::Target;
-use crate::object::{Address, Unit};
-use crate::output::{intel_hex, s_records};
+use crate::object::Address;
+use crate::output::RecordFormat;
+use crate::program::{Program, Segment};
 use crate::source::Sources;
+use crate::target::Target;
+use crate::target::decoder::{Image, Part, Setup};
 
-/// `file` is the text that `records` came from.
+/// `file` is the text that `program` came from.
 pub fn load<'s>(
     target: &Target,
     setup: Setup,
-    (kind, file): (Kind, &[u8]),
-    records: &Records,
+    (format, file): (RecordFormat, &[u8]),
+    program: Program,
     sources: &'s Sources,
 ) -> Result<Image<'s>, String> {
-    let unit = (target.load)(&[], setup)?.decoder.style().unit;
-    let runs = addresses(records, unit)?;
+    let end_of = |segment: &Segment| segment.address.0 + program.unit.count(segment.bytes.len()) as i64;
+    let runs = Vec::from_iter(program.segments.iter().map(|segment| segment.address.0..end_of(segment)));
     let (start, origin) = start_and_origin(target, setup, &runs)?;
-    let memory = sources.keep(lay_out(records, start * unit.bytes() as i64)?);
+    let size = runs.last().map_or(0, |last| last.end - start) as u64 * program.unit.bytes() as u64;
+    if !IMAGE_SIZE.allows(size) {
+        return Err(format!("its records are spread over {size} bytes, which is {IMAGE_SIZE}"));
+    }
+    let memory = sources.keep(program.memory_from(Address(start)));
     let mut image = (target.load)(memory, Setup { origin: Some(origin as u32), ..setup })?;
-    image.set_format(kind.name());
+    image.set_format(format.name());
     let has_gaps_filled = !cut_out_gaps(&mut image, &runs, origin);
 
-    let entry = records.entry.map(|entry| (entry / unit.bytes() as u64) as i64);
+    let entry = program.entry.map(|entry| entry.0);
     let entry = entry.filter(|entry| runs.iter().any(|run| run.contains(entry)));
     image.entries.extend(entry);
     let named_entry = entry.filter(|&entry| entry != origin).and_then(|entry| image.decoder.entry_symbol(entry));
     let rebuilt_entry = named_entry.as_ref().map_or(origin, |symbol| symbol.address);
     image.symbols.extend(named_entry);
 
+    let rebuilt = Program { entry: Some(Address(rebuilt_entry)), ..program };
     if has_gaps_filled {
         image.caveat = Some("That file loads the same bytes, and zeros in the gaps.");
-    } else if !is_as_we_write(kind, file, records, unit, rebuilt_entry) {
+    } else if !format.encode(&rebuilt).is_ok_and(|ours| ours == file) {
         image.caveat = Some("That file loads the same bytes, in other records.");
     }
     Ok(image)
-}
-
-/// Those of each run, in the machine's units.
-fn addresses(records: &Records, unit: Unit) -> Result<Vec<Range<i64>>, String> {
-    let in_units = |address: u64| match address % unit.bytes() as u64 {
-        0 => Ok((address / unit.bytes() as u64) as i64),
-        _ => Err(format!("it has half a word at byte {:#x}", address - 1)),
-    };
-    records.runs.iter().map(|run| Ok(in_units(run.address)?..in_units(run.end())?)).collect()
 }
 
 /// The first address of the raw image, and the `--origin` that goes with it.
@@ -73,20 +68,6 @@ fn start_and_origin(target: &Target, setup: Setup, runs: &[Range<i64>]) -> Resul
     }
     let code = runs.iter().find(|run| run.end > usual_origin);
     Ok((empty.origin, given.unwrap_or(code.map_or(usual_origin, |run| run.start.max(usual_origin)))))
-}
-
-/// Memory from the byte `start` to the last one loaded.
-fn lay_out(records: &Records, start: i64) -> Result<Vec<u8>, String> {
-    let offset = |address: u64| address - start as u64;
-    let size = records.runs.last().map_or(0, |last| offset(last.end()));
-    if !IMAGE_SIZE.allows(size) {
-        return Err(format!("its records are spread over {size} bytes, which is {IMAGE_SIZE}"));
-    }
-    let mut memory = vec![0; size as usize];
-    for run in &records.runs {
-        memory[offset(run.address) as usize..][..run.bytes.len()].copy_from_slice(&run.bytes);
-    }
-    Ok(memory)
 }
 
 /// Says whether none is left. A language with no way to step over a gap keeps its zeros.
@@ -123,12 +104,4 @@ fn cut_out_gaps(image: &mut Image, runs: &[Range<i64>], origin: i64) -> bool {
         image.gaps = runs.windows(2).map(|pair| pair[0].end..pair[1].start).collect();
     }
     is_whole
-}
-
-fn is_as_we_write(kind: Kind, file: &[u8], records: &Records, unit: Unit, entry: i64) -> bool {
-    let in_units = |address: u64| Address((address / unit.bytes() as u64) as i64);
-    let segments = records.runs.iter().map(|run| Segment { address: in_units(run.address), bytes: run.bytes.clone() });
-    let program = Program { unit, segments: segments.collect(), entry: Some(Address(entry)), symbols: Vec::new() };
-    let encode = if kind == Kind::IntelHex { intel_hex } else { s_records };
-    encode(&program).is_ok_and(|ours| ours == file)
 }

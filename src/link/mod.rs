@@ -2,17 +2,16 @@
 
 mod assertions;
 mod bind;
+mod close;
 mod comparisons;
+mod debug_info;
 mod patch;
 mod place;
-mod program;
-mod trace;
 
 pub use bind::Publics;
+pub use close::{Closing, Wanted, link_if_sound};
 pub use patch::Patched;
 pub use place::{Layout, PlacedOrigin, Plan, Step};
-pub use program::{Program, ProgramSymbol, Segment};
-pub use trace::{Extent, Name, NameKind, Trace, TracedLine};
 
 use crate::object::{Arithmetic, Evaluator, Modules};
 

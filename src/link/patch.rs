@@ -2,8 +2,9 @@
 
 use index_vec::IndexVec;
 
-use super::{Layout, Linker, Segment, Step};
+use super::{Layout, Linker, Step};
 use crate::object::{FragmentRef, ModuleId, Modules, SectionId, Shape};
+use crate::program::Segment;
 use crate::source::{Diagnostics, Result, limits};
 
 /// The bytes of every module's sections, with their fixups stored.
@@ -55,7 +56,7 @@ impl Patched<'_, '_> {
         let mut segments: Vec<Segment> = Vec::new();
         let mut end = Default::default();
         let mut lengths = self.segment_lengths(plan, layout)?.into_iter();
-        let mut start_at = |address| Segment { address, bytes: Vec::with_capacity(lengths.next().unwrap_or(0)) };
+        let mut start_at = |address| Segment::new(address, Vec::with_capacity(lengths.next().unwrap_or(0)));
         for &step in plan {
             let at = match step {
                 Step::Put(at) => at,

@@ -2,21 +2,23 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
-use std::env;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use lsp_types::{Location, Position, Range};
 
 use super::diagnostics;
 use super::documents::Documents;
+use super::files::Unsaved;
 use super::index::Index;
 use super::text::{Encoding, Lines};
-use crate::link::Trace;
-use crate::machine::Job;
-use crate::project::{PROJECT_FILE, Project, Request};
-use crate::source::{ChainId, Diagnostics, FileId, Snapshot, Sources, Span, Unsaved, canonical};
+use crate::host::{Host, Recorder, Sealed};
+use crate::link::Wanted;
+use crate::program::DebugInfo;
+use crate::project::{PROJECT_FILE, Project, Request, Settings};
+use crate::source::{ChainId, Diagnostics, FileId, Sources, Span};
+use crate::target::Job;
 
 #[derive(Clone, PartialEq)]
 pub struct Goal {
@@ -31,19 +33,18 @@ pub struct Goal {
 impl Goal {
     /// Nothing if there is a fault, or nothing to build.
     fn request(&self, faults: &mut Diagnostics) -> Option<Request> {
-        let arguments = [OsStr::new("--")].into_iter().chain(self.source.as_deref().map(Path::as_os_str));
-        let command_line = Project::flags().try_get_matches_from(arguments).ok()?;
-        let mut project = Project::new(&command_line, self.has_project_file.then_some(Path::new(PROJECT_FILE)), faults);
-        project.settings.sources.first()?;
+        let sources = faults.sources();
+        let settings = Settings { sources: Vec::from_iter(self.source.clone()), ..Settings::default() };
+        let mut project = Project::new(settings, self.has_project_file.then_some(Path::new(PROJECT_FILE)), faults);
+        if project.settings.sources.is_empty() {
+            return None;
+        }
         project.settings.target = project.settings.target.or(self.fallback_target.clone());
-        let request = faults.report(project.into_request())?.with_environment();
-        let job = Job { is_traced: false, runs_programs: false, ..request.job };
-        Some(Request { job, views: Vec::new(), ..request })
-    }
-
-    /// Languages look for files in the current folder. The server runs one build at a time, so it can move there.
-    fn enter(&self) {
-        _ = env::set_current_dir(&self.folder);
+        let mut request = faults.report(project.into_request(sources))?.with_environment(sources.host());
+        // Debug information waits for the first question.
+        request.job.wanted.debug_info = false;
+        request.views.clear();
+        Some(request)
     }
 }
 
@@ -60,6 +61,7 @@ pub struct Build {
     pub diagnostics: BTreeMap<PathBuf, Vec<lsp_types::Diagnostic>>,
     /// Some of the source has not been read.
     pub is_cut_short: bool,
+    recorder: Arc<Recorder>,
     request: Option<Request>,
     files: HashMap<FileId, File>,
     /// By canonical path. Of a file that was read under several spellings, one stands for all.
@@ -70,8 +72,9 @@ pub struct Build {
 
 impl Build {
     pub fn new(goal: Goal, unsaved: Unsaved, documents: &Documents) -> Self {
-        goal.enter();
-        let sources = Sources::watched(Snapshot::with(unsaved));
+        let recorder = Arc::new(Recorder::new(Arc::new(documents.files(&goal.folder, unsaved))));
+        // To open a file must not run a program.
+        let sources = Sources::new(Host { files: recorder.clone(), programs: &Sealed, ..documents.host.clone() });
         let mut faults = Diagnostics::new(&sources);
         let request = goal.request(&mut faults);
         let mut messages = Vec::from_iter(faults.iter().cloned());
@@ -79,7 +82,7 @@ impl Build {
             messages.extend(request.build(&sources).diagnostics.iter().cloned());
         }
         let file = |(path, id): (PathBuf, _)| {
-            let path = canonical(&path);
+            let path = sources.files().canonical(&path);
             (id, File { is_open: documents.open.contains_key(&path), path, lines: OnceCell::new() })
         };
         let files: HashMap<_, _> = sources.paths_read().into_iter().map(file).collect();
@@ -91,6 +94,7 @@ impl Build {
             index: OnceCell::new(),
             goal,
             sources,
+            recorder,
             request,
             files,
         };
@@ -98,25 +102,19 @@ impl Build {
         build
     }
 
-    pub fn is_current(&self, unsaved: &Unsaved) -> bool {
-        self.sources.snapshot().is_some_and(|snapshot| snapshot.is_current(unsaved))
+    pub fn is_current(&self, documents: &Documents) -> bool {
+        self.recorder.agrees_with(&documents.files(&self.goal.folder, documents.unsaved()))
     }
 
     /// Assembles once more, from the same texts.
-    pub fn trace(&self) -> Option<Trace> {
+    pub fn debug_info(&self) -> Option<DebugInfo> {
         let Request { machine, job, levels, .. } = self.request.as_ref()?;
-        self.goal.enter();
-        machine
-            .build(
-                &Job { is_traced: true, ..job.clone() },
-                &self.sources,
-                &mut Diagnostics::with_levels(&self.sources, levels),
-            )
-            .trace
+        let job = Job { wanted: Wanted { debug_info: true, ..job.wanted }, ..job.clone() };
+        machine.link(&job, &mut Diagnostics::with_levels(&self.sources, levels)).debug_info
     }
 
     pub fn index(&self) -> Option<&Index> {
-        let make = || Some(Index::new(self, self.request.as_ref()?.machine.vocabulary(), self.trace()));
+        let make = || Some(Index::new(self, self.request.as_ref()?.machine.vocabulary(), self.debug_info()));
         self.index.get_or_init(make).as_ref()
     }
 
@@ -132,8 +130,10 @@ impl Build {
 
     /// The file that takes the messages which belong to no other.
     pub fn home(&self) -> PathBuf {
-        let first = self.request.as_ref().map(|request| canonical(&request.job.inputs[0])).filter(|it| self.reads(it));
-        self.goal.source.clone().or(first).unwrap_or_else(|| canonical(&self.goal.folder.join(PROJECT_FILE)))
+        let files = self.sources.files();
+        let first = self.request.as_ref().map(|request| files.canonical(&request.job.inputs[0]));
+        let first = first.filter(|path| self.reads(path));
+        self.goal.source.clone().or(first).unwrap_or_else(|| files.canonical(Path::new(PROJECT_FILE)))
     }
 
     /// The same text in a form that can be compared: with no chain and no line marker. Nothing if it is in no file.

@@ -7,7 +7,7 @@ use lsp_types::{CompletionItem, CompletionItemKind, CompletionParams, Completion
 use super::build::Build;
 use super::index::Index;
 use super::workspace::Workspace;
-use crate::link::NameKind;
+use crate::program::NameKind;
 use crate::source::Span;
 
 pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<CompletionResponse> {

@@ -7,7 +7,7 @@ use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString
 
 use super::build::Build;
 use super::documents::Documents;
-use crate::source::{Diagnostic, Place, Severity, Span, Via, canonical};
+use crate::source::{Diagnostic, Place, Severity, Span, Via};
 
 /// Of a longer chain, only the outermost call is added.
 const LINKS_SHOWN: usize = 8;
@@ -46,9 +46,10 @@ fn anchor(place: &Place, build: &Build) -> Result<(PathBuf, Range), String> {
     let shown = |span: Span| Some((build.path(span)?.to_owned(), build.range(span)?));
     match place {
         Place::Nowhere => Err(String::new()),
-        Place::File(path) => {
-            build.span(&canonical(path), 0..0).and_then(shown).ok_or(format!("{}: ", crate::source::shown(path)))
-        }
+        Place::File(path) => build
+            .span(&build.sources.files().canonical(path), 0..0)
+            .and_then(shown)
+            .ok_or(format!("{}: ", crate::source::shown(path))),
         Place::Span(span) => shown(*span).ok_or_else(|| format!("{}: ", build.sources.position(*span))),
     }
 }

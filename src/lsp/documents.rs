@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use lsp_types::{DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, Uri};
 
+use super::files::{EditorFiles, Unsaved};
 use super::text::{Encoding, Lines};
 use super::uri;
-use crate::source::{Unsaved, canonical};
+use crate::host::Host;
 
 pub struct Document {
     uri: Uri,
@@ -21,6 +22,8 @@ pub struct Document {
 pub struct Documents {
     /// By canonical path.
     pub open: BTreeMap<PathBuf, Document>,
+    /// It has the files as they are saved.
+    pub host: Host,
     pub root: PathBuf,
     pub encoding: Encoding,
 }
@@ -30,7 +33,7 @@ impl Documents {
     pub fn path_of(&self, uri: &Uri) -> PathBuf {
         let known = self.open.iter().find(|(_, document)| document.uri == *uri).map(|(path, _)| path.clone());
         let made_up = || self.root.join(uri.as_str().replace(['/', ':'], "-"));
-        known.unwrap_or_else(|| canonical(&uri::to_path(uri.as_str()).unwrap_or_else(made_up)))
+        known.unwrap_or_else(|| self.host.files.canonical(&uri::to_path(uri.as_str()).unwrap_or_else(made_up)))
     }
 
     /// As the editor spells it, if it has.
@@ -42,17 +45,24 @@ impl Documents {
         self.open.iter().map(|(path, document)| (path.clone(), document.text.clone())).collect()
     }
 
-    pub fn open(&mut self, DidOpenTextDocumentParams { text_document: it }: DidOpenTextDocumentParams) {
-        let path = self.path_of(&it.uri);
-        let text = Arc::new(it.text.into_bytes());
-        self.open.insert(path, Document { uri: it.uri, text, version: it.version, is_edited: true });
+    /// For a build that is started in `folder`.
+    pub fn files(&self, folder: &Path, unsaved: Unsaved) -> EditorFiles {
+        EditorFiles { saved: self.host.files.clone(), unsaved, folder: folder.to_owned() }
+    }
+
+    pub fn open(&mut self, DidOpenTextDocumentParams { text_document: item }: DidOpenTextDocumentParams) {
+        let path = self.path_of(&item.uri);
+        let text = Arc::new(item.text.into_bytes());
+        self.open.insert(path, Document { uri: item.uri, text, version: item.version, is_edited: true });
     }
 
     pub fn change(&mut self, params: DidChangeTextDocumentParams) {
         let Some(document) = self.open.get_mut(&self.path_of(&params.text_document.uri)) else { return };
-        (document.version, document.is_edited) = (params.text_document.version, true);
+        document.version = params.text_document.version;
+        document.is_edited = true;
         for change in params.content_changes {
-            let (old, new) = (&document.text[..], change.text.into_bytes());
+            let old = &document.text[..];
+            let new = change.text.into_bytes();
             document.text = Arc::new(match change.range {
                 None => new,
                 Some(range) => {

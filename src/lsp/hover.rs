@@ -5,8 +5,8 @@ use lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
 
 use super::build::Build;
 use super::workspace::Workspace;
-use crate::link::{Name, NameKind, Trace, TracedLine};
 use crate::object::Content;
+use crate::program::{DebugInfo, Emitted, Name, NameKind};
 use crate::source::Span;
 
 /// A line of a macro has bytes and values for each call.
@@ -19,9 +19,9 @@ pub fn hover(workspace: &Workspace, params: HoverParams) -> Option<Hover> {
         let symbols = index.word_near(cursor, build).into_iter().flat_map(|word| index.symbols_at(word));
         let mut names = Vec::from_iter(symbols.flat_map(|symbol| index.names(symbol)).map(describe_name));
         names.dedup();
-        let trace = index.trace.as_ref()?;
-        let statements = statements_at(cursor, trace, build);
-        let statements = statements.iter().map(|statements| describe_bytes(statements, trace));
+        let debug_info = index.debug_info.as_ref()?;
+        let statements = statements_at(cursor, debug_info, build);
+        let statements = statements.iter().map(|statements| describe_bytes(statements, debug_info));
         let value = [abridged(names.into_iter()), abridged(statements)].concat().join("\n");
         let contents = (!value.is_empty()).then_some(MarkupContent { kind: MarkupKind::PlainText, value })?;
         Some(Hover { contents: HoverContents::Markup(contents), range: None })
@@ -45,15 +45,15 @@ fn describe_name(name: &Name) -> String {
 }
 
 /// For each time that the statement or macro call under the cursor was read, what it emitted.
-fn statements_at<'t>(cursor: Span, trace: &'t Trace, build: &Build) -> Vec<Vec<&'t TracedLine>> {
+fn statements_at<'t>(cursor: Span, debug_info: &'t DebugInfo, build: &Build) -> Vec<Vec<&'t Emitted>> {
     let is_under_cursor = |span: &Span| {
         (span.start..=span.end).contains(&cursor.start) && build.place(*span).is_some_and(|it| it.file == cursor.file)
     };
-    let mut readings: Vec<(Span, Vec<&TracedLine>)> = Vec::new();
-    for line in &trace.lines {
+    let mut readings: Vec<(Span, Vec<&Emitted>)> = Vec::new();
+    for line in &debug_info.lines {
         let call = build.sources.chains.outermost_call(line.span).filter(is_under_cursor);
         let Some(origin) = call.or(Some(line.span).filter(is_under_cursor)) else { continue };
-        let follows = |last: &TracedLine| last.address + last.size(trace.unit) == line.address;
+        let follows = |last: &Emitted| last.address + last.size(debug_info.unit) == line.address;
         match readings.last_mut() {
             Some((last, lines)) if call == Some(*last) && follows(lines[lines.len() - 1]) => lines.push(line),
             _ => readings.push((origin, vec![line])),
@@ -62,12 +62,17 @@ fn statements_at<'t>(cursor: Span, trace: &'t Trace, build: &Build) -> Vec<Vec<&
     readings.into_iter().map(|(_, lines)| lines).collect()
 }
 
-fn describe_bytes(statements: &[&TracedLine], trace: &Trace) -> String {
+fn describe_bytes(statements: &[&Emitted], debug_info: &DebugInfo) -> String {
     let bytes = Vec::from_iter(statements.iter().flat_map(|statement| &statement.bytes).copied().take(BYTES_SHOWN + 1));
     let (shown, rest) = bytes.split_at(bytes.len().min(BYTES_SHOWN));
     let cycles = match statements {
-        [TracedLine { content: Content::Code(Some(cycles)), .. }] => format!(", cycles: {cycles}"),
+        [Emitted { content: Content::Code(Some(cycles)), .. }] => format!(", cycles: {cycles}"),
         _ => String::new(),
     };
-    format!("{}: {}{}{cycles}", statements[0].address, trace.unit.hex(shown), if rest.is_empty() { "" } else { " ..." })
+    format!(
+        "{}: {}{}{cycles}",
+        statements[0].address,
+        debug_info.unit.hex(shown),
+        if rest.is_empty() { "" } else { " ..." }
+    )
 }

@@ -1,9 +1,9 @@
 //! Which words of the source mean which symbol.
 //!
-//! The trace says where each name was used, but not always where it was typed. A scoped name is spelt only in part:
+//! The debug information says where each name was used, but not always where it was typed. A scoped name is spelt only in part:
 //! that part, its last word, is its *stem*. A macro's argument is used at the parameter, and typed in the call. And the
 //! assembler never sees a skipped branch, a macro that nobody calls or the rest of a faulty line. So the index first
-//! lists every word of every source. The trace claims most of them. A word that is left over goes to the symbol with
+//! lists every word of every source. The debug information claims most of them. A word that is left over goes to the symbol with
 //! that stem, if there is only one.
 
 use std::collections::hash_map::Entry;
@@ -12,9 +12,9 @@ use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
 use super::build::Build;
-use crate::link::{Name, Trace};
-use crate::machine::Vocabulary;
+use crate::program::{DebugInfo, Name};
 use crate::source::{Span, Via};
+use crate::target::Vocabulary;
 
 /// An argument that is handed down through more calls than this is left over.
 const CALLS_SEARCHED: usize = 16;
@@ -23,7 +23,7 @@ const ARGUMENTS_SEARCHED: usize = 64;
 
 /// The names that share a definition: a macro's label has one for each call, a header's constant one for each module.
 pub struct Symbol {
-    /// Indices into [`Trace::names`].
+    /// Indices into [`DebugInfo::names`].
     names: Vec<usize>,
     pub stem: Vec<u8>,
     /// Absent if it comes from a flag or an object.
@@ -34,7 +34,7 @@ pub struct Symbol {
 
 pub struct Index {
     pub vocabulary: Vocabulary,
-    pub trace: Option<Trace>,
+    pub debug_info: Option<DebugInfo>,
     pub symbols: Vec<Symbol>,
     /// The words that belong to no symbol.
     pub strays: Vec<Span>,
@@ -42,16 +42,16 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn new(build: &Build, vocabulary: Vocabulary, trace: Option<Trace>) -> Self {
+    pub fn new(build: &Build, vocabulary: Vocabulary, debug_info: Option<DebugInfo>) -> Self {
         let words = Words::of(build, &vocabulary);
-        let mut index = Self { vocabulary, trace: None, symbols: Vec::new(), strays: Vec::new(), words };
-        index.claim(trace.as_ref().map_or(&[], |trace| &trace.names), build);
+        let mut index = Self { vocabulary, debug_info: None, symbols: Vec::new(), strays: Vec::new(), words };
+        index.claim(debug_info.as_ref().map_or(&[], |debug_info| &debug_info.names), build);
         index.adopt_strays(build);
         for symbol in &mut index.symbols {
             symbol.mentions.sort_unstable_by_key(order);
             symbol.mentions.dedup();
         }
-        Self { trace, ..index }
+        Self { debug_info, ..index }
     }
 
     fn claim(&mut self, names: &[Name], build: &Build) {
@@ -104,7 +104,7 @@ impl Index {
 
     /// At least one.
     pub fn names(&self, symbol: &Symbol) -> impl Iterator<Item = &Name> {
-        symbol.names.iter().filter_map(|&number| self.trace.as_ref()?.names.get(number))
+        symbol.names.iter().filter_map(|&number| self.debug_info.as_ref()?.names.get(number))
     }
 
     pub fn name(&self, symbol: &Symbol) -> &Name {

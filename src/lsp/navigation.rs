@@ -10,7 +10,7 @@ use lsp_types::{
 use super::build::Build;
 use super::index::{Index, Symbol};
 use super::workspace::Workspace;
-use crate::link::NameKind;
+use crate::program::NameKind;
 use crate::source::Span;
 
 /// A symbol, as one build knows it.

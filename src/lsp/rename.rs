@@ -12,11 +12,12 @@ use bstr::ByteSlice;
 use lsp_types::{PrepareRenameResponse, RenameParams, TextDocumentPositionParams, TextEdit, WorkspaceEdit};
 
 use super::build::Build;
+use super::files::Unsaved;
 use super::navigation::{Found, symbols_at};
 use super::workspace::Workspace;
-use crate::link::{Trace, TracedLine};
 use crate::object::Address;
-use crate::source::{Span, Unsaved, quoted};
+use crate::program::{DebugInfo, Emitted};
+use crate::source::{Span, quoted};
 
 /// For each file, a build that has read it and the words to replace.
 type Edits<'w> = BTreeMap<&'w Path, (&'w Build, BTreeSet<(u32, u32)>)>;
@@ -94,7 +95,7 @@ fn applied(edits: &Edits, stem: &str, mut unsaved: Unsaved) -> Unsaved {
     unsaved
 }
 
-fn content(line: &TracedLine) -> (Address, &[u8], usize) {
+fn content(line: &Emitted) -> (Address, &[u8], usize) {
     (line.address, &line.bytes, line.omitted)
 }
 
@@ -106,8 +107,8 @@ fn compare(before: &Build, after: &Build) -> Result<(), String> {
         let fresh = new.iter().find(|&message| !old.contains(message)).unwrap_or(&new[0]);
         return Err(format!("after this rename: {}", fresh.lines().next().unwrap_or_default()));
     }
-    let is_same = |(old, new): (&Trace, Trace)| old.lines.iter().map(content).eq(new.lines.iter().map(content));
-    match before.index().and_then(|index| index.trace.as_ref()).zip(after.trace()).is_some_and(is_same) {
+    let is_same = |(old, new): (&DebugInfo, DebugInfo)| old.lines.iter().map(content).eq(new.lines.iter().map(content));
+    match before.index().and_then(|index| index.debug_info.as_ref()).zip(after.debug_info()).is_some_and(is_same) {
         true => Ok(()),
         false => Err("this rename would change the program".into()),
     }

@@ -1,7 +1,5 @@
 //! The protocol: its stages, and which function answers which request.
 
-use std::env;
-
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self, Notification as _};
 use lsp_types::request::{self, Request as _};
@@ -13,12 +11,10 @@ use serde_json::{Value, from_value, json};
 use super::text::Encoding;
 use super::workspace::Workspace;
 use super::{completion, hover, navigation, rename, uri};
-use crate::source::canonical;
+use crate::host::Host;
 
-#[derive(Default)]
 pub enum Server {
-    #[default]
-    Uninitialized,
+    Uninitialized(Host),
     Running(Box<Workspace>),
     ShutDown,
 }
@@ -26,6 +22,10 @@ pub enum Server {
 type Answer = Result<Value, (ErrorCode, String)>;
 
 impl Server {
+    pub fn new(host: Host) -> Self {
+        Self::Uninitialized(host)
+    }
+
     pub fn is_shut_down(&self) -> bool {
         matches!(self, Self::ShutDown)
     }
@@ -33,7 +33,7 @@ impl Server {
     /// Builds what is out of date, and gives the diagnostics to publish.
     pub fn refresh(&mut self) -> impl Iterator<Item = Message> + use<> {
         let changed = if let Self::Running(workspace) = self { workspace.refresh() } else { Vec::new() };
-        changed.into_iter().map(|it| Notification::new(notification::PublishDiagnostics::METHOD.into(), it).into())
+        changed.into_iter().map(|news| Notification::new(notification::PublishDiagnostics::METHOD.into(), news).into())
     }
 
     pub fn take_notice(&mut self, Notification { method, params }: Notification) {
@@ -41,17 +41,17 @@ impl Server {
         let documents = &mut workspace.documents;
         // The protocol has no way to say that a notification was malformed.
         _ = match method.as_str() {
-            notification::DidOpenTextDocument::METHOD => from_value(params).map(|it| documents.open(it)),
-            notification::DidChangeTextDocument::METHOD => from_value(params).map(|it| documents.change(it)),
-            notification::DidCloseTextDocument::METHOD => from_value(params).map(|it| documents.close(it)),
+            notification::DidOpenTextDocument::METHOD => from_value(params).map(|params| documents.open(params)),
+            notification::DidChangeTextDocument::METHOD => from_value(params).map(|params| documents.change(params)),
+            notification::DidCloseTextDocument::METHOD => from_value(params).map(|params| documents.close(params)),
             _ => Ok(()),
         };
     }
 
     pub fn answer(&mut self, Request { id, method, params }: Request) -> Response {
         let answer = match (&*self, method.as_str()) {
-            (Self::Uninitialized, request::Initialize::METHOD) => Ok(self.initialize(&params)),
-            (Self::Uninitialized, _) => Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into())),
+            (Self::Uninitialized(host), request::Initialize::METHOD) => Ok(self.initialize(host.clone(), &params)),
+            (Self::Uninitialized(_), _) => Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into())),
             (Self::ShutDown, _) => Err((ErrorCode::InvalidRequest, "the server has shut down".into())),
             (_, request::Initialize::METHOD) => Err((ErrorCode::InvalidRequest, "the server is running".into())),
             (_, request::Shutdown::METHOD) => {
@@ -67,14 +67,14 @@ impl Server {
     }
 
     /// Reads only the few parameters that matter here, so that an editor's odd capabilities do no harm.
-    fn initialize(&mut self, params: &Value) -> Value {
+    fn initialize(&mut self, host: Host, params: &Value) -> Value {
         let roots = [&params["rootUri"], &params["workspaceFolders"][0]["uri"]];
         let root = roots.into_iter().find_map(|root| uri::to_path(root.as_str()?));
-        let root = canonical(&root.or_else(|| env::current_dir().ok()).unwrap_or_default());
+        let root = host.files.canonical(&root.unwrap_or_default());
         let offered = params["capabilities"]["general"]["positionEncodings"].as_array().into_iter().flatten();
         let encoding = offered.filter_map(Value::as_str).find_map(Encoding::named).unwrap_or_default();
         let target = params["initializationOptions"]["target"].as_str().map(str::to_owned);
-        *self = Self::Running(Box::new(Workspace::new(root, target, encoding)));
+        *self = Self::Running(Box::new(Workspace::new(host, root, target, encoding)));
         let about = ServerInfo { name: "polyasm".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
         json!(InitializeResult { capabilities: capabilities(encoding), server_info: Some(about) })
     }
@@ -99,18 +99,22 @@ fn capabilities(encoding: Encoding) -> ServerCapabilities {
 fn dispatch(workspace: &Workspace, method: &str, params: Value) -> Answer {
     use request::*;
     match method {
-        HoverRequest::METHOD => call::<HoverRequest>(params, |it| Ok(hover::hover(workspace, it))),
-        Completion::METHOD => call::<Completion>(params, |it| Ok(completion::complete(workspace, it))),
-        GotoDefinition::METHOD => call::<GotoDefinition>(params, |it| Ok(navigation::definition(workspace, it))),
-        References::METHOD => call::<References>(params, |it| Ok(Some(navigation::references(workspace, it)))),
-        DocumentSymbolRequest::METHOD => {
-            call::<DocumentSymbolRequest>(params, |it| Ok(Some(navigation::document_symbols(workspace, it).into())))
+        HoverRequest::METHOD => call::<HoverRequest>(params, |params| Ok(hover::hover(workspace, params))),
+        Completion::METHOD => call::<Completion>(params, |params| Ok(completion::complete(workspace, params))),
+        GotoDefinition::METHOD => {
+            call::<GotoDefinition>(params, |params| Ok(navigation::definition(workspace, params)))
         }
-        WorkspaceSymbolRequest::METHOD => call::<WorkspaceSymbolRequest>(params, |it| {
-            Ok(Some(lsp_types::WorkspaceSymbolResponse::Flat(navigation::workspace_symbols(workspace, it))))
+        References::METHOD => call::<References>(params, |params| Ok(Some(navigation::references(workspace, params)))),
+        DocumentSymbolRequest::METHOD => call::<DocumentSymbolRequest>(params, |params| {
+            Ok(Some(navigation::document_symbols(workspace, params).into()))
         }),
-        PrepareRenameRequest::METHOD => call::<PrepareRenameRequest>(params, |it| Ok(rename::prepare(workspace, it))),
-        Rename::METHOD => call::<Rename>(params, |it| rename::rename(workspace, it).map(Some)),
+        WorkspaceSymbolRequest::METHOD => call::<WorkspaceSymbolRequest>(params, |params| {
+            Ok(Some(lsp_types::WorkspaceSymbolResponse::Flat(navigation::workspace_symbols(workspace, params))))
+        }),
+        PrepareRenameRequest::METHOD => {
+            call::<PrepareRenameRequest>(params, |params| Ok(rename::prepare(workspace, params)))
+        }
+        Rename::METHOD => call::<Rename>(params, |params| rename::rename(workspace, params).map(Some)),
         _ => Err((ErrorCode::MethodNotFound, format!("unknown method `{method}`"))),
     }
 }

@@ -3,7 +3,8 @@
 use bstr::ByteSlice;
 use lsp_types::Position;
 
-use crate::source::Ruler;
+use crate::source::ColumnIndex;
+use crate::source::text::{LineIndex, lines};
 
 /// What a column counts.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,52 +28,51 @@ impl Encoding {
         [Self::Utf8, Self::Utf16, Self::Utf32].into_iter().find(|encoding| encoding.name() == name)
     }
 
-    /// The bytes and the columns of each character. What is not UTF-8, an editor shows as Latin-1.
-    fn characters(self, text: &[u8]) -> impl Iterator<Item = (usize, usize)> {
-        let valid = text.utf8_chunks().flat_map(|chunk| {
-            let strays = chunk.invalid().iter().map(|&byte| (1, char::from(byte)));
-            chunk.valid().chars().map(|character| (character.len_utf8(), character)).chain(strays)
-        });
-        valid.map(move |(length, character)| match self {
-            Self::Utf8 => (length, character.len_utf8()),
-            Self::Utf16 => (length, character.len_utf16()),
-            Self::Utf32 => (length, 1),
-        })
+    fn width_of(self, character: char) -> usize {
+        match self {
+            Self::Utf8 => character.len_utf8(),
+            Self::Utf16 => character.len_utf16(),
+            Self::Utf32 => 1,
+        }
     }
 }
 
-/// Where the lines of a text start. They end in LF, CR LF or CR.
+/// The lines of one text. Bytes that are not UTF-8 count as the replacement characters that an editor shows for them.
 pub struct Lines {
-    starts: Vec<usize>,
+    line_index: LineIndex,
+    column_index: ColumnIndex,
     encoding: Encoding,
-    ruler: Ruler,
 }
 
 impl Lines {
     pub fn of(text: &[u8], encoding: Encoding) -> Self {
-        let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
-        Self { starts: std::iter::once(0).chain(ends.map(|end| end + 1)).collect(), encoding, ruler: Ruler::default() }
+        Self { line_index: LineIndex::of(text), column_index: ColumnIndex::default(), encoding }
     }
 
     pub fn position(&self, text: &[u8], offset: usize) -> Position {
         let offset = offset.min(text.len());
-        let line = self.starts.partition_point(|&start| start <= offset) - 1;
+        let (index, line) = self.line_index.line_around(offset);
         let width = |text: &[u8]| {
-            if text.is_ascii() { text.len() } else { self.encoding.characters(text).map(|it| it.1).sum() }
+            if text.is_ascii() {
+                text.len()
+            } else {
+                text.chars().map(|character| self.encoding.width_of(character)).sum()
+            }
         };
-        Position::new(line as u32, self.ruler.measure(text, self.starts[line]..offset, width) as u32)
+        Position::new(index as u32, self.column_index.measure(text, line.start..offset, width) as u32)
     }
 
     /// A position past the end of its line, or of the text, means that end.
     pub fn offset(&self, text: &[u8], position: Position) -> usize {
-        let Some(&start) = self.starts.get(position.line as usize) else { return text.len() };
-        let rest = &text[start..];
+        let Some(line) = self.line_index.line(position.line as usize) else { return text.len() };
+        let content = lines(&text[line.clone()]).next().unwrap_or_default();
         let mut column = 0;
-        let before = self.encoding.characters(&rest[..rest.find_byteset("\r\n").unwrap_or(rest.len())]);
-        let before = before.take_while(|(_, width)| {
-            column += width;
-            column <= position.character as usize
-        });
-        start + before.map(|(length, _)| length).sum::<usize>()
+        for (start, _, character) in content.char_indices() {
+            column += self.encoding.width_of(character);
+            if column > position.character as usize {
+                return line.start + start;
+            }
+        }
+        line.start + content.len()
     }
 }

@@ -11,8 +11,9 @@ use lsp_types::{Diagnostic, Location, PublishDiagnosticsParams, TextDocumentPosi
 use super::build::{Build, Goal};
 use super::documents::Documents;
 use super::text::Encoding;
+use crate::host::{Files, Host};
 use crate::project::{PROJECT_FILE, find_project_file};
-use crate::source::{Snapshot, Sources, Span, canonical};
+use crate::source::Span;
 
 pub struct Workspace {
     pub documents: Documents,
@@ -23,22 +24,22 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(root: PathBuf, target: Option<String>, encoding: Encoding) -> Self {
-        let documents = Documents { open: BTreeMap::new(), root, encoding };
+    pub fn new(host: Host, root: PathBuf, target: Option<String>, encoding: Encoding) -> Self {
+        let documents = Documents { open: BTreeMap::new(), host, root, encoding };
         Self { documents, builds: Vec::new(), target, published: BTreeMap::new() }
     }
 
     /// Brings the builds up to date, and gives the diagnostics that the editor lacks.
     pub fn refresh(&mut self) -> Vec<PublishDiagnosticsParams> {
-        let (unsaved, mut old) = (self.documents.unsaved(), std::mem::take(&mut self.builds));
+        let mut old = std::mem::take(&mut self.builds);
         let goals = self.goals(&old);
-        old.retain(|build| build.is_current(&unsaved));
+        old.retain(|build| build.is_current(&self.documents));
         for goal in goals {
             if goal.source.as_ref().is_some_and(|source| self.builds.iter().any(|build| build.reads(source))) {
                 continue;
             }
             let kept = old.iter().position(|build| build.goal == goal).map(|index| old.swap_remove(index));
-            let build = kept.unwrap_or_else(|| Build::new(goal, unsaved.clone(), &self.documents));
+            let build = kept.unwrap_or_else(|| Build::new(goal, self.documents.unsaved(), &self.documents));
             self.builds.retain(|other| other.goal.source.as_ref().is_none_or(|source| !build.reads(source)));
             self.builds.push(build);
         }
@@ -48,8 +49,9 @@ impl Workspace {
     /// Projects first. Then come the files that were built alone last time, since they may include the rest.
     fn goals(&self, old: &[Build]) -> Vec<Goal> {
         let Documents { open, root, .. } = &self.documents;
-        let finder = Sources::watched(Snapshot::with(self.documents.unsaved()));
-        let project_of = |folder: &Path| Some(canonical(folder.join(find_project_file(folder, &finder)?).parent()?));
+        let files = self.documents.files(root, self.documents.unsaved());
+        let project_of =
+            |folder: &Path| Some(files.canonical(folder.join(find_project_file(folder, &files)?).parent()?));
         let mut projects = BTreeSet::from_iter(project_of(root));
         let mut alone = Vec::new();
         for (path, folder) in open.keys().filter_map(|path| Some((path, path.parent()?))) {

@@ -6,12 +6,24 @@ pub mod nova;
 pub mod uxn;
 pub mod z80;
 
-use crate::machine::{Configure, Target};
+use crate::source::choose;
+use crate::target::{Configure, Target};
 
 pub const TARGETS: &[&Target] = &[&uxn::TARGET, &dcpu16::TARGET, &nova::TARGET, &audr32::TARGET, &z80::TARGET];
 
-/// Each machine's own flags, under a heading that is its target's name.
-#[derive(Clone, Debug, clap::Args)]
+/// The target that `--target` names. An error is a bad command line.
+pub fn choose_target(name: &str) -> Result<&'static Target, String> {
+    choose("target", name, TARGETS.iter().map(|&target| (target.name, target)))
+}
+
+/// The message for a command that has no `--target`, and needs one.
+pub fn no_target() -> String {
+    let names = Vec::from_iter(TARGETS.iter().map(|target| target.name));
+    format!("the file ending does not tell the machine; give --target, one of: {}", names.join(", "))
+}
+
+/// Each machine's own flags.
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct MachineFlags {
     #[command(flatten, next_help_heading = "uxn")]
     uxn: uxn::Flags,
@@ -26,9 +38,12 @@ pub struct MachineFlags {
 }
 
 impl MachineFlags {
-    pub fn of(&self, target: &Target) -> &dyn Configure {
-        let all: &[&dyn Configure] = &[&self.uxn, &self.dcpu16, &self.nova, &self.audr32, &self.z80];
-        *all.iter().find(|flags| flags.target().name == target.name).expect("every target has its flags")
+    pub fn each(&mut self) -> Vec<&mut dyn Configure> {
+        vec![&mut self.uxn, &mut self.dcpu16, &mut self.nova, &mut self.audr32, &mut self.z80]
+    }
+
+    pub fn of(&mut self, target: &Target) -> &dyn Configure {
+        self.each().into_iter().find(|flags| flags.target().name == target.name).expect("every target has its flags")
     }
 }
 

@@ -95,6 +95,14 @@ impl Exprs {
         &self.0[expr.start as usize..expr.end as usize]
     }
 
+    /// Shortens `expr` by its first node, and gives that.
+    #[inline]
+    pub(super) fn take_first(&self, expr: &mut Expr) -> Option<Node> {
+        let first = *self.nodes(*expr).first()?;
+        expr.start += 1;
+        Some(first)
+    }
+
     pub fn nodes_mut(&mut self, expr: Expr) -> &mut [Node] {
         &mut self.0[expr.start as usize..expr.end as usize]
     }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Address;
-use crate::source::{Check, Diagnostic, Sources, Span, quoted};
+use crate::source::{Check, Diagnostic, Sources, Span, decimal, quoted, range_hint};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ByteOrder {
@@ -83,21 +83,18 @@ impl Miss {
 
     /// `subject` is the operand as a message shows it.
     pub fn diagnose(&self, subject: &str, span: Span) -> Diagnostic {
-        let (value, low, high) = (self.value, *self.field.range.start(), *self.field.range.end());
-        let excess = value.abs_diff(value.clamp(low, high));
+        let value = self.value;
+        let range = &self.field.range;
         let (message, help) = if self.field.is_relative {
+            let excess = value.abs_diff(value.clamp(*range.start(), *range.end()));
             (
                 format!("{subject} is out of reach, at a distance of {value}"),
-                format!("that is {excess} too far; the reach is {low} to {high}"),
+                format!("that is {excess} too far; the reach is {} to {}", range.start(), range.end()),
             )
         } else {
-            let side = if value > high { "high" } else { "low" };
             let is_value_shown = subject == quoted(value.to_string());
             let detail = if is_value_shown { String::new() } else { format!(", with the value {value}") };
-            (
-                format!("{subject} is out of range{detail}"),
-                format!("that is {excess} too {side}; the range is {low} to {high}"),
-            )
+            (format!("{subject} is out of range{detail}"), range_hint(value, range, decimal))
         };
         match self.field.on_miss {
             Some(warning) => Diagnostic::named(warning, span, message).help(help),

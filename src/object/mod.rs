@@ -1,20 +1,24 @@
 //! What an assembler hands to a linker: bytes, symbols, and what is still to be computed.
 
 mod arithmetic;
+mod early;
 mod evaluate;
 mod expr;
+mod fault;
 mod field;
 mod module;
 mod notes;
-mod reckon;
+mod walk;
 
 pub use arithmetic::Arithmetic;
-pub use evaluate::{Evaluator, Fault, FaultKind, resolve};
+pub use early::{Anchor, Domain, EarlyEvaluator, not_defined_above};
+pub use evaluate::Evaluator;
 pub use expr::{BinaryOp, Expr, Exprs, Node, Quantity, UnaryOp};
+pub use fault::{Fault, FaultKind};
 pub use field::{ByteOrder, Field};
 pub use module::{
     Address, Assertion, Fixup, FragmentId, FragmentRef, Location, Module, ModuleId, Modules, Origin, SectionId, Shape,
     Symbol, SymbolId, SymbolRef, Unit, Value, Visibility,
 };
 pub use notes::{Content, Cycles, MacroNote, Notes, Statement};
-pub use reckon::{Anchor, Domain, Reckoner, not_defined_above};
+pub use walk::{Semantics, Walker, resolve};

@@ -230,12 +230,12 @@ pub struct Module<'s> {
     pub fixups: Vec<Fixup>,
     pub assertions: Vec<Assertion<'s>>,
     pub comparisons: Vec<Comparison>,
-    /// Present only if the job asks for a trace.
+    /// Present only if the job asks for debug information.
     pub notes: Option<Box<Notes<'s>>>,
 }
 
 impl<'s> Module<'s> {
-    pub fn new(unit: Unit, is_traced: bool) -> Self {
+    pub fn new(unit: Unit, wants_debug_info: bool) -> Self {
         Self {
             unit,
             sections: IndexVec::new(),
@@ -245,7 +245,7 @@ impl<'s> Module<'s> {
             fixups: Vec::new(),
             assertions: Vec::new(),
             comparisons: Vec::new(),
-            notes: is_traced.then(Box::default),
+            notes: wants_debug_info.then(Box::default),
         }
     }
 
@@ -339,7 +339,7 @@ impl<'s> Module<'s> {
         NAMES.check(self.symbols.len() as u64, span)
     }
 
-    /// What only a trace needs.
+    /// What only debug information needs.
     #[inline]
     pub fn check_notes(&self, span: Span) -> Result<()> {
         const NOTES: Limit = Limit { max: 8_000_000, unit: "statements and uses of names for a listing or a map" };

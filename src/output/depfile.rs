@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::is_descriptor;
+use crate::host::is_descriptor;
 use crate::source::{Diagnostic, ProjectFolder, Result, Sources, quoted};
 
 /// The rule's paths count from `folder`.

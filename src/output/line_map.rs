@@ -1,61 +1,82 @@
 //! Which source line made each address, as JSON for debuggers.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
-use serde_json::Value;
+use bstr::ByteSlice;
+use serde::{Serialize, Serializer};
 
-use crate::link::{Trace, TracedLine};
-use crate::object::{Address, Content};
-use crate::source::{Place, Result, Sources, limits};
+use super::json;
+use crate::object::Content;
+use crate::program::{DebugInfo, Emitted};
+use crate::source::{Result, Sources, limits};
 
 const VERSION: u32 = 1;
 
-struct Entry<'s> {
-    address: Address,
-    size: u64,
-    origin: Origin<'s>,
+#[derive(Serialize)]
+struct LineMap<'a> {
+    version: u32,
+    unit_bits: usize,
+    lines: Vec<Entry<'a>>,
 }
 
-#[derive(PartialEq)]
-struct Origin<'s> {
-    is_code: bool,
-    section: usize,
-    path: Cow<'s, [u8]>,
+#[derive(Serialize)]
+struct Entry<'a> {
+    address: i64,
+    size: u64,
+    #[serde(flatten)]
+    origin: Origin<'a>,
+}
+
+#[derive(PartialEq, Serialize)]
+struct Origin<'a> {
+    kind: &'static str,
+    /// Two overlays may have sections of one name.
+    #[serde(skip)]
+    section_index: usize,
+    #[serde(serialize_with = "as_text")]
+    section: &'a [u8],
+    #[serde(serialize_with = "as_text")]
+    file: Cow<'a, [u8]>,
     line: i64,
 }
 
-pub fn line_map(trace: &Trace, sources: &Sources) -> Result<Vec<u8>> {
-    let unit_bits = 8 * trace.unit.bytes();
-    let mut text = format!(r#"{{"version": {VERSION}, "unit_bits": {unit_bits}, "lines": ["#);
-    for (index, Entry { address, size, origin }) in entries(trace, sources).into_iter().enumerate() {
-        let (comma, address, line) = (if index == 0 { "" } else { "," }, address.0, origin.line);
-        let kind = if origin.is_code { "code" } else { "data" };
-        let section = Value::from(String::from_utf8_lossy(&trace.sections[origin.section].name));
-        let file = Value::from(String::from_utf8_lossy(&origin.path));
-        _ = write!(text, "{comma}\n  {{\"address\": {address}, \"size\": {size}, \"kind\": \"{kind}\", ");
-        _ = write!(text, r#""section": {section}, "file": {file}, "line": {line}}}"#);
-        limits::REPORT_SIZE.check(text.len() as u64, Place::Nowhere)?;
-    }
-    Ok((text + "\n]}\n").into_bytes())
+fn as_text<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&bytes.to_str_lossy())
+}
+
+pub fn line_map(debug_info: &DebugInfo, sources: &Sources) -> Result<Vec<u8>> {
+    let lines = if debug_info.is_final { entries(debug_info, sources) } else { Vec::new() };
+    json::to_text(&LineMap { version: VERSION, unit_bits: 8 * debug_info.unit.bytes(), lines }, &limits::REPORT_SIZE)
 }
 
 /// By address, with the neighbouring statements of one line joined.
-fn entries<'s>(trace: &Trace, sources: &'s Sources) -> Vec<Entry<'s>> {
+fn entries<'a>(debug_info: &'a DebugInfo, sources: &'a Sources) -> Vec<Entry<'a>> {
     let mut entries: Vec<Entry> = Vec::new();
-    for traced @ TracedLine { span, address, content, section, .. } in trace.lines.iter().filter(|_| trace.is_final) {
-        let call = sources.chains.outermost_call(*span).unwrap_or(*span);
-        let (marked, line) = sources.marked_line(call);
-        let is_real = marked.as_os_str() == sources.path(call.file);
-        let path =
-            if is_real { sources.name_in_outputs(call.file) } else { marked.as_os_str().as_encoded_bytes().into() };
-        let origin = Origin { is_code: *content != Content::Data, section: *section, path, line };
-        let size = traced.size(trace.unit);
+    for statement in &debug_info.lines {
+        let address = statement.address.0;
+        let size = statement.size(debug_info.unit);
+        let origin = origin_of(statement, debug_info, sources);
         match entries.last_mut() {
-            Some(last) if last.address + last.size == *address && last.origin == origin => last.size += size,
-            _ => entries.push(Entry { address: *address, size, origin }),
+            Some(last) if last.address.saturating_add_unsigned(last.size) == address && last.origin == origin => {
+                last.size += size;
+            }
+            _ => entries.push(Entry { address, size, origin }),
         }
     }
     entries.sort_by_key(|entry| entry.address);
     entries
+}
+
+/// The bytes of a macro belong to the line that calls it.
+fn origin_of<'a>(statement: &Emitted, debug_info: &'a DebugInfo, sources: &'a Sources) -> Origin<'a> {
+    let call = sources.chains.outermost_call(statement.span).unwrap_or(statement.span);
+    let (marked, line) = sources.marked_line(call);
+    let is_real = marked.as_os_str() == sources.path(call.file);
+    Origin {
+        kind: if statement.content == Content::Data { "data" } else { "code" },
+        section_index: statement.section,
+        section: &debug_info.sections[statement.section].name,
+        file: if is_real { sources.name_in_outputs(call.file) } else { marked.as_os_str().as_encoded_bytes().into() },
+        line,
+    }
 }

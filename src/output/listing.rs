@@ -1,6 +1,6 @@
 //! The source, with final addresses, bytes and cycles beside it.
 //!
-//! A trace holds only the statements that take room. The lines between them come from the files: the chain of each
+//! debug information holds only the statements that take room. The lines between them come from the files: the chain of each
 //! statement says which includes and macro calls are open, and every open file remembers how far it has been listed.
 //! Of a macro's body, only the lines that lead to bytes are shown.
 
@@ -9,16 +9,16 @@ use std::io::Write;
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
-use crate::link::{NameKind, Trace, TracedLine};
 use crate::object::{Address, Content, Cycles};
+use crate::program::{DebugInfo, Emitted, NameKind};
 use crate::source::{ChainId, FileId, Place, Result, Sources, Span, limits};
 
 const BYTES_IN_A_ROW: usize = 8;
 const CYCLES_WIDTH: usize = "21/16".len();
 
-pub fn listing(trace: &Trace, sources: &Sources) -> Result<Vec<u8>> {
-    let mut lister = Lister::new(trace, sources);
-    for statements in trace.lines.chunk_by(|first, second| share_a_row(first, second, trace, sources)) {
+pub fn listing(debug_info: &DebugInfo, sources: &Sources) -> Result<Vec<u8>> {
+    let mut lister = Lister::new(debug_info, sources);
+    for statements in debug_info.lines.chunk_by(|first, second| share_a_row(first, second, debug_info, sources)) {
         lister.list(statements);
         limits::REPORT_SIZE.check(lister.page.text.len() as u64, statements[0].span)?;
     }
@@ -28,15 +28,15 @@ pub fn listing(trace: &Trace, sources: &Sources) -> Result<Vec<u8>> {
 }
 
 /// A statement with cycles has a row of its own.
-fn share_a_row(first: &TracedLine, second: &TracedLine, trace: &Trace, sources: &Sources) -> bool {
+fn share_a_row(first: &Emitted, second: &Emitted, debug_info: &DebugInfo, sources: &Sources) -> bool {
     first.span.to(second.span).end > first.span.end
-        && first.address + first.size(trace.unit) == second.address
+        && first.address + first.size(debug_info.unit) == second.address
         && first.omitted + second.omitted == 0
         && cycles_of(first).or(cycles_of(second)).is_none()
         && sources.line_around(first.span).1.contains(&(second.span.start as usize))
 }
 
-fn cycles_of(statement: &TracedLine) -> Option<Cycles> {
+fn cycles_of(statement: &Emitted) -> Option<Cycles> {
     if let Content::Code(cycles) = statement.content { cycles } else { None }
 }
 
@@ -57,18 +57,18 @@ struct Lister<'a> {
 }
 
 impl<'a> Lister<'a> {
-    fn new(trace: &'a Trace, sources: &'a Sources) -> Self {
+    fn new(debug_info: &'a DebugInfo, sources: &'a Sources) -> Self {
         let labels =
-            trace.names.iter().rev().filter(|it| it.kind == NameKind::Label && sources.has_text(it.definition));
+            debug_info.names.iter().rev().filter(|it| it.kind == NameKind::Label && sources.has_text(it.definition));
         let labels = labels.filter_map(|label| {
             let line = sources.line_around(label.definition).1;
             Some(((reading(label.definition, sources), line.start), Address(label.value?)))
         });
-        let (page, labels) = (Page::new(trace), labels.collect());
+        let (page, labels) = (Page::new(debug_info), labels.collect());
         Self { sources, page, open: Vec::new(), listed: HashMap::default(), labels, heading: None }
     }
 
-    fn list(&mut self, statements: &[TracedLine]) {
+    fn list(&mut self, statements: &[Emitted]) {
         let (first, sources) = (&statements[0], self.sources);
         // The way to the statement from the innermost reading that is open already.
         let mut way = Vec::new();
@@ -156,7 +156,7 @@ struct Line<'a> {
 
 /// The text so far, and its columns.
 struct Page<'a> {
-    trace: &'a Trace,
+    debug_info: &'a DebugInfo,
     text: Vec<u8>,
     address_width: usize,
     bytes_width: usize,
@@ -164,13 +164,13 @@ struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    fn new(trace: &'a Trace) -> Self {
+    fn new(debug_info: &'a DebugInfo) -> Self {
         Self {
-            trace,
+            debug_info,
             text: Vec::new(),
-            address_width: trace.address_digits(),
-            bytes_width: trace.unit.hex(&[0; BYTES_IN_A_ROW]).len(),
-            has_cycles: trace.lines.iter().any(|statement| cycles_of(statement).is_some()),
+            address_width: debug_info.address_digits(),
+            bytes_width: debug_info.unit.hex(&[0; BYTES_IN_A_ROW]).len(),
+            has_cycles: debug_info.lines.iter().any(|statement| cycles_of(statement).is_some()),
         }
     }
 
@@ -180,8 +180,8 @@ impl<'a> Page<'a> {
     }
 
     /// As in a hex dump, `*` stands for rows that repeat the one above, short of the last.
-    fn byte_rows(&mut self, first: &TracedLine, bytes: &[u8], mut line: Option<Line>) {
-        let (unit, last, mut cycles) = (self.trace.unit, (bytes.len() - 1) / BYTES_IN_A_ROW, cycles_of(first));
+    fn byte_rows(&mut self, first: &Emitted, bytes: &[u8], mut line: Option<Line>) {
+        let (unit, last, mut cycles) = (self.debug_info.unit, (bytes.len() - 1) / BYTES_IN_A_ROW, cycles_of(first));
         let (mut above, mut is_skipping): (&[u8], _) = (&[], false);
         for (index, row) in bytes.chunks(BYTES_IN_A_ROW).enumerate() {
             let is_repeat = row == above && index < last;

@@ -4,20 +4,20 @@ use std::fmt::Write;
 
 use bstr::ByteSlice;
 
-use crate::link::{Extent, Name, NameKind, Trace};
 use crate::object::Unit;
+use crate::program::{DebugInfo, Extent, Name, NameKind};
 use crate::source::{Result, Sources};
 
-pub fn map(trace: &Trace, _: &Sources) -> Result<Vec<u8>> {
-    let parts = [memory(trace), sections(trace), labels(trace), constants(trace)];
+pub fn map(debug_info: &DebugInfo, _: &Sources) -> Result<Vec<u8>> {
+    let parts = [memory(debug_info), sections(debug_info), labels(debug_info), constants(debug_info)];
     Ok(parts.concat().into_bytes())
 }
 
-fn memory(trace: &Trace) -> String {
-    let units = if trace.unit == Unit::Byte { "bytes" } else { "words" };
-    let used = addresses_used(&trace.sections);
-    let left = trace.memory.saturating_sub(used);
-    format!("Memory: {used} {units} used, {left} left of {}\n", trace.memory)
+fn memory(debug_info: &DebugInfo) -> String {
+    let units = if debug_info.unit == Unit::Byte { "bytes" } else { "words" };
+    let used = addresses_used(&debug_info.sections);
+    let left = debug_info.memory.saturating_sub(used);
+    format!("Memory: {used} {units} used, {left} left of {}\n", debug_info.memory)
 }
 
 /// Overlays and banks share their addresses, which count once.
@@ -32,10 +32,10 @@ fn addresses_used(sections: &[Extent]) -> u64 {
     used
 }
 
-fn sections(trace: &Trace) -> String {
-    let mut sections: Vec<_> = trace.sections.iter().filter(|section| section.size > 0).collect();
+fn sections(debug_info: &DebugInfo) -> String {
+    let mut sections: Vec<_> = debug_info.sections.iter().filter(|section| section.size > 0).collect();
     sections.sort_by_key(|section| section.address);
-    let (mut rows, digits) = (String::new(), trace.address_digits());
+    let (mut rows, digits) = (String::new(), debug_info.address_digits());
     for section @ Extent { address, size, .. } in sections {
         let (first, last) = (hex(address.0, digits), hex((*address + (size - 1)).0, digits));
         _ = writeln!(rows, "{first:>8}  {last:>8}  {size:>8}  {}", section_name(section));
@@ -44,18 +44,19 @@ fn sections(trace: &Trace) -> String {
 }
 
 /// A label's size is the distance to the next one of its section, or else to the section's end.
-fn labels(trace: &Trace) -> String {
-    let mut labels: Vec<_> = valued(trace, NameKind::Label).collect();
+fn labels(debug_info: &DebugInfo) -> String {
+    let mut labels: Vec<_> = valued(debug_info, NameKind::Label).collect();
     labels.sort_by_key(|&(address, label)| (address, label.section));
     let mut starts: Vec<_> = labels.iter().map(|&(address, label)| (label.section, address)).collect();
     starts.sort_unstable();
-    let names: Vec<_> = trace.sections.iter().map(section_name).collect();
+    let names: Vec<_> = debug_info.sections.iter().map(section_name).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp("section".len(), 32);
-    let (mut rows, digits) = (String::new(), trace.address_digits());
+    let (mut rows, digits) = (String::new(), debug_info.address_digits());
     for (address, label) in labels {
         let next = starts.get(starts.partition_point(|&start| start <= (label.section, address)));
         let next = next.filter(|next| next.0 == label.section).map(|next| next.1);
-        let section_end = label.section.map(|index| (trace.sections[index].address + trace.sections[index].size).0);
+        let section_end =
+            label.section.map(|index| (debug_info.sections[index].address + debug_info.sections[index].size).0);
         let size = section_end.map(|end| next.unwrap_or(end).saturating_sub(address).max(0));
         let size = size.map_or("-".into(), |size| size.to_string());
         let section = label.section.map_or("-", |index| &names[index]);
@@ -65,8 +66,8 @@ fn labels(trace: &Trace) -> String {
 }
 
 /// A header that several modules include defines its constants in each, and they are listed once.
-fn constants(trace: &Trace) -> String {
-    let mut constants: Vec<_> = valued(trace, NameKind::Constant).map(|(value, it)| (&it.name, value)).collect();
+fn constants(debug_info: &DebugInfo) -> String {
+    let mut constants: Vec<_> = valued(debug_info, NameKind::Constant).map(|(value, it)| (&it.name, value)).collect();
     constants.sort_unstable();
     constants.dedup();
     let mut rows = String::new();
@@ -76,8 +77,8 @@ fn constants(trace: &Trace) -> String {
     table("Constants", "     hex   decimal  name", &rows)
 }
 
-fn valued(trace: &Trace, kind: NameKind) -> impl Iterator<Item = (i64, &Name)> {
-    trace.names.iter().filter(move |name| name.kind == kind).filter_map(|name| Some((name.value?, name)))
+fn valued(debug_info: &DebugInfo, kind: NameKind) -> impl Iterator<Item = (i64, &Name)> {
+    debug_info.names.iter().filter(move |name| name.kind == kind).filter_map(|name| Some((name.value?, name)))
 }
 
 fn section_name(section: &Extent) -> String {

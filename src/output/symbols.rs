@@ -1,10 +1,10 @@
 //! The symbol file of machines that have no customary one.
 
-use crate::link::Program;
+use crate::program::ProgramSymbol;
 
 /// A line `ADDRESS NAME` for each symbol, by address.
-pub fn symbol_list(program: &Program) -> Vec<u8> {
-    let mut symbols: Vec<_> = program.symbols.iter().collect();
+pub fn symbol_list(symbols: &[ProgramSymbol]) -> Vec<u8> {
+    let mut symbols: Vec<_> = symbols.iter().collect();
     symbols.sort_by_key(|symbol| symbol.value);
     let mut text = Vec::new();
     for symbol in symbols {

@@ -3,14 +3,13 @@
 //! A successful build of an old program may print a hundred warnings, and a general layout engine takes longer over
 //! those than we take over the program. One caret under one line needs no engine.
 
-use std::borrow::Cow;
 use std::fmt::{Display, Result, Write};
 
 use anstyle::{AnsiColor, Style};
-use bstr::ByteSlice;
 use unicode_width::UnicodeWidthStr;
 
 use super::render::describe_link;
+use super::wording::printable;
 use super::{Diagnostic, Place, Severity, Sources, Span, Via, shown};
 
 /// How many links of a long chain are shown before the outermost macro call, and how many after.
@@ -109,23 +108,6 @@ fn excerpt(span: Span, sources: &Sources) -> [&[u8]; 3] {
     let rest = text[start..line.end.min(start + EXCERPT_REACH)].trim_ascii_end();
     let (marked, after) = rest.split_at(span.range().len().min(rest.len()));
     [before, marked, after]
-}
-
-/// With nothing that moves a terminal's cursor or turns the text around.
-fn printable(bytes: &[u8]) -> Cow<'_, str> {
-    if bytes.iter().all(|byte| matches!(byte, b' '..=b'~')) {
-        return bytes.to_str_lossy();
-    }
-    let mut text = String::with_capacity(bytes.len());
-    for character in bytes.chars() {
-        match character {
-            '\t' => text.push_str("    "),
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => text.push(char::REPLACEMENT_CHARACTER),
-            _ if character.is_control() => text.push(char::REPLACEMENT_CHARACTER),
-            _ => text.push(character),
-        }
-    }
-    text.into()
 }
 
 /// A long chain is cut short, but never loses its outermost macro call.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use foldhash::HashSet;
 
-use super::{Diagnostic, FileId, Identity, Result, Sources, Span, Via, limits, quoted};
+use super::{ChainId, Diagnostic, FileId, Result, Sources, Span, Via, limits, quoted, quoted_path};
+use crate::host::{Files, Identity};
 
 /// One stop of a search. Each language gives its own order.
 #[derive(Clone, Copy, Debug)]
@@ -24,15 +25,28 @@ pub enum Folder {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Inclusion(u32);
 
+/// Tells whether two readings are of one file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum FileKey<'s> {
+    Regular(&'s Identity),
+    /// Text that is no regular file is known only by its id.
+    Other(FileId),
+}
+
+impl<'s> FileKey<'s> {
+    fn of(file: FileId, sources: &'s Sources) -> Self {
+        sources.identity(file).map_or_else(|| Self::Other(sources.real(file)), Self::Regular)
+    }
+}
+
 /// The includes of one module.
 pub struct Includes<'s> {
     sources: &'s Sources,
     order: &'static [Folder],
     include_path: Vec<PathBuf>,
     input: Option<FileId>,
-    /// A file that is not on the disk is known only by its id.
-    open: HashSet<Result<&'s Identity, FileId>>,
-    entered: HashSet<Result<&'s Identity, FileId>>,
+    open: HashSet<FileKey<'s>>,
+    entered: HashSet<FileKey<'s>>,
     /// Those that are open, the innermost last.
     inclusions: Vec<Inclusion>,
     newest: Inclusion,
@@ -85,11 +99,9 @@ impl<'s> Includes<'s> {
         }
         // It may define any name or macro, so what seems wrong from here on may not be.
         let missing = Diagnostic::fatal(span, format!("cannot find the file {}", quoted(name)));
-        let namesake = folders.iter().find_map(|folder| self.sources.backing.find_in_any_case(folder, &path));
+        let namesake = folders.iter().find_map(|folder| find_in_any_case(folder, &path, self.sources.files()));
         Err(missing.maybe_help(match namesake {
-            Some(found) => {
-                Some(format!("{} differs only in letter case", quoted(found.as_os_str().as_encoded_bytes())))
-            }
+            Some(found) => Some(format!("{} differs only in letter case", quoted_path(&found))),
             None => path.is_relative().then(|| looked_in(&folders)),
         }))
     }
@@ -98,25 +110,24 @@ impl<'s> Includes<'s> {
     /// Gives its text and the span of its start.
     pub fn enter(&mut self, file: FileId, from: Option<Span>) -> Result<(&'s [u8], Span)> {
         let text = self.sources.source_text(file)?;
-        let key = self.sources.identity(file).ok_or(file);
-        let (is_open, is_known) = (!self.open.insert(key), !self.entered.insert(key));
+        let key = FileKey::of(file, self.sources);
+        let includes_itself = !self.open.insert(key);
+        let was_read_before = !self.entered.insert(key);
         let chain = match from {
-            Some(span) if is_open => {
-                let name = quoted(self.sources.path(file).as_os_str().as_encoded_bytes());
+            Some(span) if includes_itself => {
+                let name = quoted_path(self.sources.path(file));
                 return Err(Diagnostic::error(span, format!("{name} includes itself")));
             }
             Some(span) => {
                 // Only a file that is read again can make the work outgrow the input.
-                limits::REREAD_BYTES.spend(
-                    &mut self.reread_bytes,
-                    if is_known { text.len() as u64 } else { 0 },
-                    span,
-                )?;
+                if was_read_before {
+                    limits::REREAD_BYTES.spend(&mut self.reread_bytes, text.len() as u64, span)?;
+                }
                 self.sources.chains.extend(Via::Include(span))
             }
             None => {
                 self.input = Some(file);
-                super::ChainId::ROOT
+                ChainId::ROOT
             }
         };
         self.newest.0 += 1;
@@ -132,8 +143,22 @@ impl<'s> Includes<'s> {
 
     pub fn leave(&mut self, file: FileId) {
         self.inclusions.pop();
-        self.open.remove(&self.sources.identity(file).ok_or(self.sources.real(file)));
+        self.open.remove(&FileKey::of(file, self.sources));
     }
+}
+
+/// A file that is `name` under `folder` but for the case of letters, as it would be on Windows or macOS.
+fn find_in_any_case(folder: &Path, name: &Path, files: &dyn Files) -> Option<PathBuf> {
+    let mut found = folder.to_owned();
+    for part in name {
+        if files.entry(&found.join(part)).is_some() {
+            found.push(part);
+        } else {
+            let alike = files.list(&found).into_iter().filter(|other| other.eq_ignore_ascii_case(part));
+            found.push(alike.min()?);
+        }
+    }
+    files.is_file(&found).then_some(found)
 }
 
 fn looked_in(folders: &[&Path]) -> String {

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use super::{canonical, normalised_path};
+use crate::host::{Files, normalised_path};
 
 /// By default it is the current folder.
 #[derive(Debug, Default)]
@@ -18,12 +18,12 @@ pub struct ProjectFolder {
 }
 
 impl ProjectFolder {
-    pub fn new(path: &Path) -> Self {
+    pub fn new(path: &Path, files: &dyn Files) -> Self {
         if path.as_os_str().is_empty() {
             return Self::default();
         }
-        let current = canonical(Path::new("."));
-        let way_back = pathdiff::diff_paths(&current, canonical(path)).unwrap_or(current);
+        let current = files.canonical(Path::new("."));
+        let way_back = pathdiff::diff_paths(&current, files.canonical(path)).unwrap_or(current);
         Self { path: path.to_owned(), way_back }
     }
 

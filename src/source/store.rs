@@ -10,11 +10,10 @@ use std::sync::{Mutex, OnceLock};
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
-use super::backing::{Backing, Identity};
 use super::chains::Chains;
-use super::{ChainId, Diagnostic, FileId, Position, ProjectFolder, Result, Ruler, Snapshot, Span, limits};
-
-const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
+use super::text::{LineIndex, declared_wide_encoding, with_lone_cr_as_lf, without_byte_order_mark};
+use super::{ChainId, ColumnIndex, Diagnostic, FileId, Position, ProjectFolder, Result, Span, limits};
+use crate::host::{Contents, Files, Host, Identity};
 
 struct File {
     path: PathBuf,
@@ -23,8 +22,8 @@ struct File {
     identity: Option<Identity>,
     /// Otherwise `path` is only a name for messages.
     is_in_folder: bool,
-    line_starts: OnceLock<Vec<u32>>,
-    ruler: Ruler,
+    line_index: OnceLock<LineIndex>,
+    column_index: ColumnIndex,
     numbering: Numbering,
     /// Set once the file is read as source. It holds a text only if that differs from the bytes.
     as_source: OnceLock<Option<Vec<u8>>>,
@@ -37,8 +36,8 @@ impl File {
             bytes,
             identity: None,
             is_in_folder: false,
-            line_starts: OnceLock::new(),
-            ruler: Ruler::default(),
+            line_index: OnceLock::new(),
+            column_index: ColumnIndex::default(),
             numbering: Numbering::Own,
             as_source: OnceLock::new(),
         }
@@ -69,37 +68,39 @@ pub struct LineMark {
 /// Append-only, and so shared between threads without a lock on reading.
 #[derive(Default)]
 pub struct Sources {
+    host: Host,
     files: boxcar::Vec<File>,
     /// With the paths at which there was nothing, since every source of a call searches the same folders.
     by_path: Mutex<HashMap<OsString, Option<FileId>>>,
     made_text: boxcar::Vec<Vec<u8>>,
-    pub(super) backing: Backing,
     project_folder: OnceLock<ProjectFolder>,
     pub chains: Chains,
 }
 
 impl Sources {
-    /// Reads through `snapshot`, which records each path.
-    pub fn watched(snapshot: Snapshot) -> Self {
-        Self { backing: Backing::Watched(snapshot), ..Self::default() }
+    pub fn new(host: Host) -> Self {
+        Self {
+            host,
+            files: boxcar::Vec::new(),
+            by_path: Mutex::default(),
+            made_text: boxcar::Vec::new(),
+            project_folder: OnceLock::new(),
+            chains: Chains::default(),
+        }
     }
 
-    /// Reads only `files`, and never the disk.
-    pub fn in_memory(files: &[(PathBuf, Vec<u8>)]) -> Self {
-        Self { backing: Backing::memory(files), ..Self::default() }
+    pub fn host(&self) -> &Host {
+        &self.host
     }
 
-    pub fn snapshot(&self) -> Option<&Snapshot> {
-        if let Backing::Watched(snapshot) = &self.backing { Some(snapshot) } else { None }
-    }
-
-    pub fn is_in_memory(&self) -> bool {
-        matches!(self.backing, Backing::Memory(_))
+    /// Those of the host.
+    pub fn files(&self) -> &dyn Files {
+        &*self.host.files
     }
 
     /// Call it before any search.
     pub fn set_project_folder(&self, folder: &Path) {
-        self.project_folder.set(ProjectFolder::new(folder)).expect("a build has one project");
+        self.project_folder.set(ProjectFolder::new(folder, self.files())).expect("a build has one project");
     }
 
     pub fn project_folder(&self) -> &ProjectFolder {
@@ -108,7 +109,7 @@ impl Sources {
 
     /// Whether a search should stop at `path`.
     pub fn is_file(&self, path: &Path) -> bool {
-        self.backing.is_file(path)
+        self.files().is_file(path)
     }
 
     pub fn read(&self, path: &Path) -> io::Result<FileId> {
@@ -116,11 +117,11 @@ impl Sources {
         if let Some(&known) = by_path().get(path.as_os_str()) {
             return known.ok_or_else(|| io::ErrorKind::NotFound.into());
         }
-        let read = self.backing.read(path);
+        let read = self.files().read(path);
         if read.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
             by_path().insert(path.into(), None);
         }
-        let (bytes, identity) = read?;
+        let Contents { bytes, identity } = read?;
         let add = || self.push(File { identity, is_in_folder: true, ..File::new(path.to_owned(), bytes) });
         Ok(*by_path().entry(path.into()).or_default().get_or_insert_with(add))
     }
@@ -135,7 +136,7 @@ impl Sources {
 
     /// Counts a file among the inputs without reading it: another program does that, or the build passes over it.
     pub fn register_input(&self, path: &Path) {
-        self.push(File { identity: self.backing.identify(path), ..File::new(path.to_owned(), Vec::new()) });
+        self.push(File { identity: self.files().identify(path), ..File::new(path.to_owned(), Vec::new()) });
     }
 
     /// Adds text that is in no file, under a name for messages.
@@ -207,7 +208,7 @@ impl Sources {
         let File { bytes, as_source, .. } = self.file(file);
         match as_source.get() {
             Some(Some(text)) => text,
-            _ => bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes),
+            _ => without_byte_order_mark(bytes),
         }
     }
 
@@ -222,15 +223,9 @@ impl Sources {
         Ok(text)
     }
 
-    /// Without a byte-order mark, wide text shows by the zeros in its first two characters.
+    /// Refuses a file whose byte-order mark says that it is in UTF-16 or UTF-32.
     pub fn refuse_wide_text(&self, file: FileId) -> Result<()> {
-        let bytes = self.bytes(file);
-        let encoding = match bytes {
-            [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => "UTF-32",
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "UTF-16",
-            [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..] if bytes.len().is_multiple_of(2) => "UTF-16",
-            _ => return Ok(()),
-        };
+        let Some(encoding) = declared_wide_encoding(self.bytes(file)) else { return Ok(()) };
         Err(Diagnostic::fatal(self.path(file), format!("the file is in {encoding}")).help("save it as UTF-8"))
     }
 
@@ -276,7 +271,7 @@ impl Sources {
         let (path, line) = self.marked_line(span);
         let column = || {
             let before = self.line_around(span).1.start..span.start as usize;
-            self.file(span.file).ruler.measure(self.text(span.file), before, |text| text.chars().count()) + 1
+            self.file(span.file).column_index.measure(self.text(span.file), before, |text| text.chars().count()) + 1
         };
         Position { path, line, column: self.has_text(span).then(column) }
     }
@@ -296,22 +291,20 @@ impl Sources {
 
     /// The line in which `span` starts: its index, and its bytes with their line end.
     pub fn line_around(&self, span: Span) -> (usize, Range<usize>) {
-        let text = self.text(span.file);
-        let starts = self.file(span.file).line_starts.get_or_init(|| {
-            let ends_line = |&at: &usize| !text[at..].starts_with(b"\r\n");
-            let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(ends_line);
-            std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect()
-        });
-        let index = starts.partition_point(|&start| start <= span.start) - 1;
-        (index, starts[index] as usize..starts.get(index + 1).map_or(text.len(), |&next| next as usize))
+        let line_index = self.file(span.file).line_index.get_or_init(|| LineIndex::of(self.text(span.file)));
+        line_index.line_around(span.start as usize)
     }
-}
 
-/// Nothing if there is no lone CR. The text keeps its length, so that an offset in it is one in the file.
-fn with_lone_cr_as_lf(text: &[u8]) -> Option<Vec<u8>> {
-    let mut changed: Option<Vec<u8>> = None;
-    for at in memchr::memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n')) {
-        changed.get_or_insert_with(|| text.to_vec())[at] = b'\n';
+    /// Whether the line of source in which `span` starts holds a NUL.
+    pub fn line_has_nul(&self, span: Span) -> bool {
+        // Each word of one huge line may have an error, and must not cost a search of it all.
+        const REACH: usize = 256;
+        if !self.has_text(span) || !self.is_source(span.file) {
+            return false;
+        }
+        let (_, line) = self.line_around(span);
+        let at = span.start as usize;
+        let near = line.start.max(at.saturating_sub(REACH))..line.end.min(at + REACH);
+        self.text(span.file).get(near).is_some_and(|text| text.contains(&0))
     }
-    changed
 }

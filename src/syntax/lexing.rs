@@ -1,6 +1,6 @@
 //! What the lexers of the line-based languages have in common: lines, comments, labels and quotes.
 
-use super::block::{blanks_length, length_before, word_at_start};
+use super::simd::{blanks_length, length_before, word_at_start};
 use super::{Cursor, Flaw, Kind, Token, punctuation};
 use crate::source::limits::Limit;
 use crate::source::{Result, Span};

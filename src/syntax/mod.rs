@@ -2,7 +2,6 @@
 
 mod arguments;
 mod assertion;
-pub mod block;
 pub mod checks;
 mod expression;
 mod keyword;
@@ -10,6 +9,7 @@ pub mod lexing;
 mod macro_errors;
 mod macros;
 mod names;
+pub mod simd;
 mod token;
 
 pub use arguments::split_argument;
@@ -17,7 +17,7 @@ pub use assertion::read_assertion;
 pub use expression::{ExprParser, Grammar};
 pub use keyword::{Keyword, KeywordMap};
 pub use macro_errors::{check_argument_count, macro_defined_twice};
-pub use macros::{Directive, Host, MacroLayer, MacroNames};
+pub use macros::{Directive, MacroHost, MacroLayer, MacroNames};
 pub use names::{NameKey, Names, ScopeId, changed_constant, expected_names};
 pub use token::{
     CallId, Cursor, Flaw, Kind, Token, closing_bracket, digit_value, digits_value, punctuation, span_of, spell,

@@ -14,6 +14,7 @@ mod docs;
 mod faults;
 mod formats;
 mod inspect;
+mod layers;
 mod limits;
 mod listings;
 mod lsp;

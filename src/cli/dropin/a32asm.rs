@@ -4,15 +4,15 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::Door;
+use super::DropIn;
 use crate::cli::console;
-use crate::machine::{Job, parse_flag_number};
+use crate::cli::session::Session;
 use crate::machines::audr32::{Audr32, BOOT_ROM, MF, RAW};
 use crate::project::Request;
-use crate::source::MessageFormat;
+use crate::target::{Job, parse_flag_number};
 
-pub const DOOR: Door =
-    Door { names: &["a32asm"], about: "Stand in for a32asm, the Audr32 assembler", usage: USAGE, open };
+pub const DROP_IN: DropIn =
+    DropIn { names: &["a32asm"], about: "Stand in for a32asm, the Audr32 assembler", usage: USAGE, run };
 
 const USAGE: &str = "\
 Usage: a32asm [-b BASE] [-s SIZE] [-f bin|mf] [-o OUT] FILE...
@@ -25,9 +25,9 @@ Usage: a32asm [-b BASE] [-s SIZE] [-f bin|mf] [-o OUT] FILE...
 Example:
   polyasm a32asm -b 330000 -f mf -o hello.mf hello.asm";
 
-fn open(arguments: Vec<OsString>) -> ExitCode {
+fn run(arguments: Vec<OsString>) -> ExitCode {
     match request(arguments) {
-        Ok(request) => console::build(&request.with_environment(), MessageFormat::Human),
+        Ok(request) => Session::new().carry_out(request),
         Err(message) => console::refuse_command_line(message, USAGE),
     }
 }

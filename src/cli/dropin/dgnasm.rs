@@ -3,15 +3,16 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use super::Door;
+use super::DropIn;
 use crate::cli::console;
-use crate::machine::{Format, Job};
+use crate::cli::session::Session;
+use crate::host::normalised_path;
 use crate::machines::nova::{AOUT, CONSOLE, Cpu, MOST_STACK_PAGES, Nova, STARTING_TAPE, TAPE};
 use crate::project::Request;
-use crate::source::{MessageFormat, normalised_path};
+use crate::target::{Format, Job};
 
-pub const DOOR: Door =
-    Door { names: &["dgnasm"], about: "Stand in for dgnasm, the Data General Nova assembler", usage: USAGE, open };
+pub const DROP_IN: DropIn =
+    DropIn { names: &["dgnasm"], about: "Stand in for dgnasm, the Data General Nova assembler", usage: USAGE, run };
 
 const ADVICE: &str = "For the options, try 'dgnasm -h'.";
 const USAGE: &str = "\
@@ -37,9 +38,9 @@ Example:
   polyasm dgnasm -mh -o main.tap main.asm tty.asm
 ";
 
-fn open(arguments: Vec<OsString>) -> ExitCode {
+fn run(arguments: Vec<OsString>) -> ExitCode {
     match request(arguments) {
-        Ok(Some(request)) => console::build(&request.with_environment(), MessageFormat::Human),
+        Ok(Some(request)) => Session::new().carry_out(request),
         Ok(None) => console::print(USAGE),
         Err(message) => console::refuse_command_line(message, ADVICE),
     }

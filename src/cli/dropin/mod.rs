@@ -9,17 +9,18 @@ mod z80asm;
 use std::ffi::{OsStr, OsString};
 use std::process::ExitCode;
 
-pub struct Door {
+pub struct DropIn {
     /// The tool's name, and then any others that it is installed under.
     pub names: &'static [&'static str],
     pub about: &'static str,
     pub usage: &'static str,
     /// Takes the arguments after the tool's name.
-    pub open: fn(Vec<OsString>) -> ExitCode,
+    pub run: fn(Vec<OsString>) -> ExitCode,
 }
 
-pub const DOORS: &[Door] = &[uxnasm::DOOR, nos_link::DOOR, a32asm::DOOR, dgnasm::DOOR, z80asm::DOOR];
+pub const DROP_INS: &[DropIn] =
+    &[uxnasm::DROP_IN, nos_link::DROP_IN, a32asm::DROP_IN, dgnasm::DROP_IN, z80asm::DROP_IN];
 
-pub fn find(name: &OsStr) -> Option<&'static Door> {
-    DOORS.iter().find(|door| door.names.iter().any(|known| name == *known))
+pub fn find(name: &OsStr) -> Option<&'static DropIn> {
+    DROP_INS.iter().find(|drop_in| drop_in.names.iter().any(|known| name == *known))
 }

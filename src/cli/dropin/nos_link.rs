@@ -8,15 +8,16 @@ use std::process::ExitCode;
 use bstr::ByteSlice;
 use lexopt::{Arg, Parser, ValueExt};
 
-use super::Door;
+use super::DropIn;
 use crate::cli::console;
-use crate::machine::{Job, parse_flag_number};
-use crate::machines::dcpu16::{self, Flags, Loader, Report};
+use crate::cli::session::Session;
+use crate::machines::dcpu16::{self, Flags, Loader, OverlayModules, Report};
 use crate::project::Request;
-use crate::source::{self, Diagnostics, MessageFormat, Sources};
+use crate::source::{self, Diagnostics, MessageFormat, Sources, text};
+use crate::target::{Job, parse_flag_number};
 
-pub const DOOR: Door =
-    Door { names: &["nos_link"], about: "Stand in for nos_link, the DCPU-16 linker", usage: USAGE, open };
+pub const DROP_IN: DropIn =
+    DropIn { names: &["nos_link"], about: "Stand in for nos_link, the DCPU-16 linker", usage: USAGE, run };
 
 const ADVICE: &str = "For the options, try 'nos_link --help'.";
 const USAGE: &str = "\
@@ -68,32 +69,32 @@ struct Options {
     flags: Flags,
 }
 
-fn open(arguments: Vec<OsString>) -> ExitCode {
+fn run(arguments: Vec<OsString>) -> ExitCode {
     let mut options = match Options::parse(arguments) {
         Ok(options) => options,
         Err(error) => return console::refuse_command_line(error, ADVICE),
     };
+    let session = Session::new();
+    let sources = &session.sources;
     if options.wants_help {
-        return console::print(format!(
-            "{USAGE}\nLoaders: {}\n",
-            Loader::names(&options.flags.loader_dir, Path::new("")).join(", ")
-        ));
+        let loaders = Loader::names(&options.flags.loader_dir, sources).join(", ");
+        return console::print(format!("{USAGE}\nLoaders: {loaders}\n"));
     }
-    let sources = Sources::default();
-    let mut diagnostics = Diagnostics::new(&sources);
-    match options.module_list.as_deref().map(|list| diagnostics.report(read_list(list, &sources))) {
-        Some(None) => return console::conclude(&diagnostics, MessageFormat::Human),
-        listed => options.modules.extend(listed.flatten().unwrap_or_default()),
+    if let Some(list) = &options.module_list {
+        let mut diagnostics = Diagnostics::new(sources);
+        match diagnostics.report(read_list(list, sources)) {
+            Some(listed) => options.modules.extend(listed),
+            None => return console::conclude(&diagnostics, MessageFormat::Human),
+        }
     }
-    match options.into_request() {
-        Ok(request) => console::build_with(&request.with_environment(), &sources, MessageFormat::Human),
+    match options.into_request(sources) {
+        Ok(request) => session.carry_out(request),
         Err(message) => console::refuse_command_line(message, ADVICE),
     }
 }
 
 fn read_list(list: &Path, sources: &Sources) -> source::Result<Vec<PathBuf>> {
-    let lines =
-        sources.source_text(sources.read_input(list)?)?.split(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+    let lines = text::lines(sources.source_text(sources.read_input(list)?)?).map(<[u8]>::trim_ascii);
     Ok(lines.filter(|line| !line.is_empty()).map(|line| line.to_path_lossy().into_owned()).collect())
 }
 
@@ -141,7 +142,7 @@ impl Options {
             "gc" => self.flags.gc = true,
             "keep" => self.flags.keep.push(parser.value()?.string()?),
             "print-gc" => self.flags.print_gc = true,
-            "overlay" => overlays.overlay.push(parser.value()?),
+            "overlay" => overlays.overlay.push(OverlayModules::parse(&parser.value()?)?),
             "disk" => overlays.disk = Some(parser.value()?.into()),
             "overlay-window" => overlays.overlay_window = Some(parser.value()?.parse_with(parse_flag_number)?),
             "overlay-depth" => overlays.overlay_depth = Some(parser.value()?.parse_with(parse_flag_number)?),
@@ -153,13 +154,13 @@ impl Options {
         Ok(matches!(name, "include-dir" | "loader-dir" | "keep" | "overlay"))
     }
 
-    fn into_request(self) -> Result<Request, String> {
+    fn into_request(self, sources: &Sources) -> Result<Request, String> {
         if self.modules.is_empty() {
             return Err("no module is given".into());
         }
         let output = self.output.unwrap_or_else(|| "out.dcpu16".into());
         let job = Job { include_path: self.include_path, ..Job::new(self.modules, &dcpu16::RAW, output) };
-        Ok(Request::new(self.flags.machine(self.base_address.unwrap_or(0), self.report, Path::new(""))?, job))
+        Ok(Request::new(self.flags.machine(self.base_address.unwrap_or(0), self.report, sources)?, job))
     }
 }
 

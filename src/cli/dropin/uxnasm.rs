@@ -6,16 +6,19 @@ use std::process::ExitCode;
 
 use lexopt::{Arg, Error, Parser};
 
-use super::Door;
+use super::DropIn;
 use crate::cli::console;
-use crate::machine::Job;
-use crate::machines::uxn::{ClassicOrModern, Dialect, Prelude, ROM, SymbolForm, Uxn};
-use crate::output::is_descriptor;
+use crate::cli::progress::showing;
+use crate::cli::session::Session;
+use crate::host::is_descriptor;
+use crate::machines::uxn::{Dialect, Prelude, ROM, SymbolForm, Uxn};
+use crate::program::Linked;
 use crate::project::Request;
-use crate::source::{MessageFormat, quoted};
+use crate::source::{Diagnostics, MessageFormat, Severity, quoted};
+use crate::target::Job;
 
-pub const DOOR: Door =
-    Door { names: &["uxnasm"], about: "Stand in for uxn38's uxnasm, the Uxntal assembler", usage: USAGE, open };
+pub const DROP_IN: DropIn =
+    DropIn { names: &["uxnasm"], about: "Stand in for uxn38's uxnasm, the Uxntal assembler", usage: USAGE, run };
 
 const USAGE: &str = "\
 Usage: uxnasm [-a] [-i TOKEN]... INPUT OUTPUT [NAMES]
@@ -30,18 +33,58 @@ as that, and its symbols go to OUTPUT.sym.
 Example:
   polyasm uxnasm -a hello.tal hello.rom";
 
-fn open(arguments: Vec<OsString>) -> ExitCode {
-    match request(arguments) {
-        Ok(request) => console::build(&request.with_environment(), MessageFormat::Human),
-        Err(error) => console::refuse_command_line(error, USAGE),
-    }
+/// The words of a call.
+struct Call {
+    prelude: Vec<Prelude>,
+    input: PathBuf,
+    output: PathBuf,
+    names: Option<PathBuf>,
 }
 
-fn request(arguments: Vec<OsString>) -> Result<Request, Error> {
+fn run(arguments: Vec<OsString>) -> ExitCode {
+    let Call { prelude, input, output, names } = match parse(arguments) {
+        Ok(call) => call,
+        Err(error) => return console::refuse_command_line(error, USAGE),
+    };
+    let suits_both_tools = prelude.is_empty() && names.is_none();
+    let job = Job::new(vec![input], &ROM, output).with_symbol_file(names);
+    let classic = Request::new(Uxn { dialect: Dialect::Classic, prelude, symbol_form: SymbolForm::NameFile }, job);
+    let session = Session::new();
+    if suits_both_tools { classic_or_modern(classic, &session) } else { session.carry_out(classic) }
+}
+
+/// uxn38 and Hundred Rabbits each have a tool called `uxnasm`, and `uxnasm IN OUT` suits both. The two scope their
+/// labels differently, so a source for the second lacks names when it is read as classic.
+fn classic_or_modern(classic: Request, session: &Session) -> ExitCode {
+    let sources = &session.sources;
+    let classic = classic.with_environment(sources.host());
+    let as_classic = showing(&session.timeline, || classic.link(sources));
+    if !lacks_only_names(&as_classic.1) {
+        return deliver(&classic, as_classic, session);
+    }
+    let machine = Uxn { dialect: Dialect::Modern, prelude: vec![Prelude::Reset], symbol_form: SymbolForm::Emulator };
+    let job = classic.job.clone().with_symbol_file(symbol_file_beside(&classic.job.output));
+    let modern = Request::new(machine, job).with_environment(sources.host());
+    let as_modern = showing(&session.timeline, || modern.link(sources));
+    if as_modern.1.has_errors() { deliver(&classic, as_classic, session) } else { deliver(&modern, as_modern, session) }
+}
+
+fn deliver(request: &Request, (linked, diagnostics): (Linked, Diagnostics), session: &Session) -> ExitCode {
+    session.deliver(request, request.render(linked, diagnostics), MessageFormat::Human)
+}
+
+/// Whether a build failed, and named errors aside, only for labels that are not defined.
+fn lacks_only_names(diagnostics: &Diagnostics) -> bool {
+    let errors = || diagnostics.iter().filter(|error| error.severity == Severity::Error && error.check.is_none());
+    errors().next().is_some() && errors().all(|error| error.is_undefined_name)
+}
+
+fn parse(arguments: Vec<OsString>) -> Result<Call, Error> {
     let mut parser = Parser::from_args(arguments);
     // In `-i=label` the `=` is a rune.
     parser.set_short_equals(false);
-    let (mut prelude, mut files) = (Vec::new(), Vec::new());
+    let mut prelude = Vec::new();
+    let mut files = Vec::new();
     while let Some(argument) = parser.next()? {
         match argument {
             Arg::Short('a') => prelude.push(Prelude::Reset),
@@ -55,11 +98,7 @@ fn request(arguments: Vec<OsString>) -> Result<Request, Error> {
         [input, output, names] => (input, output, Some(names).filter(|names| !names.as_os_str().is_empty())),
         _ => return Err(format!("expected two or three file names after the switches, not {}", files.len()).into()),
     };
-    let job = Job { symbol_file: names.cloned(), ..Job::new(vec![input.clone()], &ROM, output.clone()) };
-    if prelude.is_empty() && names.is_none() {
-        return Ok(Request::new(ClassicOrModern::new(&job, symbol_file_beside(output)), job));
-    }
-    Ok(Request::new(Uxn { dialect: Dialect::Classic, prelude, symbol_form: SymbolForm::NameFile }, job))
+    Ok(Call { prelude, input: input.clone(), output: output.clone(), names: names.cloned() })
 }
 
 /// A pipe or a device has nothing beside it.

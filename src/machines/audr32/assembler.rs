@@ -9,11 +9,11 @@ use super::register_labels::RegisterLabels;
 use super::stale_flags::StaleFlags;
 use super::symbols::Definitions;
 use super::{GRAMMAR, lexer};
-use crate::machine::Job;
 use crate::object::{Node, Quantity, Value};
 use crate::source::{Diagnostic, Diagnostics, Folder, Includes, Result, Span, limits, quoted};
 use crate::syntax::lexing::{self, check_tokens};
-use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroNames, Names, Token, expected_names, span_of};
+use crate::syntax::{self, Cursor, ExprParser, Kind, MacroHost, MacroNames, Names, Token, expected_names, span_of};
+use crate::target::Job;
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Current, Folder::Includer, Folder::IncludePath];
 
@@ -163,7 +163,7 @@ pub fn register_in_value(register: &Token) -> Diagnostic {
         .help("in a pointer, the offset follows a colon: `[bx:4]`")
 }
 
-impl<'s> Host<'s> for Assembler<'s> {
+impl<'s> MacroHost<'s> for Assembler<'s> {
     const COUNTS_INCLUDES: bool = false;
 
     fn lex_line(&mut self, text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {

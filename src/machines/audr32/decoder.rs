@@ -4,11 +4,11 @@ use super::driver::{MF_HEADER_BYTES, MF_MAGIC};
 use super::isa::{self, Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, POINTER_SIZES, REGISTERS};
 use super::ranges::Room;
 use super::{BOOT_ROM, MEMORY_BYTES};
-use crate::decoder::{
+use crate::syntax::Keyword;
+use crate::target::decoder::{
     Decoder, Holds, Image, Instruction, Labels, Part, Reference, Setup, Style, Symbol, SymbolKind, check_room, list,
     quote, split_string,
 };
-use crate::syntax::Keyword;
 
 static STYLE: Style = Style { address: |address| format!("{address:08x}"), ..Style::USUAL };
 

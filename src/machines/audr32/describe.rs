@@ -2,8 +2,8 @@
 
 use super::MF;
 use super::driver::{MF_HEADER_BYTES, MF_MAGIC};
-use crate::description::Value::{Address, Count};
-use crate::description::{Description, Topic};
+use crate::target::description::Value::{Address, Count};
+use crate::target::description::{Description, Topic};
 
 pub fn describe(file: &[u8]) -> Option<Description<'_>> {
     let mut fields = file.as_chunks().0.iter().map(|&field| i64::from(u32::from_be_bytes(field)));

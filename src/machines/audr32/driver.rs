@@ -4,14 +4,15 @@ use super::assembler::Assembler;
 use super::file_scope::behind;
 use super::image::{DWORD, Image};
 use super::ranges::{Ranges, Room};
-use super::{Audr32, GRAMMAR, MEMORY_BYTES, MF, checks};
-use crate::link::{Linker, Program, Step};
-use crate::machine::{Job, Machine, Product, Vocabulary};
+use super::{Audr32, GRAMMAR, MEMORY_BYTES, MF, TARGET, checks};
+use crate::link::{Closing, Linker, Plan, Step, link_if_sound};
 use crate::object::{
-    Address, Fixup, FragmentId, Location, Module, ModuleId, Node, Quantity, SymbolId, SymbolRef, Unit, Value,
+    Address, Fixup, FragmentId, Location, Module, ModuleId, Node, Quantity, SymbolId, SymbolRef, Value,
 };
-use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Sources, Span, limits};
+use crate::program::{Artifact, Linked};
+use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Span, limits};
 use crate::syntax::{MacroLayer, NameKey};
+use crate::target::{Job, Machine, Vocabulary};
 
 /// An `mf` header is four fields of 32 bits: this number, zero, the entry point and the base.
 pub const MF_MAGIC: u32 = 0x160f_106f;
@@ -19,17 +20,10 @@ pub const MF_HEADER_BYTES: usize = 16;
 const MF_ENTRY_OFFSET: u32 = 8;
 
 impl Machine for Audr32 {
-    fn build<'s>(&'s self, job: &'s Job, sources: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
-        let Some(files) = job.read_inputs(sources, diagnostics) else { return Product::default() };
-        let mut assembled = self.assemble(&files, job, diagnostics);
-        if diagnostics.has_fatal_error() {
-            // Reading stopped early, so what seems wrong from here on may not be.
-            let traced = job.is_traced.then(|| self.link(&mut assembled, job, &mut diagnostics.fork()));
-            return traced.and_then(Result::ok).unwrap_or_default();
-        }
-        job.progress.start("link");
-        let product = self.link(&mut assembled, job, diagnostics);
-        diagnostics.report(product).unwrap_or_default()
+    fn link<'s>(&'s self, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
+        let Some(files) = job.read_inputs(diagnostics) else { return Linked::default() };
+        let assembled = self.assemble(&files, job, diagnostics);
+        link_if_sound(job.wanted, diagnostics, |diagnostics| self.link_module(assembled, job, diagnostics))
     }
 
     fn vocabulary(&self) -> Vocabulary {
@@ -47,13 +41,13 @@ struct Assembled<'s> {
 
 impl Audr32 {
     fn assemble<'s>(&self, files: &[FileId], job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Assembled<'s> {
-        let image = Image::new(self.base, Span::start_of(files[0], ChainId::ROOT), job.is_traced);
+        let image = Image::new(self.base, Span::start_of(files[0], ChainId::ROOT), job.wanted.debug_info);
         let mut assembler = Assembler::new(image, job, diagnostics.fork());
         assembler.expect_text(files.iter().map(|&file| diagnostics.sources().bytes(file).len()).sum());
         if *job.format == MF {
             assembler.start_with_header([MF_MAGIC, 0, 0, self.base], self.base);
         }
-        let mut macros = MacroLayer::new(job.is_traced);
+        let mut macros = MacroLayer::new(job.wanted.debug_info);
         for &file in files {
             if !assembler.diagnostics.has_fatal_error() {
                 macros.read(file, &mut assembler);
@@ -75,8 +69,8 @@ impl Audr32 {
         Assembled { image, ranges, main }
     }
 
-    fn link(&self, assembled: &mut Assembled, job: &Job, diagnostics: &mut Diagnostics) -> Result<Product> {
-        let Assembled { image, ranges, main } = assembled;
+    fn link_module(&self, assembled: Assembled, job: &Job, diagnostics: &mut Diagnostics) -> Linked {
+        let Assembled { mut image, ranges, main } = assembled;
         let undefined = undefined_uses(&image.module);
         image.module.fail_undefined(undefined, diagnostics);
         let linker = Linker { modules: image.module.alone(), arithmetic: &GRAMMAR.arithmetic };
@@ -85,33 +79,48 @@ impl Audr32 {
         ranges.check_waiting(linker, &layout, diagnostics);
         linker.check_assertions(&layout, diagnostics);
         linker.check_comparisons(&layout, diagnostics);
+        // A program beyond the limit has had its error.
+        if !limits::OUTPUT_SIZE.allows(image.len()) {
+            return Linked::default();
+        }
+        if !diagnostics.has_errors() {
+            diagnostics.extend(self.over_size(image.len()));
+        }
 
-        let fits = limits::OUTPUT_SIZE.allows(image.len());
-        let trace = (job.is_traced && fits).then(|| linker.trace(&image.plan, &layout, &patched, MEMORY_BYTES));
-        if diagnostics.has_errors() || !fits {
-            return Ok(Product { trace, ..Product::default() });
+        let loaded = if job.format.is_records() { image.plan.clone() } else { self.as_one_run(&image.plan) };
+        let closing = Closing {
+            cpu: TARGET.name,
+            memory: MEMORY_BYTES,
+            plan: &image.plan,
+            loaded: &loaded,
+            layout: &layout,
+            patched: &patched,
+            wanted: job.wanted,
+        };
+        linker.close(closing, diagnostics).into_linked(|mut program| {
+            let padding = u64::from(self.size).saturating_sub(image.len()) as usize;
+            let last = program.segments.last_mut().expect("a plan starts with a segment");
+            diagnostics.report(pad(&mut last.bytes, padding))?;
+            let main = main.map(|symbol| SymbolRef { module: ModuleId::new(0), symbol });
+            let entry = main.and_then(|main| layout.value_of(&mut linker.evaluator(), main).ok());
+            program.entry = entry.map(|value| Address((value as u32).into()));
+            Some(Artifact::Program(program))
+        })
+    }
+
+    fn over_size(&self, length: u64) -> Option<Diagnostic> {
+        if self.size == 0 || length <= self.size.into() {
+            return None;
         }
-        if self.size > 0 && image.len() > self.size.into() {
-            let message = format!("the program has {} bytes, which is over its size of {}", image.len(), self.size);
-            let help = "make the program smaller, or the size larger; with no size it is written as it is";
-            diagnostics.push(Diagnostic::named(&checks::OVER_SIZE, Place::Nowhere, message).help(help));
-        }
-        let padding = u64::from(self.size).saturating_sub(image.len()) as usize;
-        let has_addresses = job.format.encode.is_some();
-        if !has_addresses {
-            // The file is one run of bytes, whatever `#org` has said.
-            image.plan.retain(|step| matches!(step, Step::Put(_)));
-            image.plan.insert(0, Step::Segment(None));
-        }
-        let mut segments = patched.segments(&image.plan, &layout)?;
-        pad(&mut segments.last_mut().expect("a plan starts with a segment").bytes, padding)?;
-        let bytes = segments.pop_if(|_| !has_addresses).map(|only| only.bytes);
-        let symbols = if job.symbol_file.is_some() { linker.labels(&layout) } else { Vec::new() };
-        let main = main.map(|symbol| SymbolRef { module: ModuleId::new(0), symbol });
-        let entry = main.and_then(|main| layout.value_of(&mut linker.evaluator(), main).ok());
-        let entry = entry.map(|value| Address((value as u32).into()));
-        let program = Program { unit: Unit::Byte, segments, entry, symbols };
-        Ok(Product { program: Some(program), image: bytes, trace, ..Product::default() })
+        let message = format!("the program has {length} bytes, which is over its size of {}", self.size);
+        let help = "make the program smaller, or the size larger; with no size it is written as it is";
+        Some(Diagnostic::named(&checks::OVER_SIZE, Place::Nowhere, message).help(help))
+    }
+
+    /// An image is loaded at the base as one run of bytes, whatever `#org` has said.
+    fn as_one_run(&self, plan: &[Step]) -> Plan {
+        let start = Step::Segment(Some(Address(self.base.into())));
+        std::iter::once(start).chain(Step::fragments(plan).map(Step::Put)).collect()
     }
 }
 

@@ -46,8 +46,8 @@ pub struct Image<'s> {
 }
 
 impl<'s> Image<'s> {
-    pub fn new(origin: u32, span: Span, is_traced: bool) -> Self {
-        let mut module = Module::new(Unit::Byte, is_traced);
+    pub fn new(origin: u32, span: Span, wants_debug_info: bool) -> Self {
+        let mut module = Module::new(Unit::Byte, wants_debug_info);
         module.add_section(b"text");
         module.add_section(b"data");
         let mut image = Self {

@@ -21,11 +21,12 @@ mod stale_flags;
 mod symbols;
 mod vocabulary;
 
-use crate::machine::{Choices, Configure, Format, Machine, Target, parse_flag_number};
+use crate::program::Program;
 use crate::syntax::Grammar;
+use crate::target::{Choices, Configure, Encoding, Format, Keys, Machine, Target, parse_flag_number};
 
-pub const RAW: Format = Format::own("raw", "bin");
-pub const MF: Format = Format::own("mf", "mf");
+pub const RAW: Format = Format::new("raw", "bin", Encoding::Image(Program::into_concatenated));
+pub const MF: Format = Format::new("mf", "mf", Encoding::Image(Program::into_concatenated));
 
 pub const TARGET: Target = Target {
     name: "audr32",
@@ -60,6 +61,10 @@ pub struct Flags {
 impl Configure for Flags {
     fn target(&self) -> &'static Target {
         &TARGET
+    }
+
+    fn fill_in(&mut self, keys: &mut Keys) {
+        keys.value("size", &mut self.size, parse_flag_number);
     }
 
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {

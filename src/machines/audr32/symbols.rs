@@ -12,13 +12,15 @@ use super::GRAMMAR;
 use super::assembler::Assembler;
 use super::file_scope::{behind, bound_to};
 use super::image::Image;
-use crate::object::{Anchor, BinaryOp, Domain, Location, Node, Reckoner, SymbolId, UnaryOp, Value, not_defined_above};
+use crate::object::{
+    Anchor, BinaryOp, Domain, EarlyEvaluator, Location, Node, SymbolId, UnaryOp, Value, not_defined_above,
+};
 use crate::source::{Diagnostic, Result, Span, quoted};
 use crate::syntax::{Cursor, NameKey, ScopeId, Token, span_of};
 
 /// A number, and one of the addresses that went into it.
 #[derive(Clone, Copy)]
-pub struct Reckoned {
+pub struct EarlyValue {
     pub number: i64,
     pub anchor: Option<Anchor>,
 }
@@ -27,7 +29,7 @@ pub struct Reckoned {
 pub struct Definitions {
     /// The symbols that `#define` made.
     defines: HashMap<SymbolId, Option<Anchor>>,
-    reckoner: Reckoner<Reckoned>,
+    evaluator: EarlyEvaluator<EarlyValue>,
     /// The stand-ins whose value was needed at once, with that value and the place.
     relied_on: BTreeMap<(SymbolId, i64), Span>,
 }
@@ -40,21 +42,21 @@ struct Above<'a, 's> {
 }
 
 impl Domain for Above<'_, '_> {
-    type Value = Reckoned;
+    type Value = EarlyValue;
 
-    fn number(&self, number: i64) -> Reckoned {
-        Reckoned { number, anchor: None }
+    fn number(&self, number: i64) -> EarlyValue {
+        EarlyValue { number, anchor: None }
     }
 
-    fn here(&self, location: Location) -> Reckoned {
-        Reckoned { number: self.image.address_of(location), anchor: Some(Anchor::Here) }
+    fn here(&self, location: Location) -> EarlyValue {
+        EarlyValue { number: self.image.address_of(location), anchor: Some(Anchor::Here) }
     }
 
-    fn symbol(&mut self, id: SymbolId, span: Span) -> Result<Reckoned> {
+    fn symbol(&mut self, id: SymbolId, span: Span) -> Result<EarlyValue> {
         let symbol = &self.image.module.symbols[id];
         match symbol.value {
-            Value::Constant(number) => Ok(Reckoned { number, anchor: self.defines.get(&id).copied().flatten() }),
-            Value::At(location) => Ok(Reckoned { anchor: Some(Anchor::Label(id)), ..self.here(location) }),
+            Value::Constant(number) => Ok(EarlyValue { number, anchor: self.defines.get(&id).copied().flatten() }),
+            Value::At(location) => Ok(EarlyValue { anchor: Some(Anchor::Label(id)), ..self.here(location) }),
             Value::Bound(latest) => {
                 let value = self.symbol(latest.symbol, span)?;
                 self.relied_on.entry((id, value.number)).or_insert(span);
@@ -65,14 +67,14 @@ impl Domain for Above<'_, '_> {
         }
     }
 
-    fn unary(&self, op: UnaryOp, value: Reckoned, span: Span) -> Result<Reckoned> {
+    fn unary(&self, op: UnaryOp, value: EarlyValue, span: Span) -> Result<EarlyValue> {
         let number = GRAMMAR.arithmetic.unary(op, value.number).map_err(|why| Diagnostic::error(span, why))?;
-        Ok(Reckoned { number, ..value })
+        Ok(EarlyValue { number, ..value })
     }
 
-    fn binary(&self, op: BinaryOp, left: Reckoned, right: Reckoned, span: Span) -> Result<Reckoned> {
+    fn binary(&self, op: BinaryOp, left: EarlyValue, right: EarlyValue, span: Span) -> Result<EarlyValue> {
         let number = GRAMMAR.arithmetic.binary(op, left.number, right.number);
-        Ok(Reckoned {
+        Ok(EarlyValue {
             number: number.map_err(|why| Diagnostic::error(span, why))?,
             anchor: left.anchor.or(right.anchor),
         })
@@ -86,19 +88,19 @@ impl Definitions {
         matches!(self.defines.get(&symbol), Some(Some(_)))
     }
 
-    fn reckon(&mut self, image: &Image, nodes: &[Node], span: Span) -> Result<Reckoned> {
+    fn evaluate(&mut self, image: &Image, nodes: &[Node], span: Span) -> Result<EarlyValue> {
         let mut above = Above { image, defines: &self.defines, relied_on: &mut self.relied_on };
-        self.reckoner.reckon(&image.module, nodes, span, &mut above)
+        self.evaluator.evaluate(&image.module, nodes, span, &mut above)
     }
 }
 
 impl<'s> Assembler<'s> {
     /// Reads an expression of the current address and the names above.
-    pub fn value_now(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<(Reckoned, Span)> {
+    pub fn value_now(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<(EarlyValue, Span)> {
         let start = *cursor;
         self.parse(cursor)?;
         let span = span_of(cursor.since(start));
-        Ok((self.definitions.reckon(&self.image, self.parser.nodes(), span)?, span))
+        Ok((self.definitions.evaluate(&self.image, self.parser.nodes(), span)?, span))
     }
 
     pub fn label(&mut self, name: &Token<'s>) -> Result<()> {
@@ -110,7 +112,7 @@ impl<'s> Assembler<'s> {
     }
 
     /// `#define`, whose value is absent after an error.
-    pub fn number(&mut self, name: &Token<'s>, value: Option<Reckoned>) -> Result<()> {
+    pub fn number(&mut self, name: &Token<'s>, value: Option<EarlyValue>) -> Result<()> {
         let symbol = self.define(name, value.map_or(Value::Failed, |it| Value::Constant(it.number)))?;
         self.definitions.defines.insert(symbol, value.and_then(|it| it.anchor));
         Ok(())
@@ -146,7 +148,7 @@ impl<'s> Assembler<'s> {
     /// A use may turn out to mean a definition further on, which a count cannot wait for.
     pub fn check_stand_ins(&mut self) {
         for ((stand_in, number), span) in std::mem::take(&mut self.definitions.relied_on) {
-            let last = self.definitions.reckon(&self.image, &[Node::Symbol(stand_in)], span);
+            let last = self.definitions.evaluate(&self.image, &[Node::Symbol(stand_in)], span);
             if last.is_ok_and(|last| last.number != number) {
                 let symbol = &self.image.module.symbols[stand_in];
                 let message = format!("this needs the last definition of {}, which is further on", quoted(symbol.name));

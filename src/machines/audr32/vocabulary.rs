@@ -2,8 +2,8 @@
 
 use super::ignored_not::DroppedNots;
 use super::{directive, isa, lexer};
-use crate::machine::Vocabulary;
 use crate::syntax::lexing::names_in;
+use crate::target::Vocabulary;
 
 pub fn vocabulary() -> Vocabulary {
     Vocabulary {

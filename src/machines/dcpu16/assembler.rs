@@ -9,15 +9,15 @@ use super::lexer::{self, Escapes};
 use super::namesakes::{MaskedName, Namesakes, always_masks};
 use super::operand::{Word, ends_value, split_operands};
 use super::outline::{AssertionPlace, Form, Grain, Label, Outline, Redefinition, Statement, TEXT};
-use super::{Dcpu16, GRAMMAR, WORD, checks, directive, is_raw};
-use crate::machine::{Define, Job};
+use super::{Dcpu16, GRAMMAR, WORD, checks, directive};
 use crate::object::{Expr, Fixup, FragmentId, Location, Module, Node, SectionId, Shape, Unit, Value, Visibility};
 use crate::source::limits::Limit;
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Span, quoted};
 use crate::syntax::{
-    self, Cursor, ExprParser, Host, Kind, MacroLayer, MacroNames, NameKey, Names, ScopeId, Token, read_assertion,
+    self, Cursor, ExprParser, Kind, MacroHost, MacroLayer, MacroNames, NameKey, Names, ScopeId, Token, read_assertion,
     span_of, spell,
 };
+use crate::target::{Define, Job};
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Includer, Folder::IncludePath, Folder::Current];
 const MODULE_SIZE: Limit = Limit { max: 4_000_000, unit: "statements and words in a module" };
@@ -67,7 +67,7 @@ impl<'s> Assembler<'s> {
         namesakes: Namesakes<'s>,
         diagnostics: Diagnostics<'s>,
     ) -> Self {
-        let (mut module, outline) = (Module::new(Unit::Word, job.is_traced), Outline::default());
+        let (mut module, outline) = (Module::new(Unit::Word, job.wanted.debug_info), Outline::default());
         Self {
             section: module.add_section(TEXT),
             includes: Includes::new(diagnostics.sources(), INCLUDE_ORDER, &job.include_path),
@@ -77,7 +77,7 @@ impl<'s> Assembler<'s> {
             diagnostics,
             namesakes,
             skipping: Skipping::None,
-            is_raw: is_raw(job.format),
+            is_raw: !job.format.is_records(),
             is_from_compiler: false,
             hidden: Vec::new(),
             other_parts: 1,
@@ -327,7 +327,7 @@ fn string_as_character(string: &Token) -> Option<i64> {
     bytes.next().filter(|_| bytes.next().is_none()).map(i64::from)
 }
 
-impl<'s> Host<'s> for Assembler<'s> {
+impl<'s> MacroHost<'s> for Assembler<'s> {
     const COUNTS_INCLUDES: bool = true;
 
     fn lex_line(&mut self, text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {

@@ -7,12 +7,12 @@
 use super::MEMORY_WORDS;
 use super::assembler::END_SYMBOL;
 use super::isa::{self, Code, Decoded, HALTING_STEP, INSTRUCTIONS, Operands, REGISTERS, Register};
-use crate::decoder::{
+use crate::object::Unit;
+use crate::syntax::Keyword;
+use crate::target::decoder::{
     Decoder, Image, Instruction, Labels, Reference, Setup, Style, Symbol, SymbolFault, list, quote, read_symbol_list,
     split_string, words_of,
 };
-use crate::object::Unit;
-use crate::syntax::Keyword;
 
 const LARGEST_SHORT_LITERAL: i64 = 30;
 

@@ -9,7 +9,7 @@ use super::operand::{Word, split_operands};
 use super::outline::{DATA, Form, TEXT};
 use crate::object::{BinaryOp, Content, Expr, Node, Origin, Shape};
 use crate::source::{Diagnostic, Diagnostics, Result, quoted};
-use crate::syntax::{self, Cursor, Host, Keyword, KeywordMap, Kind, Token, span_of};
+use crate::syntax::{self, Cursor, Keyword, KeywordMap, Kind, MacroHost, Token, span_of};
 
 #[derive(Clone, Copy)]
 pub enum Directive {

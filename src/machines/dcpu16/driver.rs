@@ -8,12 +8,14 @@ use super::link_set::LinkSet;
 use super::namesakes::{self, Namesakes};
 use super::outline::Grain;
 use super::overlay::Paging;
-use super::report::{Linked, Reporter};
-use super::{Dcpu16, Loader, MEMORY_WORDS, RAW_LOW_FIRST, bind, checks, gc, is_raw, overlay, short_literals};
-use crate::link::{Layout, Plan, Program, ProgramSymbol};
-use crate::machine::{Job, Machine, Product, Vocabulary};
-use crate::object::{Address, FragmentRef, ModuleId, SymbolRef, Unit};
+use super::report::{self, Reporter};
+use super::{Dcpu16, Loader, MEMORY_WORDS, TARGET, bind, checks, gc, overlay, short_literals};
+use crate::host::{Phase, STANDARD_OUTPUT};
+use crate::link::{Closing, Layout, Plan, Wanted};
+use crate::object::{Address, FragmentRef, ModuleId, SymbolRef};
+use crate::program::{Artifact, Linked, Output, ProgramSymbol};
 use crate::source::{Diagnostic, Diagnostics, FileId, Result, Sources};
+use crate::target::{Job, Machine, Vocabulary};
 
 struct Arrangement<'s> {
     plan: Plan,
@@ -34,9 +36,10 @@ impl Arrangement<'_> {
 }
 
 impl Machine for Dcpu16 {
-    fn build<'s>(&'s self, job: &'s Job, _: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
-        let Some(files) = self.read(&job.inputs, diagnostics) else { return Product::default() };
-        let is_plain = !(self.removes_unused || self.overlays.is_some() || self.report.is_some() || job.is_traced);
+    fn link<'s>(&'s self, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
+        let Some(files) = self.read(&job.inputs, diagnostics) else { return Linked::default() };
+        let is_plain =
+            !(self.removes_unused || self.overlays.is_some() || self.report.is_some() || job.wanted.debug_info);
         let quick = is_plain.then(|| self.build_at(Grain::Runs, &files, job, diagnostics)).flatten();
         quick.or_else(|| self.build_at(Grain::Statements, &files, job, diagnostics)).unwrap_or_default()
     }
@@ -55,8 +58,8 @@ impl Dcpu16 {
         files: &[FileId],
         job: &'s Job,
         diagnostics: &mut Diagnostics<'s>,
-    ) -> Option<Product> {
-        let (mut set, mut product) = (self.assemble_all(files, job, grain, diagnostics), Product::default());
+    ) -> Option<Linked> {
+        let mut set = self.assemble_all(files, job, grain, diagnostics);
         let sources = diagnostics.sources();
         // A statement that failed has no words, so the addresses after it prove nothing.
         let has_every_statement = !diagnostics.has_unnamed_errors();
@@ -66,19 +69,20 @@ impl Dcpu16 {
         if grain == Grain::Runs && checks_jumps {
             return None;
         }
-        // After a fatal error the link serves only the trace: what seems wrong from here on may not be.
+        // After a fatal error the link serves only the debug information: what seems wrong from here on may not be.
         let diagnostics = match diagnostics.has_fatal_error() {
-            true if job.is_traced => &mut diagnostics.fork(),
-            true => return Some(product),
+            true if job.wanted.debug_info => &mut diagnostics.fork(),
+            true => return Some(Linked::default()),
             false => diagnostics,
         };
         if let Some(report) = self.report.filter(|report| report.only_parses()) {
             // Binding gives names their full forms. Its faults are not these reports' concern.
             bind::bind(&mut set.modules, &set.outlines, self.is_relaxed, &mut Diagnostics::new(sources));
             self.check_labels(&set, diagnostics);
-            return Some(Product { report: Reporter::new(&set, sources, None).print(report), ..product });
+            let artifact = Some(Artifact::Report(Reporter::new(&set, sources, None).print(report)));
+            return Some(Linked { artifact, ..Linked::default() });
         }
-        job.progress.start("link");
+        diagnostics.sources().host().progress.start(Phase::Link);
         bind::bind(&mut set.modules, &set.outlines, self.is_relaxed, diagnostics);
         bind::refuse_negated_labels(&set.modules, &set.outlines, diagnostics);
         self.check_labels(&set, diagnostics);
@@ -86,8 +90,9 @@ impl Dcpu16 {
             faults::labels::check_main(&mut set, diagnostics);
         }
 
-        let arranged = self.arrange(&mut set, job, &mut product.report, diagnostics);
-        let Some(arranged) = diagnostics.report(arranged) else { return Some(product) };
+        let mut removed = Vec::new();
+        let arranged = self.arrange(&mut set, job, &mut removed, diagnostics);
+        let Some(arranged) = diagnostics.report(arranged) else { return Some(Linked::default()) };
         // Every address is fixed from here on.
         let misfits = arranged.misfits(&set);
         if grain == Grain::Runs && !misfits.is_empty() {
@@ -98,13 +103,14 @@ impl Dcpu16 {
             let landings = faults::jumps::landings(&sequence, &arranged.plan, &arranged.layout);
             faults::jumps::compare(&sequence, &landings, &others, self.has_short_literals, diagnostics);
         }
-        if has_every_statement && is_raw(job.format) && self.overlays.is_none() && set.has_origin() {
+        if has_every_statement && !job.format.is_records() && self.overlays.is_none() && set.has_origin() {
             faults::origins::check(&set, &arranged.plan, &arranged.layout, self.loader_module(), diagnostics);
         }
         faults::assertions::check(&set, &arranged.layout, arranged.whole.as_ref(), diagnostics);
-        let finished = self.finish(set, arranged, misfits, job, &mut product, diagnostics);
-        diagnostics.report(finished);
-        Some(product)
+        let finished = self.finish(set, arranged, misfits, job, diagnostics);
+        let mut linked = diagnostics.report(finished).unwrap_or_default();
+        linked.reports.extend((!removed.is_empty()).then(|| Output::new(STANDARD_OUTPUT, removed)));
+        Some(linked)
     }
 
     fn loader_module(&self) -> Option<ModuleId> {
@@ -188,10 +194,10 @@ impl Dcpu16 {
         Arrangement { plan, layout, paging, .. }: Arrangement,
         misfits: Vec<Diagnostic>,
         job: &Job,
-        product: &mut Product,
         diagnostics: &mut Diagnostics,
-    ) -> Result<()> {
-        let (sources, fits) = (diagnostics.sources(), misfits.is_empty());
+    ) -> Result<Linked> {
+        let sources = diagnostics.sources();
+        let fits = misfits.is_empty();
         misfits.into_iter().for_each(|error| diagnostics.push(error));
         let disk_files =
             paging.as_ref().filter(|_| fits).map(|it| it.seal(&plan, &layout, &mut set, sources)).transpose()?;
@@ -201,23 +207,31 @@ impl Dcpu16 {
             faults::layout::patch_anyway(&set, &layout, diagnostics)
         };
         set.linker().check_comparisons(&layout, diagnostics);
-        product.trace = job.is_traced.then(|| set.linker().trace(&plan, &layout, &patched, MEMORY_WORDS));
-        if diagnostics.has_errors() {
-            return Ok(());
-        }
-
         let parts = paging.map_or_else(|| vec![plan.as_slice()], |paging| paging.parts(&plan));
-        if let Some(report) = self.report {
-            let linked = Linked { parts: &parts, layout: &layout, patched: &patched };
-            product.report.extend(Reporter::new(&set, sources, Some(linked)).print(report));
-        } else {
-            let symbols = if job.symbol_file.is_some() { symbols(&set, &layout, sources) } else { Vec::new() };
-            let program =
-                Program { unit: Unit::Word, segments: patched.segments(parts[0], &layout)?, entry: None, symbols };
-            product.companions = disk_files.unwrap_or_default();
-            (product.image, product.program) = (Some(image(&program, job)), Some(program));
-        }
-        Ok(())
+        let closing = Closing {
+            cpu: TARGET.name,
+            memory: MEMORY_WORDS,
+            plan: &plan,
+            loaded: parts[0],
+            layout: &layout,
+            patched: &patched,
+            // The labels get their full names below.
+            wanted: Wanted { symbols: false, ..job.wanted },
+        };
+        let (disk, overlay_map) = disk_files.unzip();
+        let mut linked = set.linker().close(closing, diagnostics).into_linked(|mut program| {
+            if let Some(report) = self.report {
+                let placed = report::Linked { parts: &parts, layout: &layout, patched: &patched };
+                return Some(Artifact::Report(Reporter::new(&set, sources, Some(placed)).print(report)));
+            }
+            if job.wanted.symbols {
+                program.symbols = symbols(&set, &layout, sources);
+            }
+            program.disks.extend(disk);
+            Some(Artifact::Program(program))
+        });
+        linked.reports.extend(overlay_map.flatten().filter(|_| self.report.is_none()));
+        Ok(linked)
     }
 
     fn remove_unused(
@@ -247,14 +261,6 @@ impl Dcpu16 {
         let assembler = Assembler::new(self, job, Grain::Statements, Namesakes::default(), diagnostics.fork());
         overlay::split(plan, set, settings, assembler, diagnostics).map(|(plan, paging)| (plan, Some(paging)))
     }
-}
-
-fn image(program: &Program, job: &Job) -> Vec<u8> {
-    let mut image = program.concatenated();
-    if *job.format == RAW_LOW_FIRST {
-        image.chunks_exact_mut(2).for_each(<[u8]>::reverse);
-    }
-    image
 }
 
 fn symbols(set: &LinkSet, layout: &Layout, sources: &Sources) -> Vec<ProgramSymbol> {

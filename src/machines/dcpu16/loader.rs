@@ -1,8 +1,7 @@
 //! The module that goes first.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::path::PathBuf;
 
 use crate::source::{FileId, Result, Sources};
 
@@ -17,35 +16,30 @@ pub enum Loader {
 }
 
 impl Loader {
-    /// `name` is a path from `project` if it has a `/` or a `.`.
-    pub fn find(name: PathBuf, folders: &[PathBuf], project: &Path) -> Result<Self, String> {
+    /// If `name` has a `/` or a `.`, it is a path from the project's folder. An error is a bad command line.
+    pub fn find(name: PathBuf, folders: &[PathBuf], sources: &Sources) -> Result<Self, String> {
         if let Some((_, loader)) = BUILT_IN.into_iter().find(|(known, _)| name.as_os_str() == *known) {
             return Ok(loader);
         }
-        let found = if name.as_os_str().as_encoded_bytes().iter().any(|byte| b"/.".contains(byte)) {
-            Some(project.join(&name)).filter(|path| path.exists())
+        let is_path = name.as_os_str().as_encoded_bytes().iter().any(|byte| b"/.".contains(byte));
+        let found = if is_path {
+            Some(sources.project_folder().path().join(&name)).filter(|path| sources.files().entry(path).is_some())
         } else {
-            search_path(folders, project)
-                .map(|folder| folder.join(&name).with_extension("s"))
-                .find(|path| path.is_file())
+            let mut candidates = search_path(folders, sources).map(|folder| folder.join(&name).with_extension("s"));
+            candidates.find(|path| sources.is_file(path))
         };
-        let unknown = || {
-            format!(
-                "unknown loader `{}`; give a path, or one of: {}",
-                name.display(),
-                Self::names(folders, project).join(", ")
-            )
-        };
-        found.map(Self::File).ok_or_else(unknown)
+        found.map(Self::File).ok_or_else(|| {
+            let known = Self::names(folders, sources).join(", ");
+            format!("unknown loader `{}`; give a path, or one of: {known}", name.display())
+        })
     }
 
-    /// Every name that [`Self::find`] knows.
-    pub fn names(folders: &[PathBuf], project: &Path) -> Vec<String> {
-        let files = search_path(folders, project).filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
-        let names = files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".s")?.to_owned()));
-        let all: BTreeSet<_> =
-            names.filter(|name| !name.contains('.')).chain(BUILT_IN.map(|(name, _)| name.to_owned())).collect();
-        all.into_iter().collect()
+    /// Every name that [`Self::find`] knows, sorted.
+    pub fn names(folders: &[PathBuf], sources: &Sources) -> Vec<String> {
+        let files = search_path(folders, sources).flat_map(|folder| sources.files().list(&folder));
+        let stems = files.filter_map(|file| Some(file.to_str()?.strip_suffix(".s")?.to_owned()));
+        let built_in = BUILT_IN.map(|(name, _)| name.to_owned());
+        BTreeSet::from_iter(stems.filter(|stem| !stem.contains('.')).chain(built_in)).into_iter().collect()
     }
 
     pub fn read(&self, sources: &Sources) -> Option<Result<FileId>> {
@@ -57,8 +51,7 @@ impl Loader {
     }
 }
 
-fn search_path(folders: &[PathBuf], project: &Path) -> impl Iterator<Item = PathBuf> {
-    let listed = env::var_os("POLYASM_LOADERS").unwrap_or_default();
-    let listed: Vec<_> = env::split_paths(&listed).filter(|folder| !folder.as_os_str().is_empty()).collect();
-    folders.iter().cloned().chain(listed).chain([project.join("loaders")])
+fn search_path(folders: &[PathBuf], sources: &Sources) -> impl Iterator<Item = PathBuf> {
+    let listed = sources.host().environment.search_path("POLYASM_LOADERS");
+    folders.iter().cloned().chain(listed).chain([sources.project_folder().path().join("loaders")])
 }

@@ -23,17 +23,20 @@ mod sequence;
 mod short_literals;
 mod vocabulary;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use self::loader::Loader;
 use self::overlay::OverlayFlags;
+pub use self::overlay::OverlayModules;
 pub use self::report::Report;
-use crate::machine::{Choices, Configure, Format, Machine, Target};
 use crate::object::{ByteOrder, Field};
+use crate::program::Program;
+use crate::source::Sources;
 use crate::syntax::Grammar;
+use crate::target::{Choices, Configure, Encoding, Format, Keys, Machine, Target};
 
-pub const RAW: Format = Format::own("raw", "bin");
-const RAW_LOW_FIRST: Format = Format::own("raw-le", "bin");
+pub const RAW: Format = Format::new("raw", "bin", Encoding::Image(Program::into_concatenated));
+const RAW_LOW_FIRST: Format = Format::new("raw-le", "bin", Encoding::Image(low_byte_first));
 
 pub const TARGET: Target = Target {
     name: "dcpu16",
@@ -46,8 +49,10 @@ pub const TARGET: Target = Target {
     describe: Some(overlay::describe),
 };
 
-fn is_raw(format: &Format) -> bool {
-    [RAW, RAW_LOW_FIRST].contains(format)
+fn low_byte_first(program: Program) -> Vec<u8> {
+    let mut image = program.into_concatenated();
+    image.chunks_exact_mut(2).for_each(<[u8]>::reverse);
+    image
 }
 
 const MEMORY_WORDS: u64 = 0x1_0000;
@@ -98,11 +103,11 @@ pub struct Flags {
 
 impl Flags {
     /// An error is a bad command line.
-    pub fn machine(&self, base_address: u16, report: Option<Report>, project: &Path) -> Result<Dcpu16, String> {
+    pub fn machine(&self, base_address: u16, report: Option<Report>, sources: &Sources) -> Result<Dcpu16, String> {
         let loader = self
             .loader
             .clone()
-            .map(|name| Loader::find(name, &self.loader_dir, project))
+            .map(|name| Loader::find(name, &self.loader_dir, sources))
             .transpose()?
             .unwrap_or_default();
         Ok(Dcpu16 {
@@ -113,7 +118,7 @@ impl Flags {
             removes_unused: self.gc,
             kept: self.keep.clone(),
             prints_removed: self.print_gc,
-            overlays: self.overlays.settings(project)?,
+            overlays: self.overlays.settings(sources.project_folder().path())?,
             report,
         })
     }
@@ -124,9 +129,20 @@ impl Configure for Flags {
         &TARGET
     }
 
+    fn fill_in(&mut self, keys: &mut Keys) {
+        keys.searched_name("loader", &mut self.loader);
+        keys.list("loader-dir", &mut self.loader_dir, keys.path_parser());
+        keys.switch("short-literals", &mut self.short_literals);
+        keys.switch("relaxed", &mut self.relaxed);
+        keys.switch("gc", &mut self.gc);
+        keys.list("keep", &mut self.keep, |label| Ok(label.to_owned()));
+        keys.switch("print-gc", &mut self.print_gc);
+        self.overlays.fill_in(keys);
+    }
+
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
         let origin =
             u16::try_from(choices.origin.unwrap_or(0)).map_err(|_| "--origin must be at most 0xffff on the DCPU-16")?;
-        Ok(Box::new(self.machine(origin, None, choices.folder)?))
+        Ok(Box::new(self.machine(origin, None, choices.sources)?))
     }
 }

@@ -6,7 +6,7 @@ use super::isa::{Code, Register};
 use super::namesakes::always_masks;
 use crate::object::Quantity;
 use crate::source::{Diagnostic, Result, Span, quoted};
-use crate::syntax::{CallId, Cursor, Host, Kind, Token, closing_bracket, span_of};
+use crate::syntax::{CallId, Cursor, Kind, MacroHost, Token, closing_bracket, span_of};
 
 /// The value for a word.
 pub type Word = Quantity;

@@ -1,8 +1,8 @@
 //! The DCPU-16's words, for the language server.
 
 use super::{directive, isa, lexer};
-use crate::machine::Vocabulary;
 use crate::syntax::lexing::names_in;
+use crate::target::Vocabulary;
 
 pub fn vocabulary() -> Vocabulary {
     Vocabulary {

@@ -13,12 +13,14 @@ use super::keywords::is_device_or_skip;
 use super::memory::Segment;
 use super::pool::Pool;
 use super::{GRAMMAR, Nova, lexer};
-use crate::machine::Job;
 use crate::object::{Location, SymbolId, Value, Visibility};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Span, quoted};
 use crate::syntax::lexing::{self, check_tokens};
-use crate::syntax::{self, Cursor, ExprParser, Host, Kind, MacroLayer, MacroNames, NameKey, Names, ScopeId, Token};
+use crate::syntax::{
+    self, Cursor, ExprParser, Kind, MacroHost, MacroLayer, MacroNames, NameKey, Names, ScopeId, Token,
+};
+use crate::target::Job;
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Includer, Folder::IncludePath, Folder::Current];
 const LINE_MARKERS: Limit = Limit { max: 1_000_000, unit: "line markers in a module" };
@@ -97,7 +99,7 @@ impl<'a, 's> Assembler<'a, 's> {
         for define in &job.defines {
             self.names.predefine(&mut memory.module, &define.name, define.value, diagnostics);
         }
-        let mut macros = MacroLayer::new(job.is_traced);
+        let mut macros = MacroLayer::new(job.wanted.debug_info);
         self.names.expect_text(diagnostics.sources().bytes(self.input.file).len());
         macros.read(self.input.file, &mut self);
         for segment in Segment::ALL {
@@ -168,7 +170,7 @@ impl<'a, 's> Assembler<'a, 's> {
     }
 }
 
-impl<'s> Host<'s> for Assembler<'_, 's> {
+impl<'s> MacroHost<'s> for Assembler<'_, 's> {
     const COUNTS_INCLUDES: bool = false;
 
     #[inline]

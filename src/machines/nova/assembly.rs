@@ -7,7 +7,7 @@ use super::item::{Item, Prefix};
 use super::memory::{Memory, Overflow};
 use super::scope::Scope;
 use super::traps::Expansions;
-use crate::object::{Location, Quantity, Reckoner, SymbolId};
+use crate::object::{EarlyEvaluator, Location, Quantity, SymbolId};
 use crate::source::{Diagnostic, Diagnostics, FileId, Place, Span, quoted};
 
 /// What a relocation entry names: a symbol if that is listed, and otherwise its file.
@@ -67,7 +67,7 @@ pub struct Assembly<'s> {
     pub scope: Scope<'s>,
     /// In source order.
     pub tasks: Vec<Task>,
-    pub reckoner: Reckoner<Item>,
+    pub evaluator: EarlyEvaluator<Item>,
     pub diagnostics: Diagnostics<'s>,
     /// The inputs that are a.out files. A span in one of them stands for the whole file.
     pub objects: Vec<FileId>,
@@ -84,7 +84,7 @@ impl<'s> Assembly<'s> {
             memory,
             scope: Scope::default(),
             tasks: Vec::new(),
-            reckoner: Reckoner::default(),
+            evaluator: EarlyEvaluator::default(),
             diagnostics,
             objects: Vec::new(),
             flow: Flow::default(),

@@ -7,9 +7,11 @@ use foldhash::HashMap;
 use super::auto_index;
 use super::isa::{self, Cpu, DEVICES, INDIRECT, MNEMONICS, MODE_SHIFT, Mnemonic, NO_LOAD, Operand, SKIPS};
 use super::memory::Segment;
-use crate::decoder::{Decoder, Instruction, Labels, Reference, Style, Symbol, SymbolKind, list, quote, split_string};
 use crate::object::Unit;
 use crate::syntax::Keyword;
+use crate::target::decoder::{
+    Decoder, Instruction, Labels, Reference, Style, Symbol, SymbolKind, list, quote, split_string,
+};
 
 static STYLE: Style = Style {
     unit: Unit::Word,

@@ -4,8 +4,8 @@ use super::aout::{AOut, SymbolKind};
 use super::memory::Segment;
 use super::tape::Tape;
 use super::{AOUT, STARTING_TAPE, TAPE};
-use crate::description::Value::{Address, Count, Flag};
-use crate::description::{Description, Topic};
+use crate::target::description::Value::{Address, Count, Flag};
+use crate::target::description::{Description, Topic};
 
 /// Neither has a signature, so a sound reading counts for more than the first bytes do.
 pub fn describe(file: &[u8]) -> Option<Description<'_>> {

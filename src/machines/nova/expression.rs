@@ -5,7 +5,7 @@ use super::assembly::Assembly;
 use super::item::{Fallback, Item, Items};
 use super::lexer::CUT;
 use super::{GRAMMAR, checks};
-use crate::object::{Node, Quantity, Reckoner, SymbolId, not_defined_above};
+use crate::object::{EarlyEvaluator, Node, Quantity, SymbolId, not_defined_above};
 use crate::source::{Diagnostic, Diagnostics, Result, Span, quoted};
 use crate::syntax::{Cursor, Kind, NameKey, Token, span_of};
 
@@ -52,9 +52,9 @@ impl<'s> Assembler<'_, 's> {
         Ok(span_of(cursor.since(start)))
     }
 
-    /// Gives the reckoner, and the values that are known above the line that is being read.
-    fn above(&mut self) -> (&mut Reckoner<Item>, Items<'_, 's, impl Fallback>) {
-        let Assembly { memory, scope, reckoner, .. } = self.assembly;
+    /// Gives the evaluator, and the values that are known above the line that is being read.
+    fn above(&mut self) -> (&mut EarlyEvaluator<Item>, Items<'_, 's, impl Fallback>) {
+        let Assembly { memory, scope, evaluator, .. } = self.assembly;
         let (module, names, facts, input) = (&memory.module, &self.names, &*self.facts, self.input.index);
         let forgotten = &self.forgotten;
         let of_earlier_input = move |id: SymbolId, span| {
@@ -64,27 +64,29 @@ impl<'s> Assembler<'_, 's> {
             let global = scope.global(module, name).filter(|&it| may_be_global && module.symbols[it].is_defined_here());
             global.ok_or_else(|| not_defined_above(name, span))
         };
-        (reckoner, Items { module, undefined: of_earlier_input })
+        (evaluator, Items { module, undefined: of_earlier_input })
     }
 
     /// Reads an expression whose value is needed at once.
     pub fn item_now(&mut self, cursor: &mut Cursor<'_, 's>) -> Result<(Item, Span)> {
         let (value, span) = self.value(cursor)?;
-        let (reckoner, mut items) = self.above();
+        let (evaluator, mut items) = self.above();
         let item = match value {
             Quantity::Known(number) => Item::absolute(number),
-            Quantity::Later(expr) => reckoner.reckon(items.module, items.module.exprs.nodes(expr), span, &mut items)?,
+            Quantity::Later(expr) => {
+                evaluator.evaluate(items.module, items.module.exprs.nodes(expr), span, &mut items)?
+            }
         };
         Ok((item, span))
     }
 
     /// The value, if a condition could take the expression here.
     pub fn number_if_known(&mut self, value: Quantity, span: Span) -> Option<i64> {
-        let (reckoner, mut items) = self.above();
+        let (evaluator, mut items) = self.above();
         let item = match value {
             Quantity::Known(number) => Item::absolute(number),
             Quantity::Later(expr) => {
-                reckoner.attempt(items.module, items.module.exprs.nodes(expr), span, &mut items)?
+                evaluator.attempt(items.module, items.module.exprs.nodes(expr), span, &mut items)?
             }
         };
         item.anchor.is_none().then_some(item.number)

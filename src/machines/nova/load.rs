@@ -10,7 +10,7 @@ use super::isa::{self, Cpu};
 use super::memory::{MEMORY_WORDS, Segment, ZERO_PAGE_WORDS};
 use super::tape::{Run, Tape};
 use super::{STARTING_TAPE, TAPE};
-use crate::decoder::{Holds, Image, Part, Setup, Symbol, SymbolKind, words_of};
+use crate::target::decoder::{Holds, Image, Part, Setup, Symbol, SymbolKind, words_of};
 
 const PAGE_ZERO: i64 = ZERO_PAGE_WORDS as i64;
 /// Each name that an a.out leaves undefined has an address of its own, far above all memory.

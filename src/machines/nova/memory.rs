@@ -70,8 +70,8 @@ pub struct Overflow {
 }
 
 impl<'s> Memory<'s> {
-    pub fn new(text_start: u32, span: Span, is_traced: bool) -> Self {
-        let mut module = Module::new(Unit::Word, is_traced);
+    pub fn new(text_start: u32, span: Span, wants_debug_info: bool) -> Self {
+        let mut module = Module::new(Unit::Word, wants_debug_info);
         for segment in Segment::ALL {
             let section = module.add_section(segment.name().as_bytes());
             module.add_fragment(section, Shape::Fixed, span);

@@ -12,6 +12,7 @@ mod decoder;
 mod describe;
 mod directive;
 mod driver;
+mod encode;
 mod entry;
 mod expression;
 mod flow;
@@ -32,14 +33,14 @@ mod traps;
 mod vocabulary;
 
 pub use self::isa::Cpu;
-use crate::machine::{Choices, Configure, Format, Machine, Target};
 use crate::syntax::Grammar;
+use crate::target::{Choices, Configure, Encoding, Format, Keys, Machine, Target};
 
-pub const TAPE: Format = Format::own("tape", "tap");
-pub const STARTING_TAPE: Format = Format::own("tape-start", "tap");
-pub const CONSOLE: Format = Format::own("console", "txt");
-pub const AOUT: Format = Format::own("aout", "out");
-const RAW: Format = Format::own("raw", "bin");
+pub const TAPE: Format = Format::new("tape", "tap", Encoding::Image(encode::halting_tape));
+pub const STARTING_TAPE: Format = Format::new("tape-start", "tap", Encoding::Image(encode::starting_tape));
+pub const CONSOLE: Format = Format::new("console", "txt", Encoding::Image(encode::console)).unreadable();
+pub const AOUT: Format = Format::new("aout", "out", Encoding::Object);
+const RAW: Format = Format::new("raw", "bin", Encoding::Image(encode::raw));
 
 pub const TARGET: Target = Target {
     name: "nova",
@@ -68,7 +69,7 @@ pub struct Nova {
 #[group(id = "nova")]
 pub struct Flags {
     /// Leave the memory from 256 to 1024 N for a stack [default: the most that an object asks for]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=i64::from(MOST_STACK_PAGES)))]
+    #[arg(long, value_name = "N", value_parser = parse_stack_pages)]
     pub stack_pages: Option<u8>,
     /// Make every label global
     #[arg(long)]
@@ -78,16 +79,27 @@ pub struct Flags {
     pub trap_missing: bool,
 }
 
+fn parse_stack_pages(text: &str) -> Result<u8, String> {
+    let pages = text.parse().ok().filter(|&pages| pages <= MOST_STACK_PAGES);
+    pages.ok_or_else(|| format!("it is a decimal number from 0 to {MOST_STACK_PAGES}"))
+}
+
 impl Configure for Flags {
     fn target(&self) -> &'static Target {
         &TARGET
+    }
+
+    fn fill_in(&mut self, keys: &mut Keys) {
+        keys.value("stack-pages", &mut self.stack_pages, parse_stack_pages);
+        keys.switch("all-global", &mut self.all_global);
+        keys.switch("trap-missing", &mut self.trap_missing);
     }
 
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
         if choices.origin.is_some() && *choices.format == AOUT {
             return Err("--origin cannot go with the format `aout`, whose text always follows the stack".into());
         }
-        let cpu = Cpu::ALL.into_iter().find(|cpu| choices.is_cpu_given && cpu.name() == choices.cpu);
+        let cpu = Cpu::ALL.into_iter().find(|cpu| choices.cpu == Some(cpu.name()));
         let nova = Nova { cpu, origin: choices.origin, flags: self.clone() };
         nova.text_start(self.stack_pages.unwrap_or(0))?;
         Ok(Box::new(nova))

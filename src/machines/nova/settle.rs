@@ -147,7 +147,7 @@ impl Settler<'_, '_> {
             return Ok(Item::address(Anchor::Label(label), Some(place)));
         }
         let items = &mut Items { module, undefined: |global, _| Ok(global) };
-        self.assembly.reckoner.reckon(module, nodes, span, items)
+        self.assembly.evaluator.evaluate(module, nodes, span, items)
     }
 
     fn absolute(&mut self, what: &str, value: Quantity, span: Span) -> Result<i64> {

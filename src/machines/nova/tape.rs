@@ -124,7 +124,7 @@ fn after_rubout(bytes: &[u8]) -> &[u8] {
 }
 
 /// `K` cancels whatever is open, `/` opens an address, and a line feed stores a word and opens the next.
-pub fn console_text(runs: &[Run], has_stack: bool) -> Vec<u8> {
+pub fn console_text(runs: &[Run], stack_pointer: Option<u16>) -> Vec<u8> {
     let mut text = b"K".to_vec();
     let octal = |text: &mut Vec<u8>, number: u16, end: char| {
         let written = if number == 0 { write!(text, "0{end}") } else { write!(text, "0{number:o}{end}") };
@@ -135,9 +135,9 @@ pub fn console_text(runs: &[Run], has_stack: bool) -> Vec<u8> {
         run.words.iter().for_each(|&word| octal(&mut text, word, '\n'));
         text.push(b'K');
     }
-    if has_stack {
+    if let Some(address) = stack_pointer {
         // Internal cell 5 is the stack pointer.
-        text.extend_from_slice(b"5A400\nK");
+        text.extend_from_slice(format!("5A{address:o}\nK").as_bytes());
     }
     text
 }

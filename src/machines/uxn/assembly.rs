@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::blocks::Blocks;
 use super::checks;
+use super::debug_info::Owners;
 use super::input::{Ended, Input};
 use super::labels::Labels;
 use super::macros::MacroId;
@@ -13,7 +14,6 @@ use super::padding::Reserving;
 use super::references::Pending;
 use super::run::Run;
 use super::tokens::{CODE, Runes};
-use super::trace::Owners;
 use crate::object::Content;
 use crate::source::{Diagnostic, FileId, Result, Span, quoted};
 
@@ -39,7 +39,7 @@ pub struct Assembly<'r, 's> {
     pub exports: Vec<(&'s [u8], Span)>,
     /// The address and the token of an open `[^`.
     pub inline: Option<(u32, Span)>,
-    /// Empty unless the job asks for a trace.
+    /// Empty unless the job asks for debug information.
     pub owners: Owners,
 }
 

@@ -6,7 +6,7 @@ use super::invisible::is_false_space;
 use super::memory::RESET;
 use super::opcode::{self, BRK, JCI, JMI, JSI, KEEP, LIT, LIT2, MNEMONICS, MODES, RETURN, SHORT};
 use super::tokens::RUNES;
-use crate::decoder::{
+use crate::target::decoder::{
     Decoder, Holds, Image, Instruction, Labels, Part, Reference, Setup, Style, Symbol, SymbolFault, SymbolKind, list,
 };
 

@@ -1,8 +1,8 @@
 //! The two readings of Uxntal.
 
-/// Modern is today's Uxntal with the extensions of uxn38. Classic is as the uxnasm of uxn38 reads it.
-use crate::syntax::block::Block;
+use crate::syntax::simd::Block;
 
+/// Modern is today's Uxntal with the extensions of uxn38. Classic is as the uxnasm of uxn38 reads it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Dialect {
     #[default]

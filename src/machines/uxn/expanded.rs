@@ -7,9 +7,9 @@
 use std::ops::Range;
 
 use super::assembly::Assembly;
+use super::debug_info::Emission;
 use super::labels::{Definition, Origin};
 use super::memory::{PAGE, RESET};
-use super::trace::Emission;
 use super::{limits, opcode};
 use crate::source::{self, Diagnostic, Result, Span};
 
@@ -22,7 +22,7 @@ pub struct Item<'s> {
 
 pub enum Piece<'s> {
     File(&'s [u8]),
-    /// The emissions are empty unless the job asks for a trace.
+    /// The emissions are empty unless the job asks for debug information.
     Assembled(Vec<u8>, Vec<Emission>),
     /// An index into the run's sub-assemblies, until that one is assembled.
     SubAssembly(usize),

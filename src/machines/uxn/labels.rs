@@ -71,7 +71,7 @@ pub struct Labels<'s> {
     pub past_end: HashMap<LabelId, u32>,
     /// Where a scope and a name are joined to be looked up.
     scratch: Vec<u8>,
-    /// Empty unless the job asks for a trace.
+    /// Empty unless the job asks for debug information.
     pub uses: Vec<(LabelId, Span)>,
 }
 
@@ -224,12 +224,14 @@ impl<'s> Assembly<'_, 's> {
             return Ok(definition.value);
         }
         let name = label.name.text();
-        self.run.missing_names += 1;
         if self.run.has_lost_source {
             return Err(Diagnostic::already_reported());
         }
         let hint = self.hint_for(&name).unwrap_or_else(|| "only a reference can look ahead".to_owned());
-        Err(self.fault(format!("needs the label {}, which is not defined yet", quoted(name))).help(hint))
+        Err(self
+            .fault(format!("needs the label {}, which is not defined yet", quoted(name)))
+            .help(hint)
+            .of_undefined_name())
     }
 
     pub fn review_labels(&mut self) {

@@ -21,7 +21,7 @@ pub struct Macro<'s> {
     pub body: Range<usize>,
     body_bytes: u64,
     pub is_running: bool,
-    /// Empty unless the job asks for a trace.
+    /// Empty unless the job asks for debug information.
     pub uses: Vec<Span>,
 }
 

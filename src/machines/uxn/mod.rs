@@ -9,10 +9,10 @@ mod blocks;
 mod calculation;
 mod checks;
 mod comment;
+mod debug_info;
 mod decoder;
 mod dialect;
 mod expanded;
-mod fallback;
 mod glued_bracket;
 mod input;
 mod invisible;
@@ -29,7 +29,6 @@ mod subassembly;
 mod symbols;
 mod tile;
 mod tokens;
-mod trace;
 mod vocabulary;
 mod words;
 mod written;
@@ -37,20 +36,20 @@ mod written;
 use assembly::Assembly;
 pub use dialect::Dialect;
 use expanded::Expanded;
-pub use fallback::ClassicOrModern;
 use memory::RESET;
 use run::Run;
 pub use symbols::SymbolForm;
 
-use crate::link::{Program, Segment};
-use crate::machine::{Choices, Configure, Format, Job, Machine, Product, Target, Vocabulary};
+use crate::host::Phase;
 use crate::object::{Address, Unit};
-use crate::source::{Diagnostic, Diagnostics, Sources};
+use crate::program::{Artifact, Linked, Program, ProgramSymbol, Segment};
+use crate::source::{Diagnostic, Diagnostics};
 use crate::syntax::expected_names;
+use crate::target::{Choices, Configure, Encoding, Format, Job, Keys, Machine, Target, Vocabulary, parse_choice};
 
-pub const ROM: Format = Format::own("rom", "rom");
+pub const ROM: Format = Format::new("rom", "rom", Encoding::Image(Program::into_concatenated));
 /// A ROM that keeps the zeros at its end.
-const RAW: Format = Format::own("raw", "bin");
+const RAW: Format = Format::new("raw", "bin", Encoding::Image(Program::into_concatenated));
 
 pub const TARGET: Target = Target {
     name: "uxn",
@@ -63,12 +62,12 @@ pub const TARGET: Target = Target {
     describe: None,
 };
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "uxn")]
 pub struct Flags {
-    /// Today's Uxntal, or that of uxn38's uxnasm
-    #[arg(long, value_name = "NAME", value_enum, default_value_t)]
-    dialect: Dialect,
+    /// Today's Uxntal, or that of uxn38's uxnasm [default: modern]
+    #[arg(long, value_name = "NAME", value_enum)]
+    dialect: Option<Dialect>,
 }
 
 impl Configure for Flags {
@@ -76,11 +75,19 @@ impl Configure for Flags {
         &TARGET
     }
 
+    fn fill_in(&mut self, keys: &mut Keys) {
+        keys.value("dialect", &mut self.dialect, parse_choice);
+    }
+
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
         if choices.origin.is_some() {
             return Err("the target `uxn` takes no --origin: a ROM is always loaded at 0x0100".to_owned());
         }
-        Ok(Box::new(Uxn { dialect: self.dialect, prelude: vec![Prelude::Reset], symbol_form: SymbolForm::Emulator }))
+        Ok(Box::new(Uxn {
+            dialect: self.dialect.unwrap_or_default(),
+            prelude: vec![Prelude::Reset],
+            symbol_form: SymbolForm::Emulator,
+        }))
     }
 }
 
@@ -98,10 +105,24 @@ pub enum Prelude {
 }
 
 impl Machine for Uxn {
-    fn build<'s>(&'s self, job: &'s Job, _: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
-        let (product, run) = self.assemble(job, diagnostics.fork());
+    fn link<'s>(&'s self, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
+        let mut run = Run::new(self.dialect, job, diagnostics.fork());
+        let mut main = Assembly::main(&mut run);
+        self.parse(job, &mut main);
+        diagnostics.sources().host().progress.start(Phase::Link);
+        let expanded = main.lay_out_items();
+        // From here on, every label has its value.
+        main.review_glued_brackets();
+        main.resolve();
+        main.review_imports();
+        main.review_labels();
+        let linked = self.finish(job, main, expanded);
         diagnostics.append(run.diagnostics);
-        product
+        linked
+    }
+
+    fn symbol_file(&self, symbols: &[ProgramSymbol]) -> Option<Vec<u8>> {
+        Some(self.symbol_form.write(symbols))
     }
 
     fn vocabulary(&self) -> Vocabulary {
@@ -110,20 +131,6 @@ impl Machine for Uxn {
 }
 
 impl Uxn {
-    fn assemble<'s>(&self, job: &'s Job, diagnostics: Diagnostics<'s>) -> (Product, Run<'s>) {
-        let mut run = Run::new(self.dialect, job, diagnostics);
-        let mut main = Assembly::main(&mut run);
-        self.parse(job, &mut main);
-        job.progress.start("link");
-        let expanded = main.lay_out_items();
-        // From here on, every label has its value.
-        main.review_glued_brackets();
-        main.resolve();
-        main.review_imports();
-        main.review_labels();
-        (self.product(job, main, expanded), run)
-    }
-
     fn parse<'s>(&self, job: &'s Job, main: &mut Assembly<'_, 's>) {
         const COMMAND_LINE: &str = "<command line>";
         let sources = main.run.sources;
@@ -137,7 +144,7 @@ impl Uxn {
                 Prelude::Token(token) => main.parse_file(sources.add_text(COMMAND_LINE, token.as_slice()), None),
             }
         }
-        let Some(files) = job.read_inputs(sources, &mut main.run.diagnostics) else {
+        let Some(files) = job.read_inputs(&mut main.run.diagnostics) else {
             main.run.is_stopped = true;
             return;
         };
@@ -148,12 +155,12 @@ impl Uxn {
         main.finish_parsing();
     }
 
-    fn product(&self, job: &Job, mut main: Assembly, expanded: Option<Expanded>) -> Product {
+    fn finish(&self, job: &Job, mut main: Assembly, expanded: Option<Expanded>) -> Linked {
         let keeps_zeros = self.dialect == Dialect::Classic || *job.format == RAW || expanded.is_some();
         let end = if keeps_zeros { main.memory.end() } else { main.end_without_zeros() }.max(RESET);
-        let trace = main.trace(end, expanded.as_ref());
+        let debug_info = main.debug_info(end, expanded.as_ref());
         if main.run.diagnostics.has_errors() {
-            return Product { trace, ..Product::default() };
+            return Linked { debug_info, ..Linked::default() };
         }
         let mut bytes = main.memory.into_rom(end);
         if let Some(expanded) = expanded {
@@ -163,12 +170,10 @@ impl Uxn {
             let warning = Diagnostic::named(&checks::EMPTY_ROM, job.inputs[0].as_path(), "the ROM is empty");
             main.run.diagnostics.push(warning);
         }
-        let symbol_file = job.symbol_file.is_some().then(|| self.symbol_form.write(&main.labels));
-        let product = Product { symbol_file, trace, ..Product::default() };
-        if job.format.encode.is_none() {
-            return Product { image: Some(bytes), ..product };
+        let mut program = Program::new(TARGET.name, Unit::Byte, vec![Segment::new(Address(RESET.into()), bytes)]);
+        if job.wanted.symbols {
+            program.symbols = self.symbol_form.symbols(&main.labels);
         }
-        let segments = vec![Segment { address: Address(RESET.into()), bytes }];
-        Product { program: Some(Program { unit: Unit::Byte, segments, entry: None, symbols: Vec::new() }), ..product }
+        Linked { artifact: Some(Artifact::Program(program)), reports: Vec::new(), debug_info }
     }
 }

@@ -174,10 +174,9 @@ impl<'s> Assembly<'_, 's> {
     fn undefined(&mut self, name: LabelName, span: Span) -> Diagnostic {
         match name {
             _ if self.run.has_lost_source => Diagnostic::already_reported(),
-            LabelName::Written(name) => {
-                self.run.missing_names += 1;
-                Diagnostic::error(span, format!("unknown label {}", quoted(name))).maybe_help(self.hint_for(name))
-            }
+            LabelName::Written(name) => Diagnostic::error(span, format!("unknown label {}", quoted(name)))
+                .maybe_help(self.hint_for(name))
+                .of_undefined_name(),
             LabelName::Lambda(_) => {
                 Diagnostic::error(span, self.about(span, "is never closed")).help("end it with `}`")
             }

@@ -3,13 +3,13 @@
 use foldhash::HashSet;
 
 use super::Dialect;
+use super::debug_info::Recorder;
 use super::expanded::Item;
 use super::limits::{self, Spent};
 use super::macros::Macros;
 use super::subassembly::SubAssembly;
-use super::trace::Recorder;
-use crate::machine::Job;
 use crate::source::{Check, Diagnostic, Diagnostics, Folder, Includes, Place, Result, Sources, Span};
+use crate::target::Job;
 
 const SEARCH_ORDER: &[Folder] = &[Folder::Current, Folder::Includer, Folder::IncludePath];
 
@@ -26,15 +26,13 @@ pub struct Run<'s> {
     pub is_all_ascii: bool,
     /// The tokens that have drawn each check, which a macro could otherwise repeat millions of times.
     reported: HashSet<(&'static str, Span)>,
-    /// How many of the errors are for a label that is not defined.
-    pub missing_names: u64,
     pub spent: Spent,
     /// The special stack.
     pub stack: Vec<u16>,
     pub macros: Macros<'s>,
     pub items: Vec<Item<'s>>,
     pub sub_assemblies: Vec<SubAssembly>,
-    /// Present if the job asks for a trace.
+    /// Present if the job asks for debug information.
     pub recorder: Option<Recorder<'s>>,
 }
 
@@ -50,13 +48,12 @@ impl<'s> Run<'s> {
             has_lost_source: false,
             is_all_ascii: true,
             reported: HashSet::default(),
-            missing_names: 0,
             spent: Spent::default(),
             stack: Vec::new(),
             macros: Macros::default(),
             items: Vec::new(),
             sub_assemblies: Vec::new(),
-            recorder: job.is_traced.then(Recorder::default),
+            recorder: job.wanted.debug_info.then(Recorder::default),
         }
     }
 
@@ -86,11 +83,6 @@ impl<'s> Run<'s> {
     pub fn report_lost_source(&mut self, error: Diagnostic) {
         self.has_lost_source |= error.check.is_some_and(|check| self.diagnostics.wants(check));
         self.diagnostics.push(error);
-    }
-
-    /// Whether the run failed, and for no other reason than labels that are not defined.
-    pub fn lacks_only_names(&self) -> bool {
-        self.missing_names > 0 && self.missing_names == self.spent.errors && !self.is_stopped
     }
 
     pub fn stop(&mut self, error: Diagnostic) {

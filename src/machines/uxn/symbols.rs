@@ -1,6 +1,7 @@
 //! The two files that list a program's labels.
 
 use super::labels::{LabelName, Labels};
+use crate::program::ProgramSymbol;
 
 #[derive(Clone, Copy)]
 pub enum SymbolForm {
@@ -11,21 +12,30 @@ pub enum SymbolForm {
 }
 
 impl SymbolForm {
-    pub(super) fn write(self, labels: &Labels) -> Vec<u8> {
+    /// In order of definition, and with the name that this form gives a lambda.
+    pub(super) fn symbols(self, labels: &Labels) -> Vec<ProgramSymbol> {
+        let symbols = labels.defined().map(|(_, name, definition)| {
+            let name = match (self, name) {
+                (Self::NameFile, LabelName::Lambda(number)) => classic_lambda_name(number).collect(),
+                _ => name.text().into_owned(),
+            };
+            ProgramSymbol { name, value: definition.value.into() }
+        });
+        symbols.collect()
+    }
+
+    pub(super) fn write(self, symbols: &[ProgramSymbol]) -> Vec<u8> {
         let mut file = Vec::new();
-        for (_, name, definition) in labels.defined() {
+        for ProgramSymbol { name, value } in symbols {
             match self {
                 Self::Emulator => {
-                    file.extend(definition.value.to_be_bytes());
-                    file.extend_from_slice(&name.text());
+                    file.extend((*value as u16).to_be_bytes());
+                    file.extend_from_slice(name);
                     file.push(0);
                 }
                 Self::NameFile => {
-                    file.extend_from_slice(format!("|{:04x} @", definition.value).as_bytes());
-                    match name {
-                        LabelName::Lambda(number) => file.extend(classic_lambda_name(number)),
-                        _ => file.extend_from_slice(&name.text()),
-                    }
+                    file.extend_from_slice(format!("|{value:04x} @").as_bytes());
+                    file.extend_from_slice(name);
                     file.push(b'\n');
                 }
             }

@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 
 use super::opcode::{self, MNEMONICS, MODES};
 use super::references::Form;
-use crate::machine::Vocabulary;
 use crate::source::Span;
+use crate::target::Vocabulary;
 
 pub fn vocabulary() -> Vocabulary {
     let mut mnemonics = Vec::from_iter(MNEMONICS.map(String::from));

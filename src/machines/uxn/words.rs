@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Dialect;
-use crate::syntax::block::Block;
+use crate::syntax::simd::Block;
 
 const WINDOW: usize = 3 * Block::LENGTH;
 

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
+use std::num::NonZero;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -10,15 +11,15 @@ use super::asm::{Assembled, Headers, Options, Relay, Source, assemble};
 use super::consolidate::consolidate;
 use super::format::{Library, read_object, write_library, write_object};
 use super::isa::{Cpu, Mode};
-use super::link::{Accepted, LinkJob, LinkOptions, Linked, Placing, link};
+use super::link::{Accepted, LinkJob, LinkOptions, Placing, Reports, link};
 use super::object::Object;
 use super::section_table::{Provenance, SectionTable};
 use super::symbol_files::SymbolList;
-use crate::link::Trace;
-use crate::progress::Progress;
+use crate::host::Phase;
+use crate::link::Wanted;
+use crate::program::{Artifact, DebugInfo};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, FileId, Place, Result, Sources};
-use crate::threads::Threads;
 
 const CALL_SIZE: Limit = Limit { max: 320 << 20, unit: "bytes from all sources" };
 
@@ -57,9 +58,10 @@ pub struct Batch<'a, 's> {
     /// Each object lists the sections of the inputs before it.
     pub shares_sections: bool,
     pub wants_objects: bool,
+    /// A `.sym` file for each object.
     pub wants_symbols: bool,
-    pub threads: Threads,
-    pub progress: &'a Progress,
+    pub wanted: Wanted,
+    pub threads: Option<NonZero<usize>>,
 }
 
 /// What is written beside a source. It stands or falls with that source alone.
@@ -70,35 +72,20 @@ pub struct SourceFiles {
     pub listing: Option<Vec<u8>>,
 }
 
-pub enum Reached {
-    Nothing,
-    /// With the reports that were asked for.
-    Object {
-        bytes: Vec<u8>,
-        symbols: Option<Vec<u8>>,
-        map: Option<Vec<u8>>,
-        definitions: Option<Vec<u8>>,
-    },
-    Library(Vec<u8>),
-    Program(Linked),
-}
-
+#[derive(Default)]
 pub struct Made {
     /// For each input that was assembled, its index, and its files unless it failed.
     pub sources: Vec<(usize, Option<SourceFiles>)>,
-    /// Nothing after an error.
-    pub goal: Reached,
-    pub trace: Option<Trace>,
-}
-
-impl Made {
-    const NOTHING: Self = Self { sources: Vec::new(), goal: Reached::Nothing, trace: None };
+    /// Nothing after an error, or if the goal is only the objects.
+    pub artifact: Option<Artifact>,
+    pub reports: Reports,
+    pub debug_info: Option<DebugInfo>,
 }
 
 /// An input on its way to the goal.
 struct Unit<'s> {
     provenance: Provenance,
-    /// Kept only where the goal, a shared section table or the trace needs it.
+    /// Kept only where the goal, a shared section table or the debug information needs it.
     object: Option<Object<'s>>,
     bytes: Option<Cow<'s, [u8]>>,
     files: SourceFiles,
@@ -117,7 +104,7 @@ impl<'s> Batch<'_, 's> {
         }
         let origin = self.origin.filter(|_| self.joins_sections() && self.link.placing != Placing::Relocatable);
         let units = self.units(&Options { origin, ..self.options.clone() }, &Relay::default(), diagnostics);
-        let Some(mut units) = diagnostics.report(units) else { return Made::NOTHING };
+        let Some(mut units) = diagnostics.report(units) else { return Made::default() };
         let mut table = SectionTable::new(self.origin);
         let needs_bytes = match self.goal {
             Goal::Objects | Goal::Library { .. } => true,
@@ -132,14 +119,11 @@ impl<'s> Batch<'_, 's> {
             }
         }
         let failed: Vec<bool> = units.iter_mut().map(|unit| unit.hand_over_messages(diagnostics)).collect();
-        let mut trace = None;
-        self.progress.start("link");
-        let goal = self.reach_goal(&mut units, table, &mut trace, diagnostics);
-        Made {
-            goal: diagnostics.report(goal).unwrap_or(Reached::Nothing),
-            sources: self.source_files(units, &failed),
-            trace,
-        }
+        let mut debug_info = None;
+        diagnostics.sources().host().progress.start(Phase::Link);
+        let goal = self.reach_goal(&mut units, table, &mut debug_info, diagnostics);
+        let (artifact, reports) = diagnostics.report(goal).flatten().unzip();
+        Made { sources: self.source_files(units, &failed), artifact, reports: reports.unwrap_or_default(), debug_info }
     }
 
     fn accepted(&self) -> Accepted {
@@ -172,7 +156,9 @@ impl<'s> Batch<'_, 's> {
     /// One for each input.
     fn units(&self, options: &Options, relay: &Relay, diagnostics: &Diagnostics<'s>) -> Result<Vec<Unit<'s>>> {
         let sources = diagnostics.sources();
-        let opened = self.threads.map(self.inputs.len(), |index| self.open(self.inputs[index], sources));
+        let opened = sources
+            .host()
+            .map_in_parallel(self.threads, self.inputs.len(), |index| self.open(self.inputs[index], sources));
         let source = |(index, opened): (usize, &Result<Opened>)| match opened {
             Ok(Opened::Source(file)) => Some(Source { file: *file, is_first: index == 0 }),
             _ => None,
@@ -210,13 +196,15 @@ impl<'s> Batch<'_, 's> {
         let headers = Headers::default();
         let first_turn = relay.next_turn();
         let total_size = AtomicU64::new(0);
-        let units = self.threads.map(files.len(), |index| {
+        let host = diagnostics.sources().host();
+        let units = host.map_in_parallel(self.threads, files.len(), |index| {
             let counters = relay.counters(first_turn + index);
             if !CALL_SIZE.allows(total_size.load(Ordering::Relaxed)) {
                 return None;
             }
             let assembled = assemble(files[index], options, counters, &headers, diagnostics.fork());
             total_size.fetch_add(assembled.object.size(), Ordering::Relaxed);
+            host.progress.count_file();
             Some(self.unit_of_source(assembled))
         });
         // Which sources came in time depends on the threads, so none of them counts.
@@ -229,11 +217,10 @@ impl<'s> Batch<'_, 's> {
     }
 
     fn keeps_object(&self, is_sound: bool) -> bool {
-        self.options.is_traced || (is_sound && self.joins_sections())
+        self.options.wants_debug_info || (is_sound && self.joins_sections())
     }
 
     fn unit_of_source(&self, Assembled { object, listing, diagnostics }: Assembled<'s>) -> Unit<'s> {
-        self.progress.count_file();
         let is_sound = !diagnostics.has_errors();
         let symbols = (is_sound && self.wants_symbols).then(|| SymbolList::before_linking(&object).sym());
         let bytes =
@@ -252,47 +239,64 @@ impl<'s> Batch<'_, 's> {
         &self,
         units: &mut [Unit<'s>],
         table: SectionTable<'s>,
-        trace: &mut Option<Trace>,
+        debug_info: &mut Option<DebugInfo>,
         diagnostics: &mut Diagnostics<'s>,
-    ) -> Result<Reached> {
+    ) -> Result<Option<(Artifact, Reports)>> {
         let objects: Vec<Object> = units.iter_mut().filter_map(|unit| unit.object.take()).collect();
-        let (accepted, filler, is_traced) =
-            (self.accepted(), self.options.filler, self.options.is_traced && !objects.is_empty());
-        let job = LinkJob { options: self.link, accepted, filler, libraries: &self.libraries };
-        if is_traced && (diagnostics.has_errors() || !matches!(self.goal, Goal::Program)) {
-            // The link only shows what is inside, and its faults are beside the point.
-            let mut own_table = SectionTable::new(self.origin);
-            objects.iter().for_each(|object| _ = own_table.add(object, Provenance::Source));
-            _ = link(objects.clone(), own_table, job, Some(trace), &mut diagnostics.fork());
-            trace.iter_mut().for_each(|trace| trace.is_final = false);
+        let job = LinkJob {
+            options: self.link,
+            accepted: self.accepted(),
+            filler: self.options.filler,
+            libraries: &self.libraries,
+            wanted: Wanted { debug_info: self.wanted.debug_info && !objects.is_empty(), ..self.wanted },
+        };
+        if job.wanted.debug_info && (diagnostics.has_errors() || !matches!(self.goal, Goal::Program)) {
+            *debug_info = self.trial_link(objects.clone(), job, diagnostics.fork());
         }
         if diagnostics.has_errors() {
-            return Ok(Reached::Nothing);
+            return Ok(None);
         }
         let members: Vec<&[u8]> = units.iter().filter_map(|unit| unit.bytes.as_deref()).collect();
-        let one_object = |object: &Object, bytes| {
-            let list = LazyCell::new(|| SymbolList::before_linking(object));
-            Reached::Object {
-                bytes,
-                symbols: self.wants_symbols.then(|| list.sym()),
-                map: self.link.wants_map.then(|| list.map()),
-                definitions: self.link.wants_definitions.then(|| list.definitions()),
-            }
-        };
         Ok(match &self.goal {
-            Goal::Objects => Reached::Nothing,
-            Goal::Library { .. } => Reached::Library(write_library(&members)?),
-            Goal::Program => Reached::Program(link(objects, table, job, is_traced.then_some(trace), diagnostics)?),
-            Goal::OneObject(_) if units.len() == 1 => one_object(&objects[0], members[0].to_vec()),
+            Goal::Objects => None,
+            Goal::Library { .. } => Some((Artifact::Library(write_library(&members)?), Reports::default())),
+            Goal::Program => {
+                let (program, reports) = link(objects, table, job, debug_info, diagnostics)?;
+                Some((Artifact::Program(program), reports))
+            }
+            Goal::OneObject(_) if units.len() == 1 => Some(self.one_object(&objects[0], members[0].to_vec())),
             Goal::OneObject(name) => {
                 let merged = consolidate(&objects, &table, name.clone(), job, diagnostics)?;
-                if diagnostics.has_errors() {
-                    Reached::Nothing
-                } else {
-                    one_object(&merged, write_object(&merged, &table))
-                }
+                (!diagnostics.has_errors()).then(|| self.one_object(&merged, write_object(&merged, &table)))
             }
         })
+    }
+
+    /// A link that only shows what is inside the objects. Its faults are beside the point.
+    fn trial_link(
+        &self,
+        objects: Vec<Object<'s>>,
+        job: LinkJob<'_, 's>,
+        mut dropped: Diagnostics<'s>,
+    ) -> Option<DebugInfo> {
+        let mut table = SectionTable::new(self.origin);
+        for object in &objects {
+            _ = table.add(object, Provenance::Source);
+        }
+        let mut debug_info = None;
+        _ = link(objects, table, job, &mut debug_info, &mut dropped);
+        debug_info.map(|debug_info| DebugInfo { is_final: false, ..debug_info })
+    }
+
+    fn one_object(&self, object: &Object, bytes: Vec<u8>) -> (Artifact, Reports) {
+        let list = LazyCell::new(|| SymbolList::before_linking(object));
+        let reports = Reports {
+            symbols: self.wants_symbols.then(|| list.sym()),
+            map: self.link.wants_map.then(|| list.map()),
+            definitions: self.link.wants_definitions.then(|| list.definitions()),
+            relocations: Vec::new(),
+        };
+        (Artifact::Object { bytes, symbols: Vec::new() }, reports)
     }
 
     /// A source is assembled in every round, and an object joins the rounds of its own CPU.
@@ -308,7 +312,7 @@ impl<'s> Batch<'_, 's> {
             let mode = Mode { cpu, swaps_ix_iy: is_swapped || is_soft, ..self.options.mode };
             let units =
                 self.units(&Options { mode, marks_swap: is_swapped, ..self.options.clone() }, &relay, diagnostics);
-            let Some(units) = diagnostics.report(units) else { return Made::NOTHING };
+            let Some(units) = diagnostics.report(units) else { return Made::default() };
             last = units;
             for (unit, failed) in last.iter_mut().zip(&mut failed) {
                 *failed |= unit.hand_over_messages(diagnostics);
@@ -323,8 +327,8 @@ impl<'s> Batch<'_, 's> {
         }
         let library =
             (!diagnostics.has_errors()).then(|| write_library(&members.iter().map(|it| &**it).collect::<Vec<_>>()));
-        let goal = library.and_then(|library| diagnostics.report(library)).map_or(Reached::Nothing, Reached::Library);
-        Made { goal, sources: self.source_files(last, &failed), trace: None }
+        let artifact = library.and_then(|library| diagnostics.report(library)).map(Artifact::Library);
+        Made { artifact, sources: self.source_files(last, &failed), ..Made::default() }
     }
 
     fn source_files(&self, units: Vec<Unit>, failed: &[bool]) -> Vec<(usize, Option<SourceFiles>)> {

@@ -4,19 +4,17 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::asm::Options;
-use super::batch::{Batch, Goal, Input, Made, Reached};
+use super::batch::{Batch, Goal, Input, Made};
 use super::float::FloatFormat;
 use super::format::Library;
 use super::isa::{Cpu, Mode};
-use super::link::{Binary, LinkOptions, Placing};
-use super::object::describe;
-use super::paths::section_binary;
-use super::{LIBRARY, OBJECT, RAW, TARGET, m4};
-use crate::machine::{Choices, Configure, Job, Machine, Product, Target, Vocabulary, parse_flag_number};
-use crate::output::{NOWHERE, Output, is_descriptor};
-use crate::source::{Diagnostic, Diagnostics, Result, Sources};
+use super::link::{LinkOptions, Placing};
+use super::{LIBRARY, OBJECT, TARGET, m4};
+use crate::program::{Linked, Output, ProgramSymbol};
+use crate::source::{Diagnostic, Diagnostics, Result};
+use crate::target::{Choices, Configure, Job, Keys, Machine, Target, Vocabulary, parse_flag_number};
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "z80")]
 pub struct Flags {
     /// Search DIR for libraries
@@ -29,13 +27,13 @@ pub struct Flags {
     #[arg(long, value_name = "N", value_parser = parse_flag_number::<u8>)]
     filler: Option<u8>,
     /// The format of FLOAT [default: genmath]
-    #[arg(long, value_name = "FORMAT", value_parser = |name: &str| FloatFormat::named(name.as_bytes()))]
+    #[arg(long, value_name = "FORMAT", value_parser = parse_float_format)]
     float: Option<FloatFormat>,
     /// Exchange IX and IY
     #[arg(long)]
     swap_ixiy: bool,
     /// Exchange IX and IY, but link with code that does not
-    #[arg(long, conflicts_with = "swap_ixiy")]
+    #[arg(long)]
     swap_ixiy_soft: bool,
     /// Refuse synthetic instructions
     #[arg(long)]
@@ -56,11 +54,15 @@ pub struct Flags {
     #[arg(long)]
     split_bin: bool,
     /// Put a header first that relocates the program to wherever it is loaded
-    #[arg(long, conflicts_with = "split_bin")]
+    #[arg(long)]
     relocatable: bool,
     /// Add TEXT to the arguments of m4, which expands FILE.m4
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     m4: Vec<String>,
+}
+
+fn parse_float_format(name: &str) -> Result<FloatFormat, String> {
+    FloatFormat::named(name.as_bytes())
 }
 
 struct Z80 {
@@ -76,8 +78,31 @@ impl Configure for Flags {
         &TARGET
     }
 
+    fn fill_in(&mut self, keys: &mut Keys) {
+        keys.search_path("library-dir", &mut self.library_dir);
+        keys.searched_names("library", &mut self.library);
+        keys.value("filler", &mut self.filler, parse_flag_number);
+        keys.value("float", &mut self.float, parse_float_format);
+        keys.switch("swap-ixiy", &mut self.swap_ixiy);
+        keys.switch("swap-ixiy-soft", &mut self.swap_ixiy_soft);
+        keys.switch("no-synth", &mut self.no_synth);
+        keys.switch("opt-speed", &mut self.opt_speed);
+        keys.switch("ucase", &mut self.ucase);
+        keys.switch("raw-strings", &mut self.raw_strings);
+        keys.switch("debug", &mut self.debug);
+        keys.switch("split-bin", &mut self.split_bin);
+        keys.switch("relocatable", &mut self.relocatable);
+        keys.list("m4", &mut self.m4, |text| Ok(text.to_owned()));
+    }
+
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
-        let cpu = Cpu::named(choices.cpu).expect("the CPU is one of the target's");
+        let cpu = Cpu::named(choices.cpu.unwrap_or(TARGET.cpus[0])).expect("the CPU is one of the target's");
+        if self.swap_ixiy && self.swap_ixiy_soft {
+            return Err("--swap-ixiy cannot go with --swap-ixiy-soft".into());
+        }
+        if self.relocatable && self.split_bin {
+            return Err("--relocatable cannot go with --split-bin".into());
+        }
         if choices.origin.is_some_and(|origin| i32::try_from(origin).is_err()) {
             return Err("--origin must be below 0x80000000".into());
         }
@@ -104,7 +129,8 @@ impl Configure for Flags {
 }
 
 impl Machine for Z80 {
-    fn build<'s>(&'s self, job: &'s Job, sources: &'s Sources, diagnostics: &mut Diagnostics<'s>) -> Product {
+    fn link<'s>(&'s self, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
+        let sources = diagnostics.sources();
         let (libraries, files): (Vec<_>, Vec<_>) = job.inputs.iter().partition(|path| has_ending(path, LIBRARY.ending));
         if [OBJECT, LIBRARY].contains(job.format) {
             for path in &libraries {
@@ -117,7 +143,7 @@ impl Machine for Z80 {
         let libraries = libraries.filter_map(|library| diagnostics.report(library)).collect();
         let mut inputs = Vec::new();
         for path in files {
-            let input = self.input(path, job, diagnostics);
+            let input = self.input(path, diagnostics);
             inputs.extend(diagnostics.report(input));
         }
         if inputs.is_empty() && !diagnostics.has_errors() {
@@ -136,7 +162,7 @@ impl Machine for Z80 {
         let options = Options {
             defines: job.defines.clone(),
             include_path: job.include_path.clone(),
-            is_traced: job.is_traced,
+            wants_debug_info: job.wanted.debug_info,
             ..self.options.clone()
         };
         let batch = Batch {
@@ -150,10 +176,16 @@ impl Machine for Z80 {
             wants_objects: false,
             wants_symbols: false,
             threads: job.threads,
-            progress: &job.progress,
+            wanted: job.wanted,
         };
-        let Made { goal, trace, .. } = batch.run(diagnostics);
-        Product { trace, ..diagnostics.report(product(goal, job)).unwrap_or_default() }
+        let Made { artifact, reports, debug_info, .. } = batch.run(diagnostics);
+        let map = job.symbol_file.as_ref().zip(reports.map).map(|(path, bytes)| Output::new(path, bytes));
+        Linked { artifact, reports: Vec::from_iter(map), debug_info }
+    }
+
+    /// `--sym` writes z88dk's map, which tells each symbol's module, section and line. Only the linker knows those.
+    fn symbol_file(&self, _symbols: &[ProgramSymbol]) -> Option<Vec<u8>> {
+        None
     }
 
     fn vocabulary(&self) -> Vocabulary {
@@ -162,11 +194,9 @@ impl Machine for Z80 {
 }
 
 impl Z80 {
-    fn input<'a>(&self, path: &'a Path, job: &Job, diagnostics: &mut Diagnostics) -> Result<Input<'a>> {
+    fn input<'a>(&self, path: &'a Path, diagnostics: &mut Diagnostics) -> Result<Input<'a>> {
         if !m4::is_input(path) {
             return Ok(if has_ending(path, OBJECT.ending) { Input::Object(path) } else { Input::Source(path) });
-        } else if !job.runs_programs {
-            return Err(Diagnostic::error(path, "this file needs m4, which is not run here"));
         }
         let sources = diagnostics.sources();
         sources.read_input(path)?;
@@ -177,27 +207,4 @@ impl Z80 {
 
 fn has_ending(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|found| found == ending)
-}
-
-fn product(goal: Reached, job: &Job) -> Result<Product> {
-    Ok(match goal {
-        Reached::Nothing => Product::default(),
-        Reached::Object { bytes, map, .. } => Product { image: Some(bytes), symbol_file: map, ..Product::default() },
-        Reached::Library(bytes) => Product { image: Some(bytes), ..Product::default() },
-        Reached::Program(linked) => {
-            let mut binaries = linked.binaries.into_iter().filter(|_| *job.format == RAW);
-            let image = binaries.next().map(|main| main.bytes);
-            let others = binaries.filter(|binary| !binary.bytes.is_empty() && job.output != Path::new(NOWHERE));
-            let companions = others.map(|binary| companion(binary, &job.output)).collect::<Result<_>>()?;
-            Product { program: Some(linked.program), image, symbol_file: linked.map, companions, ..Product::default() }
-        }
-    })
-}
-
-fn companion(Binary { section, bytes, .. }: Binary, main: &Path) -> Result<Output> {
-    if is_descriptor(main) {
-        let message = format!("{} starts a file of its own, which cannot be named after a stream", describe(&section));
-        return Err(Diagnostic::error(main, message).help("name a file with -o, or choose --format ihex"));
-    }
-    Ok(Output::new(section_binary(main, &section), bytes))
 }

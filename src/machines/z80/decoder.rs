@@ -4,11 +4,11 @@ use bstr::ByteSlice;
 
 use super::isa::{self, Cpu};
 use super::{checks, section_limit};
-use crate::decoder::{
+use crate::syntax::Keyword;
+use crate::target::decoder::{
     Decoder, Image, Instruction, Labels, Part, Reference, Setup, Style, Symbol, SymbolFault, SymbolKind, check_room,
     hex_address, list, quote, read_symbol_lines, split_string,
 };
-use crate::syntax::Keyword;
 
 static STYLE: Style = Style { repetition: Some(["rept", "endr"]), ..Style::USUAL };
 

@@ -2,8 +2,8 @@
 
 use super::isa;
 use crate::source::Span;
-use crate::syntax::block::{length_before, word_at_start};
 use crate::syntax::lexing::{self, Found, Language, Lexeme};
+use crate::syntax::simd::{length_before, word_at_start};
 use crate::syntax::{Flaw, Keyword, Kind, Token, digit_value};
 
 /// Set in the value of a number that does not fit in 32 bits.
@@ -142,14 +142,6 @@ pub fn line_end_length(text: &[u8]) -> usize {
 }
 
 /// The lines of `text`, which end in LF, CR LF or CR, without their ends.
-pub fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let (line, rest) = (!text.is_empty()).then(|| text.split_at(length_before(text, LINE_ENDS)))?;
-        text = rest.get(line_end_length(rest)..).unwrap_or_default();
-        Some(line)
-    })
-}
-
 fn word_length(text: &[u8]) -> usize {
     word_at_start(text, IN_NAME).0
 }

@@ -1,11 +1,12 @@
 //! Sources that go through `m4` first.
 
 use std::ffi::OsString;
+use std::io::ErrorKind;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use bstr::ByteSlice;
 
+use crate::host::Invocation;
 use crate::source::{Diagnostic, Diagnostics, Place, Result, escaped};
 
 /// With `i`, m4 names each file that it starts to read, on standard error. The others are its defaults.
@@ -28,13 +29,14 @@ pub fn expand(path: &Path, arguments: &[OsString], diagnostics: &mut Diagnostics
     let sources = diagnostics.sources();
     let folder = sources.project_folder();
     sources.register_input(path);
-    let mut command = Command::new("m4");
-    command.args(arguments).args([DEBUG_FLAGS, "--"]).arg(&*folder.name_of(path));
-    command.current_dir(Path::new(".").join(folder.path())).stdin(Stdio::null());
-    let output = command
-        .output()
-        .map_err(|error| Diagnostic::error(path, format!("cannot run m4: {error}")).help("it must be on the PATH"))?;
-    for line in output.stderr.lines() {
+    let mut arguments = arguments.to_vec();
+    arguments.extend([DEBUG_FLAGS.into(), "--".into(), folder.name_of(path).into_owned().into()]);
+    let invocation = Invocation { program: "m4", arguments, folder: folder.path() };
+    let finished = sources.host().programs.run(invocation).map_err(|error| match error.kind() {
+        ErrorKind::Unsupported => Diagnostic::error(path, "this file needs m4, which is not run here"),
+        _ => Diagnostic::error(path, format!("cannot run m4: {error}")).help("it must be on the PATH"),
+    })?;
+    for line in finished.messages.lines() {
         // What `errprint` prints need not end its line.
         let (printed, report) = line.split_once_str(DEBUG_MARK).unwrap_or((line, b""));
         if let Some((_, file)) = report.split_once_str(FILE_MARK) {
@@ -44,8 +46,8 @@ pub fn expand(path: &Path, arguments: &[OsString], diagnostics: &mut Diagnostics
             diagnostics.push(Diagnostic::printed(Place::Nowhere, escaped(printed)));
         }
     }
-    if !output.status.success() {
-        return Err(Diagnostic::error(path, format!("m4 failed, with {}", output.status)));
+    match finished.failure {
+        Some(failure) => Err(Diagnostic::error(path, format!("m4 failed, with {failure}"))),
+        None => Ok(finished.output),
     }
-    Ok(output.stdout)
 }

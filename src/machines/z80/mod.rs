@@ -25,18 +25,18 @@ mod symbol_table;
 mod vocabulary;
 
 pub use self::asm::{ListingStyle, Options};
-pub use self::batch::{Batch, Goal, Input, Made, Reached, SourceFiles};
+pub use self::batch::{Batch, Goal, Input, Made, SourceFiles};
 pub use self::build::Flags;
 pub use self::float::FloatFormat;
-pub use self::format::Library;
+pub use self::format::{Binary, Library};
 pub use self::isa::Cpu;
-pub use self::lexer::{is_name, lines};
-pub use self::link::{LinkOptions, Linked, Placing};
-use crate::machine::{Format, Target};
+pub use self::lexer::is_name;
+pub use self::link::{LinkOptions, Placing, Reports};
+use crate::target::{Encoding, Format, Target};
 
-const RAW: Format = Format::own("raw", "bin");
-const OBJECT: Format = Format::own("obj", "o");
-const LIBRARY: Format = Format::own("lib", "lib");
+const RAW: Format = Format::new("raw", "bin", Encoding::Banks(format::binaries));
+const OBJECT: Format = Format::new("obj", "o", Encoding::Object).unreadable();
+const LIBRARY: Format = Format::new("lib", "lib", Encoding::Library).unreadable();
 
 pub const TARGET: Target = Target {
     name: "z80",

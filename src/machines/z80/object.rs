@@ -120,7 +120,7 @@ pub fn section_of(location: Location) -> SectionId {
 }
 
 impl<'s> Object<'s> {
-    pub fn new(name: Cow<'s, [u8]>, cpu: Cpu, swaps_ix_iy: bool, is_traced: bool) -> Self {
+    pub fn new(name: Cow<'s, [u8]>, cpu: Cpu, swaps_ix_iy: bool, wants_debug_info: bool) -> Self {
         let (placements, facts) = (IndexVec::new(), IndexVec::new());
         let details = Details {
             name,
@@ -135,7 +135,7 @@ impl<'s> Object<'s> {
             texts: vec![],
             files: vec![],
         };
-        Self { module: Module::new(Unit::Byte, is_traced), details }
+        Self { module: Module::new(Unit::Byte, wants_debug_info), details }
     }
 
     pub fn add_section(&mut self, name: &'s [u8], span: Span) -> SectionId {

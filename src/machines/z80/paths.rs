@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use crate::source::{Sources, normalised_path};
+use crate::host::normalised_path;
+use crate::source::Sources;
 
 /// A library as `-l` and `-x` name it.
 pub fn library_name(name: &Path) -> PathBuf {

@@ -5,9 +5,9 @@ use bstr::ByteSlice;
 use super::asm::DIRECTIVES;
 use super::isa::{self, Cpu};
 use super::lexer::Lexer;
-use crate::machine::Vocabulary;
 use crate::source::Span;
 use crate::syntax::lexing::names_in;
+use crate::target::Vocabulary;
 
 pub fn vocabulary(cpu: Cpu) -> Vocabulary {
     Vocabulary {

@@ -44,9 +44,9 @@ impl<'s> Aliases<'s> {
     }
 
     /// Gives the length of the text, if the name was an alias.
-    pub fn forget(&mut self, name: &Token<'s>, is_traced: bool) -> Option<usize> {
+    pub fn forget(&mut self, name: &Token<'s>, wants_debug_info: bool) -> Option<usize> {
         let alias = self.table.get_mut(name.text).filter(|alias| !alias.text.is_empty())?;
-        alias.note.uses.extend(is_traced.then_some(name.span));
+        alias.note.uses.extend(wants_debug_info.then_some(name.span));
         Some(std::mem::take(&mut alias.text).len())
     }
 
@@ -56,7 +56,7 @@ impl<'s> Aliases<'s> {
         line: &mut Vec<Token<'s>>,
         protected: Range<usize>,
         spare: &mut Vec<Token<'s>>,
-        is_traced: bool,
+        wants_debug_info: bool,
     ) -> Result<()> {
         spare.clear();
         for (index, token) in line.iter().enumerate() {
@@ -65,7 +65,7 @@ impl<'s> Aliases<'s> {
                 Some(alias) if !alias.text.is_empty() => {
                     ALIAS_TOKENS.spend(&mut self.produced, alias.text.len() as u64, token.span)?;
                     EXPANDED_BYTES.spend(&mut self.produced_bytes, bytes_in(&alias.text), token.span)?;
-                    alias.note.uses.extend(is_traced.then_some(token.span));
+                    alias.note.uses.extend(wants_debug_info.then_some(token.span));
                     push_in_place_of(token, &alias.text, spare)?;
                 }
                 _ => spare.push(*token),

@@ -2,7 +2,7 @@
 
 use super::inputs::{Body, OpenCondition};
 use super::quotes::warn_of_stray_quotes;
-use super::{Directive, Host, KEPT_TOKENS, MacroLayer, Parts, never_closed, nothing_to_close};
+use super::{Directive, KEPT_TOKENS, MacroHost, MacroLayer, Parts, never_closed, nothing_to_close};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Span};
 use crate::syntax::{Cursor, Kind, Token, span_of};
@@ -48,7 +48,7 @@ impl Bracket {
 impl<'s> MacroLayer<'s> {
     /// Reads up to the statement that ends a block or a branch, and gives that. The lines before it go to `body`,
     /// and without one they are skipped.
-    fn scan<H: Host<'s>>(
+    fn scan<H: MacroHost<'s>>(
         &mut self,
         (block, opener): (Block, Span),
         mut body: Option<&mut Body<'s>>,
@@ -92,17 +92,17 @@ impl<'s> MacroLayer<'s> {
     }
 
     /// Records an error that the block can be read past.
-    fn reported<T, H: Host<'s>>(&mut self, result: Result<T>, host: &mut H) -> Result<Option<T>> {
+    fn reported<T, H: MacroHost<'s>>(&mut self, result: Result<T>, host: &mut H) -> Result<Option<T>> {
         result.map(Some).or_else(|error| self.report(error, host).map(|()| None))
     }
 
-    pub(super) fn read_body<H: Host<'s>>(&mut self, block: Block, opener: Span, host: &mut H) -> Result<Body<'s>> {
+    pub(super) fn read_body<H: MacroHost<'s>>(&mut self, block: Block, opener: Span, host: &mut H) -> Result<Body<'s>> {
         let mut body = Body::default();
         let closer = self.scan((block, opener), Some(&mut body), host)?;
         check_closer(&closer, host).map(|()| body)
     }
 
-    pub(super) fn repeat<H: Host<'s>>(&mut self, count: Cursor<'_, 's>, host: &mut H) -> Result<()> {
+    pub(super) fn repeat<H: MacroHost<'s>>(&mut self, count: Cursor<'_, 's>, host: &mut H) -> Result<()> {
         let opener = count.previous().span;
         let rounds = host.evaluate_now(count).and_then(|rounds| {
             let negative = |_| Diagnostic::error(span_of(count.rest()), format!("cannot repeat {rounds} times"));
@@ -117,7 +117,7 @@ impl<'s> MacroLayer<'s> {
         self.inputs.push_repeat(body, rounds, opener)
     }
 
-    pub(super) fn open_condition<H: Host<'s>>(
+    pub(super) fn open_condition<H: MacroHost<'s>>(
         &mut self,
         test: Directive,
         operands: Cursor<'_, 's>,
@@ -136,7 +136,7 @@ impl<'s> MacroLayer<'s> {
         }
     }
 
-    fn holds<H: Host<'s>>(&self, test: Directive, mut operands: Cursor<'_, 's>, host: &mut H) -> Result<bool> {
+    fn holds<H: MacroHost<'s>>(&self, test: Directive, mut operands: Cursor<'_, 's>, host: &mut H) -> Result<bool> {
         match test {
             Directive::Else => operands.finish().map(|()| true),
             Directive::IfDef | Directive::IfNotDef => {
@@ -148,7 +148,7 @@ impl<'s> MacroLayer<'s> {
     }
 
     /// The next branch starts, after one that was assembled.
-    pub(super) fn leave_branch<H: Host<'s>>(
+    pub(super) fn leave_branch<H: MacroHost<'s>>(
         &mut self,
         next: Directive,
         operands: Cursor<'_, 's>,
@@ -165,7 +165,7 @@ impl<'s> MacroLayer<'s> {
     }
 
     /// Skips to the end of the condition, or, if `may_take`, to the first branch that holds.
-    fn skip_branches<H: Host<'s>>(
+    fn skip_branches<H: MacroHost<'s>>(
         &mut self,
         mut condition: OpenCondition,
         mut may_take: bool,
@@ -173,7 +173,7 @@ impl<'s> MacroLayer<'s> {
     ) -> Result<()> {
         loop {
             let mut line = self.scan((Block::Condition, condition.opener), None, host)?;
-            self.aliases.replace(&mut line, 0..1, &mut Vec::new(), self.is_traced)?;
+            self.aliases.replace(&mut line, 0..1, &mut Vec::new(), self.wants_debug_info)?;
             let Some((next, operands)) = Parts::of(&line, host).directive else { return Ok(()) };
             if !matches!(next, Directive::ElseIf | Directive::Else) {
                 return operands.finish();
@@ -192,7 +192,7 @@ impl<'s> MacroLayer<'s> {
 }
 
 /// Refuses any operand of the statement that ends a body.
-fn check_closer<'s, H: Host<'s>>(closer: &[Token<'s>], host: &H) -> Result<()> {
+fn check_closer<'s, H: MacroHost<'s>>(closer: &[Token<'s>], host: &H) -> Result<()> {
     Parts::of(closer, host).directive.map_or(Ok(()), |(_, operands)| operands.finish())
 }
 

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::blocks::Block;
 use super::inputs::{Body, Call, Role};
-use super::{Host, MacroLayer, TOKENS_IN_A_NAME};
+use super::{MacroHost, MacroLayer, TOKENS_IN_A_NAME};
 use crate::object::MacroNote;
 use crate::source::{Diagnostic, Diagnostics, Result, Via, near_name_hint, quoted};
 use crate::syntax::arguments::mark_argument;
@@ -43,7 +43,7 @@ impl MacroNames<'_, '_> {
 }
 
 impl<'s> MacroLayer<'s> {
-    pub(super) fn define_macro<H: Host<'s>>(&mut self, mut header: Cursor<'_, 's>, host: &mut H) -> Result<()> {
+    pub(super) fn define_macro<H: MacroHost<'s>>(&mut self, mut header: Cursor<'_, 's>, host: &mut H) -> Result<()> {
         let opener = header.previous().span;
         let has_braces = header.rest().last().is_some_and(|token| token.kind == Kind::OpenBrace);
         let body = self.read_body(if has_braces { Block::Braces } else { Block::Macro }, opener, host);
@@ -58,10 +58,10 @@ impl<'s> MacroLayer<'s> {
         self.keep(body?.tokens.len() + TOKENS_IN_A_NAME, name)
     }
 
-    pub(super) fn call<H: Host<'s>>(&mut self, statement: &[Token<'s>], host: &mut H) -> Result<()> {
+    pub(super) fn call<H: MacroHost<'s>>(&mut self, statement: &[Token<'s>], host: &mut H) -> Result<()> {
         let (name, arguments) = (&statement[0], split_list::<H>(&statement[1..]));
         let called = self.macros.get_mut(name.text).expect("only a macro's name starts a call");
-        called.note.uses.extend(self.is_traced.then_some(name.span));
+        called.note.uses.extend(self.wants_debug_info.then_some(name.span));
         let Some(body) = called.body.clone() else { return Ok(()) };
         check_argument_count(name, arguments.len(), called.parameters, called.note.definition)?;
         self.calls += 1;
@@ -77,7 +77,7 @@ impl<'s> MacroLayer<'s> {
 }
 
 /// Parentheses round the whole list are dropped.
-fn split_list<'t, 's, H: Host<'s>>(tokens: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]> {
+fn split_list<'t, 's, H: MacroHost<'s>>(tokens: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]> {
     match tokens {
         [open, inside @ .., _] if open.kind == Kind::OpenParen && closing_bracket(tokens) == Some(tokens.len() - 1) => {
             split_at_commas(inside).collect()
@@ -103,7 +103,7 @@ fn parameter_roles<'s>(macro_name: &Token, list: &[&[Token<'s>]]) -> Result<Hash
 }
 
 /// Finds the parameters and the body's own labels once, so that a call looks nothing up.
-fn assign_roles<'s, H: Host<'s>>(mut body: Body<'s>, mut roles: HashMap<&'s [u8], Role>) -> Body<'s> {
+fn assign_roles<'s, H: MacroHost<'s>>(mut body: Body<'s>, mut roles: HashMap<&'s [u8], Role>) -> Body<'s> {
     for line in (0..).map_while(|index| body.line(index)) {
         let line: Vec<Token> = line.iter().map(|&(token, _)| token).collect();
         let mut rest = line.as_slice();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Host, never_closed};
+use super::{MacroHost, never_closed};
 use crate::source::limits::Limit;
 use crate::source::{ChainId, FileId, Result, Span};
 use crate::syntax::{CallId, Token, lexing};
@@ -131,7 +131,7 @@ impl<'s> Inputs<'s> {
         &mut self.stack.last_mut().expect("a line has its input").conditions
     }
 
-    pub fn push_file<H: Host<'s>>(&mut self, file: FileId, from: Option<Span>, host: &mut H) -> Result<()> {
+    pub fn push_file<H: MacroHost<'s>>(&mut self, file: FileId, from: Option<Span>, host: &mut H) -> Result<()> {
         let (text, start) = host.includes().enter(file, from)?;
         self.is_beyond_ascii |= !text.is_ascii();
         self.push(Reader::File { text, start }, H::COUNTS_INCLUDES && from.is_some(), 0, from.unwrap_or(start))
@@ -162,7 +162,7 @@ impl<'s> Inputs<'s> {
 
     /// Reads from the top input alone, and says whether that had another line.
     #[inline(always)]
-    pub fn next_line<H: Host<'s>>(&mut self, line: &mut Vec<Token<'s>>, host: &mut H) -> Result<bool> {
+    pub fn next_line<H: MacroHost<'s>>(&mut self, line: &mut Vec<Token<'s>>, host: &mut H) -> Result<bool> {
         line.clear();
         let Some(Input { reader: Reader::File { text, start }, position, .. }) = self.stack.last_mut() else {
             return self.next_expanded_line(line);
@@ -199,7 +199,7 @@ impl<'s> Inputs<'s> {
     }
 
     /// Starts the next round of a repeat, or else goes back to the input below.
-    pub fn end_of_input<H: Host<'s>>(&mut self, host: &mut H) {
+    pub fn end_of_input<H: MacroHost<'s>>(&mut self, host: &mut H) {
         for condition in self.conditions().drain(..) {
             host.diagnostics().push(never_closed(condition.opener));
         }
@@ -211,13 +211,13 @@ impl<'s> Inputs<'s> {
         }
     }
 
-    pub fn abandon<H: Host<'s>>(&mut self, host: &mut H) {
+    pub fn abandon<H: MacroHost<'s>>(&mut self, host: &mut H) {
         while !self.is_empty() {
             self.pop(host);
         }
     }
 
-    fn pop<H: Host<'s>>(&mut self, host: &mut H) {
+    fn pop<H: MacroHost<'s>>(&mut self, host: &mut H) {
         if let Some(Input { reader: Reader::File { start, .. }, .. }) = self.stack.pop() {
             host.includes().leave(start.file);
         }

@@ -2,7 +2,7 @@
 //!
 //! The layer stands between a machine's lexer and its statements. It pulls lines of tokens from a stack of inputs,
 //! on which a file, a macro call and a repeat are all alike, acts on the lines that are its own, and hands the rest
-//! to the machine, its [`Host`]. Nothing here recurses.
+//! to the machine, its [`MacroHost`]. Nothing here recurses.
 
 mod aliases;
 mod blocks;
@@ -89,7 +89,7 @@ impl Directive {
 }
 
 /// What the layer needs of a machine's assembler.
-pub trait Host<'s> {
+pub trait MacroHost<'s> {
     /// Includes count towards the limit on nesting, as macro calls do.
     const COUNTS_INCLUDES: bool;
 
@@ -147,7 +147,7 @@ pub struct MacroLayer<'s> {
     parser: ExprParser,
     calls: u32,
     kept_tokens: u64,
-    is_traced: bool,
+    wants_debug_info: bool,
 }
 
 /// A line's statement, and which of the layer's directives that is, with its operands.
@@ -158,7 +158,7 @@ struct Parts<'t, 's> {
 
 impl<'t, 's> Parts<'t, 's> {
     #[inline]
-    fn of<H: Host<'s>>(line: &'t [Token<'s>], host: &H) -> Self {
+    fn of<H: MacroHost<'s>>(line: &'t [Token<'s>], host: &H) -> Self {
         let mut statement = line;
         while let Some((_, rest)) = H::split_label(statement) {
             statement = rest;
@@ -170,12 +170,12 @@ impl<'t, 's> Parts<'t, 's> {
 }
 
 impl<'s> MacroLayer<'s> {
-    pub fn new(is_traced: bool) -> Self {
-        Self { is_traced, ..Self::default() }
+    pub fn new(wants_debug_info: bool) -> Self {
+        Self { wants_debug_info, ..Self::default() }
     }
 
     /// Assembles a file. Definitions carry over to the next one.
-    pub fn read<H: Host<'s>>(&mut self, file: FileId, host: &mut H) {
+    pub fn read<H: MacroHost<'s>>(&mut self, file: FileId, host: &mut H) {
         let opened = self.inputs.push_file(file, None, host);
         host.diagnostics().report(opened);
         let (mut line, mut spare) = (Vec::new(), Vec::new());
@@ -197,7 +197,7 @@ impl<'s> MacroLayer<'s> {
 
     /// Gives back an error after which reading must stop.
     #[cold]
-    fn report<H: Host<'s>>(&mut self, error: Diagnostic, host: &mut H) -> Result<()> {
+    fn report<H: MacroHost<'s>>(&mut self, error: Diagnostic, host: &mut H) -> Result<()> {
         if error.is_fatal {
             return Err(error);
         }
@@ -218,7 +218,12 @@ impl<'s> MacroLayer<'s> {
     }
 
     #[inline(always)]
-    fn line<H: Host<'s>>(&mut self, line: &mut Vec<Token<'s>>, spare: &mut Vec<Token<'s>>, host: &mut H) -> Result<()> {
+    fn line<H: MacroHost<'s>>(
+        &mut self,
+        line: &mut Vec<Token<'s>>,
+        spare: &mut Vec<Token<'s>>,
+        host: &mut H,
+    ) -> Result<()> {
         line.first().map_or(Ok(()), |first| host.diagnostics().check_count(first.span))?;
         if let Some(space) = self.take_out_spaces(line) {
             let is_readable = !space.follows_hash(line);
@@ -229,7 +234,7 @@ impl<'s> MacroLayer<'s> {
         }
         if !self.aliases.is_empty() {
             let protected = names_being_defined(line, host);
-            self.aliases.replace(line, protected, spare, self.is_traced)?;
+            self.aliases.replace(line, protected, spare, self.wants_debug_info)?;
         }
         let mut statement = line.as_slice();
         while let Some((label, rest)) = H::split_label(statement) {
@@ -250,7 +255,12 @@ impl<'s> MacroLayer<'s> {
     }
 
     #[inline(never)]
-    fn directive<H: Host<'s>>(&mut self, directive: Directive, operands: Cursor<'_, 's>, host: &mut H) -> Result<()> {
+    fn directive<H: MacroHost<'s>>(
+        &mut self,
+        directive: Directive,
+        operands: Cursor<'_, 's>,
+        host: &mut H,
+    ) -> Result<()> {
         let word = operands.previous();
         match directive {
             Directive::Equ => self.define(operands, host),
@@ -274,7 +284,7 @@ impl<'s> MacroLayer<'s> {
         }
     }
 
-    fn define<H: Host<'s>>(&mut self, mut operands: Cursor<'_, 's>, host: &mut H) -> Result<()> {
+    fn define<H: MacroHost<'s>>(&mut self, mut operands: Cursor<'_, 's>, host: &mut H) -> Result<()> {
         let name = operands.expect(Kind::Name, "a name")?;
         operands.eat(Kind::Comma).or_else(|| operands.eat(Kind::Equal));
         let one = [Token::new(Kind::Number, b"1", name.span, 1)];
@@ -296,9 +306,9 @@ impl<'s> MacroLayer<'s> {
     }
 
     /// A name that is not defined is no fault, as in C.
-    fn undefine<H: Host<'s>>(&mut self, mut operands: Cursor<'_, 's>, host: &mut H) -> Result<()> {
+    fn undefine<H: MacroHost<'s>>(&mut self, mut operands: Cursor<'_, 's>, host: &mut H) -> Result<()> {
         let name = operands.expect(Kind::Name, "a name")?;
-        if let Some(length) = self.aliases.forget(name, self.is_traced) {
+        if let Some(length) = self.aliases.forget(name, self.wants_debug_info) {
             self.kept_tokens -= (length + TOKENS_IN_A_NAME) as u64;
         } else if let Some(called) = self.macros.get(name.text).filter(|_| !host.is_defined(name)) {
             let message = format!("{} is a macro, so it cannot be forgotten", quoted(name.text));
@@ -309,13 +319,13 @@ impl<'s> MacroLayer<'s> {
         operands.finish()
     }
 
-    fn is_defined<H: Host<'s>>(&self, name: &Token<'s>, host: &H) -> bool {
+    fn is_defined<H: MacroHost<'s>>(&self, name: &Token<'s>, host: &H) -> bool {
         self.aliases.definition(name.text).is_some() || self.macros.contains_key(name.text) || host.is_defined(name)
     }
 }
 
 /// The tokens of a line that mean themselves even if they are spelt like an alias.
-fn names_being_defined<'s, H: Host<'s>>(line: &[Token<'s>], host: &H) -> std::ops::Range<usize> {
+fn names_being_defined<'s, H: MacroHost<'s>>(line: &[Token<'s>], host: &H) -> std::ops::Range<usize> {
     let Some((directive, operands)) = Parts::of(line, host).directive else { return 0..0 };
     let first = line.len() - operands.rest().len();
     match directive {

@@ -5,7 +5,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Host, Parts};
+use super::{MacroHost, Parts};
 use crate::source::{Diagnostic, is_invisible};
 use crate::syntax::{Flaw, Kind, Token};
 
@@ -44,7 +44,7 @@ pub fn take_out(line: &mut Vec<Token>) -> Option<Space> {
 
 impl Space {
     /// Whether it stood before a directive's name or in it. `line` is without its spaces.
-    pub fn hides_directive<'s, H: Host<'s>>(&self, line: &[Token<'s>], host: &H) -> bool {
+    pub fn hides_directive<'s, H: MacroHost<'s>>(&self, line: &[Token<'s>], host: &H) -> bool {
         let statement = Parts::of(line, host).statement;
         let word = line.len() - statement.len();
         let is_directive = statement.first().is_some_and(|word| matches!(word.text, [b'.' | b'#', ..]));

@@ -11,10 +11,13 @@ use super::options::{Effect, Settings};
 use super::outputs::{beside_source, is_up_to_date};
 use super::pattern::{is_pattern, matching_files};
 use super::words::{is_option, split, unquoted, with_variables};
+use crate::cli::host::{is_saved, write_all};
 use crate::machines::z80::paths::look_up;
-use crate::machines::z80::{Input, Library, lines, m4};
-use crate::output::{Guard, Output, write_all};
+use crate::machines::z80::{Input, Library, m4};
+use crate::output::Guard;
+use crate::program::Output;
 use crate::source::limits::Limit;
+use crate::source::text::lines;
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Span, quoted};
 
 const WORDS: Limit = Limit { max: 1_000_000, unit: "words and list lines in a call" };
@@ -140,7 +143,7 @@ impl<'a, 's> Scanner<'a, 's> {
         }
         // A pattern may match both `NAME.m4` and the NAME that an earlier call saved, and a list may name one twice.
         let mut seen = HashSet::default();
-        let is_new = |output: &&Output| !output.is_saved() && seen.insert((output.path.clone(), output.bytes.clone()));
+        let is_new = |output: &&Output| !is_saved(output) && seen.insert((output.path.clone(), output.bytes.clone()));
         let changed = Vec::from_iter(outputs.iter().filter(is_new).cloned());
         let mut guard = Guard::new(sources);
         changed.iter().try_for_each(|output| guard.admit(&output.path))?;

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
-use crate::machine::Define;
+use crate::host::normalised_path;
 use crate::machines::z80::{Cpu, FloatFormat, LinkOptions, ListingStyle, Options, Placing, TARGET, is_name, m4};
-use crate::source::{normalised_path, quoted};
+use crate::source::quoted;
 use crate::syntax::digits_value;
+use crate::target::Define;
 
 pub struct Tape {
     pub flag: &'static str,

@@ -7,11 +7,13 @@ use foldhash::HashSet;
 
 use super::inputs::File;
 use super::options::Settings;
-use crate::machines::z80::paths::{library_name, section_binary};
-use crate::machines::z80::{Linked, Made, Reached, SourceFiles};
-use crate::output::{Guard, Output, make_folders, write_all};
-use crate::source::{Diagnostics, normalised_path, shown};
-use crate::threads::Threads;
+use crate::cli::host::{is_saved, make_folders, remove_stale, write_all};
+use crate::host::normalised_path;
+use crate::machines::z80::paths::library_name;
+use crate::machines::z80::{Binary, Made, Reports, SourceFiles};
+use crate::output::Guard;
+use crate::program::{Artifact, Output, Program};
+use crate::source::{Diagnostics, shown};
 
 /// The output folder goes before the whole path, even an absolute one, unless it is there already.
 fn under_output_folder(settings: &Settings, path: &Path) -> PathBuf {
@@ -73,83 +75,89 @@ impl<'a> Names<'a> {
     }
 
     pub fn deliver(&self, made: Made, files: &[File]) -> Delivery {
-        let (settings, mut delivery, mut seen) = (self.settings, Delivery::default(), HashSet::default());
-        let only_object = self.named_object().filter(|_| files.len() == 1);
-        // Of two sources whose objects have one name, the later wins.
-        for (index, outcome) in made.sources.into_iter().rev() {
-            let beside = |ending| beside_source(settings, files[index].path(), ending);
-            let object_path = only_object.clone().unwrap_or_else(|| beside("o"));
-            if let File::Either { object, .. } = &files[index] {
-                delivery.renewed.push(object.clone());
+        let mut delivery = Delivery::default();
+        self.deliver_sources(made.sources, files, &mut delivery);
+        match made.artifact {
+            Some(Artifact::Program(program)) => self.deliver_program(program, made.reports, &mut delivery),
+            Some(Artifact::Object { bytes, .. }) => {
+                // The reports of a lone source stand beside it already.
+                let reports = if files.len() > 1 { made.reports } else { Reports::default() };
+                self.deliver_object(bytes, reports, &mut delivery);
             }
-            match outcome {
-                _ if !seen.insert(object_path.clone()) => {}
-                Some(SourceFiles { object, symbols, listing }) => {
-                    let object = object.filter(|_| only_object.is_none()).map(|bytes| Output::new(object_path, bytes));
-                    // Its time stays, so that Make has no cause to link again.
-                    let is_kept = |object: &Output| {
-                        settings.keeps_fresh_objects
-                            && is_up_to_date(&object.path, files[index].path()) == Some(true)
-                            && object.is_saved()
-                    };
-                    let object = object.filter(|object| !is_kept(object));
-                    let reports = [("sym", symbols), ("lis", listing)]
-                        .map(|(ending, bytes)| Some(Output::new(beside(ending), bytes?)));
-                    delivery.sources.push(object.into_iter().chain(reports.into_iter().flatten()).collect());
-                }
-                None => {
-                    let reports = [("sym", settings.wants_symbols), ("lis", settings.options.listing.is_some())];
-                    delivery.stale.extend(
-                        reports.into_iter().filter(|(_, is_wanted)| *is_wanted).map(|(ending, _)| beside(ending)),
-                    );
-                    delivery.stale.push(object_path);
-                }
+            Some(Artifact::Library(bytes)) => {
+                delivery.goal.extend(self.settings.library.as_ref().map(|name| Output::new(library_name(name), bytes)));
             }
-        }
-        delivery.sources.reverse();
-        match made.goal {
-            Reached::Nothing => {}
-            Reached::Library(bytes) => {
-                delivery.goal.extend(settings.library.as_ref().map(|name| Output::new(library_name(name), bytes)))
-            }
-            Reached::Program(linked) => self.deliver_program(linked, &mut delivery),
-            Reached::Object { bytes, symbols, map, definitions } => {
-                let path = self.named_object().expect("only `-o` asks for one object");
-                let reports = [("sym", symbols), ("map", map), ("def", definitions)];
-                let made = reports.into_iter().filter_map(|(ending, bytes)| Some((ending, bytes?)));
-                for (ending, bytes) in made.filter(|_| files.len() > 1) {
-                    let beside_first = under_output_folder(settings, &self.first_input.with_extension(ending));
-                    delivery.goal.push(Output::new(
-                        if ending == "sym" { path.with_extension(ending) } else { beside_first },
-                        bytes,
-                    ));
-                }
-                delivery.goal.push(Output::new(path, bytes));
-                // The merged object may have the name of one of its parts.
-                delivery
-                    .sources
-                    .iter_mut()
-                    .for_each(|own| own.retain(|it| delivery.goal.iter().all(|goal| goal.path != it.path)));
-            }
+            Some(Artifact::Report(_)) | None => {}
         }
         delivery
     }
 
-    fn deliver_program(&self, linked: Linked, delivery: &mut Delivery) {
-        let main = self.binary();
-        for (index, binary) in linked.binaries.into_iter().enumerate() {
-            let path = if index == 0 { main.clone() } else { section_binary(&main, &binary.section) };
-            if index > 0 && binary.bytes.is_empty() {
-                delivery.stale.extend(binary.relocations.map(|_| path.with_extension("reloc")));
-                delivery.stale.push(path);
+    fn deliver_sources(&self, sources: Vec<(usize, Option<SourceFiles>)>, files: &[File], delivery: &mut Delivery) {
+        let settings = self.settings;
+        // `-o` names the object of a lone source, which is then the call's goal.
+        let only_object = self.named_object().filter(|_| files.len() == 1);
+        let mut seen = HashSet::default();
+        // Of two sources whose objects have one name, the later wins.
+        for (index, outcome) in sources.into_iter().rev() {
+            let source = files[index].path();
+            let beside = |ending| beside_source(settings, source, ending);
+            let object_path = only_object.clone().unwrap_or_else(|| beside("o"));
+            if let File::Either { object, .. } = &files[index] {
+                delivery.renewed.push(object.clone());
+            }
+            if !seen.insert(object_path.clone()) {
                 continue;
             }
-            delivery.goal.extend(binary.relocations.map(|bytes| Output::new(path.with_extension("reloc"), bytes)));
-            delivery.goal.push(Output::new(path, binary.bytes));
+            let Some(SourceFiles { object, symbols, listing }) = outcome else {
+                delivery.stale.extend(settings.wants_symbols.then(|| beside("sym")));
+                delivery.stale.extend(settings.options.listing.map(|_| beside("lis")));
+                delivery.stale.push(object_path);
+                continue;
+            };
+            let object = object.filter(|_| only_object.is_none()).map(|bytes| Output::new(object_path, bytes));
+            let mut outputs = Vec::from_iter(object.filter(|object| !self.is_kept(object, source)));
+            outputs.extend(symbols.map(|bytes| Output::new(beside("sym"), bytes)));
+            outputs.extend(listing.map(|bytes| Output::new(beside("lis"), bytes)));
+            delivery.sources.push(outputs);
         }
-        for (ending, bytes) in [("map", linked.map), ("def", linked.definitions)] {
-            delivery.goal.extend(bytes.map(|bytes| Output::new(main.with_extension(ending), bytes)));
+        delivery.sources.reverse();
+    }
+
+    /// Under `-d`, an object that has not changed keeps its time, so that Make has no cause to link again.
+    fn is_kept(&self, object: &Output, source: &Path) -> bool {
+        self.settings.keeps_fresh_objects && is_up_to_date(&object.path, source) == Some(true) && is_saved(object)
+    }
+
+    fn deliver_object(&self, bytes: Vec<u8>, reports: Reports, delivery: &mut Delivery) {
+        let path = self.named_object().expect("only `-o` asks for one object");
+        let beside_first = |ending| beside_source(self.settings, self.first_input, ending);
+        let goal = &mut delivery.goal;
+        goal.extend(reports.symbols.map(|bytes| Output::new(path.with_extension("sym"), bytes)));
+        goal.extend(reports.map.map(|bytes| Output::new(beside_first("map"), bytes)));
+        goal.extend(reports.definitions.map(|bytes| Output::new(beside_first("def"), bytes)));
+        goal.push(Output::new(path, bytes));
+        // The merged object may have the name of one of its parts.
+        for outputs in &mut delivery.sources {
+            outputs.retain(|output| goal.iter().all(|other| other.path != output.path));
         }
+    }
+
+    fn deliver_program(&self, program: Program, reports: Reports, delivery: &mut Delivery) {
+        let main = self.binary();
+        let mut relocations = reports.relocations.into_iter();
+        for binary in Binary::all_of(program) {
+            let path = binary.path(&main);
+            let reloc_file = relocations.next().map(|bytes| Output::new(path.with_extension("reloc"), bytes));
+            if binary.is_main() || !binary.bytes.is_empty() {
+                delivery.goal.extend(reloc_file);
+                delivery.goal.push(Output::new(path, binary.bytes));
+            } else {
+                delivery.stale.extend(reloc_file.map(|file| file.path));
+                delivery.stale.push(path);
+            }
+        }
+        delivery.goal.extend(reports.map.map(|bytes| Output::new(main.with_extension("map"), bytes)));
+        delivery.goal.extend(reports.definitions.map(|bytes| Output::new(main.with_extension("def"), bytes)));
     }
 }
 
@@ -164,19 +172,20 @@ impl Delivery {
             .collect()
     }
 
-    pub fn write(self, threads: Threads, diagnostics: &mut Diagnostics) {
+    pub fn write(self, diagnostics: &mut Diagnostics) {
         let mut guard = Guard::new(diagnostics.sources());
         self.renewed.iter().for_each(|object| guard.release(object));
         let admitted = self.outputs().try_for_each(|output| guard.admit(&output.path));
         if diagnostics.report(admitted.and_then(|()| make_folders(self.outputs()))).is_none() {
             return;
         }
-        let written = threads.map(self.sources.len(), |index| write_all(&self.sources[index]));
+        let host = diagnostics.sources().host();
+        let written = host.map_in_parallel(None, self.sources.len(), |index| write_all(&self.sources[index]));
         if written.into_iter().filter_map(|outcome| diagnostics.report(outcome)).count() == self.sources.len() {
             diagnostics.report(write_all(&self.goal));
         }
         for path in &self.stale {
-            diagnostics.report(guard.remove_stale(path));
+            diagnostics.report(remove_stale(path, &guard));
         }
     }
 }

@@ -1,9 +1,14 @@
 //! File names with `*`, `?` and `**`. Every other character is plain, `[` too, and a name need not be UTF-8.
+//!
+//! The walk is ours, since that of the crate `glob` follows links under `**` and passes over such names.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::source::normalised_path;
+use glob::Pattern;
+
+use crate::host::normalised_path;
 
 pub fn is_pattern(name: &Path) -> bool {
     name.as_os_str().as_encoded_bytes().iter().any(|byte| b"*?".contains(byte))
@@ -21,20 +26,16 @@ pub fn matching_files(pattern: &Path) -> Vec<PathBuf> {
             let mut index = 0;
             while let Some(folder) = paths.get(index).cloned() {
                 // A link to a folder is not followed, since it may lead back.
-                let folders = entries(&folder).filter(|entry| entry.file_type().is_ok_and(|it| it.is_dir()));
+                let folders = entries(&folder).filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
                 paths.extend(folders.map(|entry| folder.join(entry.file_name())));
                 index += 1;
             }
         } else if is_pattern(part.as_ref()) {
-            let matching = |folder: &PathBuf| {
-                let names = entries(folder).map(|entry| entry.file_name());
-                Vec::from_iter(
-                    names
-                        .filter(|name| matches(part.as_encoded_bytes(), name.as_encoded_bytes()))
-                        .map(|name| folder.join(name)),
-                )
-            };
-            paths = paths.iter().flat_map(matching).collect();
+            let pattern = pattern_of(part);
+            let children =
+                paths.iter().flat_map(|folder| entries(folder).map(move |entry| (folder, entry.file_name())));
+            let matching = children.filter(|(_, name)| pattern.matches(&name.to_string_lossy()));
+            paths = matching.map(|(folder, name)| folder.join(name)).collect();
         } else {
             paths.iter_mut().for_each(|path| path.push(part));
         }
@@ -48,17 +49,10 @@ fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten()
 }
 
-/// Only the last `*` is ever tried again, since it can take up whatever an earlier one might have.
-fn matches(mut pattern: &[u8], mut name: &[u8]) -> bool {
-    let mut last_star: Option<(&[u8], &[u8])> = None;
-    loop {
-        (pattern, name) = match (pattern, name, last_star) {
-            ([], [], _) => return true,
-            ([b'*', rest @ ..], _, _) => *last_star.insert((rest, name)),
-            ([b'?', rest @ ..], [_, ..], _) => (rest, &name[bstr::decode_utf8(name).1..]),
-            ([wanted, rest @ ..], [found, others @ ..], _) if wanted == found => (rest, others),
-            (_, _, Some((rest, [_, others @ ..]))) => *last_star.insert((rest, others)),
-            _ => return false,
-        };
-    }
+/// One part of a path, as a pattern.
+fn pattern_of(part: &OsStr) -> Pattern {
+    let mut characters = Vec::from_iter(part.to_string_lossy().chars());
+    // Inside a part, `**` means what `*` does.
+    characters.dedup_by(|first, second| (*first, *second) == ('*', '*'));
+    Pattern::new(&String::from_iter(characters).replace('[', "[[]")).expect("every bracket is escaped")
 }

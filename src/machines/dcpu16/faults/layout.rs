@@ -33,7 +33,7 @@ pub fn memory(plan: &[Step], layout: &Layout, modules: &Modules) -> Result<()> {
     Err(error.help(format!("the program ends {} too high", counted(excess, "word"))))
 }
 
-/// Patches a program that does not fit, for its trace. Each use of a label beyond memory would be one more error.
+/// Patches a program that does not fit, for its debug information. Each use of a label beyond memory would be one more error.
 pub fn patch_anyway<'a, 's>(set: &'a LinkSet<'s>, layout: &Layout, diagnostics: &mut Diagnostics) -> Patched<'a, 's> {
     let sequence = set.sequence();
     let placed = sequence.statements.iter().filter(|statement| layout.get(statement.at).is_some());

@@ -105,7 +105,7 @@ impl<'a, 's> Rules<'a, 's> {
         rising.get(index)?.extent(self.layout).contains(&address).then_some(self.after_origins + index)
     }
 
-    /// The same for an address that is reckoned `from` a statement, or else the first or last statement.
+    /// The same for an address that is counted `from` a statement, or else the first or last statement.
     fn nearest(&self, from: usize, address: i64) -> usize {
         let statements = &self.sequence.statements;
         let is_below = address < statements[self.after_origins].extent(self.layout).start

@@ -1,8 +1,8 @@
 //! An overlay disk, for `polyasm inspect`.
 
 use super::files::{MARK, SECTOR_WORDS, SECTORS, checksum};
-use crate::description::Value::{Address, Count};
-use crate::description::{Description, Topic};
+use crate::target::description::Value::{Address, Count};
+use crate::target::description::{Description, Topic};
 
 const SECTOR_BYTES: usize = 2 * SECTOR_WORDS as usize;
 const DISK_BYTES: usize = SECTOR_BYTES * SECTORS as usize;

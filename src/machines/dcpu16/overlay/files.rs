@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Paging;
 use crate::link::{Layout, Step};
 use crate::machines::dcpu16::link_set::LinkSet;
-use crate::output::Output;
+use crate::program::Output;
 use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources, counted};
 
 /// The first words of an overlay disk: `OVL1`.
@@ -49,7 +49,13 @@ impl Paging<'_> {
     }
 
     /// Gives the disk and any map, and tells the pager the disk's checksum. There are no [`Self::misfits`].
-    pub fn seal(&self, plan: &[Step], layout: &Layout, set: &mut LinkSet, sources: &Sources) -> Result<Vec<Output>> {
+    pub fn seal(
+        &self,
+        plan: &[Step],
+        layout: &Layout,
+        set: &mut LinkSet,
+        sources: &Sources,
+    ) -> Result<(Output, Option<Output>)> {
         let patched = set.linker().patch(layout, &mut Diagnostics::new(sources));
         let mut contents = Vec::new();
         for steps in &self.parts(plan)[1..] {
@@ -59,7 +65,7 @@ impl Paging<'_> {
         self.runtime.set_checksum(set, checksum);
         let disk = Output::new(&self.settings.disk, geometry.disk(&contents, checksum));
         let map = self.settings.map.as_ref().map(|path| Output::new(path, self.map(&geometry, set, layout, sources)));
-        Ok([disk].into_iter().chain(map).collect())
+        Ok((disk, map))
     }
 
     fn map(&self, geometry: &Geometry, set: &LinkSet, layout: &Layout, sources: &Sources) -> Vec<u8> {

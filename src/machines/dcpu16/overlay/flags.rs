@@ -1,11 +1,12 @@
 //! The flags of overlays, and the settings that they make.
 
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use clap::builder::{OsStringValueParser, TypedValueParser};
 
-use crate::machine::parse_flag_number;
+use crate::target::{Keys, parse_flag_number};
 
 /// Sector 0 has room to list this many.
 const MOST_OVERLAYS: usize = 253;
@@ -16,8 +17,8 @@ const GREATEST_DEPTH: u16 = 4096;
 #[group(skip)]
 pub struct OverlayFlags {
     /// Put these modules on a disk as one overlay, which is read when it is called
-    #[arg(long, value_name = "FILE[,FILE...]")]
-    pub overlay: Vec<OsString>,
+    #[arg(long, value_name = "FILE[,FILE...]", value_parser = modules_parser())]
+    pub overlay: Vec<OverlayModules>,
     /// The image of the overlays' disk [default: out.disk]
     #[arg(long, value_name = "FILE")]
     pub disk: Option<PathBuf>,
@@ -43,6 +44,16 @@ pub struct Settings {
 }
 
 impl OverlayFlags {
+    pub fn fill_in(&mut self, keys: &mut Keys) {
+        let parse_path = keys.path_parser();
+        let parse_modules = |list: &str| list.split(',').map(&parse_path).collect::<Result<_, _>>().map(OverlayModules);
+        keys.list("overlay", &mut self.overlay, parse_modules);
+        keys.output("disk", &mut self.disk);
+        keys.value("overlay-window", &mut self.overlay_window, parse_flag_number);
+        keys.value("overlay-depth", &mut self.overlay_depth, parse_flag_number);
+        keys.output("overlay-map", &mut self.overlay_map);
+    }
+
     /// Nothing if there is no overlay. An error is a bad command line.
     pub fn settings(&self, project: &Path) -> Result<Option<Settings>, String> {
         if self.overlay.is_empty() {
@@ -62,7 +73,7 @@ impl OverlayFlags {
             return Err(format!("there are {} overlays, and a disk holds {MOST_OVERLAYS}", self.overlay.len()));
         }
         Ok(Some(Settings {
-            overlays: self.overlay.iter().map(split_paths).collect::<Result<_, _>>()?,
+            overlays: self.overlay.iter().map(|modules| modules.0.clone()).collect(),
             disk: self.disk.clone().unwrap_or_else(|| project.join("out.disk")),
             window: self.overlay_window,
             depth,
@@ -71,8 +82,21 @@ impl OverlayFlags {
     }
 }
 
-fn split_paths(list: &OsString) -> Result<Vec<PathBuf>, String> {
-    let path = |bytes: &[u8]| (!bytes.is_empty()).then(|| bytes.to_path_lossy().into_owned());
-    let paths: Option<_> = list.as_encoded_bytes().split_str(",").map(path).collect();
-    paths.ok_or_else(|| format!("a file's name is missing in --overlay `{}`", list.display()))
+/// The files of one overlay. There is at least one.
+#[derive(Clone, Debug)]
+pub struct OverlayModules(Vec<PathBuf>);
+
+impl OverlayModules {
+    /// From names with commas between them.
+    pub fn parse(list: &OsStr) -> Result<Self, String> {
+        let names = Vec::from_iter(list.as_encoded_bytes().split_str(","));
+        if names.iter().any(|name| name.is_empty()) {
+            return Err(format!("a file's name is missing in --overlay `{}`", list.display()));
+        }
+        Ok(Self(names.into_iter().map(|name| name.to_path_lossy().into_owned()).collect()))
+    }
+}
+
+fn modules_parser() -> impl TypedValueParser<Value = OverlayModules> {
+    OsStringValueParser::new().try_map(|list| OverlayModules::parse(&list))
 }

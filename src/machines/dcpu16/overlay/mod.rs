@@ -16,7 +16,7 @@ mod runtime;
 use std::ops::Range;
 
 pub use self::describe::describe;
-pub use self::flags::{OverlayFlags, Settings};
+pub use self::flags::{OverlayFlags, OverlayModules, Settings};
 use self::placement::{Part, Placement};
 use self::references::Stub;
 use self::runtime::Runtime;

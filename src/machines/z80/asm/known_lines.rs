@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use crate::machines::z80::lexer::{LINE_ENDS, line_end_length};
 use crate::syntax::Token;
-use crate::syntax::block::{Block, length_before};
+use crate::syntax::simd::{Block, length_before};
 
 /// A shorter file has too few lines twice. A fuzzer makes only short ones.
 pub const SHORTEST_FILE: usize = if cfg!(fuzzing) { 0 } else { 8 << 10 };

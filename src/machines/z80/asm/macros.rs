@@ -204,7 +204,7 @@ impl<'s> Assembler<'_, 's> {
     pub fn call_macro(&mut self, statement: &[Token<'s>]) -> Result<()> {
         let (name, after) = (&statement[0], &statement[1..]);
         let called = self.macros.get_mut(name.text).expect("only a macro's name starts a call");
-        called.note.uses.extend(self.options.is_traced.then_some(name.span));
+        called.note.uses.extend(self.options.wants_debug_info.then_some(name.span));
         let (list, further) = if called.body.parameters > 0 { statement_arguments(after) } else { (&[][..], after) };
         let arguments = if called.body.parameters > 0 { split_arguments(list) } else { Vec::new() };
         called.body.check_arguments(name, arguments.len(), called.note.definition)?;

@@ -59,8 +59,8 @@ use self::values::Values;
 use super::float::FloatFormat;
 use super::isa::{Cpu, Mode, Searches};
 use super::object::Object;
-use crate::machine::Define;
 use crate::source::{ChainId, Diagnostics, FileId, Result, Sources, Span};
+use crate::target::Define;
 
 /// What the command line says to every source.
 #[derive(Clone, Debug)]
@@ -77,7 +77,7 @@ pub struct Options {
     /// Add a label for each source line, for debuggers.
     pub labels_lines: bool,
     pub listing: Option<ListingStyle>,
-    pub is_traced: bool,
+    pub wants_debug_info: bool,
     /// That of the unnamed section, if the command line gives one to a link or a merge.
     pub origin: Option<u32>,
 }
@@ -95,14 +95,14 @@ impl Options {
             has_raw_strings: false,
             labels_lines: false,
             listing: None,
-            is_traced: false,
+            wants_debug_info: false,
             origin: None,
         }
     }
 }
 
 pub struct Assembled<'s> {
-    /// After an error it is good only for a trace.
+    /// After an error it is good only for debug information.
     pub object: Object<'s>,
     pub listing: Option<Vec<u8>>,
     pub diagnostics: Diagnostics<'s>,
@@ -191,7 +191,8 @@ impl<'a, 's> Assembler<'a, 's> {
     ) -> Self {
         let sources = diagnostics.sources();
         let name = sources.path(source.file).file_stem().unwrap_or_default().as_encoded_bytes();
-        let mut object = Object::new(Cow::Borrowed(name), options.mode.cpu, options.marks_swap, options.is_traced);
+        let mut object =
+            Object::new(Cow::Borrowed(name), options.mode.cpu, options.marks_swap, options.wants_debug_info);
         object.details.is_from_source = true;
         object.add_section(b"", Span::start_of(source.file, ChainId::ROOT));
         Self {

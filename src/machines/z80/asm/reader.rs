@@ -11,10 +11,11 @@ use super::headers::Header;
 use super::known_lines::{NextLine, SHORTEST_FILE};
 use super::repeats::Repeat;
 use super::statement::name_length;
-use crate::machines::z80::lexer::{self, Lexed, Lexer, literal};
+use crate::host::normalised;
+use crate::machines::z80::lexer::{Lexed, Lexer, literal};
 use crate::machines::z80::object::Line;
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, FileId, Folder, Includes, LineMark, Result, Sources, Span, normalised};
+use crate::source::{Diagnostic, FileId, Folder, Includes, LineMark, Result, Sources, Span};
 use crate::syntax::lexing::check_length;
 use crate::syntax::{Cursor, Kind, Token};
 
@@ -285,7 +286,7 @@ impl<'s> Assembler<'_, 's> {
         let start = std::mem::replace(&mut file.next, lexed.next);
         *lines_read += 1;
         if lexed.is_joined || self.listing.is_some() {
-            for text in lexer::lines(&file.lexer.text[start..lexed.next]) {
+            for text in crate::source::text::lines(&file.lexer.text[start..lexed.next]) {
                 file.count_line();
                 self.listing.iter_mut().for_each(|listing| listing.add_line(file.line, text));
             }

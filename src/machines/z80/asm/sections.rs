@@ -86,7 +86,7 @@ impl<'s> Assembler<'_, 's> {
     /// Whether each statement's bytes are noted.
     #[inline(always)]
     pub fn is_watched(&self) -> bool {
-        self.listing.is_some() || self.options.is_traced
+        self.listing.is_some() || self.options.wants_debug_info
     }
 
     /// Accounts for the bytes of a statement.

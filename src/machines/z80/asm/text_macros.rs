@@ -60,7 +60,7 @@ pub struct TextMacros<'s> {
     pub sums: Sums<'s>,
     /// In the tokens that were expanded last.
     pub uses: Vec<Use<'s>>,
-    /// Filled only for a trace, by the place of each definition.
+    /// Filled only for debug information, by the place of each definition.
     pub notes: HashMap<Span, MacroNote<'s>>,
 }
 
@@ -316,7 +316,7 @@ impl<'s> Assembler<'_, 's> {
                         open = Some((Use { name: token, text }, tokens.len(), unread.len()));
                     }
                     // Text that holds no macro need not be read again.
-                    if !self.options.is_traced && body.is_plain(|name| self.text_macros.contains(name)) {
+                    if !self.options.wants_debug_info && body.is_plain(|name| self.text_macros.contains(name)) {
                         body.substitute(&[], CallId::NONE, |_| token.span, tokens)?;
                         self.reader.spend(body.len(), token.span)?;
                     } else {
@@ -352,7 +352,7 @@ impl<'s> Assembler<'_, 's> {
     fn replace(&mut self, name: &Token<'s>, unread: &mut Vec<Token<'s>>, place: impl Fn(Span) -> Span) -> Result<()> {
         let TextMacro { body, definition, role } =
             self.text_macros.table.get(name.text).expect("the macro is due").clone();
-        if self.options.is_traced && role != Role::Renaming {
+        if self.options.wants_debug_info && role != Role::Renaming {
             let note = MacroNote { name: name.text, definition, uses: Vec::new() };
             self.text_macros.notes.entry(definition).or_insert(note).uses.push(name.span);
         }

@@ -4,10 +4,10 @@ use super::library::members;
 use super::raw::{Checked, RawObject, RawRecord, RawSection, RawSymbol};
 use super::read::check_object;
 use super::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, LIBRARY_SIGNATURE, NONE, OBJECT_SIGNATURE, ORIGIN_SPLIT};
-use crate::description::Value::{Absent, Address, Count, Flag};
-use crate::description::{Description, Topic, Value};
 use crate::machines::z80::isa::{Class, Cpu};
 use crate::machines::z80::{LIBRARY, OBJECT};
+use crate::target::description::Value::{Absent, Address, Count, Flag};
+use crate::target::description::{Description, Topic, Value};
 
 /// The letters of a signature, before its version.
 const LETTERS: usize = 6;

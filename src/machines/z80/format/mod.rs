@@ -1,11 +1,13 @@
-//! z88dk's object and library files, version 18. `docs/z80-linking.md` gives the layout.
+//! Raw binaries, and z88dk's object and library files, version 18. `docs/z80-linking.md` gives the layout.
 
+mod binary;
 mod describe;
 mod library;
 mod raw;
 mod read;
 mod write;
 
+pub use binary::{Binary, binaries};
 pub use describe::describe;
 pub use library::{Library, write_library};
 pub use raw::RawObject;

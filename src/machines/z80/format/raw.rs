@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::{LOCAL, NONE, OBJECT_SIGNATURE, PUBLIC};
 use crate::source::quoted;
-use crate::syntax::block::length_before;
+use crate::syntax::simd::length_before;
 
 /// What is wrong with a file.
 pub type Checked<T> = Result<T, String>;

@@ -11,8 +11,8 @@ use super::instruction::{Instruction, Value};
 use super::prefix::{Prefixes, Suffix, Takes, Word};
 use super::row::{Body, Field, OPERANDS, Row};
 use super::{table, variants};
-use crate::decoder::Reference;
 use crate::syntax::Keyword;
+use crate::target::decoder::Reference;
 
 pub struct Decoder {
     cpu: Cpu,

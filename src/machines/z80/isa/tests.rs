@@ -4,10 +4,10 @@ use rustzx_z80::{Z80, Z80Bus};
 
 use super::row::Body;
 use super::*;
-use crate::decoder::Reference;
 use crate::object::Cycles;
 use crate::source::{ChainId, Diagnostic, FileId, Result, Span};
 use crate::syntax::{Kind, Token, punctuation};
+use crate::target::decoder::Reference;
 
 const ORIGIN: i64 = 0x1000;
 

@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 
 use super::bind::Bound;
-use super::relocation::Relocation;
-use super::{Binary, PROGRAM_SIZE, Placing};
-use crate::link::{Plan, Segment, Step};
+use super::{PROGRAM_SIZE, Placing};
+use crate::link::{Plan, Step};
 use crate::machines::z80::alignment::{Packer, occupied_sections};
 use crate::machines::z80::isa::Cpu;
 use crate::machines::z80::object::{Facts, Line, Object, Origin, UNNAMED, location};
 use crate::machines::z80::section_table::{Header, SectionTable};
 use crate::machines::z80::{section_limit, section_overflow};
 use crate::object::{Address, FragmentRef, ModuleId, Value, Visibility};
+use crate::program::Segment;
 use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources};
 
 #[derive(Default)]
@@ -171,35 +171,14 @@ impl Arrangement {
         (object, plan)
     }
 
-    /// `segments` are those of the plan.
-    pub fn binaries(
-        &self,
-        table: &SectionTable,
-        segments: &[Segment],
-        relocations: Option<&Vec<Relocation>>,
-    ) -> Vec<Binary> {
-        let mut in_sections = vec![Vec::new(); segments.len()];
-        relocations
-            .into_iter()
-            .flatten()
-            .for_each(|relocation| in_sections[relocation.section].push(relocation.address));
-        let mut binaries: Vec<Binary> = Vec::new();
-        for (((placed, header), segment), addresses) in
-            self.sections.iter().zip(table.headers()).zip(segments).zip(in_sections)
-        {
+    /// Puts each of the plan's `segments` in the bank of the last section that starts a file.
+    pub fn name_banks(&self, table: &SectionTable, segments: &mut [Segment]) {
+        let mut bank: &[u8] = b"";
+        for ((placed, header), segment) in self.sections.iter().zip(table.headers()).zip(segments) {
             if placed.starts_file {
-                binaries.push(Binary {
-                    section: header.name.to_vec(),
-                    bytes: Vec::new(),
-                    relocations: relocations.map(|_| Vec::new()),
-                });
+                bank = header.name;
             }
-            let binary = binaries.last_mut().expect("the first section starts a file");
-            let offset = |address: Address| (address.0 - segment.address.0 + binary.bytes.len() as i64) as u16;
-            let offsets: Vec<u8> = addresses.into_iter().map(offset).flat_map(u16::to_le_bytes).collect();
-            binary.relocations.iter_mut().for_each(|file| file.extend(&offsets));
-            binary.bytes.extend_from_slice(&segment.bytes);
+            segment.bank = bank.to_vec();
         }
-        binaries
     }
 }

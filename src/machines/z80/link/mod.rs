@@ -24,8 +24,9 @@ use super::isa::Cpu;
 use super::object::Object;
 use super::section_table::SectionTable;
 use super::symbol_files::{SymbolList, entries};
-use crate::link::{Layout, Linker, Program, Segment, Trace};
-use crate::object::{Address, Modules, SymbolRef, Unit};
+use crate::link::{Closing, Layout, Linker, Wanted};
+use crate::object::{Address, Modules, SymbolRef};
+use crate::program::{DebugInfo, Program, Segment};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, Result};
 
@@ -71,20 +72,14 @@ pub struct LinkOptions {
     pub wants_relocations: bool,
 }
 
-pub struct Binary {
-    /// The one that starts it; empty for the main binary.
-    pub section: Vec<u8>,
-    pub bytes: Vec<u8>,
-    /// The `.reloc` file, if it was asked for.
-    pub relocations: Option<Vec<u8>>,
-}
-
-pub struct Linked {
-    /// The main binary first. The others may be empty, and are then not to be written.
-    pub binaries: Vec<Binary>,
-    pub program: Program,
+/// The files that z80asm writes about a program or an object. Each is there if it was asked for.
+#[derive(Default)]
+pub struct Reports {
+    pub symbols: Option<Vec<u8>>,
     pub map: Option<Vec<u8>>,
     pub definitions: Option<Vec<u8>>,
+    /// The `.reloc` file of each bank.
+    pub relocations: Vec<Vec<u8>>,
 }
 
 #[derive(Clone, Copy)]
@@ -93,16 +88,17 @@ pub struct LinkJob<'a, 's> {
     pub accepted: Accepted,
     pub filler: u8,
     pub libraries: &'a [Library<'s>],
+    pub wanted: Wanted,
 }
 
-/// `table` has the sections of `inputs`. `trace` is filled in even after an error.
+/// `table` has the sections of `inputs`. `debug_info` is filled in even after an error, if the job wants it.
 pub fn link<'s>(
     inputs: Vec<Object<'s>>,
     mut table: SectionTable<'s>,
     job: LinkJob<'_, 's>,
-    trace: Option<&mut Option<Trace>>,
+    debug_info: &mut Option<DebugInfo>,
     diagnostics: &mut Diagnostics<'s>,
-) -> Result<Linked> {
+) -> Result<(Program, Reports)> {
     let mut bound = Bound::default();
     inputs.into_iter().for_each(|object| bound.add(object, diagnostics));
     let search = search::pull_members(&mut bound, &mut table, &job, diagnostics)?;
@@ -122,39 +118,52 @@ pub fn link<'s>(
     let patched = linker.patch(&layout, diagnostics);
     bound.check_records(linker, &layout, diagnostics);
     bound.check_paddings(&layout, diagnostics);
-    if let Some(trace) = trace {
-        *trace = Some(linker.trace(&plan, &layout, &patched, arrangement.memory()));
-    }
-    if diagnostics.has_errors() {
-        return Err(Diagnostic::already_reported());
-    }
+    let closing = Closing {
+        cpu: job.accepted.cpu.name(),
+        memory: arrangement.memory(),
+        plan: &plan,
+        loaded: &plan,
+        layout: &layout,
+        patched: &patched,
+        wanted: job.wanted,
+    };
+    let closed = linker.close(closing, diagnostics);
+    *debug_info = closed.debug_info;
+    let mut program = closed.program.ok_or_else(Diagnostic::already_reported)?;
+    arrangement.name_banks(&table, &mut program.segments);
 
-    let (options, mut kinds) = (job.options, Kinds::new(&bound, &table));
-    let mut segments = patched.segments(&plan, &layout)?;
-    let mut header = Vec::new();
-    let mut relocations = None;
+    let options = job.options;
+    let mut kinds = Kinds::new(&bound, &table);
+    let mut reports = Reports::default();
+    let mut header_length = 0;
     if options.placing == Placing::Relocatable {
         let moving = relocation::for_header(&bound, &table, &layout, &mut kinds, diagnostics);
         if diagnostics.has_errors() {
             return Err(Diagnostic::already_reported());
         }
-        header = relocation::header(&moving, diagnostics.sources())?;
+        let header = relocation::header(&moving, diagnostics.sources())?;
+        header_length = header.len();
+        put_header_first(header, &mut program);
     } else if options.wants_relocations {
-        relocations = Some(relocation::for_files(&bound, &table, &layout, &mut kinds));
+        let relocations = relocation::for_files(&bound, &table, &layout, &mut kinds);
+        reports.relocations = relocation::files(&relocations, &program.segments);
     }
-    let mut binaries = arrangement.binaries(&table, &segments, relocations.as_ref());
-    if !header.is_empty() {
-        binaries[0].bytes.splice(..0, header.iter().copied());
-        segments = vec![Segment { address: Address(0), bytes: binaries[0].bytes.clone() }];
+    if options.wants_map || options.wants_definitions {
+        let symbols = symbol_list(&bound, &layout, &mut kinds, header_length);
+        reports.map = options.wants_map.then(|| symbols.map());
+        reports.definitions = options.wants_definitions.then(|| symbols.definitions());
     }
-    let symbols = (options.wants_map || options.wants_definitions)
-        .then(|| symbol_list(&bound, &layout, &mut kinds, header.len()));
-    Ok(Linked {
-        binaries,
-        program: Program { unit: Unit::Byte, segments, entry: None, symbols: Vec::new() },
-        map: symbols.as_ref().filter(|_| options.wants_map).map(SymbolList::map),
-        definitions: symbols.as_ref().filter(|_| options.wants_definitions).map(SymbolList::definitions),
-    })
+    Ok((program, reports))
+}
+
+/// A relocatable program is one run of bytes, whose labels follow the header.
+fn put_header_first(mut header: Vec<u8>, program: &mut Program) {
+    if header.is_empty() {
+        return;
+    }
+    program.symbols.iter_mut().for_each(|symbol| symbol.value += header.len() as i64);
+    header.extend(program.segments.drain(..).flat_map(|segment| segment.bytes));
+    program.segments.push(Segment::new(Address(0), header));
 }
 
 /// Addresses, heads and tails count the `header` bytes that stand before the program.

@@ -11,6 +11,7 @@ use crate::machines::z80::isa::{Class, Cpu};
 use crate::machines::z80::object::{UNNAMED, section_of};
 use crate::machines::z80::section_table::SectionTable;
 use crate::object::{Address, Fixup, ModuleId};
+use crate::program::Segment;
 use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources};
 
 pub struct Relocation {
@@ -99,4 +100,24 @@ pub fn header(relocations: &[Relocation], sources: &Sources) -> Result<Vec<u8>> 
     let routine = assemble_built_in("relocator.asm", include_str!("relocator.asm"), Cpu::Z80, false, sources);
     let counts = [relocations.len() as u16, size].map(u16::to_le_bytes);
     Ok([&routine.module.sections[UNNAMED].bytes, counts.as_flattened(), &table].concat())
+}
+
+/// The `.reloc` file of each bank: the offset of each relocation in its binary, in 16 bits.
+pub fn files(relocations: &[Relocation], segments: &[Segment]) -> Vec<Vec<u8>> {
+    let mut in_segments = vec![Vec::new(); segments.len()];
+    for relocation in relocations {
+        in_segments[relocation.section].push(relocation.address);
+    }
+    let mut in_segments = in_segments.into_iter();
+    let file_of = |bank: &[Segment]| {
+        let mut file = Vec::new();
+        let mut start = 0;
+        for (segment, addresses) in bank.iter().zip(&mut in_segments) {
+            let offsets = addresses.into_iter().map(|address| (start + address.0 - segment.address.0) as u16);
+            file.extend(offsets.flat_map(u16::to_le_bytes));
+            start += segment.bytes.len() as i64;
+        }
+        file
+    };
+    segments.chunk_by(|first, second| first.bank == second.bank).map(file_of).collect()
 }

@@ -6,7 +6,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::env;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -138,7 +137,7 @@ impl<'s> Search<'s> {
 }
 
 fn find_support_library<'s>(library_path: &[PathBuf], sources: &'s Sources) -> Result<Option<Library<'s>>> {
-    let configured = env::var_os("ZCCCFG").map(|folder| Path::new(&folder).join(".."));
+    let configured = sources.host().environment.variable("ZCCCFG").map(|folder| Path::new(&folder).join(".."));
     let usual: Vec<PathBuf> = configured.into_iter().chain([INSTALLED_LIBRARIES.into()]).collect();
     look_up(Path::new(SUPPORT_LIBRARY), library_path.iter().chain(&usual), sources)
         .map(|path| Library::read(&path, sources))

@@ -1,0 +1,60 @@
+//! What the targets in `fuzz/` need beyond the public API. Only a build with `--cfg fuzzing` has it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::{Build, Outcome, parse_flags};
+use crate::dis::Request;
+use crate::host::{Host, MemoryFiles};
+use crate::machines::TARGETS;
+use crate::project::Settings;
+use crate::source::{Diagnostics, Sources};
+use crate::target::Target;
+use crate::target::decoder::Setup;
+
+thread_local! {
+    static PARSED: RefCell<HashMap<Vec<PathBuf>, Option<Settings>>> = RefCell::default();
+}
+
+/// The same as [`Build::run`], but it parses each command line only once: that takes longer than a small build.
+pub fn run(build: &Build) -> Outcome {
+    PARSED.with_borrow_mut(|parsed| {
+        let settings = parsed.entry(build.command_line()).or_insert_with_key(|words| parse_flags(words).ok());
+        settings.clone().map_or_else(|| build.run(), |settings| build.carry_out(settings))
+    })
+}
+
+fn machine(target: crate::Target) -> &'static Target {
+    TARGETS.iter().find(|machine| machine.name == target.name()).expect("every target has its machine")
+}
+
+/// The names that `--cpu` takes.
+pub fn cpus(target: crate::Target) -> &'static [&'static str] {
+    machine(target).cpus
+}
+
+/// What `polyasm dis` prints, unless it refuses the file or its symbols.
+pub fn disassemble(
+    target: crate::Target,
+    cpu: Option<&'static str>,
+    origin: Option<u32>,
+    file: &[u8],
+    symbols: &[u8],
+) -> Option<String> {
+    let files = MemoryFiles::new([("file".into(), file.to_vec()), ("symbols".into(), symbols.to_vec())]);
+    let sources = Sources::new(Host::sealed(files));
+    let symbol_file = (!symbols.is_empty()).then(|| "symbols".into());
+    let request = Request {
+        target: machine(target),
+        setup: Setup { cpu, origin, format: None },
+        file: "file".into(),
+        symbol_file,
+    };
+    request.disassemble(&mut Diagnostics::new(&sources)).ok()
+}
+
+/// Reads a file as `polyasm inspect` does, and says whether a machine knows its kind.
+pub fn inspect(file: &[u8]) -> bool {
+    TARGETS.iter().any(|target| target.describe.and_then(|describe| describe(file)).is_some())
+}

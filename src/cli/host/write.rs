@@ -1,0 +1,112 @@
+//! Writing a build's files so that a failure damages none.
+//!
+//! Every file is first written in full beside its place, and only then are all renamed into place.
+//! What is not a regular file, such as a pipe or `/dev/null`, is written as it is.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use tempfile::TempPath;
+
+use super::destination::Sink;
+use crate::host::STANDARD_OUTPUT;
+use crate::output::Guard;
+use crate::program::Output;
+use crate::source::{Diagnostic, Result};
+
+/// Whether the output's file holds just these bytes already.
+pub fn is_saved(Output { path, bytes }: &Output) -> bool {
+    let has_size = |metadata: fs::Metadata| metadata.is_file() && metadata.len() == bytes.len() as u64;
+    fs::metadata(path).is_ok_and(has_size) && fs::read(path).is_ok_and(|saved| saved == *bytes)
+}
+
+/// Removes what an earlier build left at `path`, unless that is an input, an output or no regular file.
+pub fn remove_stale(path: &Path, guard: &Guard) -> Result<()> {
+    if !guard.is_leftover(path) {
+        return Ok(());
+    }
+    fs::remove_file(path).map_err(|error| Diagnostic::error(path, format!("cannot remove the old file: {error}")))
+}
+
+/// Makes the folders that outputs go into, if they are missing.
+pub fn make_folders<'a>(outputs: impl IntoIterator<Item = &'a Output>) -> Result<()> {
+    let mut seen = HashSet::default();
+    let folders = outputs.into_iter().filter_map(|output| output.path.parent());
+    for folder in folders.filter(|folder| seen.insert(folder.as_os_str()) && !folder.exists()) {
+        fs::create_dir_all(folder)
+            .map_err(|error| Diagnostic::error(folder, format!("cannot make the folder: {error}")))?;
+    }
+    Ok(())
+}
+
+pub fn write_all(outputs: &[Output]) -> Result<()> {
+    let mut staged = Vec::new();
+    for output in outputs {
+        staged.push((output, stage(output).map_err(|error| failed(output, error))?));
+    }
+    // A stream can still fail, and a rename hardly can, so the streams go first.
+    staged.sort_by_key(|(_, staged)| matches!(staged, Staged::File { .. }));
+    for (output, staged) in staged {
+        staged.commit(&output.bytes).map_err(|error| failed(output, error))?;
+    }
+    Ok(())
+}
+
+fn failed(Output { path, .. }: &Output, error: io::Error) -> Diagnostic {
+    let help = match error.kind() {
+        io::ErrorKind::NotFound => Some("its folder does not exist"),
+        io::ErrorKind::PermissionDenied if path.is_file() => {
+            Some("a file is replaced by a new one, so its folder must be writable")
+        }
+        _ => None,
+    };
+    Diagnostic::error(path.as_path(), format!("cannot write the file: {error}")).maybe_help(help.map(String::from))
+}
+
+enum Staged {
+    StandardOutput,
+    /// Not yet open, because opening a pipe waits for its reader, who may be waiting for an earlier output.
+    Stream(PathBuf),
+    File {
+        temporary: TempPath,
+        destination: PathBuf,
+    },
+}
+
+impl Staged {
+    fn commit(self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::File { temporary, destination } => Ok(temporary.persist(destination)?),
+            Self::StandardOutput => pour(bytes, io::stdout()),
+            Self::Stream(path) => pour(bytes, fs::File::options().append(true).open(path)?),
+        }
+    }
+}
+
+fn pour(bytes: &[u8], mut stream: impl Write) -> io::Result<()> {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+        // The reader has seen all that it wants.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+fn stage(Output { path, bytes }: &Output) -> io::Result<Staged> {
+    if path.as_os_str() == STANDARD_OUTPUT {
+        return Ok(Staged::StandardOutput);
+    }
+    let Sink::File { path: destination, existing } = Sink::of(path)? else {
+        return Ok(Staged::Stream(path.clone()));
+    };
+    let folder = destination.parent().unwrap_or(Path::new(""));
+    // Opened by us, the file gets the usual permissions and not those of a secret.
+    let created = tempfile::Builder::new().prefix(".polyasm").make_in(folder, |path| fs::File::create_new(path))?;
+    let (mut file, temporary) = created.into_parts();
+    if let Some(metadata) = existing {
+        file.set_permissions(metadata.permissions())?;
+    }
+    file.write_all(bytes)?;
+    Ok(Staged::File { temporary, destination })
+}

@@ -1,0 +1,60 @@
+//! What a build saw of its files, so that `--watch` and the language server can tell when it is out of date.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use foldhash::HashMap;
+
+use super::{Contents, Destination, Entry, Files};
+
+/// Files that remember every path that was read or looked for in vain, as it was just before.
+pub struct Recorder {
+    files: Arc<dyn Files>,
+    seen: Mutex<HashMap<PathBuf, Option<Entry>>>,
+}
+
+impl Recorder {
+    pub fn new(files: Arc<dyn Files>) -> Self {
+        Self { files, seen: Mutex::default() }
+    }
+
+    fn seen(&self) -> MutexGuard<'_, HashMap<PathBuf, Option<Entry>>> {
+        self.seen.lock().expect("no thread panics with the lock held")
+    }
+
+    /// A record of the same paths, as they are now.
+    pub fn retaken(&self) -> Self {
+        let seen = self.seen().keys().map(|path| (path.clone(), self.files.entry(path))).collect();
+        Self { files: self.files.clone(), seen: Mutex::new(seen) }
+    }
+
+    /// Whether a build on `files` would find all as this one did.
+    pub fn agrees_with(&self, files: &dyn Files) -> bool {
+        self.seen().iter().all(|(path, entry)| files.entry(path) == *entry)
+    }
+}
+
+impl Files for Recorder {
+    fn read(&self, path: &Path) -> io::Result<Contents> {
+        self.entry(path);
+        self.files.read(path)
+    }
+
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        self.seen().entry(path.to_owned()).or_insert_with(|| self.files.entry(path)).clone()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<OsString> {
+        self.files.list(folder)
+    }
+
+    fn canonical(&self, path: &Path) -> PathBuf {
+        self.files.canonical(path)
+    }
+
+    fn destination(&self, path: &Path) -> Option<Destination> {
+        self.files.destination(path)
+    }
+}

@@ -1,0 +1,84 @@
+//! The inside of a program, the same for every machine: what listings, maps and the language server read.
+
+use crate::object::{Address, Content, Unit};
+use crate::source::Span;
+
+/// A fill may be a gigabyte, and its first bytes say all there is to say.
+pub const FILL_KEPT: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct DebugInfo {
+    pub unit: Unit,
+    /// How many addresses the program may fill.
+    pub memory: u64,
+    /// In the order of the source, module by module.
+    pub lines: Vec<Emitted>,
+    pub sections: Vec<Extent>,
+    pub names: Vec<Name>,
+    /// Otherwise the addresses come from a trial link of what is to be an object or a library.
+    pub is_final: bool,
+}
+
+impl DebugInfo {
+    /// How many hex digits the highest address takes: 4, 6 or 8.
+    pub fn address_digits(&self) -> usize {
+        let last = self.sections.iter().map(|section| (section.address + section.size).0 - 1).max();
+        format!("{:04x}", last.unwrap_or(0).max(0)).len().next_multiple_of(2)
+    }
+}
+
+/// What one statement put in the program.
+#[derive(Clone, Debug)]
+pub struct Emitted {
+    pub span: Span,
+    pub address: Address,
+    /// As they are in the output, short of those that are omitted.
+    pub bytes: Vec<u8>,
+    /// How many bytes are cut from the middle of a long fill: a multiple of [`FILL_KEPT`], with at least that many left.
+    pub omitted: usize,
+    pub content: Content,
+    /// An index into [`DebugInfo::sections`].
+    pub section: usize,
+}
+
+impl Emitted {
+    /// In address units.
+    pub fn size(&self, unit: Unit) -> u64 {
+        unit.count(self.bytes.len() + self.omitted) as u64
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Extent {
+    pub name: Vec<u8>,
+    pub address: Address,
+    /// In address units.
+    pub size: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameKind {
+    Label,
+    Constant,
+    Macro,
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    /// In full, with any scope.
+    pub name: Vec<u8>,
+    pub kind: NameKind,
+    /// Absent for a macro, for a label that is not in the program, and after an error.
+    pub value: Option<i64>,
+    /// For a label, an index into [`DebugInfo::sections`].
+    pub section: Option<usize>,
+    /// This span and those of the uses cover the name as it is spelt there, and no more.
+    pub definition: Span,
+    pub uses: Vec<Span>,
+}
+
+impl Name {
+    pub fn of_macro(name: &[u8], definition: Span, uses: Vec<Span>) -> Self {
+        Self { name: name.to_vec(), kind: NameKind::Macro, value: None, section: None, definition, uses }
+    }
+}

@@ -1,0 +1,128 @@
+//! What a build gives: an artifact, and debug information. Tools read these, and never ask which machine made them.
+
+mod debug_info;
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+pub use self::debug_info::{DebugInfo, Emitted, Extent, FILL_KEPT, Name, NameKind};
+use crate::object::{Address, Unit};
+
+/// The result of assembling and linking, beside the diagnostics.
+#[derive(Default)]
+pub struct Linked {
+    /// None after an error.
+    pub artifact: Option<Artifact>,
+    /// What the job asked the linker to tell of its own work, such as the code that `--gc` removed.
+    pub reports: Vec<Output>,
+    /// Present if the job asks for it. After an error it holds all that could be worked out.
+    pub debug_info: Option<DebugInfo>,
+}
+
+pub enum Artifact {
+    Program(Program),
+    /// Input for a later link.
+    Object {
+        bytes: Vec<u8>,
+        symbols: Vec<ProgramSymbol>,
+    },
+    Library(Vec<u8>),
+    /// What a replaced tool prints in place of a program.
+    Report(Vec<u8>),
+}
+
+/// A file that is to be written.
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+impl Output {
+    pub fn new(path: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
+        Self { path: path.into(), bytes }
+    }
+}
+
+/// All that a tool needs to write, show or run a finished program.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// As `--cpu` names it, or the target's name where there is no choice.
+    #[cfg_attr(not(test), allow(dead_code, reason = "no format stores it"))]
+    pub cpu: &'static str,
+    pub unit: Unit,
+    /// In the order of the output.
+    pub segments: Vec<Segment>,
+    /// Memory that starts as zeros, and that a raw image leaves out.
+    pub zeroed: Vec<Range<Address>>,
+    /// Where it starts to run, if it says.
+    pub entry: Option<Address>,
+    /// What the stack pointer is to start as, if the program has set room aside for a stack.
+    pub stack: Option<Address>,
+    /// Filled only if the job asks for symbols.
+    pub symbols: Vec<ProgramSymbol>,
+    /// The images of the disks that it reads while it runs.
+    pub disks: Vec<Output>,
+}
+
+/// Bytes that are loaded at consecutive addresses.
+#[derive(Clone, Debug)]
+pub struct Segment {
+    /// The name of its bank, which is empty for the main one. Two banks may have bytes for one address.
+    pub bank: Vec<u8>,
+    pub address: Address,
+    pub bytes: Vec<u8>,
+}
+
+impl Segment {
+    /// In the main bank.
+    pub fn new(address: Address, bytes: Vec<u8>) -> Self {
+        Self { bank: Vec::new(), address, bytes }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ProgramSymbol {
+    pub name: Vec<u8>,
+    pub value: i64,
+}
+
+impl Program {
+    pub fn new(cpu: &'static str, unit: Unit, segments: Vec<Segment>) -> Self {
+        Self {
+            cpu,
+            unit,
+            segments,
+            zeroed: Vec::new(),
+            entry: None,
+            stack: None,
+            symbols: Vec::new(),
+            disks: Vec::new(),
+        }
+    }
+
+    /// A program that names no entry starts at its first byte.
+    pub fn entry_or_start(&self) -> Address {
+        let first = self.segments.iter().find(|segment| !segment.bytes.is_empty());
+        self.entry.or(first.map(|segment| segment.address)).unwrap_or_default()
+    }
+
+    /// The segments end to end, whatever their addresses. The first may be gigabytes, and is not copied.
+    pub fn into_concatenated(self) -> Vec<u8> {
+        let mut parts = self.segments.into_iter().map(|segment| segment.bytes);
+        let mut bytes = parts.next().unwrap_or_default();
+        parts.for_each(|part| bytes.extend(part));
+        bytes
+    }
+
+    /// Memory from `start` to the last byte stored, with zeros in the gaps. No segment lies below `start`.
+    pub fn memory_from(&self, start: Address) -> Vec<u8> {
+        let offset = |segment: &Segment| (segment.address.0 - start.0) as usize * self.unit.bytes();
+        let length = self.segments.iter().map(|segment| offset(segment) + segment.bytes.len()).max();
+        let mut memory = vec![0; length.unwrap_or(0)];
+        for segment in &self.segments {
+            memory[offset(segment)..][..segment.bytes.len()].copy_from_slice(&segment.bytes);
+        }
+        memory
+    }
+}

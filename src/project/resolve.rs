@@ -1,0 +1,195 @@
+//! A command line and a `polyasm.toml` as one set of settings, and the request that those make.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::Settings;
+use super::request::{Depfile, Request, View};
+use crate::host::{Files, STANDARD_INPUT, STANDARD_OUTPUT, is_descriptor};
+use crate::machines::{TARGETS, choose_target, no_target};
+use crate::output;
+use crate::source::{Diagnostic, Diagnostics, Levels, Place, Result, Sources, Span, choose, shown};
+use crate::target::{Choices, Define, Format, Given, Job, Keys, Machine, Target};
+
+pub const PROJECT_FILE: &str = "polyasm.toml";
+
+/// The nearest one in or above `folder`, which is absolute, as a path from there.
+pub fn find_project_file(folder: &Path, files: &dyn Files) -> Option<PathBuf> {
+    let steps_up = folder.ancestors().position(|folder| files.is_file(&folder.join(PROJECT_FILE)))?;
+    Some(std::iter::repeat_n("..", steps_up).chain([PROJECT_FILE]).collect())
+}
+
+pub struct Project {
+    pub settings: Settings,
+    /// Which of the shared settings have a value.
+    given: Vec<Given>,
+    /// The same for each machine's own.
+    given_to_machines: Vec<(&'static Target, Vec<Given>)>,
+}
+
+impl Project {
+    /// Fills in `settings` from `file`. What is wrong there is reported, and left out.
+    pub fn new(mut settings: Settings, file: Option<&Path>, diagnostics: &mut Diagnostics) -> Self {
+        let sources = diagnostics.sources();
+        let keys = file.and_then(|file| {
+            sources.set_project_folder(file.parent().unwrap_or(Path::new("")));
+            diagnostics.report(Keys::read(file, sources))
+        });
+        let mut keys = keys.unwrap_or_else(|| Keys::none(sources));
+        settings.fill_in(&mut keys);
+        let given = keys.take_given();
+        let mut given_to_machines = Vec::new();
+        for flags in settings.machines.each() {
+            flags.fill_in(&mut keys);
+            given_to_machines.push((flags.target(), keys.take_given()));
+        }
+        diagnostics.extend(keys.into_faults());
+        Self { settings, given, given_to_machines }
+    }
+
+    /// A file that is named on the command line must not be read in the language of a project that lies round it.
+    pub fn check_endings(&self) -> Result<()> {
+        let (Some(key), None, Ok(target)) = (self.key("target"), self.key("sources"), self.target()) else {
+            return Ok(());
+        };
+        for path in &self.settings.sources {
+            if let Some(meant) = target_of_file(path).filter(|meant| meant.name != target.name) {
+                let message = format!(
+                    "the project's target is `{}`, and the ending of {} means `{}`",
+                    target.name,
+                    shown(path),
+                    meant.name
+                );
+                return Err(Diagnostic::error(key, message).help("give --target, or --no-config"));
+            }
+        }
+        Ok(())
+    }
+
+    /// An error with no place is a bad command line.
+    pub fn into_request(mut self, sources: &Sources) -> Result<Request> {
+        if self.settings.sources.is_empty() {
+            return Err(Diagnostic::error(
+                Place::Nowhere,
+                "no input file; name one, or list `sources` in a polyasm.toml",
+            ));
+        }
+        let target = self.target().map_err(self.blame("target"))?;
+        self.refuse_flags_of_others(target)?;
+        let format = self.format(target).map_err(self.blame("format"))?;
+        let machine = self.machine(target, format, sources)?;
+        let defines = distinct(&self.settings.define).map_err(self.blame("define"))?;
+        let remarks = self.unknown_checks(target);
+        let is_depfile_of_project = self.key("depfile").is_some();
+
+        let settings = self.settings;
+        let inputs = Vec::from_iter(settings.sources.into_iter().map(|path| dash_as(STANDARD_INPUT, path)));
+        let output = settings.output.map_or_else(|| default_output(&inputs[0], format), as_output);
+        let views: [(_, View); _] =
+            [(settings.listing, output::listing), (settings.map, output::map), (settings.line_map, output::line_map)];
+        let views = Vec::from_iter(views.into_iter().filter_map(|(path, view)| Some((as_output(path?), view))));
+        let mut job = Job::new(inputs, format, output).with_symbol_file(settings.sym.map(as_output));
+        job.wanted.debug_info = !views.is_empty();
+        job.include_path = settings.include_dir;
+        job.defines = defines;
+        job.threads = settings.jobs;
+        Ok(Request {
+            machine,
+            job,
+            levels: Levels { allowed: settings.allow, denied: settings.deny },
+            remarks,
+            views,
+            depfile: settings
+                .depfile
+                .map(|path| Depfile { path: as_output(path), is_of_project: is_depfile_of_project }),
+            renews_input: false,
+            makes_folders: true,
+        })
+    }
+
+    /// The place of a shared setting, if only the file gives it.
+    fn key(&self, name: &str) -> Option<Span> {
+        self.given.iter().find(|given| given.name == name)?.key
+    }
+
+    /// Makes an error at the key of a setting, or with no place if that is on the command line.
+    fn blame(&self, name: &str) -> impl FnOnce(String) -> Diagnostic + use<> {
+        let place = self.key(name).map_or(Place::Nowhere, Place::Span);
+        move |message| Diagnostic::error(place, message)
+    }
+
+    fn target(&self) -> Result<&'static Target, String> {
+        match &self.settings.target {
+            Some(name) => choose_target(name),
+            None => self.settings.sources.iter().find_map(|path| target_of_file(path)).ok_or_else(no_target),
+        }
+    }
+
+    fn format(&self, target: &Target) -> Result<&'static Format, String> {
+        match &self.settings.format {
+            Some(name) => choose("format", name, target.all_formats().map(|format| (format.name, format))),
+            None => Ok(&target.formats[0]),
+        }
+    }
+
+    fn machine(&mut self, target: &Target, format: &'static Format, sources: &Sources) -> Result<Box<dyn Machine>> {
+        let cpu = target.choose_cpu(self.settings.cpu.as_deref()).map_err(self.blame("cpu"))?;
+        let choices = Choices { cpu, format, origin: self.settings.origin, sources };
+        let flags = self.settings.machines.of(target);
+        flags.configure(&choices).map_err(|message| Diagnostic::error(Place::Nowhere, message))
+    }
+
+    fn refuse_flags_of_others(&self, target: &Target) -> Result<()> {
+        for (owner, given) in &self.given_to_machines {
+            if let Some(Given { name, key }) = given.first().filter(|_| owner.name != target.name) {
+                let message =
+                    format!("--{name} is a flag of the target `{}`, and the target is `{}`", owner.name, target.name);
+                return Err(Diagnostic::error(key.map_or(Place::Nowhere, Place::Span), message));
+            }
+        }
+        Ok(())
+    }
+
+    /// A warning for each name of `--allow` and `--deny` that the target does not have.
+    fn unknown_checks(&self, target: &Target) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        for (flag, names) in [("--allow", &self.settings.allow), ("--deny", &self.settings.deny)] {
+            warnings.extend(names.iter().filter_map(|name| Levels::warn_if_unknown(flag, name, target.checks)));
+        }
+        warnings
+    }
+}
+
+fn target_of_file(path: &Path) -> Option<&'static Target> {
+    let ending = path.extension()?;
+    TARGETS.iter().copied().find(|target| target.source_endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+fn dash_as(stream: &str, path: PathBuf) -> PathBuf {
+    if path == OsStr::new("-") { stream.into() } else { path }
+}
+
+fn as_output(path: PathBuf) -> PathBuf {
+    dash_as(STANDARD_OUTPUT, path)
+}
+
+fn default_output(first_input: &Path, format: &Format) -> PathBuf {
+    // A stream has no folder to write beside.
+    let namesake = if is_descriptor(first_input) { Path::new("stdin") } else { first_input };
+    namesake.with_extension(format.ending)
+}
+
+/// A build script may repeat itself, but not contradict itself.
+fn distinct(defines: &[Define]) -> Result<Vec<Define>, String> {
+    let mut kept: Vec<Define> = Vec::new();
+    for define in defines {
+        match kept.iter().find(|earlier| earlier.name == define.name) {
+            Some(earlier) if earlier.value != define.value => {
+                return Err(format!("-D gives `{}` two values", define.name));
+            }
+            Some(_) => {}
+            None => kept.push(define.clone()),
+        }
+    }
+    Ok(kept)
+}

@@ -1,0 +1,49 @@
+//! A machine's own flags of `polyasm build`, and the values that flags take.
+
+use clap::ValueEnum;
+
+use super::{Format, Keys, Machine, Target};
+use crate::source::Sources;
+
+/// A struct of flags, which clap fills in from the command line.
+pub trait Configure {
+    fn target(&self) -> &'static Target;
+
+    /// Names each flag as a key of `polyasm.toml`, which fills in what the command line has left open.
+    fn fill_in(&mut self, keys: &mut Keys);
+
+    /// An error is a bad command line.
+    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String>;
+}
+
+/// The shared flags whose meaning is the machine's to judge.
+pub struct Choices<'a> {
+    /// One of the target's, if the user has chosen.
+    pub cpu: Option<&'static str>,
+    pub format: &'static Format,
+    pub origin: Option<u32>,
+    /// For the project's folder, and for files that a flag names.
+    pub sources: &'a Sources,
+}
+
+/// Decimal, or hex after `0x`: a number as flags take it.
+pub fn parse_flag_number<T: TryFrom<i128>>(text: &str) -> Result<T, String> {
+    let (sign, magnitude) = text.strip_prefix('-').map_or((1, text), |rest| (-1, rest));
+    let (digits, radix) = match magnitude.strip_prefix("0x").or(magnitude.strip_prefix("0X")) {
+        Some(digits) => (digits, 16),
+        None => (magnitude, 10),
+    };
+    if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
+        return Err(format!("`{text}` is not a decimal number, or a hex one after `0x`"));
+    }
+    let value = i128::from_str_radix(digits, radix).ok().and_then(|value| T::try_from(sign * value).ok());
+    value.ok_or_else(|| format!("{text} is out of range"))
+}
+
+/// One of the names that the flag of an enum takes.
+pub fn parse_choice<T: ValueEnum>(text: &str) -> Result<T, String> {
+    T::from_str(text, false).map_err(|_| {
+        let choices = T::value_variants().iter().filter_map(T::to_possible_value);
+        format!("choose from: {}", Vec::from_iter(choices.map(|choice| choice.get_name().to_owned())).join(", "))
+    })
+}

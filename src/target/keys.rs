@@ -1,0 +1,237 @@
+//! The keys of `polyasm.toml`, which have the names of the long flags.
+//!
+//! Clap fills in a struct of settings from the command line. The struct then hands each field to [`Keys`], under its
+//! name and by the method for its kind. That fills in the field from the file, unless the command line has.
+
+use std::path::{Path, PathBuf};
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::source::{ChainId, Diagnostic, Place, Result, Sources, Span, near_name_hint, quoted};
+
+/// A setting that has a value.
+#[derive(Clone, Copy)]
+pub struct Given {
+    pub name: &'static str,
+    /// Its place in the file, unless the command line gives it.
+    pub key: Option<Span>,
+}
+
+pub struct Keys<'s> {
+    sources: &'s Sources,
+    /// The file's keys, and the start of its text. Absent if there is no file.
+    file: Option<(DeTable<'s>, Span)>,
+    /// The file's outputs belong to its own sources, so they do not count beside others.
+    pub takes_outputs: bool,
+    known: Vec<&'static str>,
+    given: Vec<Given>,
+    faults: Vec<Diagnostic>,
+}
+
+/// What a key's value may be.
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    One,
+    /// A list, or else one value.
+    List,
+}
+
+impl<'s> Keys<'s> {
+    /// For settings that come from the command line alone.
+    pub fn none(sources: &'s Sources) -> Self {
+        Self { sources, file: None, takes_outputs: true, known: Vec::new(), given: Vec::new(), faults: Vec::new() }
+    }
+
+    pub fn read(path: &Path, sources: &'s Sources) -> Result<Self> {
+        let file = sources.read_input(path)?;
+        let start = Span::start_of(file, ChainId::ROOT);
+        let text = str::from_utf8(sources.source_text(file)?).map_err(|error| {
+            let at = error.valid_up_to();
+            Diagnostic::error(start.at(at..at), "this is not UTF-8")
+        })?;
+        let table = DeTable::parse(text)
+            .map_err(|error| Diagnostic::error(start.at(error.span().unwrap_or_default()), error.message()))?;
+        Ok(Self { file: Some((table.into_inner(), start)), ..Self::none(sources) })
+    }
+
+    /// A flag that takes no value.
+    pub fn switch(&mut self, name: &'static str, field: &mut bool) {
+        self.known.push(name);
+        let is_on = match self.entry(name) {
+            Some((_, value)) if !value.get_ref().is_bool() => {
+                let fault = self.wrong_type(name, value, "`true` or `false`");
+                self.faults.push(fault);
+                false
+            }
+            entry => entry.is_some_and(|(_, value)| value.get_ref().as_bool() == Some(true)),
+        };
+        self.note(name, *field, is_on);
+        *field |= is_on;
+    }
+
+    pub fn value<T>(&mut self, name: &'static str, field: &mut Option<T>, parse: impl Fn(&str) -> Result<T, String>) {
+        let value = self.values(name, Shape::One, parse).pop();
+        self.note(name, field.is_some(), value.is_some());
+        *field = field.take().or(value);
+    }
+
+    /// A flag that can be repeated. Its values on the command line replace those of the file.
+    pub fn list<T>(&mut self, name: &'static str, field: &mut Vec<T>, parse: impl Fn(&str) -> Result<T, String>) {
+        let values = self.values(name, Shape::List, parse);
+        self.note(name, !field.is_empty(), !values.is_empty());
+        if field.is_empty() {
+            *field = values;
+        }
+    }
+
+    /// The same, but those of the command line are added after those of the file. One of the file's is dropped if one
+    /// of the command line's `overrides` it.
+    pub fn growing_list<T>(
+        &mut self,
+        name: &'static str,
+        field: &mut Vec<T>,
+        parse: impl Fn(&str) -> Result<T, String>,
+        overrides: impl Fn(&T, &T) -> bool,
+    ) {
+        let mut values = self.values(name, Shape::List, parse);
+        self.note(name, !field.is_empty(), !values.is_empty());
+        values.retain(|old| !field.iter().any(|new| overrides(new, old)));
+        field.splice(..0, values);
+    }
+
+    /// Folders to search, such as those of `-I`.
+    pub fn search_path(&mut self, name: &'static str, field: &mut Vec<PathBuf>) {
+        self.growing_list(name, field, self.path_parser(), |_, _| false);
+    }
+
+    /// A file that the build writes.
+    pub fn output(&mut self, name: &'static str, field: &mut Option<PathBuf>) {
+        if self.takes_outputs {
+            return self.value(name, field, self.path_parser());
+        }
+        self.values(name, Shape::One, self.path_parser());
+        self.note(name, field.is_some(), false);
+    }
+
+    /// Reads a path of the file, which counts from the project's folder. `-` stays as it is.
+    pub fn path_parser(&self) -> impl Fn(&str) -> Result<PathBuf, String> + use<'s> {
+        let folder = self.sources.project_folder().path();
+        move |text| match text {
+            "" => Err("a path cannot be empty".into()),
+            "-" => Ok(text.into()),
+            _ => Ok(folder.join(text)),
+        }
+    }
+
+    /// A name that the machine will search for, starting in the project's folder: that of a library or a loader.
+    pub fn searched_name(&mut self, name: &'static str, field: &mut Option<PathBuf>) {
+        field.iter_mut().for_each(|typed| self.count_from_project(typed));
+        self.value(name, field, parse_name);
+    }
+
+    pub fn searched_names(&mut self, name: &'static str, field: &mut Vec<PathBuf>) {
+        field.iter_mut().for_each(|typed| self.count_from_project(typed));
+        self.list(name, field, parse_name);
+    }
+
+    /// A name on the command line may be a path from the current folder, where the search would not look.
+    fn count_from_project(&self, typed: &mut PathBuf) {
+        let project = self.sources.project_folder();
+        if project.path().as_os_str().is_empty() {
+            return;
+        }
+        let files = self.sources.files();
+        let has_folder = typed.parent().is_some_and(|folder| folder != Path::new("") && files.is_folder(folder));
+        if has_folder || (typed.extension().is_some() && files.entry(typed).is_some()) {
+            *typed = project.name_of(typed).into_owned();
+        }
+    }
+
+    /// The settings that have been found to have a value since the last call.
+    pub fn take_given(&mut self) -> Vec<Given> {
+        std::mem::take(&mut self.given)
+    }
+
+    /// The name of each setting so far.
+    #[cfg(test)]
+    pub fn known(&self) -> &[&'static str] {
+        &self.known
+    }
+
+    /// What is wrong in the file, in its order. Call it when every setting has been handed in.
+    pub fn into_faults(mut self) -> Vec<Diagnostic> {
+        let Some((table, start)) = &self.file else { return Vec::new() };
+        for key in table.keys().filter(|key| !self.known.contains(&&**key.get_ref())) {
+            let name = key.get_ref().as_bytes();
+            let span = start.at(key.span());
+            let hint = near_name_hint(name, &self.known);
+            let help = hint.unwrap_or_else(|| "the keys are `sources` and the long flags of `polyasm build`".into());
+            self.faults.push(Diagnostic::error(span, format!("unknown key {}", quoted(name))).help(help));
+        }
+        self.faults.sort_by_key(|fault| if let Place::Span(span) = fault.place { span.start } else { 0 });
+        self.faults
+    }
+
+    /// The place of a key, and its value.
+    fn entry(&self, name: &str) -> Option<(Span, &Spanned<DeValue<'s>>)> {
+        let (table, start) = self.file.as_ref()?;
+        let (key, value) = table.get_key_value(name)?;
+        Some((start.at(key.span()), value))
+    }
+
+    fn note(&mut self, name: &'static str, is_on_command_line: bool, is_in_file: bool) {
+        if is_on_command_line {
+            self.given.push(Given { name, key: None });
+        } else if is_in_file {
+            self.given.push(Given { name, key: self.entry(name).map(|(key, _)| key) });
+        }
+    }
+
+    /// None if the key is absent or has a fault.
+    fn values<T>(&mut self, name: &'static str, shape: Shape, parse: impl Fn(&str) -> Result<T, String>) -> Vec<T> {
+        self.known.push(name);
+        let items = match self.entry(name) {
+            None => return Vec::new(),
+            Some((_, value)) => match value.get_ref() {
+                DeValue::Array(items) if shape == Shape::List => &items[..],
+                _ => std::slice::from_ref(value),
+            },
+        };
+        let values: Result<Vec<T>, _> = items.iter().map(|item| self.parse_item(name, item, &parse)).collect();
+        values.map_err(|fault| self.faults.push(fault)).unwrap_or_default()
+    }
+
+    fn parse_item<T>(
+        &self,
+        name: &str,
+        item: &Spanned<DeValue>,
+        parse: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<T, Diagnostic> {
+        let span = self.place_of(item);
+        let text = match item.get_ref() {
+            DeValue::String(text) => text.to_string(),
+            DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
+                .map_err(|_| Diagnostic::error(span, "this number is too large"))?
+                .to_string(),
+            _ => return Err(self.wrong_type(name, item, "a string or a number")),
+        };
+        parse(&text).map_err(|reason| {
+            Diagnostic::error(span, format!("{} is no value for `{name}`", quoted(&text))).help(reason)
+        })
+    }
+
+    fn wrong_type(&self, name: &str, value: &Spanned<DeValue>, wanted: &str) -> Diagnostic {
+        let message = format!("`{name}` takes {wanted}, not this {}", value.get_ref().type_str());
+        Diagnostic::error(self.place_of(value), message)
+    }
+
+    fn place_of(&self, value: &Spanned<DeValue>) -> Span {
+        let (_, start) = self.file.as_ref().expect("a value comes from the file");
+        start.at(value.span())
+    }
+}
+
+fn parse_name(text: &str) -> Result<PathBuf, String> {
+    if text.is_empty() { Err("a name cannot be empty".into()) } else { Ok(text.into()) }
+}

@@ -1,0 +1,67 @@
+//! All that the rest of the program knows of a machine.
+//!
+//! A [`Target`] is its names for things. Its own flags [`Configure`] a [`Machine`], which links a [`Job`].
+
+pub mod decoder;
+pub mod description;
+mod flags;
+mod format;
+mod job;
+mod keys;
+mod vocabulary;
+
+use self::decoder::Load;
+use self::description::Describe;
+pub use self::flags::{Choices, Configure, parse_choice, parse_flag_number};
+pub use self::format::{Encoding, Format};
+pub use self::job::{Define, Job};
+pub use self::keys::{Given, Keys};
+pub use self::vocabulary::Vocabulary;
+use crate::output::symbol_list;
+use crate::program::{Linked, ProgramSymbol};
+use crate::source::{Check, Diagnostics, choose};
+
+/// A machine's names for things.
+pub struct Target {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// The default first. Empty if there is no choice.
+    pub cpus: &'static [&'static str],
+    /// The machine's own formats, the default first.
+    pub formats: &'static [Format],
+    /// Endings of source files that mean this target and no other.
+    pub source_endings: &'static [&'static str],
+    pub checks: &'static [&'static Check],
+    /// For the disassembler.
+    pub load: Load,
+    /// Present if the machine has files that are more than an image.
+    pub describe: Option<Describe>,
+}
+
+impl Target {
+    pub fn all_formats(&self) -> impl Iterator<Item = &'static Format> {
+        self.formats.iter().chain(format::SHARED)
+    }
+
+    /// The CPU that `--cpu` names, if it is given. An error is a bad command line.
+    pub fn choose_cpu(&self, name: Option<&str>) -> Result<Option<&'static str>, String> {
+        match name {
+            None => Ok(None),
+            Some(_) if self.cpus.is_empty() => Err(format!("the target `{}` has no choice of CPU", self.name)),
+            Some(name) => choose("CPU", name, self.cpus.iter().map(|&cpu| (cpu, Some(cpu)))),
+        }
+    }
+}
+
+/// A machine with its own settings chosen.
+pub trait Machine {
+    /// Assembles and links, and reports every fault that it can find. The sources are those of `diagnostics`.
+    fn link<'s>(&'s self, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked;
+
+    /// What `--sym` writes. Nothing if that file is one of the linker's [reports](Linked::reports).
+    fn symbol_file(&self, symbols: &[ProgramSymbol]) -> Option<Vec<u8>> {
+        Some(symbol_list(symbols))
+    }
+
+    fn vocabulary(&self) -> Vocabulary;
+}
