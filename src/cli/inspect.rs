@@ -55,8 +55,8 @@ fn inspect(flags: &Flags, sources: &Sources) -> Result<()> {
         text(&description, description.kind).into_bytes()
     };
     write_all(&[Output::new(STANDARD_OUTPUT, shown)])?;
-    let damaged = |fault| Diagnostic::error(path, format!("cannot read all of this {}: {fault}", description.kind));
-    description.fault.as_ref().map(damaged).map_or(Ok(()), Err)
+    let Some(fault) = &description.fault else { return Ok(()) };
+    Err(Diagnostic::error(path, format!("cannot read all of this {}: {fault}", description.kind)))
 }
 
 fn text(description: &Description, title: &str) -> String {

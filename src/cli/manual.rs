@@ -16,13 +16,15 @@ pub fn completions(shell: Shell, mut definition: Command) -> Vec<u8> {
 
 /// One page, with a section for each command. `check` has the flags of `build`.
 pub fn page(definition: Command) -> Vec<u8> {
-    let (whole, mut roff) = (Man::new(definition.clone()), Vec::new());
+    let whole = Man::new(definition.clone());
+    let mut roff = Vec::new();
     let mut write = || {
         whole.render_title(&mut roff)?;
         whole.render_name_section(&mut roff)?;
         whole.render_synopsis_section(&mut roff)?;
         for command in definition.get_subcommands() {
-            let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
+            let name = command.get_name();
+            let about = command.get_about().unwrap_or_default();
             roff.extend(format!(".SH \"polyasm {name}\"\n{about}.\n").bytes());
             if let Some(drop_in) = dropin::find(name.as_ref()) {
                 roff.extend(verbatim(drop_in.usage).bytes());

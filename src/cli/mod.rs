@@ -20,7 +20,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-/// Opens the front door that the program's name or first argument asks for, or else runs one of our own commands.
+/// Runs the drop-in that the program's name or first argument asks for, or else runs one of our own commands.
 pub fn run_command_line() -> ExitCode {
     let mut arguments: Vec<OsString> = env::args_os().collect();
     let by_name = arguments.first().and_then(|program| dropin::find(Path::new(program).file_stem()?));

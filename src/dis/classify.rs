@@ -1,9 +1,9 @@
 //! Which bytes are instructions, which are strings, and which are only data.
 //!
-//! Following the jumps from the entry finds code for certain, but misses all that is reached through a pointer. Decoding
-//! straight through misses nothing, but takes strings for code. So the jumps are followed first, only to learn where
-//! code is. Then a sweep from the start decides: everything is an instruction that can be one, unless it reads as text.
-//! The more likely a place is to be code, the better that text has to be.
+//! Following the jumps from the entry finds code for certain, but misses all that is reached through a pointer.
+//! Decoding straight through misses nothing, but takes strings for code. So the jumps are followed first, only to learn
+//! where code is. Then a sweep from the start decides: everything is an instruction that can be one, unless it reads as
+//! text. The more likely a place is to be code, the better that text has to be.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -39,8 +39,9 @@ pub mod mark {
     pub const GAP: u16 = 1 << 10;
 }
 
-/// The score that makes a string where the CPU can go, and elsewhere. Half will do at an address that is used.
+/// The score that makes a string where the CPU can go. Half of either score will do at an address that is used.
 const BEYOND_DOUBT: i32 = 8 * PAIR;
+/// The score that makes a string anywhere else.
 const LIKELY: i32 = 4 * PAIR;
 /// A string is judged by its first characters.
 const SAMPLE: usize = 48;
@@ -62,11 +63,13 @@ pub struct Classification<'i> {
 
 /// What the sweep has just passed.
 #[derive(Clone, Copy, Default)]
-struct Wake {
+struct Passed {
+    /// It is an instruction after which the CPU goes on to the next.
     runs_on: bool,
+    /// It may skip the next instruction.
     may_skip: bool,
-    /// Data has come since the CPU's last way here, so the instructions since then may be out of step.
-    is_adrift: bool,
+    /// There has been data since the last place that is known to be code, so the sweep may be inside an instruction.
+    may_be_out_of_step: bool,
 }
 
 impl<'i> Classification<'i> {
@@ -156,24 +159,26 @@ impl<'i> Classification<'i> {
     }
 
     fn sweep(&mut self, part: &Part) {
-        let (Range { start: mut at, end }, mut wake) = (part.addresses.clone(), Wake::default());
+        let Range { start: mut at, end } = part.addresses.clone();
+        let mut passed = Passed::default();
         while at < end {
-            if !wake.runs_on {
+            if !passed.runs_on {
                 self.set(at, mark::FRESH);
             }
-            wake.is_adrift &= !self.has(at, mark::REACHED | mark::BOUNDARY);
+            passed.may_be_out_of_step &= !self.has(at, mark::REACHED | mark::BOUNDARY);
             let instruction = (part.holds == Holds::Code).then(|| self.decode(at..end)).flatten();
-            let ends_a_routine = wake.runs_on && instruction.is_some_and(|it| it.stops) && !self.is_used(at);
-            let is_string = !ends_a_routine && self.starts_a_string(at..end, LIKELY, !wake.runs_on);
-            let instruction = instruction.filter(|it| !is_string && !self.hides_a_start(at, it, end, wake));
+            let ends_a_routine = passed.runs_on && instruction.is_some_and(|found| found.stops) && !self.is_used(at);
+            let is_string = !ends_a_routine && self.starts_a_string(at..end, LIKELY, !passed.runs_on);
+            let instruction = instruction.filter(|found| !is_string && !self.hides_a_start(at, found, end, passed));
             if let Some(instruction) = instruction {
                 self.take_instruction(at, instruction);
                 at += instruction.size as i64;
-                wake = Wake { runs_on: !instruction.stops || wake.may_skip, may_skip: instruction.may_skip, ..wake };
+                passed =
+                    Passed { runs_on: !instruction.stops || passed.may_skip, may_skip: instruction.may_skip, ..passed };
             } else {
                 self.set(at, if is_string { mark::STRING } else { mark::DATA });
                 at += if is_string { self.size_of_string(at..end) as i64 } else { 1 };
-                wake = Wake { is_adrift: true, ..Wake::default() };
+                passed = Passed { may_be_out_of_step: true, ..Passed::default() };
             }
         }
     }
@@ -196,10 +201,10 @@ impl<'i> Classification<'i> {
     }
 
     /// Whether an instruction is really some data, and then the first bytes of a better statement.
-    fn hides_a_start(&self, at: i64, instruction: &Instruction, end: i64, wake: Wake) -> bool {
+    fn hides_a_start(&self, at: i64, instruction: &Instruction, end: i64, passed: Passed) -> bool {
         let is_a_start = |inner| {
             self.has(inner, mark::BOUNDARY)
-                || (wake.is_adrift && self.has(inner, mark::REACHED))
+                || (passed.may_be_out_of_step && self.has(inner, mark::REACHED))
                 || ((!instruction.stops || self.is_used(inner))
                     && self.starts_a_string(inner..end, BEYOND_DOUBT, false))
         };
@@ -213,7 +218,8 @@ impl<'i> Classification<'i> {
 
     /// All that a string at the start of `within` could hold. It ends before a name, code, or a word that is too large.
     fn characters(&self, within: Range<i64>) -> impl Iterator<Item = u8> {
-        let (at, count) = (within.start, self.characters_in_unit(within.start));
+        let at = within.start;
+        let count = self.characters_in_unit(within.start);
         let is_free = move |&(unit, address): &(u16, i64)| {
             (count == 2 || unit <= 0xff) && !self.has(address, mark::RUN | if address == at { 0 } else { mark::NAMED })
         };
@@ -229,7 +235,8 @@ impl<'i> Classification<'i> {
         if self.text(within.clone()).nth(1).is_none() {
             return false;
         }
-        let (is_used, sample) = (self.is_used(within.start), Vec::from_iter(self.text(within.clone()).take(SAMPLE)));
+        let is_used = self.is_used(within.start);
+        let sample = Vec::from_iter(self.text(within.clone()).take(SAMPLE));
         let bonus = if self.characters(within).nth(sample.len()) == Some(0) { PAIR } else { 0 };
         text_score::score(&sample) + bonus >= if is_used { score / 2 } else { score }
             && (is_fresh || is_used || text_score::starts_well(&sample))
@@ -237,7 +244,8 @@ impl<'i> Classification<'i> {
 
     /// With the zero that ends it, and any that fills its last word.
     fn size_of_string(&self, within: Range<i64>) -> usize {
-        let (length, in_unit) = (self.text(within.clone()).count(), self.characters_in_unit(within.start));
+        let length = self.text(within.clone()).count();
+        let in_unit = self.characters_in_unit(within.start);
         let ending = self.characters(within).skip(length).take(in_unit - length % in_unit);
         (length + ending.take_while(|&character| character == 0).count()) / in_unit
     }

@@ -1,7 +1,8 @@
 //! The disassembler: from a file to source that assembles to the same bytes.
 //!
-//! First [`classify`] cuts memory into instructions, strings and data. [`names`] then go to the addresses that are used, and
-//! [`print`] writes it all down. The machine's [`Decoder`](crate::target::decoder::Decoder) never sees more than one statement.
+//! First [`classify`] cuts memory into instructions, strings and data. [`names`] then go to the addresses that are
+//! used, and [`print`] writes it all down. The machine's [`Decoder`](crate::target::decoder::Decoder) never sees more
+//! than one statement.
 
 mod classify;
 mod names;

@@ -57,7 +57,8 @@ impl<'s> Names<'s> {
     }
 
     fn adopt(&mut self, symbol: &Symbol) {
-        let (address, is_label) = (symbol.address, symbol.kind != SymbolKind::Constant);
+        let address = symbol.address;
+        let is_label = symbol.kind != SymbolKind::Constant;
         let is_wanted = |uses: &Uses| uses.as_code || uses.as_data || (is_label && address >= SMALL_NUMBER);
         if is_label && self.can_be_labelled(address) {
             let name = self.claim(&symbol.name, address);
@@ -72,7 +73,8 @@ impl<'s> Names<'s> {
     }
 
     fn make_up(&mut self, address: i64, uses: Uses) {
-        let (classes, style) = (self.classes, self.classes.image.decoder.style());
+        let classes = self.classes;
+        let style = self.classes.image.decoder.style();
         let starts_something = address >= SMALL_NUMBER && classes.has(address, mark::FRESH);
         let prefix = match uses {
             _ if self.at(address).is_some() => return,
@@ -94,7 +96,8 @@ impl<'s> Names<'s> {
 
     /// The nearest thing to `wanted` that the assembler takes, and that is still free.
     fn claim(&mut self, wanted: &str, address: i64) -> String {
-        let (decoder, style) = (&self.classes.image.decoder, self.classes.image.decoder.style());
+        let decoder = &self.classes.image.decoder;
+        let style = self.classes.image.decoder.style();
         let is_plain = |character: char| character.is_ascii_alphanumeric() || character == '_';
         let keep = |character| if is_plain(character) || (style.is_name_mark)(character) { character } else { '_' };
         let mut name: String = wanted.chars().map(keep).collect();

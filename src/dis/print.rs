@@ -105,7 +105,8 @@ impl Printer<'_> {
 
     /// Prints a line or a few for the start of `within`, which has no label inside, and gives their size.
     fn next(&mut self, within: Range<i64>, holds: Holds) -> usize {
-        let (classes, at) = (self.classes, within.start);
+        let classes = self.classes;
+        let at = within.start;
         if classes.has(at, mark::STRING) {
             return self.string(within);
         }
@@ -130,7 +131,8 @@ impl Printer<'_> {
     }
 
     fn data(&mut self, within: Range<i64>, holds: Holds) -> usize {
-        let (classes, at) = (self.classes, within.start);
+        let classes = self.classes;
+        let at = within.start;
         let is_data = |&(_, address): &(u16, i64)| classes.has(address, mark::DATA);
         let units = || classes.units(within.clone()).zip(at..).take_while(is_data).map(|(unit, _)| unit);
         let line: Vec<_> = units().take(DATA_IN_A_LINE).collect();
@@ -145,11 +147,13 @@ impl Printer<'_> {
     }
 
     fn padding(&mut self, within: Range<i64>) -> Option<usize> {
-        let (at, mut units) = (within.start, self.classes.units(within.clone()));
+        let at = within.start;
+        let mut units = self.classes.units(within.clone());
         let first = units.next().filter(|_| within.end - at > PADDING as i64)?;
         // Two probes spare a shorter run from being counted at each of its instructions.
         let is_same_at = |offset| self.classes.units(at + offset as i64..within.end).next() == Some(first);
-        let equal = (is_same_at(PADDING) && is_same_at(PADDING / 2)).then(|| units.take_while(|&it| it == first))?;
+        let equal =
+            (is_same_at(PADDING) && is_same_at(PADDING / 2)).then(|| units.take_while(|&unit| unit == first))?;
         let ends = (at + PADDING as i64..=at + 1 + equal.count() as i64).rev();
         let end = ends.into_iter().find(|&end| end == within.end || self.classes.has(end, mark::STATEMENT))?;
         self.statement(&self.decoder.fill((end - at) as usize, first)?, at, "");
@@ -157,7 +161,9 @@ impl Printer<'_> {
     }
 
     fn instruction(&mut self, within: Range<i64>, instruction: Instruction) -> usize {
-        let (classes, at, size) = (self.classes, within.start, instruction.size);
+        let classes = self.classes;
+        let at = within.start;
+        let size = instruction.size;
         let own = |start: i64| start..start + size as i64;
         let labels = instruction.references.map(|reference| self.names.of_reference(reference?));
         let text = self.decoder.instruction(classes.bytes(own(at)), at, labels).expect("it has been decoded");
@@ -168,7 +174,7 @@ impl Printer<'_> {
         }
         let mut remark = list(&units, " ", self.style.content);
         for (reference, label) in instruction.references.into_iter().zip(labels) {
-            if let (Some(Reference::Code(_)), Some(label)) = (reference, label.filter(|&it| !text.contains(it))) {
+            if let (Some(Reference::Code(_)), Some(label)) = (reference, label.filter(|&label| !text.contains(label))) {
                 _ = write!(remark, "  to {label}");
             }
         }

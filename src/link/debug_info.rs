@@ -50,7 +50,9 @@ impl Linker<'_, '_> {
     fn extents(self, plan: &[Step], layout: &Layout) -> Extents {
         let mut extents = Extents { list: Vec::new(), of_fragment: HashMap::default() };
         for at in Step::fragments(plan) {
-            let Some((address, size)) = layout.get(at).and_then(|it| Some((it.address, it.size?))) else { continue };
+            let Some((address, size)) = layout.get(at).and_then(|placed| Some((placed.address, placed.size?))) else {
+                continue;
+            };
             // A label that names the place where moved code is loaded is in no section.
             if size == 0 && layout.origin(at).is_some_and(|origin| origin.address != address) {
                 continue;
@@ -59,7 +61,9 @@ impl Linker<'_, '_> {
             let name = module.sections[module.fragments[at.fragment].section].name;
             match extents.list.last_mut() {
                 Some(last) if last.name == name && last.address + last.size == address => last.size += size,
-                Some(last) if last.name == name && last.size == 0 => (last.address, last.size) = (address, size),
+                Some(last) if last.name == name && last.size == 0 => {
+                    *last = Extent { name: name.to_vec(), address, size }
+                }
                 _ => extents.list.push(Extent { name: name.to_vec(), address, size }),
             }
             extents.of_fragment.insert(at, extents.list.len() - 1);
@@ -82,10 +86,12 @@ impl Linker<'_, '_> {
                 uses.entry(resolve(self.modules, SymbolRef { module, symbol }).0).or_default().push(span);
             }
         }
-        let (mut names, mut evaluator) = (Vec::new(), self.evaluator());
+        let mut names = Vec::new();
+        let mut evaluator = self.evaluator();
         for (module, symbols) in self.modules.iter_enumerated().map(|(id, module)| (id, &module.symbols)) {
             for (id, symbol) in symbols.iter_enumerated().filter(|(_, symbol)| symbol.is_defined_here()) {
-                let (at, place) = (SymbolRef { module, symbol: id }, symbol.value.location());
+                let at = SymbolRef { module, symbol: id };
+                let place = symbol.value.location();
                 let uses = uses.remove(&at).unwrap_or_default();
                 // A name that turned out to be undefined has only its first use for a place.
                 if symbol.value == Value::Failed && uses.contains(&symbol.span) {
@@ -95,8 +101,8 @@ impl Linker<'_, '_> {
                     name: symbol.name.to_vec(),
                     kind: if place.is_some() { NameKind::Label } else { NameKind::Constant },
                     value: layout.value_of(&mut evaluator, at).ok(),
-                    section: place.and_then(|it| {
-                        extents.of_fragment.get(&FragmentRef { module, fragment: it.fragment }).copied()
+                    section: place.and_then(|place| {
+                        extents.of_fragment.get(&FragmentRef { module, fragment: place.fragment }).copied()
                     }),
                     definition: symbol.span,
                     uses,
@@ -106,7 +112,7 @@ impl Linker<'_, '_> {
         names.extend(
             self.notes()
                 .flat_map(|(_, notes)| &notes.macros)
-                .map(|it| Name::of_macro(it.name, it.definition, it.uses.clone())),
+                .map(|note| Name::of_macro(note.name, note.definition, note.uses.clone())),
         );
         names
     }

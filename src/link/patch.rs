@@ -19,14 +19,15 @@ impl<'a, 's> Linker<'a, 's> {
         let mut evaluator = self.evaluator();
         let mut patched = Patched { modules: self.modules, sections: IndexVec::with_capacity(self.modules.len()) };
         for (id, module) in self.modules.iter_enumerated() {
-            let mut sections: IndexVec<SectionId, _> = module.sections.iter().map(|it| it.bytes.clone()).collect();
+            let mut sections: IndexVec<SectionId, _> =
+                module.sections.iter().map(|section| section.bytes.clone()).collect();
             for fixup in &module.fixups {
                 let placed = layout.get(FragmentRef { module: id, fragment: fixup.at.fragment });
                 let Some(placed) = placed.filter(|placed| placed.size.is_some()) else { continue };
                 let fragment = &module.fragments[fixup.at.fragment];
                 let offset = fragment.range().start + fixup.at.offset as usize * module.unit.bytes();
-                let (address, bytes) =
-                    (placed.address + fixup.at.offset.into(), &mut sections[fragment.section][offset..]);
+                let address = placed.address + fixup.at.offset.into();
+                let bytes = &mut sections[fragment.section][offset..];
                 match layout
                     .evaluate(&mut evaluator, id, fixup.expr)
                     .map(|value| fixup.field.store(value, address, bytes))
@@ -86,7 +87,8 @@ impl Patched<'_, '_> {
 
     /// Measured first, since a vector that grows to a gigabyte may ask for two.
     fn segment_lengths(&self, plan: &[Step], layout: &Layout) -> Result<Vec<usize>> {
-        let (mut lengths, mut total) = (Vec::new(), 0);
+        let mut lengths = Vec::new();
+        let mut total = 0;
         for &step in plan {
             let Step::Put(at) = step else {
                 lengths.extend(matches!(step, Step::Segment(_)).then_some(0));
@@ -94,7 +96,8 @@ impl Patched<'_, '_> {
             };
             let module = &self.modules[at.module];
             let fragment = &module.fragments[at.fragment];
-            let length = layout.get(at).and_then(|it| it.size).unwrap_or(0).saturating_mul(module.unit.bytes() as u64);
+            let length =
+                layout.get(at).and_then(|placed| placed.size).unwrap_or(0).saturating_mul(module.unit.bytes() as u64);
             limits::OUTPUT_SIZE.spend(&mut total, length, fragment.span)?;
             *lengths.last_mut().expect("a plan starts with a segment") += length as usize;
             lengths.extend(matches!(fragment.shape, Shape::Origin(_)).then_some(0));
@@ -105,7 +108,8 @@ impl Patched<'_, '_> {
 
 /// Adds `length` bytes of a repeated pattern, doubling what is there, since a gap may be a gigabyte.
 fn extend_with_copies(bytes: &mut Vec<u8>, pattern: &[u8], length: usize) {
-    let (start, end) = (bytes.len(), bytes.len() + length);
+    let start = bytes.len();
+    let end = bytes.len() + length;
     bytes.extend_from_slice(&pattern[..pattern.len().min(length)]);
     while (start + 1..end).contains(&bytes.len()) {
         bytes.extend_from_within(start..start + (bytes.len() - start).min(end - bytes.len()));

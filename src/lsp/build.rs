@@ -169,7 +169,8 @@ impl Build {
 
     /// A file's text as the editor has it, and the length of the byte-order mark in that, which spans do not count.
     fn shown(&self, span: Span) -> Option<(&Lines, &[u8], usize)> {
-        let (file, text) = (self.files.get(&self.sources.real(span.file))?, self.sources.text(span.file));
+        let file = self.files.get(&self.sources.real(span.file))?;
+        let text = self.sources.text(span.file);
         let shown = if file.is_open { self.sources.bytes(span.file) } else { text };
         Some((file.lines.get_or_init(|| Lines::of(shown, self.encoding)), shown, shown.len() - text.len()))
     }

@@ -12,15 +12,16 @@ use crate::source::Span;
 
 pub fn complete(workspace: &Workspace, params: CompletionParams) -> Option<CompletionResponse> {
     let (build, cursor) = workspace.cursors(&params.text_document_position).next()?;
-    let (index, mut seen) = (build.index()?, HashSet::default());
+    let index = build.index()?;
+    let mut seen = HashSet::default();
     let word = word_so_far(cursor, index, build);
     let before = &build.sources.text(cursor.file)[..word.start as usize];
     let spelling = build.sources.spelling(word);
     let is_in_capitals = spelling.iter().any(u8::is_ascii_uppercase) && !spelling.iter().any(u8::is_ascii_lowercase);
     let item = |(label, kind, detail): (String, _, &str)| {
         // A mark or a scope that has been typed is part of what is replaced.
-        let typed = (1..label.len()).rfind(|&it| {
-            !label.as_bytes()[it - 1].is_ascii_alphanumeric() && before.ends_with(&label.as_bytes()[..it])
+        let typed = (1..label.len()).rfind(|&length| {
+            !label.as_bytes()[length - 1].is_ascii_alphanumeric() && before.ends_with(&label.as_bytes()[..length])
         });
         let range = build.range(Span { start: word.start - typed.unwrap_or(0) as u32, ..word })?;
         let text_edit = Some(TextEdit::new(range, label.clone()).into());
@@ -60,5 +61,5 @@ fn keywords(index: &Index, is_in_capitals: bool) -> impl Iterator<Item = Choice>
         move |word: &String| if is_in_capitals && vocabulary.ignores_case { word.to_uppercase() } else { word.clone() };
     lists
         .into_iter()
-        .flat_map(move |(list, detail)| list.iter().map(move |it| (spelt(it), CompletionItemKind::KEYWORD, detail)))
+        .flat_map(move |(list, detail)| list.iter().map(move |word| (spelt(word), CompletionItemKind::KEYWORD, detail)))
 }

@@ -17,7 +17,8 @@ pub fn by_file(
     build: &Build,
     documents: &Documents,
 ) -> BTreeMap<PathBuf, Vec<lsp_types::Diagnostic>> {
-    let (mut files, home) = (BTreeMap::<_, Vec<_>>::new(), build.home());
+    let mut files = BTreeMap::<_, Vec<_>>::new();
+    let home = build.home();
     for message in messages {
         let (path, range, prefix) = match anchor(&message.place, build) {
             Ok((path, range)) => (path, range, String::new()),

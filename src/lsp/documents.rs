@@ -67,7 +67,8 @@ impl Documents {
                 None => new,
                 Some(range) => {
                     let lines = Lines::of(old, self.encoding);
-                    let (start, end) = (lines.offset(old, range.start), lines.offset(old, range.end));
+                    let start = lines.offset(old, range.start);
+                    let end = lines.offset(old, range.end);
                     [&old[..start], &new, &old[end.max(start)..]].concat()
                 }
             });

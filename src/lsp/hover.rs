@@ -47,7 +47,8 @@ fn describe_name(name: &Name) -> String {
 /// For each time that the statement or macro call under the cursor was read, what it emitted.
 fn statements_at<'t>(cursor: Span, debug_info: &'t DebugInfo, build: &Build) -> Vec<Vec<&'t Emitted>> {
     let is_under_cursor = |span: &Span| {
-        (span.start..=span.end).contains(&cursor.start) && build.place(*span).is_some_and(|it| it.file == cursor.file)
+        (span.start..=span.end).contains(&cursor.start)
+            && build.place(*span).is_some_and(|place| place.file == cursor.file)
     };
     let mut readings: Vec<(Span, Vec<&Emitted>)> = Vec::new();
     for line in &debug_info.lines {

@@ -1,10 +1,13 @@
 //! Which words of the source mean which symbol.
 //!
-//! The debug information says where each name was used, but not always where it was typed. A scoped name is spelt only in part:
-//! that part, its last word, is its *stem*. A macro's argument is used at the parameter, and typed in the call. And the
-//! assembler never sees a skipped branch, a macro that nobody calls or the rest of a faulty line. So the index first
-//! lists every word of every source. The debug information claims most of them. A word that is left over goes to the symbol with
-//! that stem, if there is only one.
+//! The debug information says where each name was used, but not always where it was typed:
+//!
+//! - A scoped name is spelt only in part. That part, its last word, is its *stem*.
+//! - A macro's argument is used at the parameter, and typed in the call.
+//! - The assembler never sees a skipped branch, a macro that nobody calls, or the rest of a faulty line.
+//!
+//! So the index first lists every word of every source. The debug information claims most of them. A word that is left
+//! over goes to the symbol with that stem, if there is only one.
 
 use std::collections::hash_map::Entry;
 
@@ -92,7 +95,7 @@ impl Index {
                 Entry::Occupied(mut entry) => _ = entry.insert(None),
             }
         }
-        let keywords = HashSet::from_iter(self.vocabulary.keywords().map(|it| it.as_bytes().to_ascii_lowercase()));
+        let keywords = HashSet::from_iter(self.vocabulary.keywords().map(|word| word.as_bytes().to_ascii_lowercase()));
         owners.retain(|stem, _| !keywords.contains(&stem.to_ascii_lowercase()));
         for &word in self.words.0.iter().filter(|word| !claimed.contains(word)) {
             match owners.get(build.sources.spelling(word)) {

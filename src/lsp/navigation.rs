@@ -30,8 +30,9 @@ fn found_at(build: &Build, cursor: Span) -> impl Iterator<Item = Found<'_>> {
 /// The symbols under the cursor, in every build that reads their definitions.
 pub fn symbols_at<'w>(workspace: &'w Workspace, at: &TextDocumentPositionParams) -> Vec<Found<'w>> {
     let mut all = Vec::from_iter(workspace.cursors(at).flat_map(|(build, cursor)| found_at(build, cursor)));
-    let definitions =
-        all.iter().filter_map(|it| Some((it.build.path(it.symbol.definition?)?, it.symbol.definition?.range())));
+    let definitions = all
+        .iter()
+        .filter_map(|found| Some((found.build.path(found.symbol.definition?)?, found.symbol.definition?.range())));
     for (path, range) in Vec::from_iter(definitions) {
         for build in &workspace.builds {
             all.extend(build.span(path, range.clone()).into_iter().flat_map(|definition| found_at(build, definition)));
@@ -49,7 +50,8 @@ fn distinct(locations: impl Iterator<Item = Location>) -> Vec<Location> {
 
 pub fn definition(workspace: &Workspace, params: GotoDefinitionParams) -> Option<GotoDefinitionResponse> {
     let found = symbols_at(workspace, &params.text_document_position_params);
-    let locations = distinct(found.iter().filter_map(|it| workspace.location(it.build, it.symbol.definition?)));
+    let locations =
+        distinct(found.iter().filter_map(|found| workspace.location(found.build, found.symbol.definition?)));
     (!locations.is_empty()).then(|| locations.into())
 }
 
@@ -59,7 +61,7 @@ pub fn references(workspace: &Workspace, params: ReferenceParams) -> Vec<Locatio
         let wanted = symbol
             .mentions
             .iter()
-            .filter(move |&&it| params.context.include_declaration || Some(it) != symbol.definition);
+            .filter(move |&&mention| params.context.include_declaration || Some(mention) != symbol.definition);
         wanted.filter_map(move |&mention| workspace.location(build, mention))
     }))
 }
@@ -88,7 +90,7 @@ fn list<'w>(
         list.extend(index.symbols.iter().filter_map(|symbol| {
             let name = index.name(symbol);
             let location =
-                workspace.location(build, symbol.definition.filter(|&it| is_wanted(build, it, &name.name))?)?;
+                workspace.location(build, symbol.definition.filter(|&place| is_wanted(build, place, &name.name))?)?;
             let kind = match name.kind {
                 NameKind::Label => SymbolKind::FUNCTION,
                 NameKind::Constant => SymbolKind::CONSTANT,

@@ -36,7 +36,7 @@ pub fn rename(workspace: &Workspace, params: RenameParams) -> Result<WorkspaceEd
     let mut edits = Edits::new();
     for &found @ Found { build, symbol, .. } in &all {
         refuse_doubts(found, &stem)?;
-        for (mention, path) in symbol.mentions.iter().filter_map(|&it| Some((it, build.path(it)?))) {
+        for (mention, path) in symbol.mentions.iter().filter_map(|&mention| Some((mention, build.path(mention)?))) {
             edits.entry(path).or_insert((build, BTreeSet::new())).1.insert((mention.start, mention.end));
         }
     }
@@ -75,16 +75,18 @@ fn refuse_doubts(found @ Found { build, index, symbol }: Found, new_stem: &str) 
         return Err("an error stops the build before it has read all of the source".into());
     }
     let is_doubtful = |word: &&Span| [&symbol.stem, new_stem.as_bytes()].contains(&build.sources.spelling(**word));
-    index.strays.iter().find(is_doubtful).map_or(Ok(()), |&word| {
-        let (spelling, position) = (quoted(build.sources.spelling(word)), build.sources.position(word));
-        Err(format!("{spelling} is also at {position}, where the build does not show what it means"))
-    })
+    let Some(&word) = index.strays.iter().find(is_doubtful) else { return Ok(()) };
+    let spelling = quoted(build.sources.spelling(word));
+    let position = build.sources.position(word);
+    Err(format!("{spelling} is also at {position}, where the build does not show what it means"))
 }
 
 fn applied(edits: &Edits, stem: &str, mut unsaved: Unsaved) -> Unsaved {
     for (&path, (build, words)) in edits {
         let Some(file) = build.span(path, 0..0) else { continue };
-        let (old, mut new, mut copied) = (build.sources.text(file.file), Vec::new(), 0);
+        let old = build.sources.text(file.file);
+        let mut new = Vec::new();
+        let mut copied = 0;
         for &(start, end) in words {
             new.extend([&old[copied..start as usize], stem.as_bytes()].concat());
             copied = end as usize;
@@ -100,8 +102,10 @@ fn content(line: &Emitted) -> (Address, &[u8], usize) {
 }
 
 fn compare(before: &Build, after: &Build) -> Result<(), String> {
-    let messages = |build: &Build| Vec::from_iter(build.diagnostics.values().flatten().map(|it| it.message.clone()));
-    let (old, new) = (messages(before), messages(after));
+    let messages =
+        |build: &Build| Vec::from_iter(build.diagnostics.values().flatten().map(|shown| shown.message.clone()));
+    let old = messages(before);
+    let new = messages(after);
     if new.len() > old.len() {
         let old = BTreeSet::from_iter(old);
         let fresh = new.iter().find(|&message| !old.contains(message)).unwrap_or(&new[0]);

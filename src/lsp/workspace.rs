@@ -75,14 +75,15 @@ impl Workspace {
         for (path, found) in self.builds.iter().flat_map(|build| &build.diagnostics) {
             // Two builds may share a file, and its faults.
             let known = current.entry(path.clone()).or_default();
-            let fresh = Vec::from_iter(found.iter().filter(|it| !known.contains(it)).cloned());
+            let fresh = Vec::from_iter(found.iter().filter(|message| !known.contains(message)).cloned());
             known.extend(fresh);
         }
         let paths =
             BTreeSet::from_iter(current.keys().chain(self.published.keys()).chain(self.documents.open.keys()).cloned());
         let mut news = Vec::new();
         for path in paths {
-            let (uri, document) = (self.documents.uri_of(&path), self.documents.open.get_mut(&path));
+            let uri = self.documents.uri_of(&path);
+            let document = self.documents.open.get_mut(&path);
             let version = document.as_ref().map(|document| document.version);
             let is_edited = document.is_some_and(|document| std::mem::take(&mut document.is_edited));
             if is_edited || current.get(&path) != self.published.get(&path) {
@@ -95,7 +96,8 @@ impl Workspace {
 
     /// Each build that reads the file, and the cursor in it as an empty span.
     pub fn cursors(&self, at: &TextDocumentPositionParams) -> impl Iterator<Item = (&Build, Span)> {
-        let (path, position) = (self.documents.path_of(&at.text_document.uri), at.position);
+        let path = self.documents.path_of(&at.text_document.uri);
+        let position = at.position;
         self.builds.iter().filter_map(move |build| Some((build, build.cursor(&path, position)?)))
     }
 

@@ -104,7 +104,8 @@ impl Arithmetic {
 
 /// The standard library's exponent has only 32 bits, so the halves are raised apart.
 fn power(base: i64, exponent: i64) -> (i64, bool) {
-    let (high, low) = ((exponent >> 32) as u32, exponent as u32);
+    let high = (exponent >> 32) as u32;
+    let low = exponent as u32;
     let (result, overflowed) = base.overflowing_pow(low);
     let high_factor = base.wrapping_pow(1 << 16).wrapping_pow(1 << 16).wrapping_pow(high);
     (result.wrapping_mul(high_factor), overflowed || (high > 0 && base.unsigned_abs() > 1))

@@ -65,7 +65,8 @@ fn explain_undefined(error: Diagnostic, modules: &Modules, at: SymbolRef) -> Dia
     }
     let name = resolve(modules, at).1.name;
     let definitions = || {
-        let symbols = modules.iter_enumerated().flat_map(|(id, module)| module.symbols.iter().map(move |it| (id, it)));
+        let symbols =
+            modules.iter_enumerated().flat_map(|(id, module)| module.symbols.iter().map(move |symbol| (id, symbol)));
         symbols.filter(|(_, symbol)| symbol.is_defined_here())
     };
     if let Some((_, namesake)) = definitions().find(|(_, symbol)| symbol.name == name) {

@@ -40,7 +40,8 @@ pub struct Miss {
 impl Field {
     /// Whole bytes that take the low bits of any value.
     pub const fn plain(size: usize, order: ByteOrder) -> Self {
-        let (bits, range) = (8 * size as u32, i64::MIN..=i64::MAX);
+        let bits = 8 * size as u32;
+        let range = i64::MIN..=i64::MAX;
         Self { size, order, shift: 0, bits, is_relative: false, addend: 0, range, set_on_miss: 0, on_miss: None }
     }
 
@@ -50,7 +51,8 @@ impl Field {
         let value = value.wrapping_sub(if self.is_relative { at.0 } else { 0 }).wrapping_add(self.addend);
         let fits = self.range.contains(&value);
         let stored = if fits { value } else { value | self.set_on_miss };
-        let (bits, mask) = ((stored << self.shift) as u32, (((1u64 << self.bits) - 1) << self.shift) as u32);
+        let bits = (stored << self.shift) as u32;
+        let mask = (((1u64 << self.bits) - 1) << self.shift) as u32;
         match self.size {
             1 => self.merge::<1>(bits, mask, bytes),
             2 => self.merge::<2>(bits, mask, bytes),

@@ -343,9 +343,8 @@ impl<'s> Module<'s> {
     #[inline]
     pub fn check_notes(&self, span: Span) -> Result<()> {
         const NOTES: Limit = Limit { max: 8_000_000, unit: "statements and uses of names for a listing or a map" };
-        self.notes
-            .as_ref()
-            .map_or(Ok(()), |notes| NOTES.check((notes.statements.len() + notes.uses.len()) as u64, span))
+        let Some(notes) = &self.notes else { return Ok(()) };
+        NOTES.check((notes.statements.len() + notes.uses.len()) as u64, span)
     }
 
     /// As the only module of a program.

@@ -72,7 +72,8 @@ struct Frame {
     rest: Expr,
 }
 
-/// It holds no borrow, so the modules may grow between walks. `V` and `F` are the value and the failure of a [`Semantics`].
+/// It holds no borrow, so the modules may grow between walks. `V` and `F` are the value and the failure of a
+/// [`Semantics`].
 pub struct Walker<V, F> {
     constants: HashMap<SymbolRef, Outcome<V, F>>,
     /// The innermost last.

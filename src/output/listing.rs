@@ -1,8 +1,8 @@
 //! The source, with final addresses, bytes and cycles beside it.
 //!
-//! debug information holds only the statements that take room. The lines between them come from the files: the chain of each
-//! statement says which includes and macro calls are open, and every open file remembers how far it has been listed.
-//! Of a macro's body, only the lines that lead to bytes are shown.
+//! Debug information holds only the statements that take room. The lines between them come from the files: the chain of
+//! each statement says which includes and macro calls are open, and every open file remembers how far it has been
+//! listed. Of a macro's body, only the lines that lead to bytes are shown.
 
 use std::io::Write;
 
@@ -58,18 +58,23 @@ struct Lister<'a> {
 
 impl<'a> Lister<'a> {
     fn new(debug_info: &'a DebugInfo, sources: &'a Sources) -> Self {
-        let labels =
-            debug_info.names.iter().rev().filter(|it| it.kind == NameKind::Label && sources.has_text(it.definition));
+        let labels = debug_info
+            .names
+            .iter()
+            .rev()
+            .filter(|name| name.kind == NameKind::Label && sources.has_text(name.definition));
         let labels = labels.filter_map(|label| {
             let line = sources.line_around(label.definition).1;
             Some(((reading(label.definition, sources), line.start), Address(label.value?)))
         });
-        let (page, labels) = (Page::new(debug_info), labels.collect());
+        let page = Page::new(debug_info);
+        let labels = labels.collect();
         Self { sources, page, open: Vec::new(), listed: HashMap::default(), labels, heading: None }
     }
 
     fn list(&mut self, statements: &[Emitted]) {
-        let (first, sources) = (&statements[0], self.sources);
+        let first = &statements[0];
+        let sources = self.sources;
         // The way to the statement from the innermost reading that is open already.
         let mut way = Vec::new();
         let mut still_open = 0;
@@ -130,7 +135,8 @@ impl<'a> Lister<'a> {
 
     /// The line of `span`, under a heading if the file is not that of the last one.
     fn line(&mut self, span: Span) -> Line<'a> {
-        let (file, is_expanded) = (self.sources.real(span.file), self.sources.chains.outermost_call(span).is_some());
+        let file = self.sources.real(span.file);
+        let is_expanded = self.sources.chains.outermost_call(span).is_some();
         if !is_expanded && self.heading.replace(file) != Some(file) {
             self.page.heading(&self.sources.name_in_outputs(file));
         }
@@ -181,8 +187,11 @@ impl<'a> Page<'a> {
 
     /// As in a hex dump, `*` stands for rows that repeat the one above, short of the last.
     fn byte_rows(&mut self, first: &Emitted, bytes: &[u8], mut line: Option<Line>) {
-        let (unit, last, mut cycles) = (self.debug_info.unit, (bytes.len() - 1) / BYTES_IN_A_ROW, cycles_of(first));
-        let (mut above, mut is_skipping): (&[u8], _) = (&[], false);
+        let unit = self.debug_info.unit;
+        let last = (bytes.len() - 1) / BYTES_IN_A_ROW;
+        let mut cycles = cycles_of(first);
+        let mut above: &[u8] = &[];
+        let mut is_skipping = false;
         for (index, row) in bytes.chunks(BYTES_IN_A_ROW).enumerate() {
             let is_repeat = row == above && index < last;
             if !is_repeat {
@@ -192,7 +201,8 @@ impl<'a> Page<'a> {
             } else if !is_skipping {
                 self.text.extend_from_slice(b"*\n");
             }
-            (above, is_skipping) = (row, is_repeat);
+            above = row;
+            is_skipping = is_repeat;
             if !limits::REPORT_SIZE.allows(self.text.len() as u64) {
                 return;
             }
@@ -200,13 +210,15 @@ impl<'a> Page<'a> {
     }
 
     fn row(&mut self, address: Option<Address>, bytes: &str, cycles: Option<Cycles>, line: Option<Line>) {
-        let (start, digits, width) = (self.text.len(), self.address_width, self.bytes_width);
+        let start = self.text.len();
+        let digits = self.address_width;
+        let width = self.bytes_width;
         _ = match address {
             Some(Address(address)) => write!(self.text, "{address:0digits$x}  {bytes:width$}"),
             None => write!(self.text, "{:digits$}  {bytes:width$}", ""),
         };
         if self.has_cycles {
-            _ = write!(self.text, " {:>CYCLES_WIDTH$}", cycles.map(|it| it.to_string()).unwrap_or_default());
+            _ = write!(self.text, " {:>CYCLES_WIDTH$}", cycles.map(|cycles| cycles.to_string()).unwrap_or_default());
         }
         if let Some(Line { number, text }) = line {
             _ = write!(self.text, " {:>5}", number.map_or("+".into(), |number| number.to_string()));

@@ -22,9 +22,11 @@ fn memory(debug_info: &DebugInfo) -> String {
 
 /// Overlays and banks share their addresses, which count once.
 fn addresses_used(sections: &[Extent]) -> u64 {
-    let mut ranges: Vec<_> = sections.iter().map(|it| (it.address.0, (it.address + it.size).0)).collect();
+    let mut ranges: Vec<_> =
+        sections.iter().map(|section| (section.address.0, (section.address + section.size).0)).collect();
     ranges.sort_unstable();
-    let (mut used, mut reached) = (0, i64::MIN);
+    let mut used = 0;
+    let mut reached = i64::MIN;
     for (start, end) in ranges {
         used += end.abs_diff(start.max(reached).min(end));
         reached = reached.max(end);
@@ -35,9 +37,11 @@ fn addresses_used(sections: &[Extent]) -> u64 {
 fn sections(debug_info: &DebugInfo) -> String {
     let mut sections: Vec<_> = debug_info.sections.iter().filter(|section| section.size > 0).collect();
     sections.sort_by_key(|section| section.address);
-    let (mut rows, digits) = (String::new(), debug_info.address_digits());
+    let mut rows = String::new();
+    let digits = debug_info.address_digits();
     for section @ Extent { address, size, .. } in sections {
-        let (first, last) = (hex(address.0, digits), hex((*address + (size - 1)).0, digits));
+        let first = hex(address.0, digits);
+        let last = hex((*address + (size - 1)).0, digits);
         _ = writeln!(rows, "{first:>8}  {last:>8}  {size:>8}  {}", section_name(section));
     }
     table("Sections", "   first      last      size  name", &rows)
@@ -51,7 +55,8 @@ fn labels(debug_info: &DebugInfo) -> String {
     starts.sort_unstable();
     let names: Vec<_> = debug_info.sections.iter().map(section_name).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp("section".len(), 32);
-    let (mut rows, digits) = (String::new(), debug_info.address_digits());
+    let mut rows = String::new();
+    let digits = debug_info.address_digits();
     for (address, label) in labels {
         let next = starts.get(starts.partition_point(|&start| start <= (label.section, address)));
         let next = next.filter(|next| next.0 == label.section).map(|next| next.1);
@@ -67,7 +72,8 @@ fn labels(debug_info: &DebugInfo) -> String {
 
 /// A header that several modules include defines its constants in each, and they are listed once.
 fn constants(debug_info: &DebugInfo) -> String {
-    let mut constants: Vec<_> = valued(debug_info, NameKind::Constant).map(|(value, it)| (&it.name, value)).collect();
+    let mut constants: Vec<_> =
+        valued(debug_info, NameKind::Constant).map(|(value, name)| (&name.name, value)).collect();
     constants.sort_unstable();
     constants.dedup();
     let mut rows = String::new();

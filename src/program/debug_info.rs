@@ -34,7 +34,8 @@ pub struct Emitted {
     pub address: Address,
     /// As they are in the output, short of those that are omitted.
     pub bytes: Vec<u8>,
-    /// How many bytes are cut from the middle of a long fill: a multiple of [`FILL_KEPT`], with at least that many left.
+    /// How many bytes are cut from the middle of a long fill: a multiple of [`FILL_KEPT`], with at least that many
+    /// left.
     pub omitted: usize,
     pub content: Content,
     /// An index into [`DebugInfo::sections`].

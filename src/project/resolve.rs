@@ -49,9 +49,8 @@ impl Project {
 
     /// A file that is named on the command line must not be read in the language of a project that lies round it.
     pub fn check_endings(&self) -> Result<()> {
-        let (Some(key), None, Ok(target)) = (self.key("target"), self.key("sources"), self.target()) else {
-            return Ok(());
-        };
+        let Some(key) = self.key("target").filter(|_| self.key("sources").is_none()) else { return Ok(()) };
+        let Ok(target) = self.target() else { return Ok(()) };
         for path in &self.settings.sources {
             if let Some(meant) = target_of_file(path).filter(|meant| meant.name != target.name) {
                 let message = format!(

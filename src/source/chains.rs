@@ -19,7 +19,8 @@ pub struct Chains {
 
 impl Chains {
     pub fn extend(&self, via: Via) -> ChainId {
-        let (depth, outer_call) = (self.depth(via.span()) + 1, self.outermost_call_link(via.span().chain));
+        let depth = self.depth(via.span()) + 1;
+        let outer_call = self.outermost_call_link(via.span().chain);
         ChainId(self.links.push(Link { via, depth, outer_call }) as u32)
     }
 
@@ -45,7 +46,8 @@ impl Chains {
         self.link(span.chain).map_or(0, |link| link.depth)
     }
 
-    /// The outermost macro call that gave both of `inside`, and not `outside`. A skip at `outside` cuts such a call in two.
+    /// The outermost macro call that gave both of `inside`, and not `outside`. A skip at `outside` cuts such a call in
+    /// two.
     pub fn call_that_gave(&self, inside: [Span; 2], outside: Span) -> Option<Span> {
         let both = self.shared(inside[0], inside[1]);
         let entered = self.depth(both) - self.depth(self.shared(both, outside));

@@ -1,7 +1,8 @@
 //! Named errors and warnings, and the levels that a user gives them.
 //!
 //! A check is about source that has a reading, which is not what its writer meant or may not be. So the code that finds
-//! one pushes the diagnostic and goes on with that reading, whatever the level. An error then only withholds the output.
+//! one pushes the diagnostic and goes on with that reading, whatever the level. An error then only withholds the
+//! output.
 
 use super::{Diagnostic, Place, Severity, near_name_hint, quoted};
 

@@ -1,4 +1,7 @@
-//! Columns, at a cost that does not grow with the line. A generated source may be one line, with an error in each word.
+//! The column of an offset, at a cost that does not grow with the line.
+//!
+//! A generated source may be one line with an error in each word, and counting from the line's start for each would
+//! take quadratic time. So the index marks the width so far about every kilobyte, and counts from the nearest mark.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -50,7 +53,8 @@ mod tests {
     #[test]
     fn marks_agree_with_counting() {
         let text = ["é\n".as_bytes(), &b"a\xf0\x9f\x98\x80\xe9 \xe6\x97\xa5\x80\x80\x80".repeat(2000)].concat();
-        let (column_index, width) = (ColumnIndex::default(), |text: &[u8]| text.chars().count());
+        let column_index = ColumnIndex::default();
+        let width = |text: &[u8]| text.chars().count();
         for end in (3..=text.len()).step_by(101) {
             assert_eq!(column_index.measure(&text, 3..end, width), width(&text[3..end]), "{end}");
         }

@@ -102,7 +102,8 @@ fn style_of(severity: Severity) -> Style {
 
 /// The line around a span: before it, in it and after it.
 fn excerpt(span: Span, sources: &Sources) -> [&[u8]; 3] {
-    let (text, (_, line)) = (sources.text(span.file), sources.line_around(span));
+    let text = sources.text(span.file);
+    let (_, line) = sources.line_around(span);
     let start = span.start as usize;
     let before = &text[line.start.max(start.saturating_sub(EXCERPT_REACH))..start];
     let rest = text[start..line.end.min(start + EXCERPT_REACH)].trim_ascii_end();

@@ -14,7 +14,8 @@ impl Keyword {
         if word.len() > 8 {
             return Self::NONE;
         }
-        let (mut packed, mut index) = (0, 0);
+        let mut packed = 0;
+        let mut index = 0;
         while index < word.len() {
             packed |= (word[index].to_ascii_lowercase() as u64) << (8 * index);
             index += 1;
@@ -26,7 +27,8 @@ impl Keyword {
     #[inline(always)]
     pub fn from_lower_case(text: [u8; 16], length: usize) -> Self {
         const KEPT: [u64; 16] = {
-            let (mut kept, mut length) = ([0; 16], 1);
+            let mut kept = [0; 16];
+            let mut length = 1;
             while length <= 8 {
                 kept[length] = u64::MAX >> (64 - 8 * length);
                 length += 1;

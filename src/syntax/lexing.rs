@@ -55,7 +55,8 @@ impl Lexeme {
 
     /// Text that runs to the next quote of its kind, over any number of lines.
     pub fn string(text: &[u8], escape: Escape) -> Self {
-        let (mut at, mut kind) = (1, Kind::String);
+        let mut at = 1;
+        let mut kind = Kind::String;
         while let Some(found) = memchr::memchr2(text[0], b'\\', &text[at..]).map(|found| at + found) {
             at = found + 1;
             if text[found] == text[0] {
@@ -111,7 +112,8 @@ enum Start {
 }
 
 static STARTS: [Start; 256] = {
-    let (mut table, mut byte) = ([Start::Other; 256], 0);
+    let mut table = [Start::Other; 256];
+    let mut byte = 0;
     while byte < 128u8 {
         table[byte as usize] = match byte {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Name,
@@ -128,7 +130,8 @@ static STARTS: [Start; 256] = {
 };
 
 static MARKS: [Kind; 256] = {
-    let (mut table, mut byte) = ([Kind::Invalid(Flaw::StrayCharacter); 256], 0);
+    let mut table = [Kind::Invalid(Flaw::StrayCharacter); 256];
+    let mut byte = 0;
     while byte < 128u8 {
         if let Some((kind, _)) = punctuation(&[byte]) {
             table[byte as usize] = kind;
@@ -184,7 +187,8 @@ impl Line<'_, '_> {
 
     #[inline(always)]
     fn add(&mut self, Lexeme { kind, length, value }: Lexeme) {
-        let (at, (spelling, after)) = (self.offset(), self.rest.split_at(length));
+        let at = self.offset();
+        let (spelling, after) = self.rest.split_at(length);
         let token = Token::new(kind, spelling, self.file.at(at..at + length), value);
         self.tokens.push(Token { is_spaced: self.is_spaced, ..token });
         self.rest = after;
@@ -193,7 +197,8 @@ impl Line<'_, '_> {
 
     #[inline(always)]
     fn pass(&mut self, blanks: usize) {
-        (self.rest, self.is_spaced) = (&self.rest[blanks..], true);
+        self.rest = &self.rest[blanks..];
+        self.is_spaced = true;
     }
 
     /// The usual single blank costs no turn of the loop.
@@ -209,7 +214,10 @@ impl Line<'_, '_> {
 /// Refuses a line that [`lex_line`] has cut off.
 #[inline(always)]
 pub fn check_length(line: &[Token]) -> Result<()> {
-    line.get(LINE_TOKENS.max as usize).map_or(Ok(()), |extra| LINE_TOKENS.check(line.len() as u64, extra.span))
+    match line.get(LINE_TOKENS.max as usize) {
+        Some(extra) => LINE_TOKENS.check(line.len() as u64, extra.span),
+        None => Ok(()),
+    }
 }
 
 /// The name of a label `NAME:` that the tokens start with, and the tokens after it.
@@ -286,12 +294,17 @@ pub fn double_quoted(operand: Cursor, escape: Escape) -> Result<Vec<u8>> {
 /// A faulty token explains a statement's failure better than whatever the parser made of it.
 #[cold]
 pub fn check_tokens(statement: &[Token]) -> Result<()> {
-    statement.iter().find(|token| matches!(token.kind, Kind::Invalid(_))).map_or(Ok(()), |it| Err(it.unexpected("")))
+    match statement.iter().find(|token| matches!(token.kind, Kind::Invalid(_))) {
+        Some(faulty) => Err(faulty.unexpected("")),
+        None => Ok(()),
+    }
 }
 
 /// Every name in `text`. `lex_line` adds the tokens of the line at an offset, and gives the start of the next.
 pub fn names_in<'s>(text: &'s [u8], mut lex_line: impl FnMut(usize, &mut Vec<Token<'s>>) -> usize) -> Vec<Span> {
-    let (mut names, mut tokens, mut start) = (Vec::new(), Vec::new(), 0);
+    let mut names = Vec::new();
+    let mut tokens = Vec::new();
+    let mut start = 0;
     while start < text.len() {
         start = lex_line(start, &mut tokens);
         names.extend(tokens.drain(..).filter(|token| token.kind == Kind::Name).map(|token| token.span));

@@ -3,6 +3,8 @@
 mod arguments;
 mod assertion;
 pub mod checks;
+mod cursor;
+mod digits;
 mod expression;
 mod keyword;
 pub mod lexing;
@@ -14,12 +16,11 @@ mod token;
 
 pub use arguments::split_argument;
 pub use assertion::read_assertion;
+pub use cursor::Cursor;
+pub use digits::{digit_value, digits_value};
 pub use expression::{ExprParser, Grammar};
 pub use keyword::{Keyword, KeywordMap};
 pub use macro_errors::{check_argument_count, macro_defined_twice};
 pub use macros::{Directive, MacroHost, MacroLayer, MacroNames};
 pub use names::{NameKey, Names, ScopeId, changed_constant, expected_names};
-pub use token::{
-    CallId, Cursor, Flaw, Kind, Token, closing_bracket, digit_value, digits_value, punctuation, span_of, spell,
-    split_at_commas,
-};
+pub use token::{CallId, Flaw, Kind, Token, closing_bracket, punctuation, span_of, spell, split_at_commas};

@@ -67,7 +67,9 @@ impl<'s> Names<'s> {
     }
 
     pub fn make_local(&mut self, name: &'s [u8]) {
-        self.only_locals.iter_mut().for_each(|locals| _ = locals.insert(name));
+        if let Some(locals) = &mut self.only_locals {
+            locals.insert(name);
+        }
     }
 
     pub fn open_scope(&mut self, scope: ScopeId) {
@@ -190,7 +192,8 @@ impl<'s> Names<'s> {
             if self.meanings.get(&id) != Some(&meaning) {
                 return Err(symbol.defined_again(name.span));
             }
-            return nodes.map_or(Ok(()), |nodes| compare_repetition(module, id, nodes, name.span));
+            let Some(nodes) = nodes else { return Ok(()) };
+            return compare_repetition(module, id, nodes, name.span);
         }
         symbol.span = name.span;
         symbol.value = match nodes {
@@ -225,7 +228,8 @@ impl<'s> Names<'s> {
     pub fn predefine(&mut self, module: &mut Module<'s>, name: &'s str, value: i64, diagnostics: &mut Diagnostics<'s>) {
         let file = diagnostics.sources().add_text("<command line>", format!("{name}={value}"));
         let span = Span::start_of(file, ChainId::ROOT).at(0..name.len());
-        let (name, body) = (Token::name(name.as_bytes(), span), Token::new(Kind::Number, b"", span, value));
+        let name = Token::name(name.as_bytes(), span);
+        let body = Token::new(Kind::Number, b"", span, value);
         diagnostics.report(self.define_constant(module, &name, &[body], Some(&[Node::Number(value)])));
     }
 

@@ -1,4 +1,4 @@
-//! Sixteen bytes of text, examined at once.
+//! SIMD scanning: sixteen bytes of text, examined at once.
 //!
 //! A loop over a word's bytes ends at a branch that no processor can predict. Here a word, a run of blanks or a comment
 //! is measured with a few vector comparisons and no such branch.
@@ -101,7 +101,8 @@ pub fn length_before(text: &[u8], stops: &[u8]) -> usize {
     text.len()
 }
 
-/// The length and the keyword of the first byte of `text`, whatever it is, with the letters, digits and `marks` after it.
+/// The length and the keyword of the first byte of `text`, whatever it is, with the letters, digits and `marks` after
+/// it.
 #[inline(always)]
 pub fn word_at_start(text: &[u8], marks: &[u8]) -> (usize, Keyword) {
     let block = Block::at_start(text);
@@ -119,9 +120,12 @@ mod tests {
 
     #[test]
     fn every_byte_at_every_place_ends_a_run_or_goes_on_it_as_a_plain_loop_says() {
-        for (place, byte, tail) in (1..40).flat_map(|at| (0..=255).flat_map(move |it| [(at, it, 0), (at, it, 20)])) {
+        for (place, byte, tail) in
+            (1..40).flat_map(|at| (0..=255).flat_map(move |byte| [(at, byte, 0), (at, byte, 20)]))
+        {
             let text = |filler: &[u8]| [&filler.repeat(40)[..place], &[byte], &b"-".repeat(tail)].concat();
-            let (word, blanks) = (text(b"Az9_"), text(b" \t"));
+            let word = text(b"Az9_");
+            let blanks = text(b" \t");
             let length = place + usize::from(byte.is_ascii_alphanumeric() || byte == b'_');
             assert_eq!(word_at_start(&word, b"_"), (length, Keyword::of(&word[..length])));
             assert_eq!(blanks_length(&blanks), place + usize::from(b" \t".contains(&byte)));

@@ -283,7 +283,8 @@ pub trait Decoder {
 
 /// The characters before any zeros, and the number of zeros.
 pub fn split_string<T: Copy + Into<u16>>(characters: &[T]) -> (Vec<u8>, usize) {
-    let text: Vec<u8> = characters.iter().map(|&it| it.into() as u8).take_while(|&it| it != 0).collect();
+    let text: Vec<u8> =
+        characters.iter().map(|&character| character.into() as u8).take_while(|&character| character != 0).collect();
     let zeros = characters.len() - text.len();
     (text, zeros)
 }

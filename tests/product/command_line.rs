@@ -22,7 +22,7 @@ fn a_link_opens_the_door_of_its_name() {
     sandbox.succeed("polyasm install-links bin");
     let mut names: Vec<_> = fs::read_dir(sandbox.path("bin"))
         .unwrap()
-        .map(|it| it.unwrap().path().file_stem().unwrap().to_owned())
+        .map(|entry| entry.unwrap().path().file_stem().unwrap().to_owned())
         .collect();
     names.sort();
     assert_eq!(names, ["a32asm", "dgnasm", "nos_link", "uxnasm", "z80asm", "z88dk-z80asm"]);

@@ -8,7 +8,8 @@ const PATIENCE: u64 = 30 * CYCLES_PER_SECOND;
 
 /// With `;` for a line's end. The first source is resident, and each other is an overlay.
 fn link(flags: &str, sources: &[&str]) -> (Computer, Disk) {
-    let (sandbox, mut command) = (Sandbox::new(), format!("nos_link {flags}"));
+    let sandbox = Sandbox::new();
+    let mut command = format!("nos_link {flags}");
     for (index, source) in sources.iter().enumerate() {
         sandbox.write(format!("{index}.s"), source.replace(';', "\n"));
         command += &format!(" {} {index}.s", if index == 0 { "" } else { "--overlay" });
@@ -36,7 +37,8 @@ fn each_case_ends_as_its_run_line_says() {
     for file in std::fs::read_dir(in_checkout("tests/cases/dcpu16")).unwrap() {
         for case in read_cases(&file.unwrap().path()) {
             for line in case.header_lines("# run: ") {
-                let (sandbox, (disk, wanted)) = (case.run(), line.split_once(", halts with A = ").unwrap());
+                let sandbox = case.run();
+                let (disk, wanted) = line.split_once(", halts with A = ").unwrap();
                 let drive =
                     if disk == "no disk" { Drive::default() } else { Drive::holding(Disk::new(&sandbox.read(disk))) };
                 let mut computer = Computer::new(&sandbox.read("out.dcpu16")).with(drive);
@@ -137,8 +139,10 @@ fn the_pager_keeps_every_register_and_stays_within_16_words_of_stack() {
     let main = "jsr outer; :halt set pc, halt";
     for flags in ["-l none", "-l none --short-literals"] {
         let (computer, disk) = link(flags, &[main, ":outer jsr inner; set pc, pop", ":inner set pc, pop"]);
-        let (mut computer, registers) = (computer.with(Drive::holding(disk)), [11, 12, 13, 14, 15, 16, 17, 18]);
-        (computer.cpu.registers, computer.cpu.ex) = (registers, 19);
+        let mut computer = computer.with(Drive::holding(disk));
+        let registers = [11, 12, 13, 14, 15, 16, 17, 18];
+        computer.cpu.registers = registers;
+        computer.cpu.ex = 19;
         while computer.step().is_none() {
             // An interrupt may overwrite anything below SP at any time.
             let sp = computer.cpu.sp;

@@ -69,7 +69,9 @@ struct Writer {
 
 impl Writer {
     fn module(&mut self, module: &Module) -> String {
-        let (mut code, mut tables, mut variables) = (String::new(), String::new(), String::new());
+        let mut code = String::new();
+        let mut tables = String::new();
+        let mut variables = String::new();
         for (actions, ending) in &module.routines {
             let number = self.next_routine;
             self.next_routine += 1;
@@ -131,14 +133,15 @@ proptest! {
         let sandbox = Sandbox::new();
         let main = format!(":main set j, {FUEL}; set push, 1; jsr f0; jsr [hook]; set z, pop; set pc, pop; :hook .word f1");
         sandbox.write("main.s", main.replace(';', "\n"));
-        let mut writer = Writer { routines: modules.iter().map(|it| it.routines.len()).sum(), next_routine: 0 };
+        let mut writer = Writer { routines: modules.iter().map(|module| module.routines.len()).sum(), next_routine: 0 };
         let mut parts = vec![Vec::new(); 1 + OVERLAYS];
         for (index, module) in modules.iter().enumerate() {
             sandbox.write(format!("{index}.s"), writer.module(module).replace(';', "\n"));
             parts[module.overlay].push(format!("{index}.s"));
         }
-        let overlays = parts[1..].iter().filter(|it| !it.is_empty()).map(|it| format!(" --overlay {}", it.join(",")));
-        let (whole, split) = (parts.concat().join(" "), parts[0].join(" ") + &overlays.collect::<String>());
+        let overlays = parts[1..].iter().filter(|files| !files.is_empty()).map(|files| format!(" --overlay {}", files.join(",")));
+let whole = parts.concat().join(" ");
+let split = parts[0].join(" ") + &overlays.collect::<String>();
         let flags = if has_short_literals { "--short-literals" } else { "" };
 
         let (registers, specials, size) = run(&sandbox, &whole);

@@ -116,7 +116,8 @@ fn any_nova_image_goes_round() {
 
 #[test]
 fn any_image_goes_round_on_every_cpu_of_the_z80_family() {
-    let (rng, refusal) = (&mut rng(), Sandbox::new().fail("polyasm dis --target z80 --cpu none in", 2));
+    let rng = &mut rng();
+    let refusal = Sandbox::new().fail("polyasm dis --target z80 --cpu none in", 2);
     let cpus: Vec<_> = refusal.lines().next().unwrap().split("choose from: ").nth(1).unwrap().split(", ").collect();
     assert_eq!(cpus.len(), 38);
     for cpu in cpus {
@@ -173,7 +174,8 @@ fn every_instruction_of_the_byte_machines_comes_back_as_one() {
 
 #[test]
 fn the_dcpu16s_rarer_form_of_literal_is_data() {
-    let (short, long) = (0x8801, [0x7c01, 1]);
+    let short = 0x8801;
+    let long = [0x7c01, 1];
     let source = go_round("--target dcpu16", &words([short, short, long[0], long[1]]), b"");
     assert!(source.starts_with("; polyasm build --target dcpu16 --format raw --loader none --short-literals\n"));
     assert_eq!(statements(&source), ["set a, 1", "set a, 1", "dat 0x7c01, 0x0001"]);

@@ -47,7 +47,8 @@ fn code_blocks(page: &str) -> Vec<String> {
 
 /// Runs the commands among `lines` from `folder` on, and gives their number.
 fn run_all(sandbox: &Sandbox, folder: &Path, lines: &str) -> usize {
-    let (mut folder, mut count) = (sandbox.path(folder), 0);
+    let mut folder = sandbox.path(folder);
+    let mut count = 0;
     let lines = lines.replace("\\\n", " ").replace("cargo run --release --", "polyasm");
     for (index, line) in lines.lines().map(str::trim).enumerate() {
         let typed = line.trim_start_matches("$ ");
@@ -118,13 +119,15 @@ fn each_help_is_short_and_has_examples_that_run() {
 
 #[test]
 fn the_docs_name_every_flag_format_and_warning() {
-    let (sandbox, docs) = (Sandbox::new(), String::from_iter(pages().into_iter().map(|(_, page)| page)));
+    let sandbox = Sandbox::new();
+    let docs = String::from_iter(pages().into_iter().map(|(_, page)| page));
     let in_name = |character: char| character.is_ascii_alphanumeric() || character == '-';
     let words = Vec::from_iter(docs.split(|character| !in_name(character)));
-    let (help, targets) = (sandbox.succeed("polyasm build --help"), sandbox.succeed("polyasm targets"));
+    let help = sandbox.succeed("polyasm build --help");
+    let targets = sandbox.succeed("polyasm targets");
     let flags = help.split(|character| !in_name(character)).filter(|word| word.starts_with("--") && *word != "--help");
     let lists = targets.lines().filter_map(|line| line.strip_prefix("  warnings").or(line.strip_prefix("  formats")));
-    for name in flags.chain(lists.flat_map(|list| list.split(',')).filter_map(|it| it.split_whitespace().next())) {
+    for name in flags.chain(lists.flat_map(|list| list.split(',')).filter_map(|item| item.split_whitespace().next())) {
         assert!(words.contains(&name), "no page names {name}");
     }
 }

@@ -35,7 +35,8 @@ fn intel_hex_reads_back() {
     check("ihex", |text| {
         let mut records: Vec<_> = ihex::Reader::new(text).map(Result::unwrap).collect();
         assert_eq!(records.pop(), Some(ihex::Record::EndOfFile));
-        let (mut page, mut data) = (0, Vec::new());
+        let mut page = 0;
+        let mut data = Vec::new();
         for record in records {
             match record {
                 ihex::Record::ExtendedLinearAddress(number) => page = u32::from(number) << 16,

@@ -94,7 +94,8 @@ impl Language {
     }
 
     fn build(&self, [before, part, after]: &[Vec<Index>; 3]) -> Sandbox {
-        let (sandbox, Self { head, include, tail, flags, .. }) = (Sandbox::new(), self);
+        let sandbox = Sandbox::new();
+        let Self { head, include, tail, flags, .. } = self;
         sandbox.write("main.s", format!("{head}\n{}{include}\n{}{tail}\n", self.lines(before), self.lines(after)));
         sandbox.write("part.inc", self.lines(part));
         sandbox.succeed(&format!("polyasm build {flags} main.s -f raw -o out --listing list --line-map lines"));
@@ -110,7 +111,9 @@ impl Language {
 
 /// What a listing says is at each address.
 fn listed_units(listing: &str) -> BTreeMap<u64, String> {
-    let (mut units, mut above, mut is_repeating) = (BTreeMap::new(), (0, Vec::new()), false);
+    let mut units = BTreeMap::new();
+    let mut above = (0, Vec::new());
+    let mut is_repeating = false;
     for row in listing.lines() {
         is_repeating |= row == "*";
         let mut columns = row.split("  ");
@@ -144,7 +147,7 @@ proptest! {
             prop_assert_eq!(listed_units(&listing), language.output(&sandbox), "{}", listing);
             let mut rows = listing.lines();
             for (number, line) in (1..).zip(sandbox.read_text("main.s").lines()) {
-                let is_line = |row: &str| row.strip_suffix(line).is_some_and(|it| it.trim_end().ends_with(&format!(" {number}")));
+                let is_line = |row: &str| row.strip_suffix(line).is_some_and(|before| before.trim_end().ends_with(&format!(" {number}")));
                 prop_assert!(rows.any(is_line), "line {} is missing from\n{}", number, listing);
             }
         }
@@ -154,7 +157,8 @@ proptest! {
     fn the_line_map_gives_each_address_to_one_line(picks in picks()) {
         for language in LANGUAGES {
             let sandbox = language.build(&picks);
-            let (map, mut address) = (line_map(&sandbox), language.base);
+let map = line_map(&sandbox);
+let mut address = language.base;
             prop_assert_eq!((&map["version"], &map["unit_bits"]), (&json!(1), &json!(8 * language.unit_bytes)));
             for entry in map["lines"].as_array().unwrap() {
                 prop_assert_eq!(&entry["address"], &json!(address), "{}", language.flags);

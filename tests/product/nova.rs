@@ -22,7 +22,8 @@ fn the_sample_object_still_opens() {
 
 #[test]
 fn a_damaged_object_links_or_is_named_in_an_error() {
-    let (sandbox, sample) = (Sandbox::new(), fs::read(in_checkout(SAMPLE)).unwrap());
+    let sandbox = Sandbox::new();
+    let sample = fs::read(in_checkout(SAMPLE)).unwrap();
     for at in (1..sample.len()).filter(|at| !(32..sample.len() - 40).contains(at) || at % 7 == 0) {
         let mut damaged = sample.clone();
         damaged[at] ^= 0x8e;

@@ -90,7 +90,8 @@ fn for_each_command(check: impl Fn(&Machine, &str, &Sandbox)) {
 #[test]
 fn line_ends_and_marks_change_no_output() {
     for_each_command(|machine, command, sandbox| {
-        let (outer, inner) = (line(machine.include, "inner.s"), machine.source());
+        let outer = line(machine.include, "inner.s");
+        let inner = machine.source();
         let clean = results(sandbox.write("outer.s", &outer).write("inner.s", &inner), command, "outer.s");
         for ((form, outer), (_, inner)) in machine.forms(&outer).into_iter().zip(machine.forms(&inner)) {
             let found = results(sandbox.write("outer.s", outer).write("inner.s", inner), command, "outer.s");
@@ -147,7 +148,8 @@ fn keywords_take_any_case_where_the_language_says_so() {
         ("nova", ".text\nmovzl# 0, 1, szc\nnios tto"),
         ("z80", "org 0x1f\nld a,(ix+0fh)\njr nz,asmpc"),
     ] {
-        let (sandbox, command) = (Sandbox::new(), format!("build -t {target} IN -o out"));
+        let sandbox = Sandbox::new();
+        let command = format!("build -t {target} IN -o out");
         let clean = program(sandbox.write("a.s", source), &command, "a.s");
         assert_eq!(
             program(sandbox.write("a.s", source.to_uppercase().replace("MAIN", "main")), &command, "a.s"),
@@ -169,7 +171,7 @@ fn what_cannot_be_read_gets_one_message_with_the_cause() {
             wide(&text, u16::to_be_bytes),
             wide(&marked, u16::to_le_bytes),
             wide(&marked, u16::to_be_bytes),
-            ("UTF-32", marked.chars().flat_map(|it| u32::from(it).to_le_bytes()).collect()),
+            ("UTF-32", marked.chars().flat_map(|character| u32::from(character).to_le_bytes()).collect()),
         ];
         sandbox.write("outer.s", line(machine.include, "inner.s"));
         for ((cause, text), input) in forms.iter().flat_map(|form| [(form, "inner.s"), (form, "outer.s")]) {

@@ -32,7 +32,8 @@ impl Device for Console {
 }
 
 fn printed_by(rom: &[u8]) -> String {
-    let (mut memory, mut console) = (UxnMem::new(), Console(Vec::new()));
+    let mut memory = UxnMem::new();
+    let mut console = Console(Vec::new());
     let mut vm = Uxn::<Interpreter>::new(&mut memory);
     assert!(vm.reset(rom).is_empty(), "the ROM fits in memory");
     vm.run(&mut console, 0x100);

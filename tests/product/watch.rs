@@ -17,7 +17,8 @@ struct Watcher {
 impl Watcher {
     fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
         let mut child = sandbox.command(POLYASM).args(arguments).stderr(Stdio::piped()).spawn().unwrap();
-        let (messages, (sender, lines)) = (BufReader::new(child.stderr.take().unwrap()), mpsc::channel());
+        let messages = BufReader::new(child.stderr.take().unwrap());
+        let (sender, lines) = mpsc::channel();
         thread::spawn(move || messages.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Self { child, lines }
     }

@@ -27,7 +27,8 @@ impl Machine for Memory {
 }
 
 fn loaded(image: &[u8], address: u16) -> (Cpu, Memory) {
-    let (mut cpu, mut machine) = (Cpu::new_z80(), Memory(vec![0; 0x1_0000]));
+    let mut cpu = Cpu::new_z80();
+    let mut machine = Memory(vec![0; 0x1_0000]);
     image.iter().zip(address..).for_each(|(&byte, address)| machine.poke(address.into(), byte));
     cpu.state.set_pc(address.into());
     cpu.registers().set16(Reg16::SP, 0xff00);
@@ -47,15 +48,17 @@ fn the_example_greets_under_cp_m() {
     const BDOS: u16 = 5;
     let sandbox = Sandbox::with_example("z80");
     sandbox.succeed("polyasm build hello.z80 -o hello.com");
-    let ((mut cpu, mut machine), mut printed) = (loaded(&sandbox.read("hello.com"), 0x100), Vec::new());
+    let (mut cpu, mut machine) = loaded(&sandbox.read("hello.com"), 0x100);
+    let mut printed = Vec::new();
     machine.poke(BDOS.into(), 0xc9);
     loop {
         run_to(&mut cpu, &mut machine, BDOS);
         let registers = cpu.registers();
         match registers.get8(Reg8::C) {
             2 => printed.push(registers.get8(Reg8::E)),
-            9 => printed
-                .extend((registers.get16(Reg16::DE)..).map(|at| machine.peek(at.into())).take_while(|&it| it != b'$')),
+            9 => printed.extend(
+                (registers.get16(Reg16::DE)..).map(|at| machine.peek(at.into())).take_while(|&byte| byte != b'$'),
+            ),
             _ => break,
         }
     }
@@ -140,7 +143,8 @@ fn stored_objects_and_libraries_still_link() {
 
 #[test]
 fn no_damage_to_an_object_or_a_library_crashes_the_link() {
-    let (sandbox, sample) = (Sandbox::new(), |name| std::fs::read(in_checkout("tests/samples").join(name)).unwrap());
+    let sandbox = Sandbox::new();
+    let sample = |name| std::fs::read(in_checkout("tests/samples").join(name)).unwrap();
     let files = [("a.o", sample("z80-main.o")), ("b.lib", sample("z80-parts.lib"))];
     for (name, bytes) in &files {
         files.iter().for_each(|(name, bytes)| _ = sandbox.write(name, bytes));

@@ -15,7 +15,7 @@ fn assert_bytes(cpu: &str, source: &str, bytes: &[u8]) {
 }
 
 fn lines_of_messages(outcome: &Outcome) -> Vec<u64> {
-    outcome.diagnostics.iter().filter_map(|it| it.line).collect()
+    outcome.diagnostics.iter().filter_map(|message| message.line).collect()
 }
 
 #[test]

@@ -57,7 +57,7 @@ impl State {
 
     /// Does what `statement` should, and returns the flags that are then defined.
     fn model(&mut self, statement: &str) -> u8 {
-        let pair = |name| PAIRS.iter().position(|it| it.0 == name).unwrap();
+        let pair = |name| PAIRS.iter().position(|pair| pair.0 == name).unwrap();
         let carry = i32::from(self.flags & CARRY);
         match statement.split([' ', ',']).collect::<Vec<_>>()[..] {
             ["adc", _, other] => self.sum(self.word(HL) + self.word(pair(other)) + carry),
@@ -72,7 +72,8 @@ impl State {
                 0xff
             }
             ["ex", ..] => {
-                (self.pairs[HL], self.top) = (self.top.into(), self.pairs[HL] as u16);
+                let top = std::mem::replace(&mut self.top, self.pairs[HL] as u16);
+                self.pairs[HL] = top.into();
                 0xff
             }
             [shift, name] => {
@@ -98,12 +99,21 @@ impl State {
     }
 
     fn digits(&mut self, mnemonic: &str) -> u8 {
-        let (a, byte, flags) = (self.a, *self.at(HL), self.flags);
+        let a = self.a;
+        let byte = *self.at(HL);
+        let flags = self.flags;
         match mnemonic {
-            "rld" => (self.a, *self.at(HL)) = (a & 0xf0 | byte >> 4, byte << 4 | a & 0x0f),
-            "rrd" => (self.a, *self.at(HL)) = (a & 0xf0 | byte & 0x0f, a << 4 | byte >> 4),
+            "rld" => {
+                self.a = a & 0xf0 | byte >> 4;
+                *self.at(HL) = byte << 4 | a & 0x0f;
+            }
+            "rrd" => {
+                self.a = a & 0xf0 | byte & 0x0f;
+                *self.at(HL) = a << 4 | byte >> 4;
+            }
             _ => {
-                let (low, high) = (flags & HALF_CARRY != 0 || a & 0x0f > 9, flags & CARRY != 0 || a > 0x99);
+                let low = flags & HALF_CARRY != 0 || a & 0x0f > 9;
+                let high = flags & CARRY != 0 || a > 0x99;
                 let correction = 0x06 * u8::from(low) + 0x60 * u8::from(high);
                 self.a = if flags & SUBTRACT == 0 { a.wrapping_add(correction) } else { a.wrapping_sub(correction) };
                 self.set_flag(CARRY, high);
@@ -116,7 +126,8 @@ impl State {
     }
 
     fn block(&mut self, mnemonic: &str) -> u8 {
-        let (is_copy, repeats) = (mnemonic.starts_with("ld"), mnemonic.ends_with('r'));
+        let is_copy = mnemonic.starts_with("ld");
+        let repeats = mnemonic.ends_with('r');
         let step = if mnemonic.contains('i') { 1 } else { -1 };
         loop {
             let byte = *self.at(HL);
@@ -173,7 +184,8 @@ impl Bench {
         let sandbox = Sandbox::new();
         let source: String = statements.iter().map(|statement| format!(" {statement}\n align {SLOT}\n")).collect();
         sandbox.write("a.asm", source).succeed(&format!("POLYASM_ALLOW=narrow-synthetic z80asm {flags} -b a.asm"));
-        let (mut memory, is_adl) = (sandbox.read("a.bin"), flags == "-mez80");
+        let mut memory = sandbox.read("a.bin");
+        let is_adl = flags == "-mez80";
         memory.resize(0x20000, 0);
         let mut cpu = Cpu::new_for_mode(mode);
         cpu.set_adl(is_adl);
@@ -244,7 +256,8 @@ impl Bench {
     }
 
     fn check(&mut self, slot: usize, statement: &str) {
-        let (start, word_size) = (self.random_state(slot, statement), 2 + u32::from(self.is_adl));
+        let start = self.random_state(slot, statement);
+        let word_size = 2 + u32::from(self.is_adl);
         let mut wanted =
             State { pc: start.pc + 1 + word_size + u32::from(statement.starts_with("add sp")), ..start.clone() };
         assert_eq!(self.memory.peek(start.pc), 0xcd, "`{statement}` is a call");
@@ -264,7 +277,8 @@ impl Bench {
         if wanted.pairs[SP] > start.pairs[SP] {
             got.top = wanted.top;
         }
-        (got.flags, wanted.flags) = (got.flags & defined, wanted.flags & defined);
+        got.flags &= defined;
+        wanted.flags &= defined;
         assert!(got == wanted, "`{statement}`\nfrom {start:x?}\ngave {got:x?}\nnot {wanted:x?}");
     }
 }

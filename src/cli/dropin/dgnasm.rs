@@ -48,7 +48,8 @@ fn run(arguments: Vec<OsString>) -> ExitCode {
 
 /// Nothing if help is asked for. Options are never bundled, and a value is a word of its own.
 fn request(arguments: Vec<OsString>) -> Result<Option<Request>, String> {
-    let (mut nova, mut job) = (Nova::default(), Job::new(Vec::new(), &AOUT, "a.out".into()));
+    let mut nova = Nova::default();
+    let mut job = Job::new(Vec::new(), &AOUT, "a.out".into());
     let mut output = None;
     let mut arguments = arguments.into_iter();
     while let Some(argument) = arguments.next() {

@@ -1,4 +1,5 @@
-//! One front door for each replaced tool. A door only turns that tool's flags into a request.
+//! The drop-ins, which the manual calls front doors. Each takes the command line of a replaced tool, and makes a
+//! request.
 
 mod a32asm;
 mod dgnasm;

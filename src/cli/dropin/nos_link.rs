@@ -100,7 +100,9 @@ fn read_list(list: &Path, sources: &Sources) -> source::Result<Vec<PathBuf>> {
 
 impl Options {
     fn parse(arguments: Vec<OsString>) -> Result<Self, Box<dyn Error>> {
-        let (mut options, mut parser, mut seen) = (Self::default(), Parser::from_args(arguments), Vec::new());
+        let mut options = Self::default();
+        let mut parser = Parser::from_args(arguments);
+        let mut seen = Vec::new();
         while let Some(argument) = parser.next()? {
             let name = match argument {
                 Arg::Value(module) => {

@@ -16,7 +16,9 @@ struct Record<'a> {
 fn records(program: &Program) -> Result<Vec<Record<'_>>> {
     let mut segments: Vec<_> = program.segments.iter().filter(|segment| !segment.bytes.is_empty()).collect();
     segments.sort_by_key(|segment| segment.address);
-    let (mut records, mut address, mut text_size) = (Vec::new(), 0, 0);
+    let mut records = Vec::new();
+    let mut address = 0;
+    let mut text_size = 0;
     for segment in segments {
         let refuse = |why| Err(Diagnostic::error(Place::Nowhere, format!("the bytes at {} {why}", segment.address)));
         let start = (segment.address.0 as u64).saturating_mul(program.unit.bytes() as u64);

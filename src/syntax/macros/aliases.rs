@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::inputs::{EXPANDED_BYTES, bytes_in, push_in_place_of};
+use super::body::{bytes_in, push_in_place_of};
+use super::inputs::EXPANDED_BYTES;
 use crate::object::MacroNote;
 use crate::source::limits::Limit;
 use crate::source::{Result, Span};
@@ -21,6 +22,8 @@ struct Alias<'s> {
 #[derive(Default)]
 pub struct Aliases<'s> {
     table: HashMap<&'s [u8], Alias<'s>>,
+    /// The line that is being rebuilt, kept for its room.
+    spare: Vec<Token<'s>>,
     produced: u64,
     produced_bytes: u64,
 }
@@ -55,13 +58,14 @@ impl<'s> Aliases<'s> {
         &mut self,
         line: &mut Vec<Token<'s>>,
         protected: Range<usize>,
-        spare: &mut Vec<Token<'s>>,
         wants_debug_info: bool,
     ) -> Result<()> {
+        let spare = &mut self.spare;
         spare.clear();
         for (index, token) in line.iter().enumerate() {
             let may_be_alias = token.kind == Kind::Name && !token.is_final && token.call == CallId::NONE;
-            match (may_be_alias && !protected.contains(&index)).then(|| self.table.get_mut(token.text)).flatten() {
+            let alias = if may_be_alias && !protected.contains(&index) { self.table.get_mut(token.text) } else { None };
+            match alias {
                 Some(alias) if !alias.text.is_empty() => {
                     ALIAS_TOKENS.spend(&mut self.produced, alias.text.len() as u64, token.span)?;
                     EXPANDED_BYTES.spend(&mut self.produced_bytes, bytes_in(&alias.text), token.span)?;

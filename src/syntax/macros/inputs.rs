@@ -2,82 +2,18 @@
 
 use std::rc::Rc;
 
-use super::{MacroHost, never_closed};
+use super::body::{Body, Call, bytes_in};
+use super::directive::never_closed;
+use super::host::MacroHost;
 use crate::source::limits::Limit;
-use crate::source::{ChainId, FileId, Result, Span};
-use crate::syntax::{CallId, Token, lexing};
+use crate::source::{FileId, Result, Span};
+use crate::syntax::{Token, lexing};
 
 const NESTING: Limit = Limit { max: 200, unit: "nested macro calls and includes" };
 const EXPANDED_LINES: Limit = Limit { max: 10_000_000, unit: "lines from macros and repeats" };
 const EXPANDED_TOKENS: Limit = Limit { max: 100_000_000, unit: "tokens from macros and repeats" };
 pub const EXPANDED_BYTES: Limit = Limit { max: 1 << 30, unit: "bytes from macros, repeats or text aliases" };
 const HELD_TOKENS: Limit = Limit { max: 16_000_000, unit: "tokens in open macro calls and repeats" };
-pub const LINE_TOKENS: Limit = Limit { max: 4_000_000, unit: "tokens in an expanded line" };
-
-/// What a token of a macro's body becomes at a call.
-#[derive(Clone, Copy)]
-pub enum Role {
-    Plain,
-    Parameter(usize),
-    OwnLabel,
-}
-
-/// Lines that are kept to be read again.
-#[derive(Default)]
-pub struct Body<'s> {
-    pub tokens: Vec<(Token<'s>, Role)>,
-    line_ends: Vec<usize>,
-}
-
-impl<'s> Body<'s> {
-    pub fn push_line(&mut self, line: &[Token<'s>]) {
-        if !line.is_empty() {
-            self.tokens.extend(line.iter().map(|&token| (token, Role::Plain)));
-            self.line_ends.push(self.tokens.len());
-        }
-    }
-
-    pub fn line(&self, index: usize) -> Option<&[(Token<'s>, Role)]> {
-        let start = index.checked_sub(1).map_or(0, |previous| self.line_ends[previous]);
-        Some(&self.tokens[start..*self.line_ends.get(index)?])
-    }
-}
-
-pub struct Call<'s> {
-    pub id: CallId,
-    pub chain: ChainId,
-    pub arguments: Vec<Vec<Token<'s>>>,
-}
-
-impl<'s> Call<'s> {
-    /// An argument takes its parameter's place, so that a message gives both the body's line and the call's.
-    fn expand(&self, body_line: &[(Token<'s>, Role)], line: &mut Vec<Token<'s>>) -> Result<()> {
-        for &(token, role) in body_line {
-            let span = Span { chain: self.chain, ..token.span };
-            match role {
-                Role::Plain => line.push(Token { span, ..token }),
-                Role::OwnLabel => line.push(Token { span, call: self.id, ..token }),
-                Role::Parameter(index) => push_in_place_of(&Token { span, ..token }, &self.arguments[index], line)?,
-            }
-        }
-        Ok(())
-    }
-}
-
-pub fn bytes_in(tokens: &[Token]) -> u64 {
-    tokens.iter().map(|token| token.text.len() as u64).sum()
-}
-
-pub fn push_in_place_of<'s>(name: &Token, text: &[Token<'s>], line: &mut Vec<Token<'s>>) -> Result<()> {
-    LINE_TOKENS.check((line.len() + text.len()) as u64, name.span)?;
-    let is_spaced = |index, token: &Token| if index == 0 { name.is_spaced } else { token.is_spaced };
-    line.extend(text.iter().enumerate().map(|(index, it)| Token {
-        span: name.span,
-        is_spaced: is_spaced(index, it),
-        ..*it
-    }));
-    Ok(())
-}
 
 enum Reader<'s> {
     File { text: &'s [u8], start: Span },
@@ -143,7 +79,7 @@ impl<'s> Inputs<'s> {
     }
 
     pub fn push_repeat(&mut self, body: Body<'s>, rounds: u64, span: Span) -> Result<()> {
-        let lines = rounds.saturating_mul(body.line_ends.len() as u64);
+        let lines = rounds.saturating_mul(body.line_count() as u64);
         EXPANDED_LINES.check(self.expanded_lines.saturating_add(lines), span)?;
         let tokens = body.tokens.len();
         if lines == 0 {
@@ -155,7 +91,8 @@ impl<'s> Inputs<'s> {
 
     fn push(&mut self, reader: Reader<'s>, nests: bool, tokens: usize, span: Span) -> Result<()> {
         let (depth, held_tokens) = self.stack.last().map_or((0, 0), |below| (below.depth, below.held_tokens));
-        let (depth, held_tokens) = (depth + u64::from(nests), held_tokens + tokens as u64);
+        let depth = depth + u64::from(nests);
+        let held_tokens = held_tokens + tokens as u64;
         self.stack.push(Input { reader, position: 0, conditions: Vec::new(), depth, held_tokens });
         NESTING.check(depth, span).and(HELD_TOKENS.check(held_tokens, span))
     }
@@ -205,7 +142,8 @@ impl<'s> Inputs<'s> {
         }
         match self.stack.last_mut() {
             Some(Input { reader: Reader::Repeat { rounds_left: rounds_left @ 1.., .. }, position, .. }) => {
-                (*rounds_left, *position) = (*rounds_left - 1, 0);
+                *rounds_left -= 1;
+                *position = 0;
             }
             _ => self.pop(host),
         }

@@ -1,9 +1,7 @@
 //! Strings that span lines of skipped text. An apostrophe in prose opens one, which may swallow the `.else` below it.
 
-use bstr::ByteSlice;
-
-use super::Directive;
-use crate::source::{Diagnostic, Diagnostics, Span, quoted};
+use super::directive::Directive;
+use crate::source::{Diagnostic, Diagnostics, Span, quoted, text};
 use crate::syntax::{Token, checks};
 
 pub fn warn_of_stray_quotes(skipped_line: &[Token], diagnostics: &mut Diagnostics) {
@@ -20,7 +18,7 @@ pub fn warn_of_stray_quotes(skipped_line: &[Token], diagnostics: &mut Diagnostic
 fn hidden_directive(string: &[u8]) -> Option<&[u8]> {
     use Directive::*;
     let mut depth = 0usize;
-    for word in string.lines().skip(1).filter_map(first_word) {
+    for word in text::lines(string).skip(1).filter_map(first_word) {
         match Directive::named(word[1..].trim_ascii_start()) {
             Some(If | IfDef | IfNotDef | Repeat | Macro) => depth += 1,
             Some(ElseIf | Else | EndIf | EndRepeat | EndMacro | End) if depth == 0 => return Some(word),

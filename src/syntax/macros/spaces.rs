@@ -5,7 +5,7 @@
 
 use bstr::ByteSlice;
 
-use super::{MacroHost, Parts};
+use super::host::{MacroHost, Parts};
 use crate::source::{Diagnostic, is_invisible};
 use crate::syntax::{Flaw, Kind, Token};
 

@@ -29,9 +29,10 @@ impl<'a> Editor<'a> {
     pub fn start_with(sandbox: &'a Sandbox, mut params: Value) -> Self {
         let mut command = sandbox.command(POLYASM);
         let mut server = command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut output, (sender, inbox)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
+        let mut output = BufReader::new(server.stdout.take().unwrap());
+        let (sender, inbox) = mpsc::channel();
         thread::spawn(move || {
-            std::iter::from_fn(|| Message::read(&mut output).unwrap()).try_for_each(|it| sender.send(it).ok())
+            std::iter::from_fn(|| Message::read(&mut output).unwrap()).try_for_each(|message| sender.send(message).ok())
         });
         let mut editor = Self { sandbox, server, inbox, texts: BTreeMap::new(), published: BTreeMap::new(), serial: 0 };
         params["rootUri"] = editor.uri("").into();
@@ -64,7 +65,9 @@ impl<'a> Editor<'a> {
         Message::from(request).write(self.server.stdin.as_mut().unwrap()).unwrap();
         loop {
             match self.inbox.recv_timeout(Duration::from_secs(60)).expect("an answer") {
-                Message::Response(response) => return response.response_result.map_err(|it| (it.code, it.message)),
+                Message::Response(response) => {
+                    return response.response_result.map_err(|error| (error.code, error.message));
+                }
                 Message::Notification(Notification { params, .. }) => {
                     self.published.insert(self.name(params["uri"].as_str().unwrap()), params["diagnostics"].clone());
                 }
@@ -99,9 +102,12 @@ impl<'a> Editor<'a> {
     pub fn diagnostics(&mut self) -> Vec<String> {
         // They come before the answer to any later request.
         self.request("$/none", Value::Null).unwrap_err();
-        let all =
-            self.published.iter().flat_map(|(name, list)| list.as_array().unwrap().iter().map(move |it| (name, it)));
-        all.map(|(name, it)| format!("{name}:{}: {}", start(&it["range"]), it["message"].as_str().unwrap())).collect()
+        let all = self
+            .published
+            .iter()
+            .flat_map(|(name, list)| list.as_array().unwrap().iter().map(move |shown| (name, shown)));
+        all.map(|(name, shown)| format!("{name}:{}: {}", start(&shown["range"]), shown["message"].as_str().unwrap()))
+            .collect()
     }
 
     /// Asks about the first `needle` in a file, with the cursor at its `¦` or else at its start.
@@ -126,9 +132,12 @@ impl<'a> Editor<'a> {
     /// Each as `FILE:LINE`, in order.
     pub fn places(&mut self, method: &str, at: (&str, &str)) -> Vec<String> {
         let found = self.ask(method, at, json!({ "context": { "includeDeclaration": false } })).unwrap();
-        let line = |it: &Value| it["range"]["start"]["line"].as_u64().unwrap() + 1;
-        let places =
-            found.as_array().into_iter().flatten().map(|it| (self.name(it["uri"].as_str().unwrap()), line(it)));
+        let line = |place: &Value| place["range"]["start"]["line"].as_u64().unwrap() + 1;
+        let places = found
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|place| (self.name(place["uri"].as_str().unwrap()), line(place)));
         let mut places = Vec::from_iter(places);
         places.sort();
         places.iter().map(|(name, line)| format!("{name}:{line}")).collect()

@@ -84,7 +84,8 @@ impl Sample {
     }
 
     fn check_questions(&self, editor: &mut Editor) {
-        let (definition, call) = (format!("{LIBRARY}:{}", self.library.lines().count()), (MAIN, "vis¦it"));
+        let definition = format!("{LIBRARY}:{}", self.library.lines().count());
+        let call = (MAIN, "vis¦it");
         let last_use = &format!("{}¦", &self.main[..self.main.rfind("helper").unwrap()]);
         assert_eq!(editor.places("definition", (MAIN, last_use)), [definition], "{}", self.target);
         assert_eq!(editor.places("definition", call), [format!("{LIBRARY}:1")]);
@@ -93,7 +94,7 @@ impl Sample {
         assert_eq!(editor.hover((MAIN, self.instruction.0)), self.instruction.1);
         assert!(editor.hover(call).starts_with("macro visit\n0x"), "{}", editor.hover(call));
 
-        let names = |list: Value| Vec::from_iter(list.as_array().unwrap().iter().map(|it| it["name"].clone()));
+        let names = |list: Value| Vec::from_iter(list.as_array().unwrap().iter().map(|symbol| symbol["name"].clone()));
         assert_eq!(names(editor.ask("documentSymbol", (LIBRARY, ""), json!({})).unwrap()), ["visit", "helper"]);
         assert_eq!(names(editor.request("workspace/symbol", json!({ "query": "HLP" })).unwrap()), ["helper"]);
     }
@@ -119,7 +120,8 @@ fn questions_are_answered_with_and_without_errors() {
 fn diagnostics_are_those_of_check_and_follow_unsaved_text() {
     for sample in SAMPLES {
         let sandbox = sample.sandbox();
-        let (mut editor, faulty) = (Editor::start(&sandbox), format!("{}\n{}\n", sample.library, sample.fault));
+        let mut editor = Editor::start(&sandbox);
+        let faulty = format!("{}\n{}\n", sample.library, sample.fault);
         editor.set(LIBRARY, &faulty);
         let shown = editor.diagnostics();
         assert_eq!(editor.places("definition", (LIBRARY, "nowhere")), [""; 0], "{}", sample.target);
@@ -129,7 +131,7 @@ fn diagnostics_are_those_of_check_and_follow_unsaved_text() {
 
         let checked = sandbox.write(LIBRARY, faulty).fail("polyasm check --message-format short", 1);
         assert_eq!(
-            Vec::from_iter(shown.iter().map(|it| it.replace('\n', "; "))),
+            Vec::from_iter(shown.iter().map(|text| text.replace('\n', "; "))),
             [checked.trim_end().replace(" error:", "")]
         );
         assert_eq!(editor.diagnostics(), shown);
@@ -140,7 +142,8 @@ fn diagnostics_are_those_of_check_and_follow_unsaved_text() {
 fn a_rename_reaches_every_file_and_argument_but_no_comment() {
     for sample in SAMPLES {
         let sandbox = sample.sandbox();
-        let (mut editor, main) = (Editor::start(&sandbox), format!("{}{}", sample.main, sample.fault));
+        let mut editor = Editor::start(&sandbox);
+        let main = format!("{}{}", sample.main, sample.fault);
         editor.set(MAIN, &main);
         editor.rename((LIBRARY, "helper"), "aide").unwrap();
         editor.rename((MAIN, "visit"), "go").unwrap();
@@ -172,7 +175,8 @@ proptest! {
     fn half_typed_source_gets_answers(edits in prop::collection::vec((any::<[Index; 2]>(), "[ -~\n\ré🙂]{0,3}"), 8)) {
         for sample in SAMPLES {
             let sandbox = sample.sandbox();
-            let (mut editor, mut text) = (Editor::start(&sandbox), format!("{}\n{}", sample.library, sample.main));
+let mut editor = Editor::start(&sandbox);
+let mut text = format!("{}\n{}", sample.library, sample.main);
             for ([at, cursor], typed) in &edits {
                 let at = text.floor_char_boundary(at.index(text.len()));
                 text.replace_range(at..text.ceil_char_boundary(at + 2), typed);

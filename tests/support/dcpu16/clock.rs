@@ -18,7 +18,11 @@ impl Device for Clock {
 
     fn command(&mut self, cpu: &mut Cpu) {
         match cpu.registers[A] {
-            0 => (self.period, self.started, self.ticks) = (cpu.registers[B].into(), cpu.cycles, 0),
+            0 => {
+                self.period = cpu.registers[B].into();
+                self.started = cpu.cycles;
+                self.ticks = 0;
+            }
             1 => cpu.registers[C] = self.ticks as u16,
             2 => self.message = cpu.registers[B],
             _ => {}

@@ -82,8 +82,11 @@ impl Cpu {
     /// Says whether the instruction jumped to itself.
     pub(super) fn step(&mut self, devices: &mut [Box<dyn Device>]) -> Result<bool, Fault> {
         self.take_interrupt()?;
-        let (address, word) = (self.pc, self.fetch());
-        let (opcode, b, a) = (word & 0x1f, word >> 5 & 0x1f, word >> 10);
+        let address = self.pc;
+        let word = self.fetch();
+        let opcode = word & 0x1f;
+        let b = word >> 5 & 0x1f;
+        let a = word >> 10;
         if self.is_skipping {
             self.skip(opcode, b, a);
             return Ok(false);
@@ -92,7 +95,8 @@ impl Cpu {
         let cycles = if opcode == 0 {
             self.special(b, source, devices)
         } else {
-            let (value, target) = (self.read(source), self.operand(b, false));
+            let value = self.read(source);
+            let target = self.operand(b, false);
             if is_test(opcode) {
                 Some(self.test(opcode, self.read(target), value))
             } else {
@@ -114,7 +118,9 @@ impl Cpu {
         {
             self.push(self.pc);
             self.push(self.registers[A]);
-            (self.is_queueing, self.pc, self.registers[A]) = (true, self.ia, message);
+            self.is_queueing = true;
+            self.pc = self.ia;
+            self.registers[A] = message;
         }
         Ok(())
     }
@@ -143,7 +149,9 @@ impl Cpu {
     /// Gives the cycles, or nothing for an unknown opcode.
     fn basic(&mut self, opcode: u16, target: Place, value: u16) -> Option<u64> {
         let old = self.read(target);
-        let (b, a, shift) = (i64::from(old), i64::from(value), u32::from(value).min(32));
+        let b = i64::from(old);
+        let a = i64::from(value);
+        let shift = u32::from(value).min(32);
         let with_high_word = |wide: i64| (wide, Some(wide >> 16));
         let with_low_word = |wide: i64| (wide >> 16, Some(wide));
         let divide = |b: i64, a: i64| if a == 0 { (0, Some(0)) } else { (b / a, Some((b << 16) / a)) };
@@ -190,12 +198,18 @@ impl Cpu {
             0x08 => self.interrupts.push_back(a),
             0x09 => self.write(operand, self.ia),
             0x0a => self.ia = a,
-            0x0b => (self.is_queueing, self.registers[A], self.pc) = (false, self.pop(), self.pop()),
+            0x0b => {
+                self.is_queueing = false;
+                self.registers[A] = self.pop();
+                self.pc = self.pop();
+            }
             0x0c => self.is_queueing = a != 0,
             0x10 => self.write(operand, devices.len() as u16),
             0x11 => {
                 let identity = devices.get(usize::from(a)).map(|device| device.identity());
-                let words = identity.map(|it| [it.id, it.id >> 16, it.version.into(), it.maker, it.maker >> 16]);
+                let words = identity.map(|device| {
+                    [device.id, device.id >> 16, device.version.into(), device.maker, device.maker >> 16]
+                });
                 self.registers[A..=Y].copy_from_slice(&words.unwrap_or_default().map(|word| word as u16));
             }
             0x12 => devices.get_mut(usize::from(a)).into_iter().for_each(|device| device.command(self)),

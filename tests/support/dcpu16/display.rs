@@ -35,7 +35,8 @@ impl Device for Display {
     }
 
     fn command(&mut self, cpu: &mut Cpu) {
-        let (command, b) = (cpu.registers[A], cpu.registers[B]);
+        let command = cpu.registers[A];
+        let b = cpu.registers[B];
         let mut copy = |words: &[u16]| {
             cpu.store(b, words);
             cpu.cycles += words.len() as u64;

@@ -87,7 +87,8 @@ impl Drive {
     }
 
     fn start(&mut self, is_write: bool, cpu: &Cpu) -> Result<(), Error> {
-        let (sector, address) = (cpu.registers[X], cpu.registers[Y]);
+        let sector = cpu.registers[X];
+        let address = cpu.registers[Y];
         match self.state() {
             State::NoMedia => return Err(Error::NoMedia),
             State::Busy => return Err(Error::Busy),
@@ -123,13 +124,18 @@ impl Device for Drive {
     fn command(&mut self, cpu: &mut Cpu) {
         match cpu.registers[A] {
             0 => {
-                (cpu.registers[B], cpu.registers[C]) = (self.state() as u16, std::mem::take(&mut self.error) as u16);
+                cpu.registers[B] = self.state() as u16;
+                cpu.registers[C] = std::mem::take(&mut self.error) as u16;
                 self.announced.1 = Error::None;
             }
-            1 => (self.message, self.announced) = (cpu.registers[X], (self.state(), self.error)),
+            1 => {
+                self.message = cpu.registers[X];
+                self.announced = (self.state(), self.error);
+            }
             command @ (2 | 3) => {
                 let started = self.start(command == 3, cpu);
-                (cpu.registers[B], self.error) = (started.is_ok().into(), started.err().unwrap_or(self.error));
+                cpu.registers[B] = started.is_ok().into();
+                self.error = started.err().unwrap_or(self.error);
             }
             _ => {}
         }

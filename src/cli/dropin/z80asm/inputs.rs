@@ -18,7 +18,7 @@ use crate::output::Guard;
 use crate::program::Output;
 use crate::source::limits::Limit;
 use crate::source::text::lines;
-use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Span, quoted};
+use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Span, quoted_path};
 
 const WORDS: Limit = Limit { max: 1_000_000, unit: "words and list lines in a call" };
 
@@ -174,8 +174,7 @@ impl<'a, 's> Scanner<'a, 's> {
     fn name(&mut self, word: &[u8], place: &Place) -> Result<()> {
         let list = word.strip_prefix(b"@");
         let name = list.map_or(word, <[u8]>::trim_ascii_start).to_path_lossy();
-        let missing =
-            |what| Diagnostic::error(place.clone(), format!("{what} {}", quoted(name.as_os_str().as_encoded_bytes())));
+        let missing = |what| Diagnostic::error(place.clone(), format!("{what} {}", quoted_path(&name)));
         let paths = if is_pattern(&name) {
             Some(matching_files(&name)).filter(|files| !files.is_empty()).ok_or_else(|| missing("no file matches"))?
         } else {
@@ -226,15 +225,10 @@ impl<'a, 's> Scanner<'a, 's> {
     fn open_list(&mut self, path: &Path, place: &Place) -> Result<()> {
         let sources = self.diagnostics.sources();
         let file = sources.read_input(path)?;
-        if self
-            .open_lists
-            .iter()
-            .any(|&open| open == file || sources.identity(file).is_some_and(|it| sources.identity(open) == Some(it)))
-        {
-            return Err(Diagnostic::error(
-                place.clone(),
-                format!("the list {} includes itself", quoted(path.as_os_str().as_encoded_bytes())),
-            ));
+        let identity = sources.identity(file);
+        let is_same = |&open: &FileId| open == file || (identity.is_some() && sources.identity(open) == identity);
+        if self.open_lists.iter().any(is_same) {
+            return Err(Diagnostic::error(place.clone(), format!("the list {} includes itself", quoted_path(path))));
         }
         let text = sources.source_text(file)?;
         self.open_lists.push(file);

@@ -21,7 +21,9 @@ pub struct Tape {
 
 impl Tape {
     pub fn check(&self, origin: u32) -> Result<(), String> {
-        let (flag, lowest, highest) = (self.flag, self.origins.start(), self.origins.end());
+        let flag = self.flag;
+        let lowest = self.origins.start();
+        let highest = self.origins.end();
         let refusal = || format!("the origin {origin} is not for `{flag}`, which takes {lowest} to {highest}");
         self.origins.contains(&origin).then_some(()).ok_or_else(refusal)
     }
@@ -80,7 +82,8 @@ impl Settings {
     }
 
     pub fn take(&mut self, word: &[u8]) -> Result<Effect, String> {
-        let (options, link) = (&mut self.options, &mut self.link);
+        let options = &mut self.options;
+        let link = &mut self.link;
         match word {
             b"-h" | b"--help" | b"-?" => return Ok(Effect::Help),
             b"--version" => return Ok(Effect::Version),
@@ -91,7 +94,10 @@ impl Settings {
             b"-l" => options.listing = Some(ListingStyle::Plain),
             b"-m" => link.wants_map = true,
             b"-g" => link.wants_definitions = true,
-            b"-debug" => (link.wants_map, options.labels_lines) = (true, true),
+            b"-debug" => {
+                link.wants_map = true;
+                options.labels_lines = true;
+            }
             b"-R" => self.is_relocatable = true,
             b"-reloc-info" | b"--reloc-info" => link.wants_relocations = true,
             b"-split-bin" => self.splits = true,
@@ -101,7 +107,9 @@ impl Settings {
             b"-ucase" => options.folds_case = true,
             b"-raw-strings" => options.has_raw_strings = true,
             _ if let Some(tape) = TAPES.iter().find(|tape| tape.flag.as_bytes() == word) => {
-                (self.tape, self.links, self.origin) = (Some(tape), true, Some(*tape.origins.start()));
+                self.tape = Some(tape);
+                self.links = true;
+                self.origin = Some(*tape.origins.start());
                 options.float_format = FloatFormat::named(&word[1..])?;
             }
             _ => return self.take_valued(word).map_err(|reason| format!("{}: {reason}", quoted(word))),
