@@ -1,0 +1,7 @@
+//! Uxn's own files. A ROM is only the bytes of memory from 0100 on, so it needs no encoder.
+
+mod load;
+mod symbols;
+
+pub use self::load::load;
+pub use self::symbols::SymbolForm;
