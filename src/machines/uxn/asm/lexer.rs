@@ -1,7 +1,7 @@
 //! Cutting text into tokens. In Uxntal a token is any run of bytes between white space.
 //!
 //! Words are short and of all lengths, so a loop over their bytes would end in a mispredicted branch at each one.
-//! Instead the lexer finds all the white space in a window of text at once, as a mask, and reads the words off its bits.
+//! Instead the lexer finds all the white space in a window of text at once, as a mask, and reads the words from it.
 
 use std::ops::Range;
 

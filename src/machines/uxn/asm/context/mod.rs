@@ -1,4 +1,4 @@
-//! The lowest layer of the assembler: where the current token is, where messages go, and how much work is still allowed.
+//! The lowest layer of the assembler: the current token, the messages, and how much work is still allowed.
 
 mod input;
 pub mod limits;

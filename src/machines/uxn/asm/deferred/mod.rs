@@ -69,7 +69,7 @@ impl Deferred {
         })
     }
 
-    /// Does all the tasks. If `is_end_fixed`, expanded memory follows the program, and a calculation must not resize it.
+    /// Does all the tasks. If `is_end_fixed`, expanded memory follows the program, so its end must not move.
     pub fn resolve(
         &self,
         names: &Namespace,

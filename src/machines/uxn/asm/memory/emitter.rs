@@ -74,7 +74,7 @@ impl Emitter {
         Ok(())
     }
 
-    /// The memory from the address on, if it can be filled with no checks and no record of the tokens. Else it is empty.
+    /// The memory from the address on. It is empty unless it can be filled with no checks and no record of tokens.
     #[inline]
     pub fn room(&mut self) -> &mut [u8] {
         if self.owners.is_none() { self.memory.room() } else { &mut [] }
