@@ -17,7 +17,7 @@ impl Dialect {
     }
 
     /// A bit for each byte of a block that is white space.
-    #[inline(always)]
+    #[inline]
     pub fn spaces_in(self, block: Block) -> u32 {
         match self {
             Self::Modern => block.find_within(0, b' '),

@@ -17,7 +17,7 @@ const CODE: Content = Content::Code(None);
 ///
 /// With a callback, each arm copies a length that the compiler knows. `BRK` does not count as plain, since memory has
 /// to tell it from other zeros.
-#[inline(always)]
+#[inline]
 fn write_plain<T>(token: &[u8], runes_off: Runes, write: impl FnOnce(&[u8], Content) -> T) -> Option<T> {
     Some(match *token {
         [b'A'..=b'Z', ..] => write(&[opcode_with_modes(token)?], CODE),

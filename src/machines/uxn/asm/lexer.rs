@@ -38,12 +38,12 @@ pub struct Words<'s> {
 }
 
 impl<'s> Words<'s> {
-    #[inline(always)]
+    #[inline]
     pub fn new(text: &'s [u8], from: usize, dialect: Dialect) -> Self {
         Self { text, dialect, window: from, next_window: from, starts: 0, ends: 0 }
     }
 
-    #[inline(always)]
+    #[inline]
     fn open_window(&mut self) {
         let spaces = |offset: usize| {
             let block = Block::at_start(self.text.get(self.next_window + offset..).unwrap_or_default());
@@ -58,7 +58,7 @@ impl<'s> Words<'s> {
         self.next_window += (u64::BITS - spaces.leading_zeros()) as usize;
     }
 
-    #[inline(always)]
+    #[inline]
     fn word_longer_than_window(&mut self) -> Range<usize> {
         self.next_window += self.text[self.window..].iter().take_while(|&&byte| !self.dialect.is_space(byte)).count();
         self.window..self.next_window
@@ -68,7 +68,7 @@ impl<'s> Words<'s> {
 impl Iterator for Words<'_> {
     type Item = Range<usize>;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<Range<usize>> {
         while self.ends == 0 {
             if self.next_window >= self.text.len() {

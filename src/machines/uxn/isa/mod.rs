@@ -64,7 +64,7 @@ pub fn opcode(word: &[u8]) -> Option<u8> {
 }
 
 /// Like [`opcode`], but it does not know `BRK`, which is the one mnemonic that takes no modes.
-#[inline(always)]
+#[inline]
 pub fn opcode_with_modes(word: &[u8]) -> Option<u8> {
     let (mnemonic, letters) = word.split_first_chunk()?;
     let base = BY_MNEMONIC.get(key(mnemonic))?;

@@ -241,7 +241,7 @@ pub struct Scan<'i, 's> {
 }
 
 impl<'s> Scan<'_, 's> {
-    #[inline(always)]
+    #[inline]
     pub fn next_token(&mut self) -> Option<&'s [u8]> {
         self.last = match &mut self.frame.body {
             None => self.words.next()?,
