@@ -1,31 +1,24 @@
-//! Audr32, a 32-bit big-endian fantasy computer.
+//! Audr32, a 32-bit big-endian fantasy computer. Its original assembler is `a32asm`.
 //!
-//! All inputs make one module, and no size depends on a later name, so every address is known as its line is read.
+//! This is the smallest machine, and so the one to read first. [`asm`] turns all inputs into one module, with the
+//! instruction table of [`isa`]. [`link`] fills in the values that had to wait for a later line. No size depends on a
+//! later name, so every address is known as its line is read, and the linker has nothing to move.
 
-mod assembler;
+mod asm;
 mod checks;
-mod decoder;
-mod describe;
-mod directive;
-mod driver;
-mod file_scope;
-mod ignored_not;
-mod image;
-mod instruction;
+mod flags;
+mod format;
 mod isa;
-mod lexer;
-mod named_size;
-mod ranges;
-mod register_labels;
-mod stale_flags;
-mod symbols;
-mod vocabulary;
+mod link;
 
-use crate::program::Program;
-use crate::syntax::Grammar;
-use crate::target::{Choices, Configure, Encoding, Format, Keys, Machine, Target, parse_flag_number};
+pub use self::flags::Flags;
+pub use self::isa::BOOT_ROM;
+use crate::program::{Linked, Program};
+use crate::source::Diagnostics;
+use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary};
 
 pub const RAW: Format = Format::new("raw", "bin", Encoding::Image(Program::into_concatenated));
+/// Its header takes addresses, so it is a part of the program, and the encoder has nothing to add.
 pub const MF: Format = Format::new("mf", "mf", Encoding::Image(Program::into_concatenated));
 
 pub const TARGET: Target = Target {
@@ -35,39 +28,24 @@ pub const TARGET: Target = Target {
     formats: &[RAW, MF],
     source_endings: &[],
     checks: checks::ALL,
-    load: decoder::load,
-    describe: Some(describe::describe),
+    load: format::load,
+    describe: Some(format::describe),
 };
 
-pub const BOOT_ROM: u32 = 0x4033_0000;
-const MEMORY_BYTES: u64 = 1 << 32;
-const GRAMMAR: Grammar = Grammar::like_c(0xffff_ffff);
-
+/// The settings of a build.
 pub struct Audr32 {
     /// The address of the output's first byte.
     pub base: u32,
-    /// The output is padded to this many bytes. 0 is no size.
+    /// The output is padded to this many bytes. With 0, it is as long as the program.
     pub size: u32,
 }
 
-#[derive(Clone, Debug, Default, clap::Args)]
-#[group(id = "audr32")]
-pub struct Flags {
-    /// Pad the program with zeros to N bytes
-    #[arg(long, value_name = "N", value_parser = parse_flag_number::<u32>)]
-    size: Option<u32>,
-}
-
-impl Configure for Flags {
-    fn target(&self) -> &'static Target {
-        &TARGET
+impl Machine for Audr32 {
+    fn link<'s>(&'s self, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
+        link::build(self, job, diagnostics)
     }
 
-    fn fill_in(&mut self, keys: &mut Keys) {
-        keys.value("size", &mut self.size, parse_flag_number);
-    }
-
-    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
-        Ok(Box::new(Audr32 { base: choices.origin.unwrap_or(BOOT_ROM), size: self.size.unwrap_or(0) }))
+    fn vocabulary(&self) -> Vocabulary {
+        asm::vocabulary()
     }
 }

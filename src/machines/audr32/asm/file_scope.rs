@@ -9,7 +9,7 @@
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
-use super::checks;
+use crate::machines::audr32::checks;
 use crate::object::{Module, ModuleId, SymbolId, SymbolRef, Value, resolve};
 use crate::source::{Diagnostic, Diagnostics, Inclusion, Span, quoted};
 
@@ -32,7 +32,7 @@ struct Repeated {
     has_label: bool,
 }
 
-/// One file's definitions of such a name.
+/// One file's definitions of a name that has several.
 #[derive(Clone, Copy)]
 enum Held {
     One(SymbolId),
@@ -43,7 +43,7 @@ enum Held {
 #[derive(Default)]
 pub struct FileScopes {
     entries: IndexVec<SymbolId, Entry>,
-    /// For a symbol, and another file that uses it.
+    /// The stand-in for each symbol in each other file that uses it.
     stand_ins: HashMap<(SymbolId, Inclusion), SymbolId>,
     repeated: HashMap<NameId, Repeated>,
     held: HashMap<(NameId, Inclusion), Held>,
@@ -53,8 +53,8 @@ pub fn bound_to(symbol: SymbolId) -> Value {
     Value::Bound(SymbolRef { module: ModuleId::new(0), symbol })
 }
 
-/// The symbol at the end of any stand-ins.
-pub fn behind(module: &Module, symbol: SymbolId) -> SymbolId {
+/// Follows stand-ins to the symbol that they mean.
+pub fn definition(module: &Module, symbol: SymbolId) -> SymbolId {
     resolve(module.alone(), SymbolRef { module: ModuleId::new(0), symbol }).0.symbol
 }
 
@@ -63,7 +63,7 @@ impl FileScopes {
         self.entries.reserve(symbols);
     }
 
-    /// A symbol that has no entry yet is `file`'s.
+    /// A symbol that has no entry yet is taken to belong to `file`.
     #[inline]
     fn entry(&mut self, symbol: SymbolId, file: Inclusion) -> &mut Entry {
         while self.entries.len() <= symbol.index() {
@@ -72,7 +72,7 @@ impl FileScopes {
         &mut self.entries[symbol]
     }
 
-    /// The symbol for a use in `file`, given the name's latest.
+    /// The symbol for a use in `file`, given the latest symbol of its name.
     #[inline]
     pub fn use_in(&mut self, file: Inclusion, latest: SymbolId, span: Span, module: &mut Module) -> SymbolId {
         let entry = self.entry(latest, file);
@@ -87,7 +87,8 @@ impl FileScopes {
         let Entry { name, is_renewable, .. } = self.entries[latest];
         if module.symbols[latest].is_defined_here() && !is_renewable {
             return latest;
-        } else if let Some(&known) = self.stand_ins.get(&(latest, file)) {
+        }
+        if let Some(&known) = self.stand_ins.get(&(latest, file)) {
             return known;
         }
         // A count cannot wait for the end, so it gets what the name means so far.
@@ -111,11 +112,11 @@ impl FileScopes {
         *self.entry(symbol, file) = Entry { name, file, first_use: None, is_renewable: true };
         let Some(earlier) = earlier else { return };
         let is_label = |symbol: SymbolId| module.symbols[symbol].value.location().is_some();
-        let repeated = self.repeated.entry(name).or_insert_with(|| {
+        if !self.repeated.contains_key(&name) {
             self.held.insert((name, self.entries[earlier].file), Held::One(earlier));
-            Repeated { first_two: [earlier, symbol], has_label: is_label(earlier) }
-        });
-        repeated.has_label |= is_label(symbol);
+        }
+        let second_definition = Repeated { first_two: [earlier, symbol], has_label: is_label(earlier) };
+        self.repeated.entry(name).or_insert(second_definition).has_label |= is_label(symbol);
         let held = match self.held.get(&(name, file)) {
             None => Held::One(symbol),
             Some(&Held::One(first)) => Held::Several([first, symbol]),
@@ -134,31 +135,36 @@ impl FileScopes {
         if let Held::One(own) = *self.held.get(&(name, file))? { Some(own) } else { None }
     }
 
-    /// Call when all is read.
+    /// Binds each stand-in, and refuses the uses that have no one meaning. Call when all is read.
     pub fn bind(&self, module: &mut Module, diagnostics: &mut Diagnostics) {
         if !self.repeated.values().any(|repeated| repeated.has_label) {
             return;
         }
         // Unless its file has one of its own, a use means the latest definition above it, or else the last of all.
         for (&(latest, _), &stand_in) in &self.stand_ins {
-            module.symbols[stand_in].value = bound_to(behind(module, latest));
+            module.symbols[stand_in].value = bound_to(definition(module, latest));
         }
         let mut refused = HashSet::default();
         for (symbol, &Entry { name, file, first_use, .. }) in self.entries.iter_enumerated() {
             let Some((span, rivals)) = first_use.zip(self.rivals(name)) else { continue };
-            match self.held.get(&(name, file)) {
-                Some(&Held::One(own)) if own == symbol => {}
-                Some(&Held::One(own)) => module.symbols[symbol].value = bound_to(own),
-                _ if !refused.insert((name, file)) => {}
-                Some(&Held::Several(own)) => {
-                    diagnostics.push(ambiguity(module, span, own, "is defined more than once in this file"));
+            let (rivals, fault) = match self.held.get(&(name, file)) {
+                Some(&Held::One(own)) => {
+                    if own != symbol {
+                        module.symbols[symbol].value = bound_to(own);
+                    }
+                    continue;
                 }
-                None => diagnostics.push(ambiguity(module, span, rivals, "is defined more than once in other files")),
+                Some(&Held::Several(own)) => (own, "is defined more than once in this file"),
+                None => (rivals, "is defined more than once in other files"),
+            };
+            let is_first_in_file = refused.insert((name, file));
+            if is_first_in_file {
+                diagnostics.push(ambiguity(module, span, rivals, fault));
             }
         }
     }
 
-    /// For the symbol that an `mf` header uses, which stands in no file.
+    /// An `mf` header uses `main` and stands in no file, so that name must have only one definition.
     pub fn check_entry(&self, main: SymbolId, module: &Module, diagnostics: &mut Diagnostics) {
         if let Some(rivals) = self.entries.get(main).and_then(|entry| self.rivals(entry.name)) {
             let fault = "is defined more than once, and an mf file starts there";

@@ -1,11 +1,12 @@
 //! Labels that are spelt like a register. An operand of that spelling always means the register.
 
-use super::checks;
-use super::isa::REGISTERS;
+use crate::machines::audr32::asm::keywords;
+use crate::machines::audr32::checks;
+use crate::machines::audr32::isa::REGISTERS;
 use crate::source::{Diagnostic, Diagnostics, Span};
 use crate::syntax::{CallId, Token};
 
-/// By the register's number, the first label and the first operand that spell it.
+/// For each register, the first label and the first operand that spell it.
 #[derive(Default)]
 pub struct RegisterLabels {
     labels: [Option<Span>; REGISTERS.len()],
@@ -13,16 +14,17 @@ pub struct RegisterLabels {
 }
 
 impl RegisterLabels {
-    /// A label of a macro's body cannot be named outside it.
-    pub fn note_label(&mut self, register: u8, label: &Token) {
+    pub fn note_label(&mut self, label: &Token) {
+        let Some(register) = keywords::register(label) else { return };
+        // A label in a macro's body cannot be named outside it.
         if label.call == CallId::NONE {
             self.labels[usize::from(register)].get_or_insert(label.span);
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn note_operand(&mut self, register: u8, operand: &Token, diagnostics: &mut Diagnostics) {
-        // Only the labels of a macro's body belong to a call.
+        // A token belongs to a call only if the macro's body has a label of that spelling.
         if operand.call != CallId::NONE {
             diagnostics.push(clash(register.into(), operand.span));
         }

@@ -1,7 +1,7 @@
-//! Jumps that expect flags of arithmetic, as on other CPUs. Here only `cmp` and `test` set them.
+//! Jumps that expect arithmetic to set the flags, as it does on other CPUs. Here only `cmp` and `test` set them.
 
-use super::checks;
-use super::isa::{Instruction, Role};
+use crate::machines::audr32::checks;
+use crate::machines::audr32::isa::{Instruction, Role};
 use crate::source::{Diagnostic, Diagnostics, Span};
 
 /// What has come since the last label.
@@ -13,11 +13,16 @@ pub struct StaleFlags {
 }
 
 impl StaleFlags {
+    /// Execution may come to a label from anywhere, so nothing is known of the flags there.
+    pub fn note_label(&mut self) {
+        *self = Self::default();
+    }
+
     pub fn note_directive(&mut self) {
         self.previous = None;
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn note_instruction(
         &mut self,
         instruction: &'static Instruction,

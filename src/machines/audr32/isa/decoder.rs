@@ -1,41 +1,15 @@
 //! From bytes back to source.
 
-use super::driver::{MF_HEADER_BYTES, MF_MAGIC};
-use super::isa::{self, Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, POINTER_SIZES, REGISTERS};
-use super::ranges::Room;
-use super::{BOOT_ROM, MEMORY_BYTES};
+use super::{Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, POINTER_SIZES, REGISTERS};
+use crate::machines::audr32::isa;
 use crate::syntax::Keyword;
 use crate::target::decoder::{
-    Decoder, Holds, Image, Instruction, Labels, Part, Reference, Setup, Style, Symbol, SymbolKind, check_room, list,
-    quote, split_string,
+    Decoder, Instruction, Labels, Reference, Style, Symbol, SymbolKind, list, quote, split_string,
 };
 
 static STYLE: Style = Style { address: |address| format!("{address:08x}"), ..Style::USUAL };
 
-pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
-    let header = mf_header(bytes).filter(|_| matches!(setup.format, None | Some("mf")));
-    let origin = setup.origin.or(header.map(|(_, base)| base)).unwrap_or(BOOT_ROM);
-    check_room(bytes.len(), MEMORY_BYTES - u64::from(origin), "bytes")?;
-    let mut image = Image::raw(A32, bytes, origin.into());
-    image.note_origin(origin.into(), BOOT_ROM.into());
-    // The header is shown as data, so that it comes back whatever its fields hold.
-    if let Some((entry, _)) = header {
-        let code = image.origin + MF_HEADER_BYTES as i64..image.parts[0].addresses.end;
-        let header = Part { holds: Holds::Data, ..Part::code("", image.origin..code.start) };
-        image.parts = vec![header, Part::code("", code)];
-        image.entries = vec![entry.into()];
-        image.symbols.extend(A32.entry_symbol(entry.into()));
-    }
-    Ok(image)
-}
-
-/// The entry point and the base.
-fn mf_header(file: &[u8]) -> Option<(u32, u32)> {
-    let [magic, _, entry, base] = file.as_chunks().0.first_chunk()?.map(u32::from_be_bytes);
-    (magic == MF_MAGIC).then_some((entry, base))
-}
-
-struct A32;
+pub struct Audr32Decoder;
 
 #[derive(Clone, Copy)]
 enum Value {
@@ -53,7 +27,7 @@ struct Statement {
     name: &'static str,
     operands: [Option<Operand>; 2],
     size: usize,
-    /// Otherwise the assembler would refuse its text, or give other bytes for it.
+    /// The assembler takes its text, and gives the same bytes for it.
     is_exact: bool,
 }
 
@@ -62,14 +36,11 @@ fn read_number(bytes: &mut &[u8]) -> Option<u32> {
 }
 
 fn read_value(is_register: bool, bytes: &mut &[u8]) -> Option<Value> {
-    match is_register {
-        true => bytes
-            .split_off_first()
-            .copied()
-            .filter(|&number| usize::from(number) < REGISTERS.len())
-            .map(Value::Register),
-        false => read_number(bytes).map(Value::Number),
+    if !is_register {
+        return read_number(bytes).map(Value::Number);
     }
+    let number = *bytes.split_off_first()?;
+    (usize::from(number) < REGISTERS.len()).then_some(Value::Register(number))
 }
 
 fn read_operand(class: Class, bytes: &mut &[u8]) -> Option<Operand> {
@@ -80,15 +51,23 @@ fn read_operand(class: Class, bytes: &mut &[u8]) -> Option<Operand> {
     let has_register = kind >= FIRST_KIND_WITH_REGISTER;
     let first_kind = if has_register { FIRST_KIND_WITH_REGISTER } else { FIRST_KIND_WITH_ADDRESS };
     let size = *POINTER_SIZES.get(usize::from(kind.checked_sub(first_kind)?))?;
-    Some(Operand::Pointer { size, base: read_value(has_register, bytes)?, offset: read_number(bytes)?.cast_signed() })
+    let base = read_value(has_register, bytes)?;
+    let offset = read_number(bytes)?.cast_signed();
+    Some(Operand::Pointer { size, base, offset })
+}
+
+/// Several instructions may share an opcode, each with a range of modes.
+fn look_up(opcode: u8, mode: u8) -> Option<(&'static isa::Instruction, isa::Form)> {
+    isa::INSTRUCTIONS.iter().filter(|row| row.opcode == opcode).find_map(|row| {
+        let index = mode.checked_sub(row.first_mode)?;
+        Some((row, *row.forms.get(usize::from(index))?))
+    })
 }
 
 impl Statement {
     fn at(bytes: &[u8]) -> Option<Self> {
         let (&[opcode, mode], mut rest) = bytes.split_first_chunk()?;
-        let mut rows = isa::INSTRUCTIONS.iter().filter(|row| row.opcode == opcode);
-        let (row, form) =
-            rows.find_map(|row| Some((row, *row.forms.get(usize::from(mode.checked_sub(row.first_mode)?))?)))?;
+        let (row, form) = look_up(opcode, mode)?;
         let mut operands = [None; 2];
         for (operand, &class) in operands.iter_mut().zip(form) {
             *operand = Some(read_operand(class, &mut rest)?);
@@ -97,7 +76,7 @@ impl Statement {
             || operands.iter().any(|operand| matches!(operand, Some(Operand::Plain(Value::Register(isa::AX)))));
         let loses_bits = match operands {
             [Some(Operand::Pointer { size, .. }), Some(Operand::Plain(Value::Number(value)))] => {
-                opcode == isa::MOVE && !Room::Pointer(size).holds(value.into())
+                opcode == isa::MOVE && !isa::pointer_holds(size, value)
             }
             _ => false,
         };
@@ -117,7 +96,7 @@ impl Value {
     }
 }
 
-impl Decoder for A32 {
+impl Decoder for Audr32Decoder {
     fn style(&self) -> &'static Style {
         &STYLE
     }

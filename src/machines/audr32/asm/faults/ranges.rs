@@ -2,9 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::checks;
-use super::image::{BYTE, WORD};
 use crate::link::{Layout, Linker};
+use crate::machines::audr32::{checks, isa};
 use crate::object::{Expr, ModuleId, Quantity};
 use crate::source::{Diagnostic, Diagnostics, Span, quoted};
 
@@ -26,11 +25,8 @@ impl Room {
         match self {
             Self::Dword => ANY_32_BITS.contains(&value),
             Self::NegatedOffset => value.unsigned_abs() <= u32::MAX.into(),
-            // What is over 32 bits has had its message.
-            Self::Pointer(_) if !ANY_32_BITS.contains(&value) => true,
-            Self::Pointer(8) => BYTE.range.contains(&(value as i32).into()),
-            Self::Pointer(16) => WORD.range.contains(&(value as i32).into()),
-            Self::Pointer(_) => true,
+            // A value that is over 32 bits has had its message already.
+            Self::Pointer(bits) => !ANY_32_BITS.contains(&value) || isa::pointer_holds(bits, value as u32),
         }
     }
 
@@ -66,7 +62,7 @@ impl Ranges {
         }
     }
 
-    /// A value that cannot be computed is reported where it is stored.
+    /// Checks the values that have waited. One that cannot be computed is passed over, since patching reports it.
     pub fn check_waiting(&self, linker: Linker, layout: &Layout, diagnostics: &mut Diagnostics) {
         let mut evaluator = linker.evaluator();
         for &(room, expr, span) in &self.waiting {

@@ -1,9 +1,22 @@
 //! The instruction set, as data. An instruction is an opcode, a mode byte, and its operands in source order.
 
+pub mod decoder;
+
 use self::Class::{Immediate as I, Pointer as P, Register as R};
 use self::Role::{Arithmetic, Call, Comparison, ConditionalJump, Other};
+use crate::object::{ByteOrder, Field};
 use crate::syntax::{Keyword, KeywordMap};
 
+pub const MEMORY_BYTES: u64 = 1 << 32;
+/// Where a program is loaded, unless the user gives another address.
+pub const BOOT_ROM: u32 = 0x4033_0000;
+
+/// The three widths of a value in memory. Each takes signed and unsigned numbers.
+pub const BYTE: Field = Field { range: -0x80..=0xff, ..Field::plain(1, ByteOrder::HighFirst) };
+pub const WORD: Field = Field { range: -0x8000..=0xffff, ..Field::plain(2, ByteOrder::HighFirst) };
+pub const DWORD: Field = Field::plain(4, ByteOrder::HighFirst);
+
+/// The kind of an operand: `ax`, `[bx:4]` or `5`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     Register,
@@ -11,7 +24,7 @@ pub enum Class {
     Immediate,
 }
 
-/// The operands of one mode.
+/// The operands that one value of the mode byte stands for.
 pub type Form = &'static [Class];
 
 const NONE: &[Form] = &[&[]];
@@ -19,15 +32,15 @@ const WRITES_ONE: &[Form] = &[&[R], &[P]];
 const READS_ONE: &[Form] = &[&[R], &[P], &[I]];
 const READS_TWO: &[Form] = &[&[R, R], &[R, P], &[R, I], &[P, R], &[P, P], &[P, I], &[I, R], &[I, P], &[I, I]];
 const WRITES_FIRST: &[Form] = READS_TWO.split_at(6).0;
-/// The VM has P,P before P,R in most of its arithmetic.
+/// The forms of [`WRITES_FIRST`] in another order: in most of its arithmetic, the VM has `P, P` before `P, R`.
 const POINTERS_FIRST: &[Form] = &[&[R, R], &[R, P], &[R, I], &[P, P], &[P, R], &[P, I]];
 
 /// What an instruction has to do with the flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// It sets them.
+    /// It sets the flags.
     Comparison,
-    /// It does not, though it would on most CPUs.
+    /// It leaves the flags alone, though it would set them on most CPUs.
     Arithmetic,
     ConditionalJump,
     Call,
@@ -57,7 +70,7 @@ const fn row(name: &'static str, opcode: u8, first_mode: u8, forms: &'static [Fo
 }
 
 /// Tells apart the forms that have the same number of operands.
-#[inline(always)]
+#[inline]
 const fn form_index(form: &[Class]) -> usize {
     match *form {
         [first, second] => 4 * first as usize + second as usize,
@@ -116,23 +129,36 @@ pub static INSTRUCTIONS: &[Instruction] = &[
 pub const AX: u8 = 0;
 pub const SP: u8 = 6;
 
-/// By their numbers.
+/// The names of the registers, in the order of their numbers.
 #[rustfmt::skip]
 pub const REGISTERS: [&str; 25] = [
     "ax", "bx", "cx", "dx", "si", "di", "sp", "bp", "ip",
     "r0", "r1", "r2", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
 ];
 
-/// The bits that a pointer reads or writes. A pointer's first byte counts through these, from one of the next two.
+/// How many bits a pointer can read or write.
 pub const POINTER_SIZES: [i64; 3] = [8, 16, 32];
+/// A pointer's first byte is its kind: one of these two, plus the index of its size in [`POINTER_SIZES`].
 pub const FIRST_KIND_WITH_ADDRESS: u8 = 1;
 pub const FIRST_KIND_WITH_REGISTER: u8 = 4;
+
+/// Whether a `mov` through a pointer of so many bits keeps all of `value`.
+#[inline]
+pub fn pointer_holds(bits: i64, value: u32) -> bool {
+    let signed = i64::from(value.cast_signed());
+    match bits {
+        8 => BYTE.range.contains(&signed),
+        16 => WORD.range.contains(&signed),
+        _ => true,
+    }
+}
 
 impl Instruction {
     #[inline]
     pub fn named(word: Keyword) -> Option<&'static Self> {
         static INDEX: KeywordMap<&Instruction, 128> = {
-            let (mut map, mut rest) = (KeywordMap::new(&[]), INSTRUCTIONS);
+            let mut map = KeywordMap::new(&[]);
+            let mut rest = INSTRUCTIONS;
             while let [instruction, others @ ..] = rest {
                 map.insert(Keyword::of(instruction.name.as_bytes()), instruction);
                 rest = others;
@@ -142,8 +168,8 @@ impl Instruction {
         INDEX.get(word)
     }
 
-    /// There must be as many operands as the instruction takes.
-    #[inline(always)]
+    /// The mode byte for these operands, of which there must be as many as the instruction takes.
+    #[inline]
     pub fn mode(&self, operands: &[Class]) -> Option<u8> {
         self.modes[form_index(operands)]
     }
@@ -168,6 +194,7 @@ impl Instruction {
     }
 }
 
+/// A way in which the VM divides wrongly.
 #[derive(Clone, Copy)]
 pub enum Misreading {
     /// The remainder goes to `ax` before the operands are read for the quotient.
@@ -179,7 +206,8 @@ pub enum Misreading {
 #[inline]
 pub fn register_named(word: Keyword) -> Option<u8> {
     static INDEX: KeywordMap<u8, 128> = {
-        let (mut map, mut number) = (KeywordMap::new(&[]), 0);
+        let mut map = KeywordMap::new(&[]);
+        let mut number = 0;
         while number < REGISTERS.len() {
             map.insert(Keyword::of(REGISTERS[number].as_bytes()), number as u8);
             number += 1;
