@@ -1,0 +1,43 @@
+//! The message for a word that means nothing, with a guess at what was meant.
+
+use super::keywords::DIRECTIVES;
+use crate::machines::nova::isa::{Cpu, DEVICES, MNEMONICS, SKIPS};
+use crate::object::Module;
+use crate::source::{Diagnostic, Diagnostics, near_name_hint, quoted};
+use crate::syntax::{self, Keyword, Kind, MacroNames, Token};
+
+/// For the first word of a statement.
+#[cold]
+pub fn statement(word: &Token, macros: MacroNames, diagnostics: &Diagnostics) -> Diagnostic {
+    if !matches!(word.text, [b'.' | b'#', ..]) {
+        let mnemonics = MNEMONICS.keys().map(|name| name.to_string().to_uppercase());
+        return macros.unknown(word, mnemonics, diagnostics).maybe_help(other_cpu_hint(word.text));
+    }
+    let hint = if diagnostics.wants_hints() { near_directive_hint(word) } else { None };
+    Diagnostic::error(word.span, format!("{} is not a directive", quoted(word.text))).maybe_help(hint)
+}
+
+fn near_directive_hint(word: &Token) -> Option<String> {
+    let with_same_mark = DIRECTIVES.iter().filter(|(_, directive)| word.kind == Kind::Name || !directive.is_reserved());
+    syntax::Directive::near_name_hint(word, with_same_mark.map(|(name, _)| name))
+}
+
+/// Why a word that looks like an instruction may not be one.
+pub fn other_cpu_hint(word: &[u8]) -> Option<String> {
+    let instruction = MNEMONICS.get(Keyword::of(word))?.instruction();
+    let cpus: Vec<_> = Cpu::ALL.into_iter().filter(|&cpu| instruction.is_native_to(cpu)).map(Cpu::name).collect();
+    Some(format!("it is an instruction of these CPUs, unless a label has its spelling: {}", cpus.join(", ")))
+}
+
+/// A misspelt `HALT` or `TTO` reads as an undefined label. One that is like a defined name is more likely that.
+pub fn near_keyword_hint(name: &[u8], module: &Module) -> Option<String> {
+    let mut defined = module.symbols.iter().filter(|symbol| symbol.is_defined_here()).map(|symbol| symbol.name);
+    if name.iter().any(u8::is_ascii_lowercase)
+        || near_name_hint(name, defined.clone()).is_some()
+        || defined.any(|other| other == name)
+    {
+        return None;
+    }
+    let keywords = MNEMONICS.keys().chain(DEVICES.keys()).chain(SKIPS.keys());
+    near_name_hint(name, keywords.map(|keyword| keyword.to_string().to_uppercase()))
+}
