@@ -2,7 +2,9 @@
 //!
 //! A label or a `#define` may be defined again, and a use means the latest definition above it. So each definition is
 //! a symbol of its own. The uses above the first definition share one more symbol, a stand-in, which is bound to each
-//! definition in turn and so ends up with the last. [`file_scope`](super::file_scope) then gives each file its own labels.
+//! definition in turn and so ends up with the last.
+//!
+//! [`file_scope`](super::file_scope) then gives each file its own labels.
 
 use std::collections::BTreeMap;
 

@@ -174,7 +174,7 @@ impl Instruction {
         self.modes[form_index(operands)]
     }
 
-    /// For `test POINTER, REGISTER` the VM tests the register's number, so the operands are written the other way round.
+    /// For `test POINTER, REGISTER` the VM tests the register's number, so the two operands change places.
     #[inline]
     pub fn is_written_reversed(&self, operands: &[Class]) -> bool {
         self.role == Comparison && matches!(operands, [P, R]) && self.name == "test"

@@ -29,7 +29,8 @@ fn add_zeros(bytes: &mut Vec<u8>, padding: usize) -> Result<()> {
         bytes.resize(size, 0);
         return Ok(());
     }
-    // Fresh zeros take no memory until they are written to. Asking for them cannot fail gently, so the room is tried first.
+    // Fresh zeros take no memory until they are written to.
+    // Asking for them cannot fail gently, so the room is tried first.
     Vec::<u8>::new().try_reserve_exact(size).map_err(no_room)?;
     let mut padded = vec![0; size];
     padded[..bytes.len()].copy_from_slice(bytes);

@@ -22,7 +22,7 @@ pub struct Recorder<'a, 's> {
 impl<'s> Recorder<'_, 's> {
     /// `both` are the operands b and a, of which the source may give only the last, or neither.
     #[inline(never)]
-    pub fn add_instruction(mut self, mnemonic: &Token, operands: &[Token<'s>], both: [Operand; 2]) {
+    pub fn add_instruction(mut self, mnemonic: &Token, operands: &[Token<'s>], both: &[Operand; 2]) {
         let given = &both[2 - split_operands(operands).count()..];
         let shown = split_operands(operands).zip(given).map(|(tokens, operand)| self.show(tokens, operand)).collect();
         self.add(mnemonic, shown);

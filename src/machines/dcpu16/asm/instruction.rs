@@ -11,7 +11,7 @@ use super::options::Options;
 use super::outline::Form;
 use super::outline::entry::Entry;
 use crate::machines::dcpu16::isa::{self, Code, Decoded, HALTING_STEP, Instruction, Opcode, Operands};
-use crate::object::{ByteOrder, Content, Cycles, Expr, Field, Fixup, FragmentId, Quantity, Shape};
+use crate::object::{ByteOrder, Content, Cycles, Field, Fixup, FragmentId, Module, Quantity, Shape};
 use crate::source::{Diagnostic, Diagnostics, Result, Span, quoted};
 use crate::syntax::{Kind, Token, span_of};
 
@@ -34,31 +34,34 @@ pub struct InstructionReader<'a, 's> {
 impl<'s> InstructionReader<'_, 's> {
     #[inline]
     pub fn read(mut self, instruction: Instruction, statement: &[Token<'s>], operands: &[Token<'s>]) -> Result<()> {
-        let [b, mut a] = self.read_operands(instruction, statement, operands)?;
+        let mut pair = [Operand::plain(Code::A); 2];
+        self.read_operands(instruction, statement, operands, &mut pair)?;
         if let Some(entries) = self.entries {
             let recorder = Recorder { entries, symbols: &mut self.expressions.symbols, emitter: self.emitter };
-            recorder.add_instruction(&statement[0], operands, [b, a]);
+            recorder.add_instruction(&statement[0], operands, &pair);
         }
         let span = span_of(statement);
-        self.check(Decoded { opcode: instruction.opcode, b: Some(b.code), a: a.code }, operands, span);
+        let [b, a] = &mut pair;
+        self.check(instruction.opcode, [b.code, a.code], operands, span);
 
-        let form = self.shorten(instruction.opcode, b.code, &mut a);
+        let form = self.shorten(instruction.opcode, b.code, a);
         let fragment = self.emitter.start_statement(form, Shape::Fixed, span);
-        self.emit(fragment, instruction, b, a, span);
-        if let (Form::Relaxable(literal), Some((_, literal_span))) = (form, a.word) {
-            self.emit_short_form(instruction, b, (literal, literal_span), span);
+        emit(instruction, &pair, fragment, span, self.emitter, self.diagnostics);
+        if let Form::Relaxable(_) = form {
+            emit_short_form(instruction, &pair, span, self.emitter, self.diagnostics);
         }
         Ok(())
     }
 
-    /// Gives b and a. One that the source leaves out is the register A, whose code is 0.
-    #[inline(always)]
+    /// Fills in b and a. One that the source leaves out stays the register A, whose code is 0.
+    #[inline]
     fn read_operands(
         &mut self,
         instruction: Instruction,
         statement: &[Token<'s>],
         operands: &[Token<'s>],
-    ) -> Result<[Operand; 2]> {
+        [b, a]: &mut [Operand; 2],
+    ) -> Result<()> {
         let mut reader = OperandReader {
             emitter: self.emitter,
             expressions: self.expressions,
@@ -66,36 +69,38 @@ impl<'s> InstructionReader<'_, 's> {
             diagnostics: self.diagnostics,
         };
         let mut list = split_operands(operands);
-        Ok(match (instruction.operands, list.next(), list.next(), list.next()) {
-            (Operands::Both, Some(b @ [_, ..]), Some(a @ [_, ..]), None) => {
-                [reader.read(b, Position::B)?, reader.read(a, Position::A)?]
+        match (instruction.operands, list.next(), list.next(), list.next()) {
+            (Operands::Both, Some(first @ [_, ..]), Some(second @ [_, ..]), None) => {
+                reader.read(first, Position::B, b)?;
+                reader.read(second, Position::A, a)
             }
-            (Operands::Target, Some(a @ [_, ..]), None, _) => [Operand::plain(Code::PC), reader.read(a, Position::A)?],
-            (Operands::OnlyA | Operands::OptionalA, Some(a @ [_, ..]), None, _) => {
-                [Operand::plain(Code::A), reader.read(a, Position::Only)?]
+            (Operands::Target, Some(only @ [_, ..]), None, _) => {
+                b.code = Code::PC;
+                reader.read(only, Position::A, a)
             }
-            (Operands::OptionalA, None, ..) => [Operand::plain(Code::A); 2],
-            _ => return Err(wrong_operands(instruction, statement, operands)),
-        })
+            (Operands::OnlyA | Operands::OptionalA, Some(only @ [_, ..]), None, _) => {
+                reader.read(only, Position::Only, a)
+            }
+            (Operands::OptionalA, None, ..) => Ok(()),
+            _ => Err(wrong_operands(instruction, statement, operands)),
+        }
     }
 
     /// Reports an instruction that assembles, but does not do what it says.
     #[inline]
-    fn check(&mut self, instruction: Decoded, operands: &[Token<'s>], span: Span) {
+    fn check(&mut self, opcode: Opcode, [b, a]: [Code; 2], operands: &[Token<'s>], span: Span) {
         self.expressions.symbols.warn_of_masked_names(operands, self.diagnostics);
         // This quick test spares most instructions the full one.
-        let may_write_literal =
-            instruction.b == Some(Code::LITERAL) || matches!(instruction.opcode, Opcode::Special(_));
-        if may_write_literal && instruction.discards_result() {
-            self.diagnostics.push(discarded_write(operands));
+        if b == Code::LITERAL || matches!(opcode, Opcode::Special(_)) {
+            warn_of_discarded_result(Decoded { opcode, b: Some(b), a }, operands, self.diagnostics);
         }
-        self.skipping.note_instruction(span, instruction.opcode.is_test(), self.diagnostics);
+        self.skipping.note_instruction(span, opcode.is_test(), self.diagnostics);
     }
 
     /// Makes `a` a short literal, if it is known to be one. If that depends on a later value, the form is relaxable.
     #[inline]
     fn shorten(&mut self, opcode: Opcode, b: Code, a: &mut Operand) -> Form {
-        let (Code::LITERAL, Some((literal, _))) = (a.code, a.word) else { return Form::Instruction };
+        let Operand { code: Code::LITERAL, word: Some((literal, _)) } = *a else { return Form::Instruction };
         let is_relative_jump = b == Code::PC && matches!(opcode, isa::ADD | isa::SUB);
         if is_relative_jump && !matches!((opcode, literal), (isa::SUB, Quantity::Known(HALTING_STEP))) {
             *self.has_relative_jump = true;
@@ -108,32 +113,59 @@ impl<'s> InstructionReader<'_, 's> {
         }
         Form::Instruction
     }
+}
 
-    #[inline]
-    fn emit_short_form(
-        &mut self,
-        instruction: Instruction,
-        b: Operand,
-        (expr, literal_span): (Expr, Span),
-        span: Span,
-    ) {
-        let short = self.emitter.start_short_form(span);
-        self.emitter.module.fixups.push(Fixup { at: short.into(), expr, field: &SHORT_LITERAL, span: literal_span });
-        self.emit(short, instruction, b, Operand::plain(Code::FIRST_SHORT_LITERAL), span);
+#[inline(always)]
+fn emit(
+    instruction: Instruction,
+    [b, a]: &[Operand; 2],
+    fragment: FragmentId,
+    span: Span,
+    emitter: &mut Emitter,
+    diagnostics: &mut Diagnostics,
+) {
+    emitter.module.emit(fragment, &instruction.opcode.first_word(b.code, a.code).to_be_bytes());
+    if let Some(word) = a.word {
+        emitter.store(fragment, word, diagnostics);
     }
+    if let Some(word) = b.word {
+        emitter.store(fragment, word, diagnostics);
+    }
+    if emitter.module.notes.is_some() {
+        note_cycles(instruction, fragment, span, &mut emitter.module);
+    }
+}
 
-    #[inline(always)]
-    fn emit(&mut self, fragment: FragmentId, instruction: Instruction, b: Operand, a: Operand, span: Span) {
-        self.emitter.module.emit(fragment, &instruction.opcode.first_word(b.code, a.code).to_be_bytes());
-        if let Some(word) = a.word {
-            self.emitter.store(fragment, word, self.diagnostics);
-        }
-        if let Some(word) = b.word {
-            self.emitter.store(fragment, word, self.diagnostics);
-        }
-        let taken = u16::from(instruction.cycles) + u16::from(a.word.is_some()) + u16::from(b.word.is_some());
-        let cycles = Cycles { taken, not_taken: taken + u16::from(instruction.opcode.is_test()) };
-        self.emitter.module.note_statement(span, fragment.into(), Content::Code(Some(cycles)));
+/// Adds the second fragment of a relaxable instruction, with the literal in its first word.
+#[inline(never)]
+fn emit_short_form(
+    instruction: Instruction,
+    [b, a]: &[Operand; 2],
+    span: Span,
+    emitter: &mut Emitter,
+    diagnostics: &mut Diagnostics,
+) {
+    let Some((Quantity::Later(expr), literal_span)) = a.word else {
+        unreachable!("a relaxable literal is one that waits")
+    };
+    let short = emitter.start_short_form(span);
+    emitter.module.fixups.push(Fixup { at: short.into(), expr, field: &SHORT_LITERAL, span: literal_span });
+    emit(instruction, &[*b, Operand::plain(Code::FIRST_SHORT_LITERAL)], short, span, emitter, diagnostics);
+}
+
+/// For debug information, with which each instruction has a fragment of its own.
+#[inline(never)]
+fn note_cycles(instruction: Instruction, fragment: FragmentId, span: Span, module: &mut Module) {
+    let extra_words = module.end_of(fragment).offset as u16 - 1;
+    let taken = u16::from(instruction.cycles) + extra_words;
+    let cycles = Cycles { taken, not_taken: taken + u16::from(instruction.opcode.is_test()) };
+    module.note_statement(span, fragment.into(), Content::Code(Some(cycles)));
+}
+
+#[inline(never)]
+fn warn_of_discarded_result(instruction: Decoded, operands: &[Token], diagnostics: &mut Diagnostics) {
+    if instruction.discards_result() {
+        diagnostics.push(discarded_write(operands));
     }
 }
 

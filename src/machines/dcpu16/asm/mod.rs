@@ -142,7 +142,8 @@ impl<'s> Assembler<'s> {
     /// The error for a statement that has failed. A `//` says more than `error` does.
     #[cold]
     fn explain(&mut self, error: Diagnostic, statement: &[Token<'s>]) -> Diagnostic {
-        // The fault may be a symbol that was taken for a register. Asking about each word notes it for a second reading.
+        // The fault may be a symbol that was taken for a register.
+        // Asking about each word notes it for a second reading.
         for token in statement {
             self.expressions.symbols.register(token, &self.emitter.module);
         }

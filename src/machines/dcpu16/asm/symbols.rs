@@ -81,9 +81,13 @@ impl<'s> Symbols<'s> {
     /// Warns of each register among an instruction's operands that masks a name, once for each name.
     #[inline]
     pub fn warn_of_masked_names(&mut self, operands: &[Token<'s>], diagnostics: &mut Diagnostics) {
-        if self.namesakes.masked.is_empty() {
-            return;
+        if !self.namesakes.masked.is_empty() {
+            self.warn_of_each_masked_name(operands, diagnostics);
         }
+    }
+
+    #[cold]
+    fn warn_of_each_masked_name(&mut self, operands: &[Token<'s>], diagnostics: &mut Diagnostics) {
         for name in operands.iter().filter(|token| token.kind == Kind::Name) {
             if let Some(definition) = self.namesakes.masked.remove(&self.outline.names.key(name)) {
                 diagnostics.push(register_as_name(name, definition));

@@ -16,7 +16,8 @@ use crate::syntax::{NameKey, Token};
 pub struct LinkSet<'s> {
     pub modules: IndexVec<ModuleId, Module<'s>>,
     pub outlines: Outlines<'s>,
-    /// The module that has no words, and defines `_end`. The modules before it are the user's, and any after it is the pager.
+    /// The module that has no words, and defines `_end`.
+    /// The modules before it are the user's, and any after it is the pager.
     pub end: ModuleId,
     pub has_short_literals: bool,
 }

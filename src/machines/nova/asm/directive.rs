@@ -79,7 +79,9 @@ impl<'s> DirectiveReader<'_, '_, 's> {
     fn words(&mut self, count: u64, cursor: &mut Cursor<'_, 's>) -> Result<()> {
         let Word { prefix, value, span } = self.expressions.word(cursor, self.emitter, self.diagnostics)?;
         self.emitter.check_storable(span)?;
-        if let (Prefix::None, Quantity::Known(number)) = (prefix, value) {
+        if prefix == Prefix::None
+            && let Quantity::Known(number) = value
+        {
             self.emitter.fill(count, number as u16);
         } else {
             let at = self.emitter.here();

@@ -132,7 +132,9 @@ impl<'a, 's> Emitter<'a, 's> {
 
     /// A label may follow the last word of page zero, and is below the `.loc` all the same.
     pub fn note_label(&mut self) {
-        if let (Section::Zero, Some(below_loc)) = (self.section, &mut self.below_loc) {
+        if self.section == Section::Zero
+            && let Some(below_loc) = &mut self.below_loc
+        {
             below_loc.end = self.statement_start.offset + 1;
         }
     }

@@ -1,4 +1,4 @@
-//! Literals: `=ITEM` is the address of a word that holds the item, and that word waits for the next pool of its section.
+//! Literals: `=ITEM` is the address of a word that holds the item. The word waits for the next pool of its section.
 
 use foldhash::HashMap;
 

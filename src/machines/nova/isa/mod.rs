@@ -93,8 +93,8 @@ pub const TRAP: u16 = 0o100010;
 pub const TRAP_ACCUMULATORS: [Operand; 2] = [Accumulator(13), AC];
 /// `STA 3, 046` and `JSR @047`, with which a CPU that has no traps reaches their handler.
 pub const TRAP_BY_HAND: [u16; 2] = [0o54046, 0o6047];
-/// `JMP .+2` and `JMP .+4`, which go before [`TRAP_BY_HAND`] if that follows a skip. A skip that is taken passes over the
-/// first, and the second then jumps over the rest.
+/// `JMP .+2` and `JMP .+4`, which go before [`TRAP_BY_HAND`] if that follows a skip. A skip that is taken passes over
+/// the first, and the second then jumps over the rest.
 pub const SKIP_OVER_TRAP: [u16; 2] = [RELATIVE | 2, RELATIVE | 4];
 
 /// The flags of which a mnemonic takes one, with their bits. The first is none.

@@ -15,7 +15,9 @@ pub fn check(set: &LinkSet, layout: &Layout, whole: Option<&Layout>, diagnostics
         for (assertion, place) in module.assertions.iter().zip(&set.outlines[id].assertion_places) {
             let condition = module.exprs.nodes(assertion.condition);
             let mut value = evaluate(condition, id, place, layout, &mut evaluator);
-            if let (Err(Fault { kind: FaultKind::Unplaced(_), .. }), Some(whole)) = (value, whole) {
+            if let Err(Fault { kind: FaultKind::Unplaced(_), .. }) = value
+                && let Some(whole) = whole
+            {
                 value = evaluate(condition, id, place, whole, &mut evaluator_of_whole);
             }
             linker.judge_assertion(assertion, value, diagnostics);

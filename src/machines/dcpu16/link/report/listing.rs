@@ -105,7 +105,9 @@ fn words(laid_out: LaidOut, mut at: FragmentRef, entry: &Entry) -> String {
     let words = laid_out.patched.bytes_of(at).as_chunks().0.iter().map(|&word| u16::from_be_bytes(word));
     let words: Vec<u16> = words.cycle().take(size(at).unwrap_or(0) as usize).collect();
     let mut text = String::from(" \t ; ");
-    if let (Some(_), Some(first)) = (Instruction::named(Keyword::of(&entry.word)), words.first()) {
+    if Instruction::named(Keyword::of(&entry.word)).is_some()
+        && let Some(first) = words.first()
+    {
         text += &format!("({:x}|{:x}|{:x}) ", first >> 10, first >> 5 & 0x1f, first & 0x1f);
     }
     text.extend(words.iter().map(|word| format!("{word:x} ")));

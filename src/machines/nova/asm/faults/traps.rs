@@ -1,4 +1,4 @@
-//! The missing instructions that become several words, on a CPU that has no traps, and the jumps that count across them.
+//! On a CPU that has no traps, a missing instruction becomes several words. A jump that counts across it then misses.
 
 use crate::machines::nova::checks;
 use crate::machines::nova::isa::memory_map::Section;
@@ -34,7 +34,7 @@ impl Expansions {
         );
     }
 
-    /// The first expansion that lies between an instruction and the word at `distance` from it, or holds that word inside.
+    /// The first expansion that lies between an instruction and the word at `distance` from it, or holds that word.
     fn crossed(&self, from: Location, distance: i16) -> Option<&Expansion> {
         let all = &self.0[Section::of(from) as usize];
         let (behind, ahead) = all.split_at(all.partition_point(|expansion| expansion.start < from.offset));

@@ -89,7 +89,9 @@ impl SourceWord<'_, '_, '_> {
     /// An undefined name is taken to be in page zero, since nothing else of another object can be reached.
     #[inline]
     fn zero_page_address(&mut self, target: &TypedValue) -> Result<u16> {
-        if let (None, Some(name)) = (target.place, target.label()) {
+        if target.place.is_none()
+            && let Some(name) = target.label()
+        {
             self.relocations.expect_in_zero_page(name);
         }
         let kind = self.relocations.kind_of(target.place, target.label());
