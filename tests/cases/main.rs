@@ -15,6 +15,9 @@ use libtest_mimic::{Arguments, Trial};
 use snapshots::{Snapshots, is_refreshing};
 use support::case::{Case, read_cases};
 
+/// The Z80's assembler remembers the bytes of lines only in long files, unless this is set. Its cases run both ways.
+const KNOWN_LINES: &str = "POLYASM_TEST_KNOWN_LINES";
+
 fn main() {
     let root = support::in_checkout("tests/cases");
     let mut trials = Vec::new();
@@ -28,6 +31,10 @@ fn main() {
         let orphans = snapshots.orphans(&names);
         if !orphans.is_empty() && !is_refreshing() {
             trials.push(Trial::test(format!("{file}::snapshots"), move || Err(format!("no case: {orphans:?}").into())));
+        }
+        if file.split("::").any(|part| part == "z80") && !is_refreshing() {
+            let file = format!("{file}::known_lines");
+            trials.extend(cases.iter().map(|case| trial(&file, case.with_variable(KNOWN_LINES), snapshots.clone())));
         }
         trials.extend(cases.into_iter().map(|case| trial(&file, case, snapshots.clone())));
         recordings.push((snapshots, names));

@@ -11,6 +11,7 @@ pub struct Case {
     pub name: String,
     header: Vec<String>,
     sections: Vec<Section>,
+    variable: Option<&'static str>,
 }
 
 #[derive(Clone)]
@@ -68,6 +69,11 @@ impl Case {
         self.sections.iter().filter(move |section| section.heading[0] == kind)
     }
 
+    /// The same case, with `name` set in the environment of each command.
+    pub fn with_variable(&self, name: &'static str) -> Self {
+        Self { variable: Some(name), ..self.clone() }
+    }
+
     /// Runs the commands and checks the results. Gives the folder, for further checks.
     pub fn run(&self) -> Sandbox {
         self.run_with_transcript().0
@@ -86,14 +92,15 @@ impl Case {
         }
         let commands: Vec<&str> = self.header_lines("$ ").collect();
         let (last, setup) = commands.split_last().expect("a case has a command");
+        let with_variable = |line: &str| self.variable.map_or(line.to_owned(), |name| format!("{name}=1 {line}"));
         let mut transcript = String::new();
         for command in setup {
-            let output = sandbox.run(command);
+            let output = sandbox.run(&with_variable(command));
             assert!(output.status.success(), "`{command}` failed:\n{}", String::from_utf8_lossy(&output.stderr));
             transcript += &transcribe(command, &output);
         }
         let input: Vec<u8> = self.sections("stdin").flat_map(Section::content).collect();
-        let output = sandbox.run_with_input(last, &input);
+        let output = sandbox.run_with_input(&with_variable(last), &input);
         transcript += &transcribe(last, &output);
 
         let messages = String::from_utf8_lossy(&output.stderr);

@@ -1,38 +1,31 @@
 //! The Z80 family, as z88dk's z80asm knows it.
+//!
+//! Each source becomes an object, which keeps the text of every expression that only the linker can work out. A source
+//! and an object file give the same `Object`, so the linker cannot tell them apart. It pulls members out of libraries,
+//! joins the sections of one name, and gives a binary for each section that has an origin.
+//!
+//! Each part uses only those before it: `isa`, `object`, `asm`, `format`, `link`.
 
-mod alignment;
 mod asm;
-mod batch;
-mod build;
 mod checks;
-mod consolidate;
-mod decoder;
-mod expression;
-mod fields;
-mod float;
+mod flags;
 mod format;
 mod isa;
-mod lexer;
 mod link;
-pub mod m4;
 mod object;
-mod order;
-pub mod paths;
-mod range;
-mod section_table;
-mod symbol_files;
-mod symbol_table;
-mod vocabulary;
 
-pub use self::asm::{ListingStyle, Options};
-pub use self::batch::{Batch, Goal, Input, Made, SourceFiles};
-pub use self::build::Flags;
-pub use self::float::FloatFormat;
-pub use self::format::{Binary, Library};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+pub use self::asm::FloatFormat;
+pub use self::asm::z88dk::{ListingStyle, Options, is_name, m4};
+pub use self::flags::Flags;
+pub use self::format::{Binary, Library, paths};
 pub use self::isa::Cpu;
-pub use self::lexer::is_name;
-pub use self::link::{LinkOptions, Placing, Reports};
-use crate::target::{Encoding, Format, Target};
+pub use self::link::{Batch, Goal, Input, LinkOptions, Made, Placing, Reports, SourceFiles};
+use crate::program::{Linked, Output, ProgramSymbol};
+use crate::source::{Diagnostic, Diagnostics, Result};
+use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary};
 
 const RAW: Format = Format::new("raw", "bin", Encoding::Banks(format::binaries));
 const OBJECT: Format = Format::new("obj", "o", Encoding::Object).unreadable();
@@ -45,27 +38,105 @@ pub const TARGET: Target = Target {
     formats: &[RAW, OBJECT, LIBRARY],
     source_endings: &["z80"],
     checks: checks::ALL,
-    load: decoder::load,
+    load: format::load,
     describe: Some(format::describe),
 };
 
-/// The start of the names of a compiler's debugging records, which it may define more than once.
-const DEBUG_RECORD: &[u8] = b"__CDBINFO__";
-
-/// The most bytes in one section.
-fn section_limit(cpu: Cpu) -> u32 {
-    if cpu.is_adl() { 1 << 24 } else { 1 << 16 }
+/// The settings that the flags have chosen.
+struct Z80 {
+    options: Options,
+    link: LinkOptions,
+    libraries: Vec<PathBuf>,
+    origin: Option<u32>,
+    m4_arguments: Vec<OsString>,
 }
 
-fn section_overflow(name: &[u8], size: u64, limit: u32) -> String {
-    format!(
-        "{} has {size} bytes, which is {} more than the most, {limit}",
-        object::describe(name),
-        size - u64::from(limit)
-    )
+impl Machine for Z80 {
+    fn link<'s>(&'s self, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
+        let libraries = self.libraries(job, diagnostics);
+        let inputs = self.inputs(job, diagnostics);
+        let goal = match job.format {
+            format if *format == OBJECT => {
+                Goal::OneObject(job.output.file_stem().unwrap_or_default().as_encoded_bytes().into())
+            }
+            format if *format == LIBRARY => Goal::Library { for_every_cpu: false },
+            _ => Goal::Program,
+        };
+        let options = Options {
+            defines: job.defines.clone(),
+            include_path: job.include_path.clone(),
+            wants_debug_info: job.wanted.debug_info,
+            ..self.options.clone()
+        };
+        let batch = Batch {
+            inputs,
+            libraries,
+            goal,
+            options: &options,
+            link: &LinkOptions { wants_map: job.symbol_file.is_some(), ..self.link.clone() },
+            origin: self.origin,
+            shares_sections: false,
+            wants_objects: false,
+            wants_symbols: false,
+            threads: job.threads,
+            wanted: job.wanted,
+        };
+        let Made { artifact, reports, debug_info, .. } = batch.run(diagnostics);
+        let map = job.symbol_file.as_ref().zip(reports.map).map(|(path, bytes)| Output::new(path, bytes));
+        Linked { artifact, reports: Vec::from_iter(map), debug_info }
+    }
+
+    /// `--sym` writes z88dk's map, which tells each symbol's module, section and line. Only the linker knows those.
+    fn symbol_file(&self, _symbols: &[ProgramSymbol]) -> Option<Vec<u8>> {
+        None
+    }
+
+    fn vocabulary(&self) -> Vocabulary {
+        asm::z88dk::vocabulary(self.options.mode.cpu)
+    }
 }
 
-/// An address as a message shows it.
-fn hex(address: i64) -> String {
-    format!("{}${:04X}", if address < 0 { "-" } else { "" }, address.unsigned_abs())
+impl Z80 {
+    /// Those among the inputs, and then those that `-l` names.
+    fn libraries<'s>(&self, job: &Job, diagnostics: &mut Diagnostics<'s>) -> Vec<Library<'s>> {
+        let sources = diagnostics.sources();
+        let paths = job.inputs.iter().filter(|path| has_ending(path, LIBRARY.ending));
+        if [OBJECT, LIBRARY].contains(job.format) {
+            for path in paths.clone() {
+                let message = format!("the members of a library do not go into `--format {}`", job.format.name);
+                diagnostics.push(Diagnostic::error(path.as_path(), message).help("name their sources or objects"));
+            }
+        }
+        let named = self.libraries.iter().map(|name| Library::find(name, &self.link.library_path, sources));
+        let libraries = paths.map(|path| Library::read(path, sources)).chain(named);
+        libraries.filter_map(|library| diagnostics.report(library)).collect()
+    }
+
+    /// The sources and the objects.
+    fn inputs<'a>(&self, job: &'a Job, diagnostics: &mut Diagnostics) -> Vec<Input<'a>> {
+        let mut inputs = Vec::new();
+        for path in job.inputs.iter().filter(|path| !has_ending(path, LIBRARY.ending)) {
+            let input = self.input(path, diagnostics);
+            inputs.extend(diagnostics.report(input));
+        }
+        if inputs.is_empty() && !diagnostics.has_errors() {
+            let error = Diagnostic::error(job.inputs[0].as_path(), "a library alone makes nothing");
+            diagnostics.push(error.help("name a source or an object too"));
+        }
+        inputs
+    }
+
+    fn input<'a>(&self, path: &'a Path, diagnostics: &mut Diagnostics) -> Result<Input<'a>> {
+        if !m4::is_input(path) {
+            return Ok(if has_ending(path, OBJECT.ending) { Input::Object(path) } else { Input::Source(path) });
+        }
+        let sources = diagnostics.sources();
+        sources.read_input(path)?;
+        let text = m4::expand(path, &self.m4_arguments, diagnostics)?;
+        Ok(Input::Text(sources.add_generated(path.with_extension(""), text)))
+    }
+}
+
+fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|found| found == ending)
 }

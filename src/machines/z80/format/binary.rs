@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::paths::section_binary;
 use crate::host::{NOWHERE, is_descriptor};
-use crate::machines::z80::object::describe;
-use crate::machines::z80::paths::section_binary;
+use crate::machines::z80::object::describe_section;
 use crate::program::{Output, Program};
 use crate::source::{Diagnostic, Result};
 
@@ -44,7 +44,7 @@ pub fn binaries(program: Program, main: &Path) -> Result<Vec<Output>> {
             continue;
         }
         if !binary.is_main() && is_descriptor(main) {
-            let section = describe(&binary.bank);
+            let section = describe_section(&binary.bank);
             let message = format!("{section} starts a file of its own, which cannot be named after a stream");
             return Err(Diagnostic::error(main, message).help("name a file with -o, or choose --format ihex"));
         }

@@ -1,9 +1,9 @@
 //! An object or a library, for `polyasm inspect`.
 
+use super::codes::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, LIBRARY_SIGNATURE, NONE, OBJECT_SIGNATURE, ORIGIN_SPLIT};
 use super::library::members;
 use super::raw::{Checked, RawObject, RawRecord, RawSection, RawSymbol};
 use super::read::check_object;
-use super::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, LIBRARY_SIGNATURE, NONE, OBJECT_SIGNATURE, ORIGIN_SPLIT};
 use crate::machines::z80::isa::{Class, Cpu};
 use crate::machines::z80::{LIBRARY, OBJECT};
 use crate::target::description::Value::{Absent, Address, Count, Flag};
@@ -26,23 +26,28 @@ fn version(file: &[u8]) -> (&'static str, Value<'_>) {
 }
 
 fn library(file: &[u8]) -> Description<'_> {
-    Description::of("z88dk library", LIBRARY.name, |it| {
+    Description::of("z88dk library", LIBRARY.name, |description| {
         let mut found = Vec::new();
-        it.tolerate(members(file, &mut found));
-        it.header = vec![version(file), ("members", Count(found.len() as i64))];
-        found.into_iter().try_for_each(|member| it.add_member(object(member)))
+        description.tolerate(members(file, &mut found));
+        description.header = vec![version(file), ("members", Count(found.len() as i64))];
+        found.into_iter().try_for_each(|member| description.add_member(object(member)))
     })
 }
 
 fn object(file: &[u8]) -> Description<'_> {
-    Description::of("z88dk object", OBJECT.name, |it| {
-        it.header.push(version(file));
+    Description::of("z88dk object", OBJECT.name, |description| {
+        description.header.push(version(file));
         let (raw, strings) = RawObject::salvage(file)?;
-        it.tolerate(strings);
-        let (module, cpu) = (it.tolerate(raw.module_name()), Cpu::numbered(raw.cpu).map(Cpu::name));
-        it.header.extend([("module", module.into()), ("cpu", cpu.into()), ("swap_ixiy", Flag(raw.swaps_ix_iy))]);
+        description.tolerate(strings);
+        let module = description.tolerate(raw.module_name());
+        let cpu = Cpu::numbered(raw.cpu).map(Cpu::name);
+        description.header.extend([
+            ("module", module.into()),
+            ("cpu", cpu.into()),
+            ("swap_ixiy", Flag(raw.swaps_ix_iy)),
+        ]);
         // Each part has its own offset, so a fault in one does not hide the others.
-        let mut reader = Reader { raw: &raw, description: it };
+        let mut reader = Reader { raw: &raw, description };
         let parts = [
             raw.sections().try_for_each(|section| reader.section(section?)),
             raw.symbols().try_for_each(|symbol| reader.symbol(symbol?)),
@@ -50,7 +55,7 @@ fn object(file: &[u8]) -> Description<'_> {
             raw.records().try_for_each(|record| reader.record(record?)),
         ];
         parts.into_iter().collect::<Checked<()>>()?;
-        if it.fault.is_some() { Ok(()) } else { check_object(file) }
+        if description.fault.is_some() { Ok(()) } else { check_object(file) }
     })
 }
 
@@ -92,7 +97,8 @@ impl<'f> Reader<'_, 'f> {
 
     fn external(&mut self, name: &'f [u8]) -> Checked<()> {
         let [section, value, file, line] = ["section", "value", "file", "line"].map(|column| (column, Absent));
-        let (scope, kind) = (("scope", "extern".into()), ("kind", "undefined".into()));
+        let scope = ("scope", "extern".into());
+        let kind = ("kind", "undefined".into());
         self.description.add(Topic::Symbols, [("name", name.into()), scope, kind, section, value, file, line])
     }
 

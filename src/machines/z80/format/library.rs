@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::codes::{LIBRARY_SIGNATURE, NONE};
+use super::paths::{library_name, look_up};
 use super::raw::{Checked, RawObject, Strings, Words, check_signature};
 use super::write::Writer;
-use super::{LIBRARY_SIGNATURE, NONE};
-use crate::machines::z80::paths::{library_name, look_up};
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Place, Result, Sources, limits, quoted};
+use crate::source::{Diagnostic, Place, Result, Sources, limits, quoted_path};
 
 const FIRST_MEMBER: i32 = 12;
 const LIBRARY_SIZE: Limit = Limit { unit: "bytes in a library", ..limits::FILE_SIZE };
@@ -22,12 +22,7 @@ impl<'s> Library<'s> {
     /// As `-l` names it.
     pub fn find(name: &Path, folders: &[PathBuf], sources: &'s Sources) -> Result<Self> {
         let name = library_name(name);
-        let missing = || {
-            Diagnostic::error(
-                Place::Nowhere,
-                format!("cannot find the library {}", quoted(name.as_os_str().as_encoded_bytes())),
-            )
-        };
+        let missing = || Diagnostic::error(Place::Nowhere, format!("cannot find the library {}", quoted_path(&name)));
         Self::read(&look_up(&name, folders, sources).ok_or_else(missing)?, sources)
     }
 
@@ -45,11 +40,15 @@ impl<'s> Library<'s> {
 
 /// Finds as many as it can. They come before the strings, so a file that is cut short still has some.
 pub fn members<'s>(file: &'s [u8], found: &mut Vec<&'s [u8]>) -> Checked<()> {
-    let (strings, mut offset) = (check_signature(file, LIBRARY_SIGNATURE, "library")?.word()?, FIRST_MEMBER);
+    let strings = check_signature(file, LIBRARY_SIGNATURE, "library")?.word()?;
+    let mut offset = FIRST_MEMBER;
     while offset != NONE {
         let mut words = Words::at(file, offset)?;
         let [next, size] = words.words()?;
-        found.extend(Some(words.bytes(size)?).filter(|member| !member.is_empty()));
+        let member = words.bytes(size)?;
+        if !member.is_empty() {
+            found.push(member);
+        }
         if next != NONE && i64::from(next) < i64::from(offset) + 8 + i64::from(size) {
             return Err("its chain of members does not move forward".into());
         }

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{LOCAL, NONE, OBJECT_SIGNATURE, PUBLIC};
+use super::codes::{LOCAL, NONE, OBJECT_SIGNATURE, PUBLIC};
 use crate::source::quoted;
 use crate::syntax::simd::length_before;
 
@@ -140,8 +140,11 @@ impl<'s> RawObject<'s> {
     pub fn salvage(file: &'s [u8]) -> Checked<(Self, Checked<()>)> {
         let [cpu, swap, offsets @ .., strings] = check_signature(file, OBJECT_SIGNATURE, "object")?.words::<8>()?;
         let mut object = Self { file, cpu, swaps_ix_iy: swap == SWAPPED, offsets, strings: Strings::default() };
-        let outcome = Strings::at(file, strings).map(|strings| object.strings = strings);
-        Ok((object, outcome))
+        match Strings::at(file, strings) {
+            Ok(strings) => object.strings = strings,
+            Err(fault) => return Ok((object, Err(fault))),
+        }
+        Ok((object, Ok(())))
     }
 
     pub fn module_name(&self) -> Checked<&'s [u8]> {
@@ -188,7 +191,7 @@ impl<'s> RawObject<'s> {
     }
 
     pub fn public_names(&self) -> impl Iterator<Item = Checked<&'s [u8]>> {
-        let publics = self.symbols().filter(|symbol| !symbol.as_ref().is_ok_and(|it| !it.is_public));
+        let publics = self.symbols().filter(|symbol| !matches!(symbol, Ok(RawSymbol { is_public: false, .. })));
         publics.map(|symbol| self.strings.get(symbol?.name))
     }
 
@@ -198,8 +201,10 @@ impl<'s> RawObject<'s> {
 
     pub fn sections(&self) -> impl Iterator<Item = Checked<RawSection<'s>>> {
         self.list(4, NONE, |length, words| {
-            let ([name, origin, alignment], bytes) = (words.words()?, words.bytes(length)?);
-            words.bytes(-length & 3).map(|_| RawSection { name, origin, alignment, bytes })
+            let [name, origin, alignment] = words.words()?;
+            let bytes = words.bytes(length)?;
+            let _padding = words.bytes(-length & 3)?;
+            Ok(RawSection { name, origin, alignment, bytes })
         })
     }
 }

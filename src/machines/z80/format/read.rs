@@ -5,13 +5,11 @@ use std::path::Path;
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
+use super::codes::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, NONE, ORIGIN_SPLIT};
 use super::raw::{Checked, RawObject, RawRecord, RawSection, RawSymbol};
-use super::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, NONE, ORIGIN_SPLIT};
-use crate::machines::z80::expression::GRAMMAR;
+use crate::machines::z80::asm::z88dk::{GRAMMAR, Lexer, is_name, literal};
 use crate::machines::z80::isa::{Class, Cpu, Usage};
-use crate::machines::z80::lexer::{Lexer, is_name, literal};
-use crate::machines::z80::object::{Facts, Line, Object, Origin, Record, Target, UNNAMED, location};
-use crate::machines::z80::symbol_table::SymbolTable;
+use crate::machines::z80::object::{Facts, Line, Object, Origin, Record, SymbolTable, Target, UNNAMED, location};
 use crate::object::{Expr, Location, Node, SectionId, SymbolId, Value, Visibility};
 use crate::source::{Diagnostic, Result, Sources, Span, quoted};
 use crate::syntax::{Cursor, ExprParser, Kind, Token};
@@ -49,15 +47,25 @@ pub fn check_object(file: &[u8]) -> Checked<()> {
 impl<'a, 's> Reader<'a, 's> {
     fn new(raw: &'a RawObject<'s>, path: &Path, sources: &'s Sources) -> Checked<Self> {
         let cpu = Cpu::numbered(raw.cpu).ok_or_else(|| format!("it is for the unknown CPU number {}", raw.cpu))?;
-        let (mut object, whole) =
-            (Object::new(raw.module_name()?.into(), cpu, raw.swaps_ix_iy, false), sources.stored_place(path, 0));
+        let mut object = Object::new(raw.module_name()?.into(), cpu, raw.swaps_ix_iy, false);
+        let whole = sources.stored_place(path, 0);
         let sections = HashMap::from_iter([(&b""[..], object.add_section(b"", whole))]);
         // A link keeps thousands of objects, so each takes no more room than it needs.
-        let (mut symbols, parser) = (SymbolTable::default(), ExprParser::default());
-        symbols.expect(raw.symbols().count() + raw.externs().count(), &mut object);
+        let mut symbols = SymbolTable::default();
+        symbols.reserve(raw.symbols().count() + raw.externs().count(), &mut object);
         object.details.records.reserve_exact(raw.records().count());
         let meanings = vec![(None, None); raw.strings.len()];
-        Ok(Self { raw, sources, object, whole, sections, symbols, meanings, tokens: Vec::new(), parser })
+        Ok(Self {
+            raw,
+            sources,
+            object,
+            whole,
+            sections,
+            symbols,
+            meanings,
+            tokens: Vec::new(),
+            parser: ExprParser::default(),
+        })
     }
 
     fn read(mut self) -> Checked<Object<'s>> {
@@ -93,7 +101,8 @@ impl<'a, 's> Reader<'a, 's> {
         let (file, span) = match self.meanings.get(string as usize) {
             Some(&(_, Some(known))) => known,
             _ => {
-                let (name, files) = (self.raw.strings.get(string)?, &mut self.object.details.files);
+                let name = self.raw.strings.get(string)?;
+                let files = &mut self.object.details.files;
                 let new = (files.len() as u32, self.sources.stored_place(name.to_path_lossy(), 0));
                 files.push(name.into());
                 *self.meanings[string as usize].1.insert(new)
@@ -119,11 +128,13 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     fn add_symbol(&mut self, raw: RawSymbol) -> Checked<()> {
-        let (id, section, (line, span)) =
-            (self.intern(self.raw.strings.get(raw.name)?), self.section(raw.section)?, self.place(raw.file, raw.line)?);
+        let id = self.intern(self.raw.strings.get(raw.name)?);
+        let section = self.section(raw.section)?;
+        let (line, span) = self.place(raw.file, raw.line)?;
         self.object.details.facts[id] = Facts { section, line, is_stored: true };
         let symbol = &mut self.object.module.symbols[id];
-        (symbol.span, symbol.visibility) = (span, if raw.is_public { Visibility::Public } else { Visibility::Private });
+        symbol.span = span;
+        symbol.visibility = if raw.is_public { Visibility::Public } else { Visibility::Private };
         symbol.value = match raw.kind {
             CONSTANT => Value::Constant(raw.value.into()),
             ADDRESS => Value::At(location(section, raw.value as u32)),
@@ -135,9 +146,11 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     fn add_record(&mut self, raw: RawRecord) -> Checked<()> {
-        let (section, text, (line, span)) =
-            (self.section(raw.section)?, self.raw.strings.get(raw.text)?, self.place(raw.file, raw.line)?);
-        let (statement, patch, size) = (raw.statement as u32, raw.patch as u32, raw.size as u32);
+        let section = self.section(raw.section)?;
+        let text = self.raw.strings.get(raw.text)?;
+        let (line, span) = self.place(raw.file, raw.line)?;
+        let statement = raw.statement as u32;
+        let patch = raw.patch as u32;
         let expr = self
             .parse(text, location(section, statement), span)
             .ok_or_else(|| format!("{} is not an expression", quoted(text)))?;
@@ -159,7 +172,7 @@ impl<'a, 's> Reader<'a, 's> {
             section,
             statement,
             patch,
-            size,
+            size: raw.size as u32,
             expr,
             text,
             line,
@@ -179,7 +192,8 @@ impl<'a, 's> Reader<'a, 's> {
         {
             return Some(self.object.module.exprs.add(&[Node::Symbol(symbol)]));
         }
-        let (mut tokens, mut parser) = (std::mem::take(&mut self.tokens), std::mem::take(&mut self.parser));
+        let mut tokens = std::mem::take(&mut self.tokens);
+        let mut parser = std::mem::take(&mut self.parser);
         tokens.clear();
         let is_one_line = Lexer::tokens_of(text, span, &mut tokens);
         let mut cursor = Cursor::after(tokens.first().filter(|_| is_one_line)?, &tokens);
@@ -191,7 +205,8 @@ impl<'a, 's> Reader<'a, 's> {
         };
         let nodes = parser.parse(&GRAMMAR, &mut cursor, term).ok().filter(|_| cursor.is_at_end())?;
         let expr = self.object.module.exprs.add(nodes);
-        (self.tokens, self.parser) = (tokens, parser);
+        self.tokens = tokens;
+        self.parser = parser;
         Some(expr)
     }
 }

@@ -6,12 +6,10 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use index_vec::IndexVec;
 
-use super::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, LOCAL, NONE, OBJECT_SIGNATURE, ORIGIN_SPLIT, PUBLIC};
-use crate::machines::z80::alignment::occupied_sections;
-use crate::machines::z80::object::{Line, Object, Origin, Target};
-use crate::machines::z80::order;
-use crate::machines::z80::section_table::SectionTable;
-use crate::object::{SectionId, Value, Visibility};
+use super::codes::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, LOCAL, NONE, OBJECT_SIGNATURE, ORIGIN_SPLIT, PUBLIC};
+use super::order;
+use crate::machines::z80::object::{Facts, Object, Origin, SectionTable, Target, occupied_sections};
+use crate::object::{SectionId, Symbol, Value, Visibility};
 
 /// A file that is being written, with its strings numbered as they are first met.
 pub struct Writer {
@@ -47,8 +45,11 @@ impl Writer {
         let numbered =
             |&number: &u32| &text[starts[number as usize] as usize..starts[number as usize + 1] as usize - 1];
         let next = starts.len() as u32 - 1;
-        let entry =
-            numbers.entry(hasher.hash_one(string), |it| numbered(it) == string, |it| hasher.hash_one(numbered(it)));
+        let entry = numbers.entry(
+            hasher.hash_one(string),
+            |number| numbered(number) == string,
+            |number| hasher.hash_one(numbered(number)),
+        );
         let number = *entry.or_insert(next).get();
         if number == next {
             text.extend_from_slice(string);
@@ -108,72 +109,106 @@ impl Writer {
     }
 }
 
+/// For each of an object's sections, its index in the section table.
+type Ranks = IndexVec<SectionId, usize>;
+
+// The words of an object's header, by their indices. All but the first two are the offsets of its parts.
+const CPU: usize = 0;
+const SWAP: usize = 1;
+const MODULE_NAME: usize = 2;
+const RECORDS: usize = 3;
+const SYMBOLS: usize = 4;
+const EXTERNS: usize = 5;
+const SECTIONS: usize = 6;
+const STRINGS: usize = 7;
+
 /// `table` has the object's sections, and with them those of the earlier inputs if the call shares one.
+///
+/// Strings are numbered as they are met, so the order of the parts here decides the bytes of the file.
 pub fn write_object(object: &Object, table: &SectionTable) -> Vec<u8> {
     let Object { module, details } = object;
-    let ranks: IndexVec<SectionId, usize> =
-        module.sections.iter().map(|section| table.index_of(section.name)).collect();
-    let (file, section_name) =
-        (|line: Line| &*details.files[line.file as usize], |section: SectionId| module.sections[section].name);
-    let stored = || module.symbols.iter().zip(&details.facts).filter(|(_, facts)| facts.is_stored);
+    let ranks: Ranks = module.sections.iter().map(|section| table.index_of(section.name)).collect();
+    let expected_strings = details.records.len() / 2 + stored_symbols(object).count() + table.headers().len() + 4;
+    let mut out = Writer::new(OBJECT_SIGNATURE, STRINGS + 1, expected_strings);
+    out.set_header_word(CPU, details.cpu.number());
+    out.set_header_word(SWAP, details.swaps_ix_iy.into());
+    let mut last = LastStrings::default();
+    write_records(object, &ranks, &mut last, &mut out);
+    write_symbols(object, &ranks, &mut last, &mut out);
+    write_externs(object, &mut out);
+    out.start_part(MODULE_NAME);
+    let name = out.string(&details.name);
+    out.words([name]);
+    write_sections(object, table, &ranks, &mut out);
+    out.finish(STRINGS)
+}
 
-    let mut out =
-        Writer::new(OBJECT_SIGNATURE, 8, details.records.len() / 2 + stored().count() + table.headers().len() + 4);
-    out.set_header_word(0, details.cpu.number());
-    out.set_header_word(1, details.swaps_ix_iy.into());
+/// The names of a file and a section that were written last, with their numbers.
+#[derive(Default)]
+struct LastStrings<'a> {
+    file: (&'a [u8], i32),
+    section: (&'a [u8], i32),
+}
 
-    let [mut last_file, mut last_section] = [(&b""[..], 0); 2];
+fn stored_symbols<'a, 's>(object: &'a Object<'s>) -> impl Iterator<Item = (&'a Symbol<'s>, &'a Facts)> {
+    object.module.symbols.iter().zip(&object.details.facts).filter(|(_, facts)| facts.is_stored)
+}
+
+fn write_records<'a>(object: &'a Object, ranks: &Ranks, last: &mut LastStrings<'a>, out: &mut Writer) {
+    let Object { module, details } = object;
     let mut runs = Vec::from_iter(details.records.chunk_by(|first, second| first.section == second.section));
     runs.sort_by_key(|run| ranks[run[0].section]);
-    out.list(3, runs.into_iter().flatten(), |out, record| {
+    out.list(RECORDS, runs.into_iter().flatten(), |out, record| {
+        let file = out.repeated_string(&details.files[record.line.file as usize], &mut last.file);
+        let section = out.repeated_string(module.sections[record.section].name, &mut last.section);
         let (range, target) = match record.target {
-            Target::Field(class) => (class as i32, &b""[..]),
-            Target::Symbol(symbol) => (ASSIGNMENT, module.symbols[symbol].name),
+            Target::Field(class) => (class as i32, 0),
+            Target::Symbol(symbol) => (ASSIGNMENT, out.string(module.symbols[symbol].name)),
         };
-        let (file, section) = (
-            out.repeated_string(file(record.line), &mut last_file),
-            out.repeated_string(section_name(record.section), &mut last_section),
-        );
-        let (target, text) =
-            (if target.is_empty() { 0 } else { out.string(target) }, out.string(details.text_of(record)));
+        let text = out.string(details.text_of(record));
         let [statement, patch, size] = [record.statement, record.patch, record.size].map(|word| word as i32);
         out.words([range, file, record.line.number, section, statement, patch, size, target, text]);
     });
+}
 
-    let symbols = Vec::from_iter(stored().filter(|(symbol, _)| symbol.is_defined_here()));
+fn write_symbols<'a>(object: &'a Object, ranks: &Ranks, last: &mut LastStrings<'a>, out: &mut Writer) {
+    let Object { module, details } = object;
+    let symbols = Vec::from_iter(stored_symbols(object).filter(|(symbol, _)| symbol.is_defined_here()));
     let order = order::by_name(symbols.len(), |index| {
         let (symbol, facts) = symbols[index];
         (2 * ranks[facts.section] as u32 + u32::from(symbol.visibility == Visibility::Public), symbol.name)
     });
-    out.list(4, order.map(|index| symbols[index]), |out, (symbol, facts)| {
+    out.list(SYMBOLS, order.map(|index| symbols[index]), |out, (symbol, facts)| {
         let (kind, value) = match symbol.value {
             Value::Constant(value) => (CONSTANT, value as i32),
             Value::At(location) => (ADDRESS, location.offset as i32),
             _ => (DEFERRED, 0),
         };
-        let (section, name) =
-            (out.repeated_string(section_name(facts.section), &mut last_section), out.string(symbol.name));
-        let file = out.repeated_string(file(facts.line), &mut last_file);
+        let section = out.repeated_string(module.sections[facts.section].name, &mut last.section);
+        let name = out.string(symbol.name);
+        let file = out.repeated_string(&details.files[facts.line.file as usize], &mut last.file);
         let scope = if symbol.visibility == Visibility::Public { PUBLIC } else { LOCAL };
         out.words([scope, kind, section, value, name, file, facts.line.number]);
     });
+}
 
-    let mut externs =
-        Vec::from_iter(stored().filter(|(symbol, _)| !symbol.is_defined_here()).map(|(symbol, _)| symbol.name));
-    externs.sort_unstable();
-    out.list(5, externs, |out, name| {
+fn write_externs(object: &Object, out: &mut Writer) {
+    let undefined = stored_symbols(object).filter(|(symbol, _)| !symbol.is_defined_here());
+    let mut names = Vec::from_iter(undefined.map(|(symbol, _)| symbol.name));
+    names.sort_unstable();
+    out.list(EXTERNS, names, |out, name| {
         let name = out.string(name);
         out.words([name]);
     });
+}
 
-    out.start_part(2);
-    let name = out.string(&details.name);
-    out.words([name]);
-
-    out.start_part(6);
+fn write_sections(object: &Object, table: &SectionTable, ranks: &Ranks, out: &mut Writer) {
+    out.start_part(SECTIONS);
     let mut contents = vec![&[][..]; table.headers().len()];
-    module.sections.iter().zip(&ranks).for_each(|(section, &rank)| contents[rank] = &section.bytes);
-    for ((header, bytes), alignment) in table.headers().iter().zip(contents).zip(alignments(object, table, &ranks)) {
+    for (section, &rank) in object.module.sections.iter().zip(ranks) {
+        contents[rank] = &section.bytes;
+    }
+    for ((header, bytes), alignment) in table.headers().iter().zip(contents).zip(alignments(object, table, ranks)) {
         let origin = match header.placement.origin {
             Origin::Follows => NONE,
             Origin::Split => ORIGIN_SPLIT,
@@ -185,11 +220,10 @@ pub fn write_object(object: &Object, table: &SectionTable) -> Vec<u8> {
         out.pad();
     }
     out.words([NONE]);
-    out.finish(7)
 }
 
 /// For each section of the table. Filler goes before a part by its word, so one with a byte or a label has its own.
-fn alignments(object: &Object, table: &SectionTable, ranks: &IndexVec<SectionId, usize>) -> Vec<u32> {
+fn alignments(object: &Object, table: &SectionTable, ranks: &Ranks) -> Vec<u32> {
     let mut words = Vec::from_iter(table.headers().iter().map(|header| header.placement.alignment));
     if table.has_alignments() {
         for (section, _) in occupied_sections(&object.module).iter_enumerated().filter(|(_, is_occupied)| **is_occupied)

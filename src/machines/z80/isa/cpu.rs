@@ -63,7 +63,7 @@ pub struct Cpu {
     pub(super) model: Model,
     /// Takes only the maker's own spellings, and no synthetic instructions.
     pub is_strict: bool,
-    /// A calculator, and whether its name ends in `_strict`, which does not settle `is_strict`.
+    /// A calculator, and whether its name ends in `_strict`, which does not decide `is_strict`.
     ti: Option<(Ti, bool)>,
 }
 
@@ -206,6 +206,11 @@ impl Cpu {
     /// Whether addresses have 24 bits.
     pub fn is_adl(self) -> bool {
         self.model == Ez80
+    }
+
+    /// How many bytes the CPU reaches, which is also the most in one section.
+    pub fn address_space(self) -> u32 {
+        if self.is_adl() { 1 << 24 } else { 1 << 16 }
     }
 
     pub fn is_intel(self) -> bool {

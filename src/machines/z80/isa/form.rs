@@ -193,7 +193,8 @@ impl Forms {
 
 /// `pattern` with `name` in the place of its `_`.
 const fn fill(pattern: &'static str, mut name: Text) -> Keyword {
-    let (mut filled, mut pattern) = (List::<u8, 8>::new(0), Text::new(pattern));
+    let mut filled = List::<u8, 8>::new(0);
+    let mut pattern = Text::new(pattern);
     while let Some(byte) = pattern.next_byte() {
         if byte != b'_' {
             filled.push(byte);
@@ -263,7 +264,8 @@ impl FormSet {
     pub const EMPTY: Self = Self([0; 4]);
 
     pub const fn spelled(spellings: &'static str) -> Self {
-        let (mut set, mut spellings) = (Self::EMPTY, Text::new(spellings));
+        let mut set = Self::EMPTY;
+        let mut spellings = Text::new(spellings);
         while let Some(spelling) = spellings.next(b' ') {
             set.insert(Form::of(spelling.keyword()).unwrap());
         }

@@ -1,109 +1,34 @@
 //! The instruction sets of the Z80 family.
 //!
-//! Seventeen CPUs have some 17,000 forms between them, which come from some 900 rows in `tables/`. A statement's
-//! operands are first reduced to small numbers ([`form`]). The first row of its mnemonic whose CPUs and operand
-//! classes fit is then used ([`instruction`]), if it takes the statement's prefixes ([`prefix`]). A row gives either
-//! bytes or other instructions, which are looked up in the same way. The result has holes for the expressions
-//! ([`code`]), so the search has no effects, and error messages and the disassembler can run it freely.
+//! Seventeen CPUs have some 17,000 forms between them, which come from some 900 rows in [`tables`]. A statement's
+//! operands are first reduced to small numbers ([`form`]). The [`search`] then takes the first row of its mnemonic whose
+//! CPUs and operand classes fit, if that row takes the statement's prefixes ([`prefix`]). A row gives either bytes or
+//! other instructions, which are looked up in the same way.
+//!
+//! Nothing here reads an expression or knows a dialect. An assembler calls [`encode()`] with an [`Emitter`] of its own.
 
-mod code;
+mod class;
 mod cpu;
-mod decode;
-mod emitter;
+mod decoder;
 mod encode;
 mod form;
-mod group;
-mod hint;
-mod instruction;
-mod notation;
 mod prefix;
-mod refusal;
 mod routines;
-mod row;
-mod statement;
-mod table;
+mod search;
+mod tables;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod text;
-mod variants;
+mod words;
 
+pub use class::{Class, Usage};
 pub use cpu::{Cpu, Mode, Ti};
-pub use decode::Decoder;
-pub use emitter::{Brackets, Class, Emitter, Growth, Operand, Usage};
-pub use encode::{Searches, encode};
-pub use hint::listed;
+pub use decoder::Z80Decoder;
+pub use encode::{Brackets, Emitter, Operand, Searches, encode, listed};
 pub use routines::support_routine;
-
-use crate::syntax::Keyword;
-use form::{Form, Name, Role, Shape};
-use prefix::{Suffix, Takes, Word};
-use row::Row;
-
-/// Whether `word` names a register, on this CPU or another, and so cannot stand in an expression.
-#[inline]
-pub fn is_reserved(word: Keyword, cpu: Cpu) -> bool {
-    is_register(word) || word == const { Keyword::of(b"adl") } || (cpu.is_ez80() && Suffix::named(word).is_some())
-}
-
-/// Whether `word` could be taken for anything but a name in an operand: a register, a condition or a prefix.
-pub fn is_operand_word(word: Keyword, cpu: Cpu) -> bool {
-    is_reserved(word, cpu) || Name::of(word).is_some() || Word::named(word).is_some()
-}
-
-/// Whether `word` is the name of a register, on this CPU or another.
-#[inline]
-pub fn is_register(word: Keyword) -> bool {
-    Name::of(word).is_some_and(|name| name.role == Role::Register)
-}
-
-/// The CPUs that have the register `word`, which is none for any other word.
-pub fn cpus_with_register(word: Keyword) -> Vec<Cpu> {
-    let Some(name) = Name::of(word).filter(|name| name.role == Role::Register) else { return Vec::new() };
-    if name.page.is_some() {
-        return Cpu::models().filter(|cpu| cpu.model == cpu::Model::Kc160).collect();
-    }
-    let memory = name.form.shaped(Shape::Memory);
-    let takes_it = |row: &&Row| {
-        row.operands.iter().any(|group| group.has(name.form) || memory.is_some_and(|form| group.has(form)))
-    };
-    let has_it = |&cpu: &Cpu| {
-        table::all_mnemonics().any(|mnemonic| {
-            let variants =
-                variants::rows(mnemonic, cpu).filter(takes_it).flat_map(|row| variants::of_row(mnemonic, row));
-            let mut naming =
-                variants.filter(|variant| variant.slots_where(|form| form == name.form || Some(form) == memory) != 0);
-            naming.any(|variant| variant.encode(Mode::new(cpu)).is_some())
-        })
-    };
-    Cpu::models().filter(has_it).collect()
-}
-
-/// Whether its `jr` or `djnz` is made of other instructions.
-pub fn lacks_short_jumps(cpu: Cpu) -> bool {
-    cpu.is_intel() || cpu.model == cpu::Model::Gbz80
-}
-
-/// Whether `mnemonic` is a whole instruction in this mode.
-pub fn needs_no_operand(mnemonic: Keyword, mode: Mode) -> bool {
-    instruction::Instruction::new(mnemonic).encode(mode).is_some()
-}
-
-/// Whether a `'` straight after `word` is a part of it, on any CPU.
-pub fn takes_prime(word: Keyword) -> bool {
-    Form::of(word).is_some_and(Form::takes_prime) || is_mnemonic(Keyword::of(format!("{word}'").as_bytes()))
-}
-
-/// Whether an instruction can start with `word`, on any CPU.
-pub fn is_mnemonic(word: Keyword) -> bool {
-    table::entries(word).iter().any(|entry| !entry.row().takes.has(Takes::NEEDS_STEP)) || Word::named(word).is_some()
-}
-
-/// The words that an instruction can start with on this CPU, in no useful order.
-pub fn mnemonics(cpu: Cpu) -> impl Iterator<Item = Keyword> {
-    let has_a_form = move |&mnemonic: &Keyword| {
-        let mut all = variants::rows(mnemonic, cpu).flat_map(|row| variants::of_row(mnemonic, row));
-        all.any(|variant| variant.encode(Mode::new(cpu)).is_some())
-    };
-    let words = Word::NAMES.into_iter().filter(move |(_, word)| word.is_on(cpu));
-    table::all_mnemonics().filter(has_a_form).chain(words.map(|(name, _)| Keyword::of(name.as_bytes())))
-}
+pub use search::Growth;
+pub use words::{
+    cpus_with_register, is_mnemonic, is_register, is_reserved, lacks_short_jumps, mnemonics, needs_no_operand,
+    takes_prime,
+};

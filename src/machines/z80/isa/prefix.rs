@@ -1,11 +1,8 @@
 //! The bytes that go in front of an instruction: for a Rabbit's words and primes, the eZ80's suffixes, the KC160's
 //! pages, and the VM1's second bank and second HL.
 
-use super::code::Code;
 use super::cpu::{Cpu, Model};
-use super::form::{Form, FormSet, Page};
-use super::instruction::Instruction;
-use super::row::Row;
+use super::form::Page;
 use super::text::Text;
 use crate::syntax::{Keyword, KeywordMap};
 
@@ -63,19 +60,19 @@ impl Takes {
     const IO: Self = Self(1 << 3);
     const BANK: Self = Self(1 << 4);
     /// A `'` on the first register, for `altd`.
-    const PRIMED_DESTINATION: Self = Self(1 << 5);
+    pub const PRIMED_DESTINATION: Self = Self(1 << 5);
     /// A `'` on the second operand, for `alts`.
-    const PRIMED_SOURCE: Self = Self(1 << 6);
+    pub const PRIMED_SOURCE: Self = Self(1 << 6);
     /// A `'` on both operands, for `altsd`.
-    const PRIMED_BOTH: Self = Self(1 << 7);
+    pub const PRIMED_BOTH: Self = Self(1 << 7);
     /// `altd` may be written in place of the row's own `'` on the first operand, and adds no byte.
-    const ALTD_FOR_PRIME: Self = Self(1 << 8);
+    pub const ALTD_FOR_PRIME: Self = Self(1 << 8);
     /// A `'` on every mention of HL and its halves.
-    const SECOND_HL: Self = Self(1 << 9);
+    pub const SECOND_HL: Self = Self(1 << 9);
     pub const PAGED_MEMORY: Self = Self(1 << 10);
     /// A page on the first operand, as in `inc xhl`.
     pub const PAGED_REGISTER: Self = Self(1 << 11);
-    const NEEDS_PAGE: Self = Self(1 << 12);
+    pub const NEEDS_PAGE: Self = Self(1 << 12);
     /// The two operands must differ.
     pub const NEEDS_DISTINCT: Self = Self(1 << 13);
     /// Only under `-opt-speed`.
@@ -253,58 +250,4 @@ pub struct Prefixes {
     /// With [`Takes::PAGED_MEMORY`] or [`Takes::PAGED_REGISTER`], for where it is written.
     pub page: Option<(Page, Takes)>,
     pub suffix: Option<Suffix>,
-}
-
-const SECOND_HL: u8 = 0x38;
-
-/// Adds the prefixes of `instruction` but its suffix to `code`, if `row` takes them all.
-pub fn write(row: &Row, instruction: &Instruction, cpu: Cpu, code: &mut Code) -> Option<()> {
-    let Prefixes { words, mut primes, page, .. } = instruction.prefixes;
-    let mut has_alt_word = false;
-    for word in words.into_iter().flatten() {
-        has_alt_word |= !word.is_io();
-        if word == Word::Altd && row.takes.has(Takes::ALTD_FOR_PRIME) && primes & 1 == 0 {
-            primes |= 1;
-        } else {
-            code.push((word.is_on(cpu) && row.takes.has(word.mark())).then_some(word as u8)?);
-        }
-    }
-    match page {
-        Some((page, place)) => {
-            let is_taken = cpu.model == Model::Kc160 && row.takes.has(place) && can_be_paged(instruction, page, place);
-            code.push(is_taken.then_some(page as u8)?);
-        }
-        None if row.takes.has(Takes::NEEDS_PAGE) => return None,
-        None => {}
-    }
-    match (primes, row.primes) {
-        (written, own) if written == own => {}
-        (_, 1..) => return None,
-        _ if cpu.model == Model::Vm1 => {
-            const HL: FormSet = FormSet::spelled("h l hl (hl)");
-            let is_taken = row.takes.has(Takes::SECOND_HL) && primes == instruction.slots_where(|form| HL.has(form));
-            code.push(is_taken.then_some(SECOND_HL)?);
-        }
-        _ => code.push(implied_word(row, instruction).filter(|word| word.is_on(cpu) && !has_alt_word)? as u8),
-    }
-    Some(())
-}
-
-/// The stack has no pages, and the program's page can be read but has no registers.
-fn can_be_paged(instruction: &Instruction, page: Page, place: Takes) -> bool {
-    const STACK: FormSet = FormSet::spelled("(sp) (sp+?)");
-    if place == Takes::PAGED_MEMORY { instruction.slots_where(|form| STACK.has(form)) == 0 } else { page != Page::P }
-}
-
-/// The Rabbit's word that the primes of `instruction` stand for.
-fn implied_word(row: &Row, instruction: &Instruction) -> Option<Word> {
-    let registers = instruction.slots_where(Form::takes_prime);
-    let first_register = registers & registers.wrapping_neg();
-    let meanings = [
-        (first_register, Takes::PRIMED_DESTINATION, Word::Altd),
-        (registers & 0b10, Takes::PRIMED_SOURCE, Word::Alts),
-        (if registers == 0b11 { registers } else { 0 }, Takes::PRIMED_BOTH, Word::Altsd),
-    ];
-    let fits = |&(slots, mark, _): &(u8, Takes, Word)| slots == instruction.prefixes.primes && row.takes.has(mark);
-    meanings.into_iter().find(fits).map(|(.., word)| word)
 }

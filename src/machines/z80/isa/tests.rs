@@ -2,7 +2,9 @@
 
 use rustzx_z80::{Z80, Z80Bus};
 
-use super::row::Body;
+use super::search::variants;
+use super::tables::Body;
+use super::templates::Templates;
 use super::*;
 use crate::object::Cycles;
 use crate::source::{ChainId, Diagnostic, FileId, Result, Span};
@@ -13,10 +15,12 @@ const ORIGIN: i64 = 0x1000;
 
 /// Enough of a lexer for what the disassembler writes.
 fn tokens(text: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut start) = (Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let mut start = 0;
     while let Some(rest) = text.get(start..).filter(|rest| !rest.is_empty()) {
         let word_length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"$_'".contains(byte)).count();
-        let (word, length) = (&rest[..word_length.max(1)], word_length.max(1));
+        let length = word_length.max(1);
+        let word = &rest[..length];
         let span = Span::start_of(FileId::from_raw(0), ChainId::ROOT).at(start..start + length);
         let number = word.strip_prefix('$').map_or_else(|| word.parse(), |hex| i64::from_str_radix(hex, 16));
         tokens.extend(match number {
@@ -87,10 +91,11 @@ fn assemble(cpu: Cpu, text: &str) -> (Vec<u8>, Option<Cycles>) {
 
 /// The bytes of every row that has bytes of its own, with each operand and prefix, and `value` in its fields.
 fn native_encodings(cpu: Cpu, value: [u8; 4]) -> Vec<Vec<u8>> {
-    let rows = table::rows_in_order().filter(|(_, row)| row.cpus.meets(cpu.as_set()));
+    let rows = tables::rows_in_order().filter(|(_, row)| row.cpus.meets(cpu.as_set()));
     let mut all = Vec::new();
     for (mnemonic, row) in rows.filter(|(_, row)| matches!(row.body, Body::Bytes(_))) {
-        let prefixed = variants::of_row(mnemonic, row).into_iter().flat_map(|it| variants::prefixed(it, row, cpu));
+        let prefixed =
+            variants::of_row(mnemonic, row).into_iter().flat_map(|plain| variants::prefixed(plain, row, cpu));
         for code in prefixed.filter_map(|instruction| instruction.encode(Mode::new(cpu))) {
             for (_, code) in code.with_each_constant() {
                 let mut bytes = code.bytes().to_vec();
@@ -108,8 +113,9 @@ fn native_encodings(cpu: Cpu, value: [u8; 4]) -> Vec<Vec<u8>> {
 fn every_native_instruction_comes_back_as_text_that_gives_its_bytes() {
     let strict = ["8085_strict", "vm1_strict", "z80_strict"].map(|name| Cpu::named(name).unwrap());
     for cpu in Cpu::models().chain(strict) {
-        let decoder = Decoder::new(cpu);
-        let mut all = [[0x00, 0xff, 0x12, 0x34], [0x85, 0x21, 0xfe, 0xdc]].map(|it| native_encodings(cpu, it)).concat();
+        let decoder = Templates::new(cpu);
+        let mut all =
+            [[0x00, 0xff, 0x12, 0x34], [0x85, 0x21, 0xfe, 0xdc]].map(|value| native_encodings(cpu, value)).concat();
         all.sort_unstable();
         all.dedup();
         for bytes in all {
@@ -123,7 +129,7 @@ fn every_native_instruction_comes_back_as_text_that_gives_its_bytes() {
 
 #[test]
 fn the_makers_spelling_is_preferred() {
-    let text = |cpu, bytes: &[u8]| Some(Decoder::new(Cpu::named(cpu)?).decode(bytes, ORIGIN)?.text(None));
+    let text = |cpu, bytes: &[u8]| Some(Templates::new(Cpu::named(cpu)?).decode(bytes, ORIGIN)?.text(None));
     for (cpu, bytes, wanted) in [
         ("z80", &[0xdd, 0xcb, 0xfe, 0x4e][..], "bit 1,(ix-2)"),
         ("z80", &[0xcb, 0x30], "sll b"),
@@ -144,7 +150,7 @@ fn the_makers_spelling_is_preferred() {
 
 #[test]
 fn a_label_can_stand_for_a_target() {
-    let jump = Decoder::new(Cpu::Z80).decode(&[0x20, 0xfe], ORIGIN).unwrap();
+    let jump = Templates::new(Cpu::Z80).decode(&[0x20, 0xfe], ORIGIN).unwrap();
     assert_eq!((jump.reference, jump.text(Some("wait"))), (Some(Reference::Code(ORIGIN)), "jr nz,wait".into()));
 }
 
@@ -192,7 +198,8 @@ impl Z80Bus for Clock<'_> {
 /// The longest and the shortest time that `code` takes, over states in which each condition holds and fails.
 fn measure(code: &[u8], steps: usize) -> Option<Cycles> {
     let times = [(0x0100, 0x0001), (0x01ff, 0x0101), (0x0100, 0x0202)].map(|(af, bc)| {
-        let (mut cpu, mut clock) = (Z80::default(), Clock { code, cycles: 0 });
+        let mut cpu = Z80::default();
+        let mut clock = Clock { code, cycles: 0 };
         cpu.regs.set_af(af);
         cpu.regs.set_bc(bc);
         cpu.regs.set_hl(0x4000);
@@ -204,7 +211,7 @@ fn measure(code: &[u8], steps: usize) -> Option<Cycles> {
 
 #[test]
 fn cycle_counts_are_those_of_an_emulator() {
-    let decoder = Decoder::new(Cpu::Z80);
+    let decoder = Templates::new(Cpu::Z80);
     for bytes in native_encodings(Cpu::Z80, [0x20; 4]) {
         let text = decoder.decode(&bytes, ORIGIN).unwrap().text(None);
         assert_eq!(assemble(Cpu::Z80, &text).1, measure(&bytes, 1), "{text}");

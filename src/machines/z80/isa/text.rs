@@ -93,12 +93,14 @@ impl Text {
 
     /// Removes `prefix`, if the text starts with it.
     pub const fn strip_prefix(&mut self, prefix: &[u8]) -> bool {
-        let (mut at, mut rest) = (self.start, prefix);
+        let mut at = self.start;
+        let mut rest = prefix;
         while let [byte, others @ ..] = rest {
             if at == self.end || self.bytes[at] != *byte {
                 return false;
             }
-            (at, rest) = (at + 1, others);
+            at += 1;
+            rest = others;
         }
         self.start = at;
         true
@@ -106,12 +108,14 @@ impl Text {
 
     /// Removes `suffix`, if the text ends with it.
     pub const fn strip_suffix(&mut self, suffix: &[u8]) -> bool {
-        let (mut at, mut rest) = (self.end, suffix);
+        let mut at = self.end;
+        let mut rest = suffix;
         while let [others @ .., byte] = rest {
             if at == self.start || self.bytes[at - 1] != *byte {
                 return false;
             }
-            (at, rest) = (at - 1, others);
+            at -= 1;
+            rest = others;
         }
         self.end = at;
         true
@@ -119,7 +123,8 @@ impl Text {
 
     /// The number that this is, if it is one. Digits above 9 are small letters.
     pub const fn number(self, radix: u8) -> Option<u8> {
-        let (mut at, mut value) = (self.start, 0);
+        let mut at = self.start;
+        let mut value = 0;
         while at < self.end {
             value = match self.bytes[at] {
                 digit @ b'0'..=b'9' => value * radix + (digit - b'0'),
@@ -142,7 +147,8 @@ impl Text {
     }
 
     const fn pack(self, bits_to_set: u8) -> Keyword {
-        let (mut at, mut packed) = (self.end, 0);
+        let mut at = self.end;
+        let mut packed = 0;
         assert!(self.end - self.start <= 8, "a word in a table has at most eight bytes");
         while at > self.start {
             at -= 1;

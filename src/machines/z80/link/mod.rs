@@ -1,186 +1,223 @@
-//! Objects and libraries to binaries.
+//! One call's work: every input becomes an object, and then they become a library, a program or one object.
+//! `polyasm build` and the `z80asm` front door both come here.
 
-mod arrange;
-mod bind;
-mod deferred;
-mod kinds;
-mod memory_checks;
-mod motion;
-mod relocation;
-mod search;
+mod job;
+mod merge;
+mod program;
+mod units;
 
 use std::cell::LazyCell;
-use std::path::PathBuf;
+use std::num::NonZero;
 
-use index_vec::IndexVec;
+use self::job::{LinkJob, Variant};
+pub use self::job::{LinkOptions, Placing, Reports};
+use self::merge::merge;
+use self::program::link;
+pub use self::units::{Input, SourceFiles};
+use self::units::{Loader, Unit};
+use super::asm::z88dk::{Options, Relay};
+use super::format::{Library, RawObject, SymbolList, write_library, write_object};
+use super::isa::{Cpu, Mode};
+use super::object::{Object, Provenance, SectionTable};
+use crate::host::Phase;
+use crate::link::Wanted;
+use crate::program::{Artifact, DebugInfo};
+use crate::source::{Diagnostics, Result};
 
-use self::arrange::Arrangement;
-use self::bind::Bound;
-use self::kinds::Kinds;
-use self::motion::{Motion, Motions};
-use super::expression::GRAMMAR;
-use super::format::Library;
-use super::isa::Cpu;
-use super::object::Object;
-use super::section_table::SectionTable;
-use super::symbol_files::{SymbolList, entries};
-use crate::link::{Closing, Layout, Linker, Wanted};
-use crate::object::{Address, Modules, SymbolRef};
-use crate::program::{DebugInfo, Program, Segment};
-use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Diagnostics, Result};
-
-pub const PROGRAM_SIZE: Limit = Limit { max: 320 << 20, unit: "bytes in a linked program" };
-
-/// The code that a call takes.
-#[derive(Clone, Copy, Debug)]
-pub struct Accepted {
-    pub cpu: Cpu,
-    pub swaps_ix_iy: bool,
+#[derive(Clone, Debug)]
+pub enum Goal {
+    /// Nothing beyond each source's object.
+    Objects,
+    /// The object of the only input; or all merged, as a module of this name.
+    OneObject(Vec<u8>),
+    Library {
+        for_every_cpu: bool,
+    },
+    Program,
 }
 
-impl Accepted {
-    pub fn takes(self, cpu: Cpu, swaps_ix_iy: bool) -> bool {
-        self.cpu.accepts(cpu) && self.swaps_ix_iy == swaps_ix_iy
-    }
-
-    pub fn describe(cpu: Cpu, swaps_ix_iy: bool) -> String {
-        format!("{}{}", cpu.name(), if swaps_ix_iy { " with -IXIY" } else { "" })
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Placing {
-    /// A section with an origin starts a file.
-    #[default]
-    ByOrigins,
-    /// So does every named section that has bytes.
-    Split,
-    /// One file, and only the unnamed section has an origin.
-    OneFile,
-    /// One file for address 0, after a header that moves it to wherever it is loaded.
-    Relocatable,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct LinkOptions {
-    pub placing: Placing,
-    /// Where z88dk's library of support routines is sought, besides the usual places.
-    pub library_path: Vec<PathBuf>,
-    pub wants_map: bool,
-    pub wants_definitions: bool,
-    pub wants_relocations: bool,
-}
-
-/// The files that z80asm writes about a program or an object. Each is there if it was asked for.
-#[derive(Default)]
-pub struct Reports {
-    pub symbols: Option<Vec<u8>>,
-    pub map: Option<Vec<u8>>,
-    pub definitions: Option<Vec<u8>>,
-    /// The `.reloc` file of each bank.
-    pub relocations: Vec<Vec<u8>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct LinkJob<'a, 's> {
-    pub options: &'a LinkOptions,
-    pub accepted: Accepted,
-    pub filler: u8,
-    pub libraries: &'a [Library<'s>],
+pub struct Batch<'a, 's> {
+    pub inputs: Vec<Input<'a>>,
+    pub libraries: Vec<Library<'s>>,
+    pub goal: Goal,
+    pub options: &'a Options,
+    pub link: &'a LinkOptions,
+    pub origin: Option<u32>,
+    /// Each object lists the sections of the inputs before it.
+    pub shares_sections: bool,
+    pub wants_objects: bool,
+    /// A `.sym` file for each object.
+    pub wants_symbols: bool,
     pub wanted: Wanted,
+    pub threads: Option<NonZero<usize>>,
 }
 
-/// `table` has the sections of `inputs`. `debug_info` is filled in even after an error, if the job wants it.
-pub fn link<'s>(
-    inputs: Vec<Object<'s>>,
-    mut table: SectionTable<'s>,
-    job: LinkJob<'_, 's>,
-    debug_info: &mut Option<DebugInfo>,
-    diagnostics: &mut Diagnostics<'s>,
-) -> Result<(Program, Reports)> {
-    let mut bound = Bound::default();
-    inputs.into_iter().for_each(|object| bound.add(object, diagnostics));
-    let search = search::pull_members(&mut bound, &mut table, &job, diagnostics)?;
-    // No module is added from here on but the linker's own, so every size is known.
-    let arrangement = Arrangement::new(&bound, &table, job.options.placing, job.accepted.cpu, diagnostics);
-    arrangement.check_size()?;
-    if !diagnostics.has_errors() {
-        memory_checks::check(&arrangement, &table, job.options.placing, diagnostics);
-    }
-    let (own_module, plan) = arrangement.plan(&table, job.filler, bound.modules.next_idx(), diagnostics.sources());
-    bound.add(own_module, diagnostics);
-    let remarks = LazyCell::new(|| search.remarks());
-    bound.resolve(|name| (*remarks).get(name).cloned(), diagnostics);
+#[derive(Default)]
+pub struct Made {
+    /// For each input that was assembled, its index, and its files unless it failed.
+    pub sources: Vec<(usize, Option<SourceFiles>)>,
+    /// Nothing after an error, or if the goal is only the objects.
+    pub artifact: Option<Artifact>,
+    pub reports: Reports,
+    pub debug_info: Option<DebugInfo>,
+}
 
-    let linker = Linker { modules: &bound.modules, arithmetic: &GRAMMAR.arithmetic };
-    let layout = linker.place(&plan);
-    let patched = linker.patch(&layout, diagnostics);
-    bound.check_records(linker, &layout, diagnostics);
-    bound.check_paddings(&layout, diagnostics);
-    let closing = Closing {
-        cpu: job.accepted.cpu.name(),
-        memory: arrangement.memory(),
-        plan: &plan,
-        loaded: &plan,
-        layout: &layout,
-        patched: &patched,
-        wanted: job.wanted,
-    };
-    let closed = linker.close(closing, diagnostics);
-    *debug_info = closed.debug_info;
-    let mut program = closed.program.ok_or_else(Diagnostic::already_reported)?;
-    arrangement.name_banks(&table, &mut program.segments);
-
-    let options = job.options;
-    let mut kinds = Kinds::new(&bound, &table);
-    let mut reports = Reports::default();
-    let mut header_length = 0;
-    if options.placing == Placing::Relocatable {
-        let moving = relocation::for_header(&bound, &table, &layout, &mut kinds, diagnostics);
-        if diagnostics.has_errors() {
-            return Err(Diagnostic::already_reported());
+impl<'s> Batch<'_, 's> {
+    pub fn run(self, diagnostics: &mut Diagnostics<'s>) -> Made {
+        if let Goal::Library { for_every_cpu: true } = self.goal {
+            return self.for_every_cpu(diagnostics);
         }
-        let header = relocation::header(&moving, diagnostics.sources())?;
-        header_length = header.len();
-        put_header_first(header, &mut program);
-    } else if options.wants_relocations {
-        let relocations = relocation::for_files(&bound, &table, &layout, &mut kinds);
-        reports.relocations = relocation::files(&relocations, &program.segments);
+        let origin = self.origin.filter(|_| self.joins_sections() && self.link.placing != Placing::Relocatable);
+        let options = Options { origin, ..self.options.clone() };
+        let units = self.loader(&options).load(&self.inputs, &Relay::default(), diagnostics);
+        let Some(mut units) = diagnostics.report(units) else { return Made::default() };
+        let table = self.join_sections(&mut units);
+        let failed: Vec<bool> = units.iter_mut().map(|unit| unit.hand_over_messages(diagnostics)).collect();
+        let mut debug_info = None;
+        diagnostics.sources().host().progress.start(Phase::Link);
+        let goal = self.reach_goal(&mut units, table, &mut debug_info, diagnostics);
+        let (artifact, reports) = diagnostics.report(goal).flatten().unzip();
+        Made { sources: source_files(units, &failed), artifact, reports: reports.unwrap_or_default(), debug_info }
     }
-    if options.wants_map || options.wants_definitions {
-        let symbols = symbol_list(&bound, &layout, &mut kinds, header_length);
-        reports.map = options.wants_map.then(|| symbols.map());
-        reports.definitions = options.wants_definitions.then(|| symbols.definitions());
+
+    fn loader<'a>(&self, options: &'a Options) -> Loader<'a> {
+        Loader {
+            options,
+            variant: Some(self.variant()),
+            joins_sections: self.joins_sections(),
+            wants_symbols: self.wants_symbols,
+            threads: self.threads,
+        }
     }
-    Ok((program, reports))
+
+    /// Enters each unit's sections in one table. An object's file lists the sections before it, so it is written here.
+    fn join_sections(&self, units: &mut [Unit<'s>]) -> SectionTable<'s> {
+        let mut table = SectionTable::new(self.origin);
+        if !self.joins_sections() {
+            return table;
+        }
+        let needs_bytes = match self.goal {
+            Goal::Objects | Goal::Library { .. } => true,
+            Goal::OneObject(_) => self.wants_objects || units.len() == 1,
+            Goal::Program => self.wants_objects,
+        };
+        for unit in units {
+            let Some(object) = &unit.object else { continue };
+            unit.diagnostics.extend(table.add(object, unit.provenance));
+            if needs_bytes && unit.bytes.is_none() && !unit.diagnostics.has_errors() {
+                unit.bytes = Some(write_object(object, &table).into());
+            }
+        }
+        table
+    }
+
+    fn variant(&self) -> Variant {
+        Variant { cpu: self.options.mode.cpu, swaps_ix_iy: self.options.marks_swap }
+    }
+
+    fn joins_sections(&self) -> bool {
+        self.shares_sections || matches!(self.goal, Goal::Program | Goal::OneObject(_))
+    }
+
+    fn reach_goal(
+        &self,
+        units: &mut [Unit<'s>],
+        table: SectionTable<'s>,
+        debug_info: &mut Option<DebugInfo>,
+        diagnostics: &mut Diagnostics<'s>,
+    ) -> Result<Option<(Artifact, Reports)>> {
+        let objects: Vec<Object> = units.iter_mut().filter_map(|unit| unit.object.take()).collect();
+        let job = LinkJob {
+            options: self.link,
+            variant: self.variant(),
+            filler: self.options.filler,
+            libraries: &self.libraries,
+            wanted: Wanted { debug_info: self.wanted.debug_info && !objects.is_empty(), ..self.wanted },
+        };
+        if job.wanted.debug_info && (diagnostics.has_errors() || !matches!(self.goal, Goal::Program)) {
+            *debug_info = self.trial_link(objects.clone(), job, diagnostics.fork());
+        }
+        if diagnostics.has_errors() {
+            return Ok(None);
+        }
+        let members: Vec<&[u8]> = units.iter().filter_map(|unit| unit.bytes.as_deref()).collect();
+        Ok(match &self.goal {
+            Goal::Objects => None,
+            Goal::Library { .. } => Some((Artifact::Library(write_library(&members)?), Reports::default())),
+            Goal::Program => {
+                let (program, reports) = link(objects, table, job, debug_info, diagnostics)?;
+                Some((Artifact::Program(program), reports))
+            }
+            Goal::OneObject(_) if units.len() == 1 => Some(self.one_object(&objects[0], members[0].to_vec())),
+            Goal::OneObject(name) => {
+                let merged = merge(&objects, &table, name.clone(), job, diagnostics)?;
+                (!diagnostics.has_errors()).then(|| self.one_object(&merged, write_object(&merged, &table)))
+            }
+        })
+    }
+
+    /// A link that only shows what is inside the objects. Its faults are beside the point.
+    fn trial_link(
+        &self,
+        objects: Vec<Object<'s>>,
+        job: LinkJob<'_, 's>,
+        mut dropped: Diagnostics<'s>,
+    ) -> Option<DebugInfo> {
+        let mut table = SectionTable::new(self.origin);
+        for object in &objects {
+            _ = table.add(object, Provenance::Source);
+        }
+        let mut debug_info = None;
+        _ = link(objects, table, job, &mut debug_info, &mut dropped);
+        debug_info.map(|debug_info| DebugInfo { is_final: false, ..debug_info })
+    }
+
+    fn one_object(&self, object: &Object, bytes: Vec<u8>) -> (Artifact, Reports) {
+        let list = LazyCell::new(|| SymbolList::before_linking(object));
+        let reports = Reports {
+            symbols: self.wants_symbols.then(|| list.sym()),
+            map: self.link.wants_map.then(|| list.map()),
+            definitions: self.link.wants_definitions.then(|| list.definitions()),
+            relocations: Vec::new(),
+        };
+        (Artifact::Object { bytes, symbols: Vec::new() }, reports)
+    }
+
+    /// A source is assembled in every round, and an object joins the rounds of its own CPU.
+    fn for_every_cpu(self, diagnostics: &mut Diagnostics<'s>) -> Made {
+        let relay = Relay::default();
+        let mut members = Vec::new();
+        let mut units = Vec::new();
+        let mut failed = vec![false; self.inputs.len()];
+        // Under `-IXIY-soft` the members that are not marked are swapped too.
+        let is_soft = self.options.mode.swaps_ix_iy && !self.options.marks_swap;
+        for (cpu, is_swapped) in Cpu::ROUNDS.into_iter().flat_map(|cpu| [(cpu, false), (cpu, true)]) {
+            let mode = Mode { cpu, swaps_ix_iy: is_swapped || is_soft, ..self.options.mode };
+            let options = Options { mode, marks_swap: is_swapped, ..self.options.clone() };
+            let loader = Loader { variant: None, joins_sections: false, ..self.loader(&options) };
+            let loaded = loader.load(&self.inputs, &relay, diagnostics);
+            let Some(loaded) = diagnostics.report(loaded) else { return Made::default() };
+            units = loaded;
+            let is_for_round = |bytes: &[u8]| {
+                RawObject::new(bytes).is_ok_and(|raw| raw.cpu == cpu.number() && raw.swaps_ix_iy == is_swapped)
+            };
+            for (unit, failed) in units.iter_mut().zip(&mut failed) {
+                *failed |= unit.hand_over_messages(diagnostics);
+                members.extend(
+                    unit.bytes.clone().filter(|bytes| unit.provenance == Provenance::Source || is_for_round(bytes)),
+                );
+            }
+        }
+        let mut made = Made { sources: source_files(units, &failed), ..Made::default() };
+        if !diagnostics.has_errors() {
+            let members = Vec::from_iter(members.iter().map(|member| &**member));
+            made.artifact = diagnostics.report(write_library(&members)).map(Artifact::Library);
+        }
+        made
+    }
 }
 
-/// A relocatable program is one run of bytes, whose labels follow the header.
-fn put_header_first(mut header: Vec<u8>, program: &mut Program) {
-    if header.is_empty() {
-        return;
-    }
-    program.symbols.iter_mut().for_each(|symbol| symbol.value += header.len() as i64);
-    header.extend(program.segments.drain(..).flat_map(|segment| segment.bytes));
-    program.segments.push(Segment::new(Address(0), header));
+fn source_files(units: Vec<Unit>, failed: &[bool]) -> Vec<(usize, Option<SourceFiles>)> {
+    let assembled = units.into_iter().enumerate().filter(|(_, unit)| unit.provenance == Provenance::Source);
+    assembled.map(|(index, unit)| (index, (!failed[index]).then(|| unit.into_files()))).collect()
 }
-
-/// Addresses, heads and tails count the `header` bytes that stand before the program.
-fn symbol_list<'a>(bound: &'a Bound, layout: &Layout, kinds: &mut Kinds, header: usize) -> SymbolList<'a> {
-    let (modules, mut all): (&Modules, _) = (&bound.modules, Vec::new());
-    let mut evaluator = Linker { modules, arithmetic: &GRAMMAR.arithmetic }.evaluator();
-    let mut motions = Motions::new(modules);
-    for (id, module) in modules.iter_enumerated() {
-        let details = (id != modules.last_idx()).then(|| &bound.details[id]);
-        all.extend(entries(module, details, |symbol| {
-            let at = SymbolRef { module: id, symbol };
-            let kind = kinds.of_symbol(at);
-            let is_moved = header > 0 && motions.of_symbol(at) == Motion::Times(1);
-            (layout.value_of(&mut evaluator, at).unwrap_or(0) + if is_moved { header as i64 } else { 0 }, kind)
-        }));
-    }
-    SymbolList::new(all)
-}
-
-type PerModule<T> = IndexVec<crate::object::ModuleId, T>;

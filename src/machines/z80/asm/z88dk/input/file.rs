@@ -1,0 +1,122 @@
+//! A file that is being read, line by line.
+
+use std::sync::Arc;
+
+use super::shared::{HeaderTokens, Shared};
+use crate::machines::z80::asm::z88dk::context::Context;
+use crate::machines::z80::asm::z88dk::lexer::{Lexed, Lexer};
+use crate::machines::z80::asm::z88dk::listing::Listing;
+use crate::machines::z80::asm::z88dk::options::Options;
+use crate::machines::z80::object::Line;
+use crate::source::text::lines;
+use crate::source::{FileId, LineMark, Span};
+use crate::syntax::Token;
+
+pub struct OpenFile<'s> {
+    lexer: Lexer<'s>,
+    /// The offset of the next line.
+    next: usize,
+    /// The tokens of all its lines if they are at hand, and the index of the next.
+    header: Option<(Arc<HeaderTokens<'s>>, usize)>,
+    /// The one that was read last.
+    line: Line,
+    /// Line numbers count up, which they do not after `C_LINE`.
+    advances: bool,
+    may_have_known_lines: bool,
+}
+
+impl<'s> OpenFile<'s> {
+    /// `name` is the index of its name among the object's files.
+    pub fn new(lexer: Lexer<'s>, name: u32, is_included: bool, shared: &Shared<'s>, options: &Options) -> Self {
+        let header = if is_included { shared.include(lexer) } else { None };
+        // A listing and debug information need each statement's tokens.
+        let needs_tokens = options.listing.is_some() || options.wants_debug_info;
+        Self {
+            lexer,
+            next: 0,
+            may_have_known_lines: header.is_none() && !needs_tokens && shared.wants_known_lines(lexer.text),
+            header: header.map(|header| (header, 0)),
+            line: Line { file: name, number: 0 },
+            advances: true,
+        }
+    }
+
+    pub fn id(&self) -> FileId {
+        self.lexer.file.file
+    }
+
+    pub fn start(&self) -> Span {
+        self.lexer.file
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.next >= self.lexer.text.len()
+    }
+
+    /// Makes this file's line the current one.
+    pub fn resume(&self, cx: &mut Context) {
+        cx.set_line(self.line);
+        cx.set_in_c_source(!self.advances);
+    }
+
+    /// Adds the tokens of the next line.
+    #[inline]
+    pub fn read_line(
+        &mut self,
+        tokens: &mut Vec<Token<'s>>,
+        listing: &mut Option<Listing<'s>>,
+        cx: &mut Context,
+    ) -> Lexed {
+        let lexed = match &mut self.header {
+            None => self.lexer.line(self.next, tokens),
+            Some((header, index)) => {
+                *index += 1;
+                header.line(*index - 1, self.lexer.file, tokens)
+            }
+        };
+        if lexed.is_joined || listing.is_some() {
+            for text in lines(&self.lexer.text[self.next..lexed.next]) {
+                self.list_line(text, listing);
+            }
+        } else {
+            self.count_lines(1);
+        }
+        self.next = lexed.next;
+        cx.set_line(self.line);
+        lexed
+    }
+
+    /// Counts a line, and adds it to the listing if there is one.
+    pub fn list_line(&mut self, text: &'s [u8], listing: &mut Option<Listing<'s>>) {
+        self.count_lines(1);
+        if let Some(listing) = listing {
+            listing.add_line(self.line, text);
+        }
+    }
+
+    fn count_lines(&mut self, count: i32) {
+        self.line.number = self.line.number.wrapping_add(count * i32::from(self.advances));
+    }
+
+    pub fn may_have_known_lines(&self) -> bool {
+        self.may_have_known_lines
+    }
+
+    pub fn unread(&self) -> &'s [u8] {
+        &self.lexer.text[self.next..]
+    }
+
+    /// Passes `count` lines, after which `unread` is left.
+    pub fn skip_lines(&mut self, count: i32, unread: &[u8]) {
+        self.count_lines(count);
+        self.next = self.lexer.text.len() - unread.len();
+    }
+
+    /// Gives the next line another number, and perhaps another file's name.
+    pub fn renumber(&mut self, mark: LineMark, name: u32, cx: &mut Context) {
+        self.advances = mark.advances;
+        self.line = Line { file: name, number: (mark.line as i32).wrapping_sub(mark.advances.into()) };
+        self.lexer.file.file = cx.sources.renumbered(self.id(), self.next, mark);
+        self.resume(cx);
+    }
+}

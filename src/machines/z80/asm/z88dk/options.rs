@@ -1,0 +1,46 @@
+//! What the command line says to every source.
+
+use std::path::PathBuf;
+
+use super::listing::ListingStyle;
+use crate::machines::z80::asm::FloatFormat;
+use crate::machines::z80::isa::{Cpu, Mode};
+use crate::target::Define;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub mode: Mode,
+    /// The object says so if IX and IY are swapped.
+    pub marks_swap: bool,
+    pub defines: Vec<Define>,
+    pub include_path: Vec<PathBuf>,
+    pub filler: u8,
+    pub float_format: FloatFormat,
+    pub folds_case: bool,
+    pub has_raw_strings: bool,
+    /// Add a label for each source line, for debuggers.
+    pub labels_lines: bool,
+    pub listing: Option<ListingStyle>,
+    pub wants_debug_info: bool,
+    /// That of the unnamed section, if the command line gives one to a link or a merge.
+    pub origin: Option<u32>,
+}
+
+impl Options {
+    pub fn new(cpu: Cpu) -> Self {
+        Self {
+            mode: Mode::new(cpu),
+            marks_swap: false,
+            defines: Vec::new(),
+            include_path: Vec::new(),
+            filler: 0,
+            float_format: FloatFormat::DEFAULT,
+            folds_case: false,
+            has_raw_strings: false,
+            labels_lines: false,
+            listing: None,
+            wants_debug_info: false,
+            origin: None,
+        }
+    }
+}

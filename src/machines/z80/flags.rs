@@ -1,0 +1,116 @@
+//! The Z80 family's own flags of `polyasm build`.
+
+use std::path::PathBuf;
+
+use super::asm::FloatFormat;
+use super::asm::z88dk::{Options, m4};
+use super::isa::{Cpu, Mode};
+use super::link::{LinkOptions, Placing};
+use super::{TARGET, Z80};
+use crate::target::{Choices, Configure, Keys, Machine, Target, parse_flag_number};
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(id = "z80")]
+pub struct Flags {
+    /// Search DIR for libraries
+    #[arg(short = 'L', long, value_name = "DIR")]
+    library_dir: Vec<PathBuf>,
+    /// Search a library for undefined names
+    #[arg(short, long, value_name = "LIB")]
+    library: Vec<PathBuf>,
+    /// The byte for DEFS, ALIGN and the gaps between sections [default: 0]
+    #[arg(long, value_name = "N", value_parser = parse_flag_number::<u8>)]
+    filler: Option<u8>,
+    /// The format of FLOAT [default: genmath]
+    #[arg(long, value_name = "FORMAT", value_parser = parse_float_format)]
+    float: Option<FloatFormat>,
+    /// Exchange IX and IY
+    #[arg(long)]
+    swap_ixiy: bool,
+    /// Exchange IX and IY, but link with code that does not
+    #[arg(long)]
+    swap_ixiy_soft: bool,
+    /// Refuse synthetic instructions
+    #[arg(long)]
+    no_synth: bool,
+    /// Turn jr into jp
+    #[arg(long)]
+    opt_speed: bool,
+    /// Fold names to upper case
+    #[arg(long)]
+    ucase: bool,
+    /// Read a backslash in quotes as itself
+    #[arg(long)]
+    raw_strings: bool,
+    /// Add a label for each source line, for debuggers
+    #[arg(long)]
+    debug: bool,
+    /// Write a file for each section
+    #[arg(long)]
+    split_bin: bool,
+    /// Put a header first that relocates the program to wherever it is loaded
+    #[arg(long)]
+    relocatable: bool,
+    /// Add TEXT to the arguments of m4, which expands FILE.m4
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    m4: Vec<String>,
+}
+
+fn parse_float_format(name: &str) -> Result<FloatFormat, String> {
+    FloatFormat::named(name.as_bytes())
+}
+
+impl Configure for Flags {
+    fn target(&self) -> &'static Target {
+        &TARGET
+    }
+
+    fn fill_in(&mut self, keys: &mut Keys) {
+        keys.search_path("library-dir", &mut self.library_dir);
+        keys.searched_names("library", &mut self.library);
+        keys.value("filler", &mut self.filler, parse_flag_number);
+        keys.value("float", &mut self.float, parse_float_format);
+        keys.switch("swap-ixiy", &mut self.swap_ixiy);
+        keys.switch("swap-ixiy-soft", &mut self.swap_ixiy_soft);
+        keys.switch("no-synth", &mut self.no_synth);
+        keys.switch("opt-speed", &mut self.opt_speed);
+        keys.switch("ucase", &mut self.ucase);
+        keys.switch("raw-strings", &mut self.raw_strings);
+        keys.switch("debug", &mut self.debug);
+        keys.switch("split-bin", &mut self.split_bin);
+        keys.switch("relocatable", &mut self.relocatable);
+        keys.list("m4", &mut self.m4, |text| Ok(text.to_owned()));
+    }
+
+    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
+        let cpu = Cpu::named(choices.cpu.unwrap_or(TARGET.cpus[0])).expect("the CPU is one of the target's");
+        if self.swap_ixiy && self.swap_ixiy_soft {
+            return Err("--swap-ixiy cannot go with --swap-ixiy-soft".into());
+        }
+        if self.relocatable && self.split_bin {
+            return Err("--relocatable cannot go with --split-bin".into());
+        }
+        if choices.origin.is_some_and(|origin| i32::try_from(origin).is_err()) {
+            return Err("--origin must be below 0x80000000".into());
+        }
+        let swaps_ix_iy = self.swap_ixiy || self.swap_ixiy_soft;
+        let options = Options {
+            mode: Mode { cpu, swaps_ix_iy, has_synthetics: !self.no_synth, prefers_speed: self.opt_speed },
+            marks_swap: self.swap_ixiy,
+            filler: self.filler.unwrap_or(0),
+            float_format: self.float.unwrap_or(FloatFormat::DEFAULT),
+            folds_case: self.ucase,
+            has_raw_strings: self.raw_strings,
+            labels_lines: self.debug,
+            ..Options::new(cpu)
+        };
+        let placing = match (self.relocatable, self.split_bin) {
+            (true, _) => Placing::Relocatable,
+            (_, true) => Placing::Split,
+            _ => Placing::ByOrigins,
+        };
+        let link = LinkOptions { placing, library_path: self.library_dir.clone(), ..LinkOptions::default() };
+        let m4_arguments = m4::split_arguments(self.m4.join(" ").as_bytes())?;
+        Ok(Box::new(Z80 { options, link, libraries: self.library.clone(), origin: choices.origin, m4_arguments }))
+    }
+}

@@ -1,0 +1,143 @@
+//! The modules of a link, and the definitions that their externs mean.
+
+use index_vec::IndexVec;
+
+use crate::link::{Layout, Linker, Publics};
+use crate::machines::z80::object::{
+    DEBUG_RECORD, Details, Line, Object, Record, Slot, Target, WrittenOperand, fits_32_bits, location, long_number,
+};
+use crate::object::{BinaryOp, Expr, Fixup, Module, ModuleId, Node, SymbolRef, Value, Visibility};
+use crate::source::{Diagnostic, Diagnostics, near_name_hint, quoted};
+
+#[derive(Default)]
+pub struct Bound<'s> {
+    pub modules: IndexVec<ModuleId, Module<'s>>,
+    pub details: IndexVec<ModuleId, Details<'s>>,
+    pub publics: Publics<'s>,
+}
+
+impl<'s> Bound<'s> {
+    pub fn add(&mut self, Object { mut module, mut details }: Object<'s>, diagnostics: &mut Diagnostics) {
+        // Of a debugging record, the first value stands, with the last place.
+        for (symbol, facts) in module.symbols.iter_mut().zip(&mut details.facts) {
+            if symbol.visibility == Visibility::Public
+                && symbol.name.starts_with(DEBUG_RECORD)
+                && symbol.is_defined_here()
+                && let Some(first) = self.publics.get(symbol.name)
+            {
+                let earlier = &mut self.details[first.module];
+                earlier.facts[first.symbol].line = Line { file: earlier.files.len() as u32, ..facts.line };
+                earlier.files.push(details.files[facts.line.file as usize].clone());
+                symbol.value = Value::Bound(first);
+            }
+        }
+        self.details.push(details);
+        let id = self.modules.push(module);
+        self.publics.add_module(&self.modules, id, diagnostics);
+    }
+
+    /// The externs that a module's object lists, whether or not an expression uses them.
+    pub fn externs(&self, module: ModuleId) -> impl Iterator<Item = &'s [u8]> {
+        let symbols = self.modules[module].symbols.iter().zip(&self.details[module].facts);
+        symbols
+            .filter(|(symbol, facts)| facts.is_stored && symbol.value == Value::Undefined)
+            .map(|(symbol, _)| symbol.name)
+    }
+
+    /// Binds every extern, and turns the records of fields into fixups. `hint` may know more of an undefined name.
+    pub fn resolve(&mut self, hint: impl Fn(&[u8]) -> Option<String>, diagnostics: &mut Diagnostics) {
+        for id in self.modules.indices() {
+            let mut has_undefined = false;
+            for symbol in self.modules[id].symbols.iter_mut().filter(|symbol| symbol.value == Value::Undefined) {
+                // The uses of a name that nothing defines are reported below, and need no second message.
+                symbol.value = self.publics.get(symbol.name).map_or(Value::Failed, Value::Bound);
+                has_undefined |= symbol.value == Value::Failed;
+            }
+            if has_undefined {
+                self.report_undefined(id, &hint, diagnostics);
+            }
+            let module = &mut self.modules[id];
+            let records = &mut self.details[id].records;
+            let is_checked = |record: &&Record| Slot::of(record).is_none_or(Slot::is_byte);
+            let to_check = records.iter().filter(is_checked).cloned().collect();
+            // The fixups take over the records' memory.
+            let fixups = std::mem::replace(records, to_check).into_iter().filter_map(|record| {
+                let Target::Field(class) = record.target else { return None };
+                let field = class.field();
+                let at = location(record.section, record.patch);
+                let expr =
+                    if field.is_relative { from_end_of_field(&record, class.size(), module) } else { record.expr };
+                Some(Fixup { at, expr, field, span: record.span })
+            });
+            module.fixups = fixups.collect();
+        }
+    }
+
+    #[cold]
+    fn report_undefined(
+        &mut self,
+        id: ModuleId,
+        hint: impl Fn(&[u8]) -> Option<String>,
+        diagnostics: &mut Diagnostics,
+    ) {
+        let module = &self.modules[id];
+        let details = &mut self.details[id];
+        for record in &details.records {
+            let names = module.exprs.nodes(record.expr).iter().filter_map(|node| Some(&module.symbols[node.symbol()?]));
+            for name in names.filter(|symbol| symbol.value == Value::Failed).map(|symbol| symbol.name) {
+                let span = diagnostics.sources().narrow(record.span, name);
+                let error =
+                    Diagnostic::error(span, format!("{} is not defined by any module or library", quoted(name)));
+                let near = || diagnostics.wants_hints().then(|| near_name_hint(name, self.publics.names())).flatten();
+                diagnostics.push(error.maybe_help(hint(name).or_else(near)));
+            }
+        }
+        for (symbol, facts) in module.symbols.iter().zip(&mut details.facts) {
+            facts.is_stored &= symbol.value != Value::Failed;
+        }
+    }
+
+    /// A byte must suit its field, and a deferred name must get a value even if nothing uses it.
+    pub fn check_records(&self, linker: Linker, layout: &Layout, diagnostics: &mut Diagnostics) {
+        let mut evaluator = linker.evaluator();
+        for (module, details) in self.details.iter_enumerated() {
+            for record in &details.records {
+                if let Target::Symbol(symbol) = record.target
+                    && let Err(fault) = layout.value_of(&mut evaluator, SymbolRef { module, symbol })
+                {
+                    diagnostics.push(fault.diagnose(&self.modules, record.span, diagnostics));
+                }
+                // For a name, this is the value before it is cut to 32 bits.
+                let Ok(value) = layout.evaluate(&mut evaluator, module, record.expr) else { continue };
+                if let Some(slot) = Slot::of(record).filter(|slot| !slot.takes(value)) {
+                    let operand = WrittenOperand::of(record, details, &self.modules, module);
+                    diagnostics.extend(slot.judge(value, &operand, diagnostics.sources()));
+                } else if let Target::Symbol(symbol) = record.target
+                    && !fits_32_bits(value)
+                {
+                    let name = quoted(self.modules[module].symbols[symbol].name);
+                    diagnostics.push(long_number(&name, value, record.span));
+                }
+            }
+        }
+    }
+
+    pub fn check_paddings(&self, layout: &Layout, diagnostics: &mut Diagnostics) {
+        for (module, details) in self.details.iter_enumerated() {
+            for padding in &details.paddings {
+                let start = layout.address_of(module, location(padding.section, 0)).expect("every part is placed");
+                diagnostics.report(padding.check(start.0 as u64));
+            }
+        }
+    }
+}
+
+/// A record counts a jump from its statement plus its size. Only under `PHASE` is that not the end of the field.
+fn from_end_of_field(record: &Record, field_size: usize, module: &mut Module) -> Expr {
+    match i64::from(record.patch) + field_size as i64 - i64::from(record.statement) - i64::from(record.size) {
+        0 => record.expr,
+        gap => module
+            .exprs
+            .add(&[module.exprs.nodes(record.expr), &[Node::Number(gap), Node::Binary(BinaryOp::Add)]].concat()),
+    }
+}
