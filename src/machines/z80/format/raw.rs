@@ -12,7 +12,8 @@ pub type Checked<T> = Result<T, String>;
 /// Records share strings, so they may name far more text than the file has; but not more than this.
 const TEXT_FOR_EACH_BYTE: usize = 64;
 const TEXT_ALLOWANCE: usize = 4 << 20;
-/// The header's word for `-IXIY`. z88dk 2.3 and 2.4 write 2 for `-IXIY-soft`, which links with code that is not swapped.
+/// The header's word for `-IXIY`. z88dk 2.3 and 2.4 write 2 for `-IXIY-soft`, which links with code that is not
+/// swapped.
 const SWAPPED: i32 = 1;
 
 /// The bytes that are still to be read.

@@ -1,9 +1,9 @@
 //! The instruction sets of the Z80 family.
 //!
 //! Seventeen CPUs have some 17,000 forms between them, which come from some 900 rows in [`tables`]. A statement's
-//! operands are first reduced to small numbers ([`form`]). The [`search`] then takes the first row of its mnemonic whose
-//! CPUs and operand classes fit, if that row takes the statement's prefixes ([`prefix`]). A row gives either bytes or
-//! other instructions, which are looked up in the same way.
+//! operands are first reduced to small numbers ([`form`]). The [`search`] then takes the first row of its mnemonic
+//! whose CPUs and operand classes fit, if that row takes the statement's prefixes ([`prefix`]). A row gives either
+//! bytes or other instructions, which are looked up in the same way.
 //!
 //! Nothing here reads an expression or knows a dialect. An assembler calls [`encode()`] with an [`Emitter`] of its own.
 

@@ -1,4 +1,5 @@
-//! The little that every part of the assembler needs: the settings, the current line, the messages, and a budget of work.
+//! The little that every part of the assembler needs: the settings, the current line, the messages, and a budget of
+//! work.
 
 use super::options::Options;
 use super::text_uses::TextUses;

@@ -1,8 +1,8 @@
 //! One source in the dialect of z88dk's z80asm, to an object.
 //!
 //! The source is read once. It is cut into statements, and each is expanded and assembled before the next is looked at,
-//! so that conditions and macros see exactly the symbols above them. A statement's size is known at once. An operand that
-//! is not yet known becomes a record, which is patched at the end or left to the linker.
+//! so that conditions and macros see exactly the symbols above them. A statement's size is known at once. An operand
+//! that is not yet known becomes a record, which is patched at the end or left to the linker.
 //!
 //! Each part uses only those before it:
 //!

@@ -65,7 +65,8 @@ const ROUTINES: &[(&str, &str)] = routines! {
 };
 
 /// The source of the support routine whose one public name is `name`, such as `__z80asm__ldir`. It needs no other
-/// routine, and is assembled for the lenient form of the CPU in the default [`Mode`](super::Mode), but for `swaps_ix_iy`.
+/// routine, and is assembled for the lenient form of the CPU in the default [`Mode`](super::Mode), but for
+/// `swaps_ix_iy`.
 pub fn support_routine(name: &[u8]) -> Option<&'static str> {
     ROUTINES.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, source)| source)
 }

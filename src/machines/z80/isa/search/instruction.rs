@@ -74,7 +74,7 @@ impl Instruction {
         self.append(Context { mode, is_step: false, width: None }, code)
     }
 
-    #[inline]
+    #[inline(always)]
     fn append(&self, context: Context, code: &mut Code) -> Option<()> {
         let cpu = context.mode.cpu.as_set();
         let is_plain = self.prefixes == Prefixes::default() && !context.is_step;
@@ -147,7 +147,7 @@ impl Instruction {
     }
 
     /// `is_long` says that a word has three bytes.
-    #[inline]
+    #[inline(always)]
     fn append_bytes(&self, entry: Entry, pieces: &[Piece], is_long: bool, code: &mut Code) {
         code.add_time(entry.row().timing);
         for &piece in pieces {

@@ -1,8 +1,8 @@
 //! Whether a value is an address, once the deferred names of all modules can be followed.
 //!
-//! z88dk counts a deferred address to the section of its own name, whichever label went into it. So a kind is a property
-//! of each name, and not of the values that flow through the walk. The walk only finds how deep each name's definition
-//! goes. The names are then classified from the shallowest up, each from the kinds of those that it uses.
+//! z88dk counts a deferred address to the section of its own name, whichever label went into it. So a kind is a
+//! property of each name, and not of the values that flow through the walk. The walk only finds how deep each name's
+//! definition goes. The names are then classified from the shallowest up, each from the kinds of those that it uses.
 
 use std::convert::Infallible;
 

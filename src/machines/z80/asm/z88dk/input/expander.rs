@@ -9,7 +9,7 @@ use crate::source::Result;
 use crate::syntax::lexing::LINE_TOKENS;
 use crate::syntax::{CallId, Kind, Token};
 
-#[inline]
+#[inline(always)]
 pub fn needs_expansion(tokens: &[Token], text_macros: &TextMacros) -> bool {
     let pastes = |token: &Token| token.kind == Kind::HashHash;
     if text_macros.is_empty() {

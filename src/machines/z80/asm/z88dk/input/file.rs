@@ -60,7 +60,7 @@ impl<'s> OpenFile<'s> {
     }
 
     /// Adds the tokens of the next line.
-    #[inline]
+    #[inline(always)]
     pub fn read_line(
         &mut self,
         tokens: &mut Vec<Token<'s>>,

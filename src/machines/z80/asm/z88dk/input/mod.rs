@@ -1,7 +1,8 @@
 //! The statements of a source: its files, its macros and their expansions.
 //!
-//! Files, macro bodies and repeats are frames on one stack, which the `Reader` cuts into statements. A statement is expanded
-//! only on request, since some directives take their operands as they are written. The `Preprocessor` joins those parts.
+//! Files, macro bodies and repeats are frames on one stack, which the `Reader` cuts into statements. A statement is
+//! expanded only on request, since some directives take their operands as they are written. The `Preprocessor` joins
+//! those parts.
 
 mod body;
 mod expander;

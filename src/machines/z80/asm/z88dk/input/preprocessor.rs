@@ -112,7 +112,8 @@ impl<'a, 's> Preprocessor<'a, 's> {
         self.push(FrameKind::Macro, tokens, name.span, cx)
     }
 
-    /// `statement` starts with a text macro. Its expansion, with the rest of the statement, is cut into statements again.
+    /// `statement` starts with a text macro. Its expansion, with the rest of the statement, is cut into statements
+    /// again.
     pub fn expand_first_word(&mut self, statement: &[Token<'s>], cx: &mut Context) -> Result<()> {
         let name = &statement[0];
         let mut tokens = self.reader.buffer();
@@ -127,7 +128,7 @@ impl<'a, 's> Preprocessor<'a, 's> {
         self.push(FrameKind::Text, tokens, name.span, cx)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn needs_expansion(&self, tokens: &[Token]) -> bool {
         needs_expansion(tokens, &self.text_macros)
     }

@@ -202,7 +202,8 @@ impl<'s> TextMacros<'s> {
         cx.spend(unread.len() - start + list.len() + 4 * self.ancestors(call).count(), name.span)
     }
 
-    /// Call before an expansion. If a name in a sum has a new meaning, every text gets its sums back as they were written.
+    /// Call before an expansion. If a name in a sum has a new meaning, every text gets its sums back as they were
+    /// written.
     #[inline]
     pub fn refresh_sums(&mut self) -> Result<()> {
         if self.sums.is_stale() { self.write_out_sums() } else { Ok(()) }

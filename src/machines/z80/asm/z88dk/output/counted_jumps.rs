@@ -1,8 +1,8 @@
 //! Counted jumps, to `$+N` and `$-N`, where instructions are longer than their writer counted.
 //!
 //! `-opt-speed` makes a `jr` longer, and so does a CPU that lacks it. Under the option a counted jump is moved to the
-//! instruction that it would have reached. On such a CPU nobody can tell which lengths the writer counted, so a jump over
-//! one of them is an error, unless only the Z80's lengths make sense.
+//! instruction that it would have reached. On such a CPU nobody can tell which lengths the writer counted, so a jump
+//! over one of them is an error, unless only the Z80's lengths make sense.
 //!
 //! A *plain* offset is the one that a place would have without the option.
 

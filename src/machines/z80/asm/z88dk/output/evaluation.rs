@@ -1,6 +1,7 @@
 //! The value of an expression, as far as the source has been read.
 //!
-//! As in z80asm, a name that is defined by a deferred expression is unknown here. So this never walks through constants.
+//! As in z80asm, a name that is defined by a deferred expression is unknown here. So this never walks through
+//! constants.
 
 use crate::machines::z80::object::{Calculator, Object, Term, ValueKind, section_of};
 use crate::object::{Node, SectionId, SymbolId, Value};

@@ -49,13 +49,13 @@ impl<'s> Fields<'s> {
     }
 
     /// Adds a field that holds the expression at the cursor.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, class: Class, cursor: &mut Cursor<'_, 's>, cx: &mut Context<'_, 's>) -> Result<()> {
         self.read_slot(Slot { class, usage: Usage::Value }, cursor, cx)
     }
 
     /// Adds a field whose expression is all of `tokens`, at least one.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, slot: Slot, tokens: &[Token<'s>], cx: &mut Context<'_, 's>) -> Result<()> {
         let mut cursor = Cursor::over(tokens);
         self.read_slot(slot, &mut cursor, cx)?;

@@ -75,7 +75,7 @@ impl<'s> Values<'s> {
     }
 
     /// The same as [`Self::parse`], for a value that cannot wait for the end of the source.
-    #[inline]
+    #[inline(always)]
     pub fn parse_now<'t>(&mut self, cursor: &mut Cursor<'t, 's>, cx: &mut Context<'_, 's>) -> Result<&'t [Token<'s>]> {
         let tokens = self.parse(cursor, cx)?;
         if self.symbols.locals.may_be_ambiguous() {
@@ -114,7 +114,7 @@ impl<'s> Values<'s> {
     }
 
     /// Keeps the text of the last expression, which is `tokens`, with each `@` name in full. Gives its place.
-    #[inline]
+    #[inline(always)]
     pub fn store_text(&mut self, tokens: &[Token<'s>]) -> Range<u32> {
         let phased = self.sections().phased_address(self.sections().statement_start());
         let Object { module, details } = self.symbols.object_mut();
