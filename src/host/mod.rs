@@ -4,6 +4,7 @@
 //! an editor's unsaved text and in a browser. `clippy.toml` lists the calls that would go round it.
 
 mod files;
+mod folder;
 mod memory;
 mod paths;
 mod programs;
@@ -15,6 +16,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use files::{Contents, Destination, Entry, Files, Identity, Version};
+pub use folder::{FileKind, Folder};
 pub use memory::MemoryFiles;
 pub use paths::{NOWHERE, STANDARD_INPUT, STANDARD_OUTPUT, is_descriptor, normalised, normalised_path};
 pub use programs::{Finished, Invocation, Programs};

@@ -7,6 +7,7 @@ pub mod uxn;
 pub mod z80;
 
 use crate::source::choose;
+use crate::target::system::Equip;
 use crate::target::{Configure, Target};
 
 pub const TARGETS: &[&Target] = &[&uxn::TARGET, &dcpu16::TARGET, &nova::TARGET, &audr32::TARGET, &z80::TARGET];
@@ -43,6 +44,31 @@ impl MachineFlags {
     }
 
     pub fn of(&mut self, target: &Target) -> &dyn Configure {
+        self.each().into_iter().find(|flags| flags.target().name == target.name).expect("every target has its flags")
+    }
+}
+
+/// Each machine's own flags of `polyasm run`.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct MachineRunFlags {
+    #[command(flatten, next_help_heading = "uxn")]
+    uxn: uxn::RunFlags,
+    #[command(flatten, next_help_heading = "dcpu16")]
+    dcpu16: dcpu16::RunFlags,
+    #[command(flatten, next_help_heading = "nova")]
+    nova: nova::RunFlags,
+    #[command(flatten, next_help_heading = "audr32")]
+    audr32: audr32::RunFlags,
+    #[command(flatten, next_help_heading = "z80")]
+    z80: z80::RunFlags,
+}
+
+impl MachineRunFlags {
+    pub fn each(&mut self) -> Vec<&mut dyn Equip> {
+        vec![&mut self.uxn, &mut self.dcpu16, &mut self.nova, &mut self.audr32, &mut self.z80]
+    }
+
+    pub fn of(&mut self, target: &Target) -> &dyn Equip {
         self.each().into_iter().find(|flags| flags.target().name == target.name).expect("every target has its flags")
     }
 }

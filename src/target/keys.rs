@@ -114,6 +114,21 @@ impl<'s> Keys<'s> {
         self.note(name, field.is_some(), false);
     }
 
+    /// A file or a folder that a running program may change. A project must not hand out what is not its own, so the
+    /// key's path has to lie in the project's folder.
+    pub fn path_for_program(&mut self, name: &'static str, field: &mut Option<PathBuf>) {
+        let files = self.sources.files();
+        let project = self.sources.project_folder().path();
+        let parse_path = self.path_parser();
+        self.value(name, field, |text| {
+            let path = parse_path(text)?;
+            match files.canonical(&path).strip_prefix(files.canonical(project)) {
+                Ok(inside) if !inside.iter().any(|part| part.as_encoded_bytes().starts_with(b".")) => Ok(path),
+                _ => Err(format!("it must lie in the project's folder, and not be hidden; --{name} can name any")),
+            }
+        });
+    }
+
     /// Reads a path of the file, which counts from the project's folder. `-` stays as it is.
     pub fn path_parser(&self) -> impl Fn(&str) -> Result<PathBuf, String> + use<'s> {
         let folder = self.sources.project_folder().path();

@@ -8,6 +8,7 @@ mod flags;
 mod format;
 mod job;
 mod keys;
+pub mod system;
 mod vocabulary;
 
 use self::decoder::Load;

@@ -10,9 +10,11 @@ mod flags;
 mod format;
 mod isa;
 mod link;
+mod system;
 
 pub use self::flags::Flags;
 pub use self::isa::BOOT_ROM;
+pub use self::system::RunFlags;
 use crate::program::{Linked, Program};
 use crate::source::Diagnostics;
 use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary};

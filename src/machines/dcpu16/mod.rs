@@ -10,10 +10,12 @@ mod flags;
 mod format;
 mod isa;
 mod link;
+mod system;
 
 pub use self::flags::{Flags, OverlayModules};
 use self::link::OverlaySettings;
 pub use self::link::{Loader, Report};
+pub use self::system::RunFlags;
 use crate::program::{Linked, Program};
 use crate::source::Diagnostics;
 use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary};

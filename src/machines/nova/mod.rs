@@ -10,6 +10,7 @@ mod flags;
 mod format;
 mod isa;
 mod link;
+mod system;
 
 pub use self::flags::Flags;
 use self::format::encode;
@@ -17,6 +18,7 @@ pub use self::isa::Cpu;
 use self::isa::InstructionSet;
 pub use self::isa::memory_map::MOST_STACK_PAGES;
 use self::isa::memory_map::{MEMORY_WORDS, after_stack};
+pub use self::system::RunFlags;
 use crate::program::Linked;
 use crate::source::Diagnostics;
 use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary};

@@ -9,10 +9,12 @@ mod checks;
 mod flags;
 mod format;
 mod isa;
+mod system;
 
 pub use self::asm::{Dialect, Prelude};
 pub use self::flags::Flags;
 pub use self::format::SymbolForm;
+pub use self::system::RunFlags;
 use crate::object::{Address, Unit};
 use crate::program::{Artifact, Linked, Program, ProgramSymbol, Segment};
 use crate::source::{Diagnostic, Diagnostics};

@@ -1,0 +1,53 @@
+//! What lies outside a running system: the console, a folder of files and the calendar.
+
+use crate::host::Folder;
+
+pub trait World {
+    /// To standard output, byte for byte.
+    fn print(&mut self, byte: u8);
+
+    /// To standard error.
+    fn print_error(&mut self, byte: u8);
+
+    /// The next byte of input, which stays the next. From a pipe this waits for it, so that a run does not depend on
+    /// how fast its input comes.
+    fn peek_input(&mut self) -> Input;
+
+    fn take_input(&mut self) -> Input;
+
+    /// How often the program has printed, taken input or changed a file. A loop that adds to this is not idle.
+    fn effects(&self) -> u64;
+
+    /// The only files that the program may touch. A name that it may not use fails as a missing file does.
+    fn folder(&mut self) -> &mut dyn Folder;
+
+    /// The date and time. Where those are fixed, `seconds` of the machine's own time are added.
+    fn calendar(&self, seconds: u64) -> Calendar;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    Byte(u8),
+    /// The user has typed nothing more, so far.
+    NotYet,
+    Ended,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Calendar {
+    /// Since the start of 1970, in UTC.
+    pub timestamp: i64,
+    pub year: u16,
+    /// From 1.
+    pub month: u8,
+    /// From 1.
+    pub day: u8,
+    pub hour: u8,
+    pub minute: u8,
+    pub second: u8,
+    /// 0 is Sunday.
+    pub weekday: u8,
+    /// From 0.
+    pub day_of_year: u16,
+    pub is_summer_time: bool,
+}
