@@ -24,6 +24,7 @@ mod object;
 mod output;
 mod program;
 mod project;
+mod run;
 mod source;
 mod syntax;
 mod target;

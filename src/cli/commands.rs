@@ -22,6 +22,11 @@ Examples:
   polyasm build -t z80 --cpu z180 -D DEBUG game.asm sound.asm -o game.bin
   polyasm build -t nova -f ihex --listing main.lst main.asm tty.asm";
 
+const RUN_EXAMPLES: &str = "\
+Examples:
+  polyasm run hello.tal
+  polyasm run --check --stats --profile hello.txt hello.z80";
+
 const CHECK_EXAMPLE: &str = "Example:\n  polyasm check --deny all --message-format short hello.tal";
 const DIS_EXAMPLE: &str = "Example:\n  polyasm dis -t z80 --cpu z180 --origin 0x100 game.bin";
 const INSPECT_EXAMPLE: &str = "Example:\n  polyasm inspect game.o";
@@ -38,6 +43,9 @@ enum Command {
     /// Assemble and link, but write nothing
     #[command(after_help = CHECK_EXAMPLE)]
     Check(BuildFlags),
+    /// Build in memory, and run the program on an emulated machine
+    #[command(after_help = RUN_EXAMPLES)]
+    Run(Box<super::run::Flags>),
     /// Print source that `build` turns back into the same bytes
     #[command(after_help = DIS_EXAMPLE)]
     Dis(super::dis::Flags),
@@ -73,6 +81,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     match command {
         Command::Build(flags) => Build { flags, writes: true }.run(),
         Command::Check(flags) => Build { flags, writes: false }.run(),
+        Command::Run(flags) => flags.run(),
         Command::Dis(flags) => super::dis::run(flags),
         Command::Inspect(flags) => super::inspect::run(&flags),
         Command::Lsp => super::lsp::run(),

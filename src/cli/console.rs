@@ -9,7 +9,7 @@ use anstream::{AutoStream, ColorChoice};
 use super::host::write_all;
 use crate::host::STANDARD_OUTPUT;
 use crate::program::Output;
-use crate::source::{Diagnostics, MessageFormat, Sources, render};
+use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Sources, render};
 
 pub const BAD_COMMAND_LINE: u8 = 2;
 
@@ -30,6 +30,15 @@ pub fn print(text: impl Into<Vec<u8>>) -> ExitCode {
     let mut diagnostics = Diagnostics::new(&sources);
     diagnostics.report(write_all(&[Output::new(STANDARD_OUTPUT, text.into())]));
     conclude(&diagnostics, MessageFormat::Human)
+}
+
+/// An error with no place is a bad command line, and any other a fault of a file of settings.
+pub fn refuse_settings(error: Diagnostic, mut faults: Diagnostics, format: MessageFormat) -> ExitCode {
+    if error.place == Place::Nowhere {
+        return refuse_command_line(&error.message, "For more information, try '--help'.");
+    }
+    faults.push(error);
+    conclude(&faults, format)
 }
 
 pub fn refuse_command_line(message: impl Display, advice: &str) -> ExitCode {

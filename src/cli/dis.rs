@@ -1,6 +1,6 @@
 //! `polyasm dis`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
@@ -8,10 +8,10 @@ use clap::Args;
 use super::console;
 use super::host::real_host;
 use crate::dis::Request;
-use crate::machines::{MachineFlags, TARGETS, choose_target, no_target};
+use crate::machines::{MachineFlags, choose_target, target_of_image};
 use crate::source::{Diagnostics, MessageFormat, Sources, choose};
 use crate::target::decoder::Setup;
-use crate::target::{Choices, Format, Target, parse_flag_number};
+use crate::target::{Choices, parse_flag_number};
 
 #[derive(Args)]
 pub struct Flags {
@@ -47,30 +47,14 @@ pub fn run(flags: Flags) -> ExitCode {
     source.map_or(status, console::print)
 }
 
-/// The formats that hold a program as memory.
-fn readable_formats(target: &Target) -> impl Iterator<Item = &'static Format> {
-    target.all_formats().filter(|format| format.is_readable)
-}
-
-/// The only target whose programs have the file's ending.
-fn target_of_file(path: &Path) -> Result<&'static Target, String> {
-    let ending = path.extension().unwrap_or_default();
-    let has_ending =
-        |target: &&Target| readable_formats(target).any(|format| ending.eq_ignore_ascii_case(format.ending));
-    match *Vec::from_iter(TARGETS.iter().copied().filter(has_ending)) {
-        [only] => Ok(only),
-        _ => Err(no_target()),
-    }
-}
-
 impl Flags {
     /// An error is a bad command line.
     fn into_request(self) -> Result<Request, String> {
         let target = match &self.target {
             Some(name) => choose_target(name)?,
-            None => target_of_file(&self.file)?,
+            None => target_of_image(&self.file)?,
         };
-        let formats = readable_formats(target).map(|format| (format.name, format.name));
+        let formats = target.readable_formats().map(|format| (format.name, format.name));
         let format = self.format.map(|name| choose("format", &name, formats)).transpose()?;
         let cpu = target.choose_cpu(self.cpu.as_deref())?;
         // An origin that `build` refuses could not be built again.

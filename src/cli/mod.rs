@@ -12,8 +12,11 @@ mod links;
 mod lsp;
 mod manual;
 mod progress;
+mod run;
 mod session;
 mod targets;
+mod terminal;
+mod watch;
 
 use std::env;
 use std::ffi::OsString;

@@ -16,7 +16,7 @@ use self::classify::Classification;
 use self::names::Names;
 use crate::output::RecordFormat;
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Diagnostics, FileId, Place, Result, Sources};
+use crate::source::{Diagnostic, Diagnostics, FileId, Result, Sources};
 use crate::target::Target;
 use crate::target::decoder::{Image, Setup, Symbol};
 
@@ -62,7 +62,7 @@ impl Request {
             let cpu = setup.cpu.or(self.target.cpus.first().copied()).unwrap_or(self.target.name);
             let program = format
                 .decode(sources.source_text(file)?, cpu, unit)
-                .map_err(|fault| fault_in(path, fault, sources).help("`--format raw` reads the file as a raw image"))?;
+                .map_err(|fault| Diagnostic::on_line(path, fault, sources).help("`--format raw` reads the file as a raw image"))?;
             scattered::load(self.target, setup, (format, bytes), program, sources)
         } else if self.setup.format == Some(LOW_BYTE_FIRST) {
             self.load_low_byte_first(bytes, sources)
@@ -87,7 +87,7 @@ impl Request {
     fn read_symbols(&self, path: &Path, image: &Image, sources: &Sources) -> Result<Vec<Symbol>> {
         let symbols = image.decoder.read_symbols(sources.text(sources.read_input(path)?));
         let help = format!("--sym reads what `polyasm build --target {} --sym` writes", self.target.name);
-        symbols.map_err(|fault| fault_in(path, fault, sources).help(help))
+        symbols.map_err(|fault| Diagnostic::on_line(path, fault, sources).help(help))
     }
 
     /// From `game.rom.sym`, or else `game.sym`. Nobody asked for that file, and it may be another tool's.
@@ -105,10 +105,4 @@ impl Request {
         }
         Vec::new()
     }
-}
-
-/// Line 0 stands for the whole file.
-fn fault_in(path: &Path, (line, message): (usize, String), sources: &Sources) -> Diagnostic {
-    let place = if line == 0 { Place::from(path) } else { sources.stored_place(path, line as i32).into() };
-    Diagnostic::error(place, message)
 }

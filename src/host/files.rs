@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::Folder;
+
 /// A relative path counts from the host's current folder, whose own path is the empty one.
 pub trait Files: Send + Sync {
     fn read(&self, path: &Path) -> io::Result<Contents>;
@@ -22,6 +24,11 @@ pub trait Files: Send + Sync {
 
     /// What writing to `path` would change. Nothing for a stream, or for a path that cannot be written.
     fn destination(&self, path: &Path) -> Option<Destination>;
+
+    /// For a running program, which may write there. A host need not offer that.
+    fn open_folder(&self, _path: &Path) -> io::Result<Box<dyn Folder>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 
     /// Whether there is something to read at `path`.
     fn is_file(&self, path: &Path) -> bool {

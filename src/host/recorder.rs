@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use foldhash::HashMap;
 
-use super::{Contents, Destination, Entry, Files};
+use super::{Contents, Destination, Entry, Files, Folder};
 
 /// Files that remember every path that was read or looked for in vain, as it was just before.
 pub struct Recorder {
@@ -48,6 +48,10 @@ impl Files for Recorder {
 
     fn list(&self, folder: &Path) -> Vec<OsString> {
         self.files.list(folder)
+    }
+
+    fn open_folder(&self, path: &Path) -> io::Result<Box<dyn Folder>> {
+        self.files.open_folder(path)
     }
 
     fn canonical(&self, path: &Path) -> PathBuf {

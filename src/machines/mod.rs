@@ -6,6 +6,8 @@ pub mod nova;
 pub mod uxn;
 pub mod z80;
 
+use std::path::Path;
+
 use crate::source::choose;
 use crate::target::system::Equip;
 use crate::target::{Configure, Target};
@@ -21,6 +23,17 @@ pub fn choose_target(name: &str) -> Result<&'static Target, String> {
 pub fn no_target() -> String {
     let names = Vec::from_iter(TARGETS.iter().map(|target| target.name));
     format!("the file ending does not tell the machine; give --target, one of: {}", names.join(", "))
+}
+
+/// The only target whose programs have the file's ending.
+pub fn target_of_image(path: &Path) -> Result<&'static Target, String> {
+    let ending = path.extension().unwrap_or_default();
+    let has_ending =
+        |target: &&Target| target.readable_formats().any(|format| ending.eq_ignore_ascii_case(format.ending));
+    match *Vec::from_iter(TARGETS.iter().copied().filter(has_ending)) {
+        [only] => Ok(only),
+        _ => Err(no_target()),
+    }
 }
 
 /// Each machine's own flags.

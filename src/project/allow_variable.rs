@@ -3,6 +3,7 @@
 use crate::host::Environment;
 use crate::machines::TARGETS;
 use crate::source::{Diagnostic, Levels};
+use crate::target::system::checks as run_checks;
 
 const VARIABLE: &str = "POLYASM_ALLOW";
 
@@ -12,6 +13,6 @@ pub fn allow_from_environment(levels: &mut Levels, environment: &dyn Environment
     let list = list.to_string_lossy();
     let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());
     levels.allowed.extend(names.clone().map(String::from));
-    let known = Vec::from_iter(TARGETS.iter().flat_map(|target| target.checks.iter().copied()));
+    let known = Vec::from_iter(TARGETS.iter().flat_map(|target| target.checks).chain(run_checks::ALL).copied());
     names.filter_map(|name| Levels::warn_if_unknown(VARIABLE, name, &known)).collect()
 }

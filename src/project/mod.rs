@@ -3,9 +3,11 @@
 mod allow_variable;
 mod request;
 mod resolve;
+mod run_settings;
 mod settings;
 
 pub use allow_variable::allow_from_environment;
 pub use request::{Outcome, Request};
-pub use resolve::{PROJECT_FILE, Project, find_project_file};
+pub use resolve::{PROJECT_FILE, Project, Purpose, as_output, find_project_file};
+pub use run_settings::RunSettings;
 pub use settings::Settings;

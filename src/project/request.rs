@@ -20,6 +20,8 @@ pub struct Request {
     pub renews_input: bool,
     /// Otherwise the folder of an output must exist, as most of the replaced tools ask.
     pub makes_folders: bool,
+    /// If present, the program and its disks are written only to these paths, and not under default names.
+    pub only_named: Option<Vec<PathBuf>>,
     /// If there are any, the job asks for debug information.
     pub views: Vec<(PathBuf, View)>,
 }
@@ -49,6 +51,7 @@ impl Request {
             depfile: None,
             renews_input: false,
             makes_folders: false,
+            only_named: None,
             views: Vec::new(),
         }
     }
@@ -99,8 +102,8 @@ impl Request {
             Artifact::Program(mut program) => {
                 let symbol_file = self.symbol_file(&program.symbols);
                 let disks = std::mem::take(&mut program.disks);
-                let mut outputs = self.job.format.encode(program, path)?;
-                outputs.extend(disks);
+                let mut outputs = if self.writes(path) { self.job.format.encode(program, path)? } else { Vec::new() };
+                outputs.extend(disks.into_iter().filter(|disk| self.writes(&disk.path)));
                 (outputs, symbol_file)
             }
             Artifact::Object { bytes, symbols } => (vec![Output::new(path, bytes)], self.symbol_file(&symbols)),
@@ -111,6 +114,10 @@ impl Request {
         outputs.extend(reports);
         outputs.extend(symbol_file);
         Ok(outputs)
+    }
+
+    fn writes(&self, path: &PathBuf) -> bool {
+        self.only_named.as_ref().is_none_or(|named| named.contains(path))
     }
 
     fn symbol_file(&self, symbols: &[ProgramSymbol]) -> Option<Output> {

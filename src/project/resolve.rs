@@ -3,12 +3,13 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::Settings;
+use super::{RunSettings, Settings};
 use super::request::{Depfile, Request, View};
 use crate::host::{Files, STANDARD_INPUT, STANDARD_OUTPUT, is_descriptor};
-use crate::machines::{TARGETS, choose_target, no_target};
+use crate::machines::{TARGETS, choose_target, no_target, target_of_image};
 use crate::output;
 use crate::source::{Diagnostic, Diagnostics, Levels, Place, Result, Sources, Span, choose, shown};
+use crate::target::system::checks as run_checks;
 use crate::target::{Choices, Define, Format, Given, Job, Keys, Machine, Target};
 
 pub const PROJECT_FILE: &str = "polyasm.toml";
@@ -19,32 +20,86 @@ pub fn find_project_file(folder: &Path, files: &dyn Files) -> Option<PathBuf> {
     Some(std::iter::repeat_n("..", steps_up).chain([PROJECT_FILE]).collect())
 }
 
+/// What the settings are read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// The keys of a run are passed over.
+    Build,
+    /// Only the outputs that the command line names are written.
+    Run,
+}
+
 pub struct Project {
     pub settings: Settings,
+    pub run: RunSettings,
+    purpose: Purpose,
     /// Which of the shared settings have a value.
     given: Vec<Given>,
     /// The same for each machine's own.
     given_to_machines: Vec<(&'static Target, Vec<Given>)>,
+    named_outputs: Vec<PathBuf>,
 }
 
 impl Project {
-    /// Fills in `settings` from `file`. What is wrong there is reported, and left out.
-    pub fn new(mut settings: Settings, file: Option<&Path>, diagnostics: &mut Diagnostics) -> Self {
+    /// For a build. Fills in `settings` from `file`. What is wrong there is reported, and left out.
+    pub fn new(settings: Settings, file: Option<&Path>, diagnostics: &mut Diagnostics) -> Self {
+        let mut project = Self::from_flags(settings, RunSettings::default(), Purpose::Build);
+        project.fill_in(Self::open(file, diagnostics), diagnostics);
+        project
+    }
+
+    /// Call [`Self::fill_in`] next, at least once.
+    pub fn from_flags(settings: Settings, run: RunSettings, purpose: Purpose) -> Self {
+        Self { settings, run, purpose, given: Vec::new(), given_to_machines: Vec::new(), named_outputs: Vec::new() }
+    }
+
+    /// The keys of a project's file, whose folder stands for the current one from here on.
+    pub fn open<'s>(file: Option<&Path>, diagnostics: &mut Diagnostics<'s>) -> Keys<'s> {
         let sources = diagnostics.sources();
         let keys = file.and_then(|file| {
             sources.set_project_folder(file.parent().unwrap_or(Path::new("")));
             diagnostics.report(Keys::read(file, sources))
         });
-        let mut keys = keys.unwrap_or_else(|| Keys::none(sources));
-        settings.fill_in(&mut keys);
-        let given = keys.take_given();
-        let mut given_to_machines = Vec::new();
-        for flags in settings.machines.each() {
+        keys.unwrap_or_else(|| Keys::none(sources))
+    }
+
+    /// Fills in what is still open.
+    pub fn fill_in(&mut self, mut keys: Keys, diagnostics: &mut Diagnostics) {
+        let has_own_sources = !self.settings.sources.is_empty();
+        keys.takes_outputs = self.purpose == Purpose::Build && !has_own_sources;
+        self.settings.fill_in(&mut keys);
+        self.given.extend(keys.take_given());
+        for flags in self.settings.machines.each() {
             flags.fill_in(&mut keys);
-            given_to_machines.push((flags.target(), keys.take_given()));
+            self.given_to_machines.push((flags.target(), keys.take_given()));
+        }
+        self.named_outputs.extend_from_slice(keys.named_outputs());
+        if self.purpose == Purpose::Run {
+            self.fill_in_run(&mut keys, has_own_sources);
+        } else {
+            keys.ignore(|keys| {
+                let mut run = RunSettings::default();
+                run.fill_in(keys);
+                run.machines.each().into_iter().for_each(|flags| flags.fill_in(keys));
+            });
         }
         diagnostics.extend(keys.into_faults());
-        Self { settings, given, given_to_machines }
+    }
+
+    fn fill_in_run(&mut self, keys: &mut Keys, has_own_sources: bool) {
+        let had_image = self.run.image.is_some();
+        self.run.fill_in(keys);
+        // Of sources and an image, that which the command line names is meant.
+        if has_own_sources && !had_image {
+            self.run.image = None;
+        } else if !has_own_sources && self.run.image.is_some() {
+            self.settings.sources.clear();
+        }
+        self.given.extend(keys.take_given());
+        for flags in self.run.machines.each() {
+            flags.fill_in(keys);
+            self.given_to_machines.push((flags.target(), keys.take_given()));
+        }
     }
 
     /// A file that is named on the command line must not be read in the language of a project that lies round it.
@@ -67,7 +122,7 @@ impl Project {
 
     /// An error with no place is a bad command line.
     pub fn into_request(mut self, sources: &Sources) -> Result<Request> {
-        if self.settings.sources.is_empty() {
+        if self.settings.sources.is_empty() && self.run.image.is_none() {
             return Err(Diagnostic::error(
                 Place::Nowhere,
                 "no input file; name one, or list `sources` in a polyasm.toml",
@@ -82,7 +137,8 @@ impl Project {
         let is_depfile_of_project = self.key("depfile").is_some();
 
         let settings = self.settings;
-        let inputs = Vec::from_iter(settings.sources.into_iter().map(|path| dash_as(STANDARD_INPUT, path)));
+        let inputs = if let Some(image) = self.run.image { vec![image] } else { settings.sources };
+        let inputs = Vec::from_iter(inputs.into_iter().map(|path| dash_as(STANDARD_INPUT, path)));
         let output = settings.output.map_or_else(|| default_output(&inputs[0], format), as_output);
         let views: [(_, View); _] =
             [(settings.listing, output::listing), (settings.map, output::map), (settings.line_map, output::line_map)];
@@ -103,6 +159,7 @@ impl Project {
                 .map(|path| Depfile { path: as_output(path), is_of_project: is_depfile_of_project }),
             renews_input: false,
             makes_folders: true,
+            only_named: (self.purpose == Purpose::Run).then(|| self.named_outputs.into_iter().map(as_output).collect()),
         })
     }
 
@@ -111,15 +168,21 @@ impl Project {
         self.given.iter().find(|given| given.name == name)?.key
     }
 
+    /// The key of a shared setting, or no place if the command line gives it.
+    pub fn place_of(&self, name: &str) -> Place {
+        self.key(name).map_or(Place::Nowhere, Place::Span)
+    }
+
     /// Makes an error at the key of a setting, or with no place if that is on the command line.
-    fn blame(&self, name: &str) -> impl FnOnce(String) -> Diagnostic + use<> {
-        let place = self.key(name).map_or(Place::Nowhere, Place::Span);
+    pub fn blame(&self, name: &str) -> impl FnOnce(String) -> Diagnostic + use<> {
+        let place = self.place_of(name);
         move |message| Diagnostic::error(place, message)
     }
 
-    fn target(&self) -> Result<&'static Target, String> {
+    pub fn target(&self) -> Result<&'static Target, String> {
         match &self.settings.target {
             Some(name) => choose_target(name),
+            None if let Some(image) = &self.run.image => target_of_image(image),
             None => self.settings.sources.iter().find_map(|path| target_of_file(path)).ok_or_else(no_target),
         }
     }
@@ -151,9 +214,10 @@ impl Project {
 
     /// A warning for each name of `--allow` and `--deny` that the target does not have.
     fn unknown_checks(&self, target: &Target) -> Vec<Diagnostic> {
+        let known = [target.checks, run_checks::ALL].concat();
         let mut warnings = Vec::new();
         for (flag, names) in [("--allow", &self.settings.allow), ("--deny", &self.settings.deny)] {
-            warnings.extend(names.iter().filter_map(|name| Levels::warn_if_unknown(flag, name, target.checks)));
+            warnings.extend(names.iter().filter_map(|name| Levels::warn_if_unknown(flag, name, &known)));
         }
         warnings
     }
@@ -168,7 +232,8 @@ fn dash_as(stream: &str, path: PathBuf) -> PathBuf {
     if path == OsStr::new("-") { stream.into() } else { path }
 }
 
-fn as_output(path: PathBuf) -> PathBuf {
+/// `-` is standard output.
+pub fn as_output(path: PathBuf) -> PathBuf {
     dash_as(STANDARD_OUTPUT, path)
 }
 

@@ -81,7 +81,6 @@ impl Settings {
     /// Fills in the settings that every machine has.
     pub(super) fn fill_in(&mut self, keys: &mut Keys) {
         let text = |text: &str| Ok(text.to_owned());
-        keys.takes_outputs = self.sources.is_empty();
         keys.list("sources", &mut self.sources, keys.path_parser());
         keys.value("target", &mut self.target, text);
         keys.value("cpu", &mut self.cpu, text);

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use super::{Check, Span};
+use super::{Check, Sources, Span};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -99,7 +99,7 @@ impl Diagnostic {
     }
 
     /// One that no level changes.
-    pub(super) fn warning(place: impl Into<Place>, message: impl Into<String>) -> Self {
+    pub fn warning(place: impl Into<Place>, message: impl Into<String>) -> Self {
         Self::error(place, message).with(|details| details.severity = Severity::Warning)
     }
 
@@ -110,6 +110,12 @@ impl Diagnostic {
     #[cold]
     pub fn fatal(place: impl Into<Place>, message: impl Into<String>) -> Self {
         Self::error(place, message).with(|details| details.is_fatal = true)
+    }
+
+    /// For a fault that a reader knows only by the number of its line. Line 0 stands for the whole file.
+    pub fn on_line(path: &Path, (line, message): (usize, String), sources: &Sources) -> Self {
+        let place = if line == 0 { Place::from(path) } else { sources.stored_place(path, line as i32).into() };
+        Self::error(place, message)
     }
 
     /// `what` is a quoted name, perhaps with its kind before it.

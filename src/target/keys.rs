@@ -22,10 +22,13 @@ pub struct Keys<'s> {
     sources: &'s Sources,
     /// The file's keys, and the start of its text. Absent if there is no file.
     file: Option<(DeTable<'s>, Span)>,
+    /// That of the file, from which its paths count.
+    folder: PathBuf,
     /// The file's outputs belong to its own sources, so they do not count beside others.
     pub takes_outputs: bool,
     known: Vec<&'static str>,
     given: Vec<Given>,
+    named_outputs: Vec<PathBuf>,
     faults: Vec<Diagnostic>,
 }
 
@@ -40,7 +43,7 @@ enum Shape {
 impl<'s> Keys<'s> {
     /// For settings that come from the command line alone.
     pub fn none(sources: &'s Sources) -> Self {
-        Self { sources, file: None, takes_outputs: true, known: Vec::new(), given: Vec::new(), faults: Vec::new() }
+        Self { sources, file: None, folder: PathBuf::new(), named_outputs: Vec::new(), takes_outputs: true, known: Vec::new(), given: Vec::new(), faults: Vec::new() }
     }
 
     pub fn read(path: &Path, sources: &'s Sources) -> Result<Self> {
@@ -52,7 +55,8 @@ impl<'s> Keys<'s> {
         })?;
         let table = DeTable::parse(text)
             .map_err(|error| Diagnostic::error(start.at(error.span().unwrap_or_default()), error.message()))?;
-        Ok(Self { file: Some((table.into_inner(), start)), ..Self::none(sources) })
+        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
+Ok(Self { file: Some((table.into_inner(), start)), folder, ..Self::none(sources) })
     }
 
     /// A flag that takes no value.
@@ -108,10 +112,12 @@ impl<'s> Keys<'s> {
     /// A file that the build writes.
     pub fn output(&mut self, name: &'static str, field: &mut Option<PathBuf>) {
         if self.takes_outputs {
-            return self.value(name, field, self.path_parser());
+            self.value(name, field, self.path_parser());
+        } else {
+            self.values(name, Shape::One, self.path_parser());
+            self.note(name, field.is_some(), false);
         }
-        self.values(name, Shape::One, self.path_parser());
-        self.note(name, field.is_some(), false);
+        self.named_outputs.extend(field.clone());
     }
 
     /// A file or a folder that a running program may change. A project must not hand out what is not its own, so the
@@ -129,9 +135,9 @@ impl<'s> Keys<'s> {
         });
     }
 
-    /// Reads a path of the file, which counts from the project's folder. `-` stays as it is.
-    pub fn path_parser(&self) -> impl Fn(&str) -> Result<PathBuf, String> + use<'s> {
-        let folder = self.sources.project_folder().path();
+    /// Reads a path of the file, which counts from the file's folder. `-` stays as it is.
+    pub fn path_parser(&self) -> impl Fn(&str) -> Result<PathBuf, String> + use<> {
+        let folder = self.folder.clone();
         move |text| match text {
             "" => Err("a path cannot be empty".into()),
             "-" => Ok(text.into()),
@@ -161,6 +167,35 @@ impl<'s> Keys<'s> {
         if has_folder || (typed.extension().is_some() && files.entry(typed).is_some()) {
             *typed = project.name_of(typed).into_owned();
         }
+    }
+
+    /// Takes the keys that `fill_in` names as known, and finds no fault in them.
+    pub fn ignore(&mut self, fill_in: impl FnOnce(&mut Self)) {
+        let faults = self.faults.len();
+        fill_in(self);
+        self.faults.truncate(faults);
+        self.given.clear();
+    }
+
+    /// Drops each key that `other` has too.
+    pub fn give_way_to(&mut self, other: &Self) {
+        if let Some(((table, _), (others, _))) = self.file.as_mut().zip(other.file.as_ref()) {
+            for key in others.keys() {
+ table.remove(&**key.get_ref());
+}
+        }
+    }
+
+    /// Takes out a key that is no setting. Gives its value, and the start of the file.
+    pub fn take(&mut self, name: &'static str) -> Option<(Spanned<DeValue<'s>>, Span)> {
+        self.known.push(name);
+        let (table, start) = self.file.as_mut()?;
+        Some((table.remove(name)?, *start))
+    }
+
+    /// The outputs that a flag or a key has named so far.
+    pub fn named_outputs(&self) -> &[PathBuf] {
+        &self.named_outputs
     }
 
     /// The settings that have been found to have a value since the last call.

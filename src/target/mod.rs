@@ -44,6 +44,11 @@ impl Target {
         self.formats.iter().chain(format::SHARED)
     }
 
+    /// The formats that can be read as a program.
+    pub fn readable_formats(&self) -> impl Iterator<Item = &'static Format> {
+        self.all_formats().filter(|format| format.is_readable)
+    }
+
     /// The CPU that `--cpu` names, if it is given. An error is a bad command line.
     pub fn choose_cpu(&self, name: Option<&str>) -> Result<Option<&'static str>, String> {
         match name {

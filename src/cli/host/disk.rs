@@ -6,7 +6,8 @@ use std::io::{self, Read};
 use std::path::{self, Component, Path, PathBuf};
 
 use super::destination::Sink;
-use crate::host::{Contents, Destination, Entry, Files, Identity, STANDARD_INPUT, Version};
+use super::folder::OpenFolder;
+use crate::host::{Contents, Destination, Entry, Files, Folder, Identity, STANDARD_INPUT, Version};
 use crate::source::limits;
 
 pub struct Disk;
@@ -39,6 +40,10 @@ impl Files for Disk {
     fn list(&self, folder: &Path) -> Vec<OsString> {
         let Ok(entries) = fs::read_dir(Path::new(".").join(folder)) else { return Vec::new() };
         entries.flatten().map(|entry| entry.file_name()).collect()
+    }
+
+    fn open_folder(&self, path: &Path) -> io::Result<Box<dyn Folder>> {
+        Ok(Box::new(OpenFolder::at(&Path::new(".").join(path))?))
     }
 
     fn canonical(&self, path: &Path) -> PathBuf {

@@ -2,6 +2,7 @@
 
 mod destination;
 mod disk;
+mod folder;
 mod timeline;
 mod write;
 
@@ -14,7 +15,7 @@ use std::{env, io, thread};
 
 pub use self::disk::Disk;
 pub use self::timeline::Timeline;
-pub use self::write::{is_saved, make_folders, remove_stale, write_all};
+pub use self::write::{Stream, is_saved, make_folders, remove_stale, write_all};
 use crate::host::{Environment, Finished, Host, Invocation, Programs, Sealed, Threads};
 
 /// Nobody follows its progress.

@@ -4,7 +4,7 @@
 //! What is not a regular file, such as a pipe or `/dev/null`, is written as it is.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
@@ -100,13 +100,58 @@ fn stage(Output { path, bytes }: &Output) -> io::Result<Staged> {
     let Sink::File { path: destination, existing } = Sink::of(path)? else {
         return Ok(Staged::Stream(path.clone()));
     };
+    let (mut file, temporary) = create_beside(&destination, existing)?;
+    file.write_all(bytes)?;
+    Ok(Staged::File { temporary, destination })
+}
+
+/// A temporary file that can be renamed to `destination`, with the permissions of the file that is there.
+fn create_beside(destination: &Path, existing: Option<fs::Metadata>) -> io::Result<(fs::File, TempPath)> {
     let folder = destination.parent().unwrap_or(Path::new(""));
     // Opened by us, the file gets the usual permissions and not those of a secret.
     let created = tempfile::Builder::new().prefix(".polyasm").make_in(folder, |path| fs::File::create_new(path))?;
-    let (mut file, temporary) = created.into_parts();
+    let (file, temporary) = created.into_parts();
     if let Some(metadata) = existing {
         file.set_permissions(metadata.permissions())?;
     }
-    file.write_all(bytes)?;
-    Ok(Staged::File { temporary, destination })
+    Ok((file, temporary))
+}
+
+/// An output that is too large for memory, and is written as it comes. It takes its place only when it is whole.
+pub struct Stream {
+    output: Output,
+    writer: BufWriter<Box<dyn Write>>,
+    /// The temporary file and its destination, unless the output is a device or a pipe.
+    rename: Option<(TempPath, PathBuf)>,
+}
+
+impl Stream {
+    pub fn create(path: PathBuf) -> Result<Self> {
+        let output = Output::new(path, Vec::new());
+        make_folders([&output])?;
+        let mut rename = None;
+        let writer = Sink::of(&output.path).and_then(|sink| -> io::Result<Box<dyn Write>> {
+            Ok(match sink {
+                Sink::Stream if output.path.as_os_str() == STANDARD_OUTPUT => Box::new(io::stdout()),
+                Sink::Stream => Box::new(fs::File::options().append(true).open(&output.path)?),
+                Sink::File { path, existing } => {
+                    let (file, temporary) = create_beside(&path, existing)?;
+                    rename = Some((temporary, path));
+                    Box::new(file)
+                }
+            })
+        });
+        let writer = BufWriter::new(writer.map_err(|error| failed(&output, error))?);
+        Ok(Self { output, writer, rename })
+    }
+
+    pub fn writer(&mut self) -> &mut dyn Write {
+        &mut self.writer
+    }
+
+    pub fn commit(mut self) -> Result<()> {
+        let Some((temporary, destination)) = self.rename else { return Ok(()) };
+        let committed = self.writer.flush().and_then(|()| Ok(temporary.persist(destination)?));
+        committed.map_err(|error| failed(&self.output, error))
+    }
 }

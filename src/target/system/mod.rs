@@ -209,6 +209,11 @@ pub trait System: Any + Send + Sync {
         Vec::new()
     }
 
+    /// Whether a terminal is to echo what is typed, and hand it over line by line. Most programs echo for themselves.
+    fn reads_lines(&self) -> bool {
+        false
+    }
+
     /// A key or the mouse, while a terminal shows the screen. Typed text does not come through the [`World`] then.
     fn handle(&mut self, _event: Event) {}
 

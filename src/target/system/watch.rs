@@ -37,6 +37,15 @@ pub struct Counts {
     reported: u8,
 }
 
+impl Counts {
+    pub fn add(&mut self, more: &Self) {
+        self.runs += more.runs;
+        self.cycles += more.cycles;
+        self.taken += more.taken;
+        self.not_taken += more.not_taken;
+    }
+}
+
 /// The cause of a warning.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -110,9 +119,33 @@ impl Watch {
         }
     }
 
+    /// The instruction that has started last.
+    pub fn current(&self) -> Option<u32> {
+        (self.current != NO_CELL).then_some(self.current)
+    }
+
     /// Each cell at which an instruction has started, in no useful order.
     pub fn counts(&self) -> &[(u32, Counts)] {
         &self.counts
+    }
+
+    /// For each node of the tree of calls, its cycles with those of its callees.
+    pub fn total_cycles(&self) -> Vec<u64> {
+        let mut totals = Vec::from_iter(self.call_tree.iter().map(|node| node.cycles));
+        // A node comes after its parent.
+        for (index, node) in self.call_tree.iter().enumerate().skip(1).rev() {
+            totals[node.parent as usize] += totals[index];
+        }
+        totals
+    }
+
+    /// For each node of the tree of calls, the nodes that it has called.
+    pub fn callees(&self) -> Vec<Vec<usize>> {
+        let mut callees = vec![Vec::new(); self.call_tree.len()];
+        for (index, node) in self.call_tree.iter().enumerate().skip(1) {
+            callees[node.parent as usize].push(index);
+        }
+        callees
     }
 
     #[inline(always)]

@@ -1,0 +1,154 @@
+//! `polyasm run`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use bstr::ByteSlice;
+use clap::Args;
+
+use super::build::BuildFlags;
+use super::host::{Stream, make_folders, write_all};
+use super::session::Session;
+use super::terminal::Terminal;
+use super::{console, watch};
+use crate::output::Guard;
+use crate::program::Output;
+use crate::project::{Project, Purpose, RunSettings, as_output};
+use crate::run::{Clock, LocalTime, Plan, Run, Subject};
+use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Result, Sources, quoted};
+
+#[derive(Args)]
+pub struct Flags {
+    #[command(flatten)]
+    build: BuildFlags,
+    /// Write the program, and start COMMAND with its path in place of {}, or last
+    #[arg(long, value_name = "COMMAND", help_heading = "Running", conflicts_with = "image")]
+    with: Option<OsString>,
+    #[command(flatten)]
+    settings: RunSettings,
+    /// The program's arguments
+    #[arg(last = true, value_name = "WORD")]
+    words: Vec<OsString>,
+}
+
+impl Flags {
+    pub fn run(&self) -> ExitCode {
+        let session = Session::new();
+        let (project, faults) = self.project(&session.sources);
+        if !project.settings.watch {
+            return self.run_once(project, faults, &session);
+        }
+        watch::repeat(project.settings.message_format.unwrap_or_default() == MessageFormat::Human, |files| {
+            let session = Session::with_files(files);
+            let (project, faults) = self.project(&session.sources);
+            self.run_once(project, faults, &session)
+        })
+    }
+
+    /// With what is wrong in its file.
+    fn project<'s>(&self, sources: &'s Sources) -> (Project, Diagnostics<'s>) {
+        let purpose = if self.with.is_some() { Purpose::Build } else { Purpose::Run };
+        let mut project = Project::from_flags(self.build.settings.clone(), self.settings.clone(), purpose);
+        let mut faults = Diagnostics::new(sources);
+        let keys = Project::open(self.build.project.file(sources.files()).as_deref(), &mut faults);
+        project.fill_in(keys, &mut faults);
+        faults.report(project.check_endings());
+        (project, faults)
+    }
+
+    fn run_once(&self, project: Project, faults: Diagnostics, session: &Session) -> ExitCode {
+        let format = project.settings.message_format.unwrap_or_default();
+        if faults.has_errors() {
+            return console::conclude(&faults, format);
+        }
+        let status = match &self.with {
+            Some(command) => self.hand_over(command, project, format, session),
+            None => Plan::new(project, &session.sources).map(|plan| self.emulate(&plan, format, &session.sources)),
+        };
+        status.unwrap_or_else(|error| console::refuse_settings(error, faults, format))
+    }
+
+    fn emulate(&self, plan: &Plan, format: MessageFormat, sources: &Sources) -> ExitCode {
+        let (loaded, mut before) = plan.load(sources);
+        let Some((subject, outputs)) = loaded else { return console::conclude(&before, format) };
+        let prepared = self.prepare(plan, &subject, &outputs, &mut before);
+        let prepared = before.report(prepared).filter(|_| !before.has_errors());
+        // The messages of the build come before anything that the program prints.
+        let status = console::conclude(&before, format);
+        let Some((run, clock, mut trace)) = prepared else { return status };
+
+        let mut diagnostics = before.fork();
+        let mut terminal = Terminal::new(run.reads_lines());
+        let ran = run.go(&mut terminal, clock, trace.as_mut().map(Stream::writer), &mut diagnostics);
+        diagnostics.report(terminal.close());
+        diagnostics.report(trace.map(Stream::commit).transpose());
+        diagnostics.report(make_folders(&ran.outputs).and_then(|()| write_all(&ran.outputs)));
+        let status = console::conclude(&diagnostics, format);
+        console::print_error(ran.statistics.unwrap_or_default());
+        if diagnostics.has_errors() { status } else { ExitCode::from(ran.status) }
+    }
+
+    /// Loads the program, and writes the outputs of the build once no file of the run can clash with anything.
+    fn prepare<'a>(
+        &self,
+        plan: &'a Plan,
+        subject: &'a Subject,
+        outputs: &[Output],
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(Run<'a>, Clock, Option<Stream>)> {
+        let sources = diagnostics.sources();
+        let clock = Clock::choose(sources.host().environment, local_time)?;
+        let arguments = Vec::from_iter(self.words.iter().map(|word| word.as_encoded_bytes().to_vec()));
+        let run = Run::new(plan, subject, &arguments, Terminal::can_show_screen(), diagnostics)?;
+        let written = run.written_files();
+        let mut guard = Guard::new(sources);
+        outputs.iter().map(|output| &output.path).chain(&written).try_for_each(|path| guard.admit(path))?;
+        if diagnostics.has_errors() {
+            return Err(Diagnostic::already_reported());
+        }
+        make_folders(outputs)?;
+        write_all(outputs)?;
+        let trace = subject.settings.trace.clone().map(|path| Stream::create(as_output(path))).transpose()?;
+        Ok((run, clock, trace))
+    }
+
+    /// `--with`. An error is one of the settings.
+    fn hand_over(&self, command: &OsString, project: Project, format: MessageFormat, session: &Session) -> Result<ExitCode> {
+        let words = shlex::bytes::split(command.as_encoded_bytes()).filter(|words| !words.is_empty());
+        let words = words.ok_or_else(|| Diagnostic::error(Place::Nowhere, "--with needs a command whose quotes pair up"))?;
+        let request = project.into_request(&session.sources)?.with_environment(session.sources.host());
+        let status = session.deliver(&request, session.build(&request), format);
+        if status != ExitCode::SUCCESS {
+            return Ok(status);
+        }
+        let line = command_line(&words, &request.job.output);
+        match Command::new(&line[0]).args(&line[1..]).args(&self.words).status() {
+            Ok(status) => Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8))),
+            Err(error) => {
+                let mut diagnostics = Diagnostics::new(&session.sources);
+                diagnostics.push(Diagnostic::error(Place::Nowhere, format!("cannot run {}: {error}", quoted(&words[0]))));
+                Ok(console::conclude(&diagnostics, format))
+            }
+        }
+    }
+}
+
+/// The words with the program's path in place of each `{}`, or else after them.
+fn command_line(words: &[Vec<u8>], program: &Path) -> Vec<OsString> {
+    // A name that starts with a dash would be taken for an option.
+    let is_like_option = program.as_os_str().as_encoded_bytes().starts_with(b"-");
+    let program: PathBuf = if is_like_option { Path::new(".").join(program) } else { program.to_owned() };
+    let filled = words.iter().map(|word| word.replace("{}", program.as_os_str().as_encoded_bytes()));
+    let mut line = Vec::from_iter(filled.map(|word| word.to_os_str_lossy().into_owned()));
+    if !words.iter().any(|word| word.contains_str("{}")) {
+        line.push(program.into());
+    }
+    line
+}
+
+fn local_time() -> LocalTime {
+    let now = jiff::ZonedDateTime::now();
+    let zone = now.time_zone().to_offset_info(now.timestamp());
+    LocalTime { timestamp: now.timestamp().as_second(), offset: zone.offset().seconds(), is_summer_time: zone.dst().is_dst() }
+}

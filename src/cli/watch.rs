@@ -1,0 +1,47 @@
+//! `--watch`: doing a command again whenever a file that it has read changes.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::console;
+use super::host::Disk;
+use crate::host::{Files, Recorder};
+
+/// Ends only if the command line is bad from the start. `is_for_people` asks for a line after each round.
+pub fn repeat(is_for_people: bool, mut command: impl FnMut(Arc<dyn Files>) -> ExitCode) -> ExitCode {
+    let mut is_first = true;
+    loop {
+        let recorder = Arc::new(Recorder::new(Arc::new(Disk)));
+        let status = command(recorder.clone());
+        if is_first && status == ExitCode::from(console::BAD_COMMAND_LINE) {
+            return status;
+        }
+        if is_for_people {
+            let verdict = if status == ExitCode::SUCCESS { "finished" } else { "failed" };
+            console::print_error(format!("{verdict}; waiting for a change\n"));
+        }
+        wait_for_change(&recorder);
+        is_first = false;
+    }
+}
+
+/// Polls, which unlike the system's notices works alike for a file that is renamed into place, one whose folder does
+/// not exist yet, and one on a network drive. Looking takes at most a twentieth of the time.
+fn wait_for_change(recorder: &Recorder) {
+    const PAUSE: Duration = Duration::from_millis(50);
+    let mut started = Instant::now();
+    while recorder.agrees_with(&Disk) {
+        thread::sleep(PAUSE.max(started.elapsed() * 20));
+        started = Instant::now();
+    }
+    // A save may take several steps, but a file that never rests must not hold up the build.
+    for _ in 0..20 {
+        let now = recorder.retaken();
+        thread::sleep(PAUSE / 2);
+        if now.agrees_with(&Disk) {
+            break;
+        }
+    }
+}

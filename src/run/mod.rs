@@ -1,0 +1,20 @@
+//! Running a program, and testing it.
+//!
+//! A [`Subject`] is a built program with all that is known of it. It boots a system, which knows only cells of memory.
+//! The [`engine`] drives that system to its end. Only then are cells turned into source lines and labels: for a fault,
+//! a warning or a report.
+
+mod calendar;
+mod engine;
+mod fence;
+mod messages;
+mod report;
+mod session;
+mod source_map;
+mod subject;
+mod surroundings;
+
+pub use self::calendar::{Clock, LocalTime};
+pub use self::session::Run;
+pub use self::subject::{Plan, Subject};
+pub use self::surroundings::Console;
