@@ -180,6 +180,14 @@ impl Tracker {
         }
     }
 
+    /// The instruction pushes on a stack of calls that lies outside memory. `depth` is that after the push.
+    #[inline(always)]
+    pub fn push_outside<const WATCHED: bool>(&mut self, depth: u32) {
+        if let Some(watch) = self.watch_if::<WATCHED>() {
+            watch.push(depth);
+        }
+    }
+
     /// A stack that lies outside memory has wrapped round, upward or downward.
     #[inline(always)]
     pub fn wrap_stack<const WATCHED: bool>(&mut self, is_upward: bool) {
@@ -275,9 +283,19 @@ impl Tracker {
         }
     }
 
-    /// Every call is over, as when Uxn starts a vector.
+    /// Every call is over.
     pub fn forget_calls(&mut self) {
         self.close_frames::<true>(0);
+    }
+
+    /// The system starts a routine that has no caller and never returns, as Uxn's vectors do.
+    pub fn start_vector(&mut self, routine: u32) {
+        self.forget_calls();
+        if let Some(watch) = self.watch_mut() {
+            // The vector before this one has a node in the tree of calls, but no frame.
+            watch.leave(1);
+            watch.enter(routine);
+        }
     }
 
     /// The outermost first.
