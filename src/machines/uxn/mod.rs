@@ -15,8 +15,7 @@ pub use self::asm::{Dialect, Prelude};
 pub use self::flags::Flags;
 pub use self::format::SymbolForm;
 pub use self::system::RunFlags;
-use crate::object::{Address, Unit};
-use crate::program::{Artifact, Linked, Program, ProgramSymbol, Segment};
+use crate::program::{Artifact, Linked, Program, ProgramSymbol};
 use crate::source::{Diagnostic, Diagnostics};
 use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary};
 
@@ -50,7 +49,7 @@ impl Machine for Uxn {
         if rom.is_empty() {
             diagnostics.push(Diagnostic::named(&checks::EMPTY_ROM, job.inputs[0].as_path(), "the ROM is empty"));
         }
-        let mut program = Program::new(TARGET.name, Unit::Byte, vec![Segment::new(Address(isa::RESET.into()), rom)]);
+        let mut program = format::decode(rom);
         if job.wanted.symbols {
             program.symbols = self.symbol_form.symbols(&labels);
         }

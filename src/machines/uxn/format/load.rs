@@ -1,11 +1,18 @@
-//! A ROM, as the disassembler takes it.
+//! A ROM, as the disassembler and the emulator take it.
 
+use crate::machines::uxn::TARGET;
 use crate::machines::uxn::isa::decoder::Uxntal;
 use crate::machines::uxn::isa::{PAGE, RESET};
+use crate::object::{Address, Unit};
+use crate::program::{Program, Segment};
 use crate::target::decoder::{Holds, Image, Part, Setup};
 
 const START: i64 = RESET as i64;
 const MEMORY: i64 = PAGE as i64;
+
+pub fn decode(rom: Vec<u8>) -> Program {
+    Program::new(TARGET.name, Unit::Byte, vec![Segment::new(Address(START), rom)])
+}
 
 pub fn load(rom: &[u8], setup: Setup) -> Result<Image<'_>, String> {
     let mut image = Image::raw(Uxntal, rom, START);

@@ -3,5 +3,5 @@
 mod load;
 mod symbols;
 
-pub use self::load::load;
+pub use self::load::{decode, load};
 pub use self::symbols::SymbolForm;

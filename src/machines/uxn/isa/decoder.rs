@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::spelling::{RUNES, is_false_space, objection_to_name};
-use super::{BRK, JCI, JMI, JSI, KEEP, LIT, LIT2, MODES, OPERATION, PAGE, RETURN, SHORT, mnemonic};
+use super::{BRK, JCI, JMI, JSI, KEEP, LIT, LIT2, MODES, OPERATION, PAGE, RETURN, SHORT, mnemonic, operand_size};
 use crate::target::decoder::{Decoder, Instruction, Labels, Reference, Style, Symbol, SymbolFault, SymbolKind, list};
 
 const MEMORY: i64 = PAGE as i64;
@@ -68,11 +68,7 @@ struct Phrase<'b> {
 impl<'b> Phrase<'b> {
     fn at(bytes: &'b [u8], address: i64) -> Option<Self> {
         let (&opcode, rest) = bytes.split_first()?;
-        let length = match opcode {
-            JCI | JMI | JSI => 2,
-            _ if opcode & !(SHORT | RETURN) == LIT => 1 + usize::from(opcode & SHORT != 0),
-            _ => 0,
-        };
+        let length = operand_size(opcode);
         let (operand, rest) = rest.split_at_checked(length)?;
         let end = address + 1 + length as i64;
         let plain = |reference| Self { opcode, operand, reference, user: None };

@@ -1,0 +1,77 @@
+//! What the CPU tells the tracker of its stacks and its calls.
+//!
+//! A call is a jump that leaves its address on the return stack, and a return is `JMP2r`. But Uxntal also calls a lambda
+//! only to get its address, so a call is over too when `STH2r` or `POP2r` takes that address away.
+
+use super::Core;
+use crate::machines::uxn::isa::BRK;
+use crate::machines::uxn::isa::effect::{Effect, RETURN_STACK};
+use crate::target::system::{Tracker, mark};
+
+const MOST_BYTES: u32 = u8::MAX as u32;
+
+impl<const WATCHED: bool> Core<'_, WATCHED> {
+    /// Before an instruction that works on `stack`.
+    #[inline(always)]
+    pub(super) fn track_stacks(&mut self, stack: usize, effect: Effect) {
+        if self.depths[stack] < effect.needed {
+            wrap_stack(self.tracker, false);
+        } else if effect.pushed > effect.popped {
+            self.track_growth(stack, effect.pushed - effect.popped);
+        }
+        if effect.pushed_on_other > 0 {
+            self.track_growth(1 - stack, effect.pushed_on_other);
+        }
+    }
+
+    #[inline(always)]
+    fn track_growth(&mut self, stack: usize, bytes: u8) {
+        let depth = u32::from(self.depths[stack]) + u32::from(bytes);
+        if depth > MOST_BYTES {
+            wrap_stack(self.tracker, true);
+        }
+        if stack == RETURN_STACK {
+            self.tracker.push_outside::<WATCHED>(depth);
+        } else {
+            self.tracker.grow_stack::<WATCHED>(depth);
+        }
+    }
+
+    /// After the jump. A full stack has the depth 256, and not 0.
+    #[inline(always)]
+    pub(super) fn track_call(&mut self) {
+        let depth = u32::from(self.depths[RETURN_STACK].wrapping_sub(2)) + 2;
+        self.tracker.call::<WATCHED>(self.pc.into(), depth);
+    }
+
+    /// After the pop.
+    #[inline(always)]
+    pub(super) fn track_return(&mut self, target: u16) {
+        // The tracker takes set memory outside the program for code that it has written. Here all memory is set.
+        let is_blank = WATCHED
+            && self.ram[usize::from(target)] == BRK
+            && self.tracker.marks(target.into()) & (mark::CODE | mark::STUB | mark::STOP) == 0;
+        let target = if is_blank { None } else { Some(target.into()) };
+        self.tracker.ret::<WATCHED>(target, u32::from(self.depths[RETURN_STACK]) + 2);
+    }
+
+    /// After the pop.
+    #[inline(always)]
+    pub(super) fn track_dropped_address(&mut self) {
+        let depth = u32::from(self.depths[RETURN_STACK]) + 2;
+        if self.tracker.frames().last().is_some_and(|frame| frame.depth == depth) {
+            self.tracker.ret::<WATCHED>(None, depth);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn returns_from_entry(&self) -> bool {
+        self.depths[RETURN_STACK] == 0 && *self.is_in_entry && self.tracker.frames().is_empty()
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn wrap_stack(tracker: &mut Tracker, is_upward: bool) {
+    tracker.wrap_stack::<true>(is_upward);
+}
