@@ -1,10 +1,9 @@
 //! An overlay disk, for `polyasm inspect`.
 
-use super::disk::{MARK, SECTOR_WORDS, SECTORS, checksum};
+use super::disk::{MARK, SECTOR_BYTES, SECTOR_WORDS, SECTORS, checksum};
 use crate::target::description::Value::{Address, Count};
 use crate::target::description::{Description, Topic};
 
-const SECTOR_BYTES: usize = 2 * SECTOR_WORDS as usize;
 const DISK_BYTES: usize = SECTOR_BYTES * SECTORS as usize;
 
 pub fn describe(disk: &[u8]) -> Option<Description<'_>> {

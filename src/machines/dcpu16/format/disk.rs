@@ -8,6 +8,7 @@ use std::ops::Range;
 /// The first words of an overlay disk: `OVL1`.
 pub const MARK: [u16; 2] = [0x4f56, 0x4c31];
 pub const SECTOR_WORDS: u64 = 512;
+pub const SECTOR_BYTES: usize = 2 * SECTOR_WORDS as usize;
 pub const SECTORS: u64 = 1440;
 
 /// Where an overlay lies on the disk.

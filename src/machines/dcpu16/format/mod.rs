@@ -5,7 +5,7 @@ pub mod disk;
 mod load;
 
 pub use self::describe::describe;
-pub use self::load::load;
+pub use self::load::{decode, load};
 use crate::program::Program;
 
 pub fn low_byte_first(program: Program) -> Vec<u8> {

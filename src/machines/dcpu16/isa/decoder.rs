@@ -55,10 +55,10 @@ struct Statement {
 impl Statement {
     fn at(bytes: &[u8]) -> Option<Self> {
         let mut words = bytes.as_chunks().0.iter().map(|&word| u16::from_be_bytes(word));
-        let Decoded { opcode, b, a } = words.next()?.into();
+        let decoded @ Decoded { opcode, b, a } = words.next()?.into();
         let is_its_name = |row: &isa::Instruction| row.opcode == opcode && row.operands != Operands::Target;
         let &(name, _) = INSTRUCTIONS.iter().find(|(_, row)| is_its_name(row))?;
-        let size = 1 + usize::from(a.has_word()) + usize::from(b.is_some_and(Code::has_word));
+        let size = decoded.size().into();
         let a = Operand::read(a, &mut words)?;
         let b = if let Some(b) = b { Some(Operand::read(b, &mut words)?) } else { None };
         Some(Self { name, opcode, b, a, size })

@@ -22,13 +22,19 @@ pub enum Opcode {
 pub const SET: Opcode = Opcode::Basic(0x01);
 pub const ADD: Opcode = Opcode::Basic(0x02);
 pub const SUB: Opcode = Opcode::Basic(0x03);
+pub const ADX: Opcode = Opcode::Basic(0x1a);
+pub const SBX: Opcode = Opcode::Basic(0x1b);
 pub const STI: Opcode = Opcode::Basic(0x1e);
 pub const STD: Opcode = Opcode::Basic(0x1f);
 pub const JSR: Opcode = Opcode::Special(0x01);
+pub const INT: Opcode = Opcode::Special(0x08);
 pub const IAG: Opcode = Opcode::Special(0x09);
 pub const IAS: Opcode = Opcode::Special(0x0a);
 pub const RFI: Opcode = Opcode::Special(0x0b);
+pub const IAQ: Opcode = Opcode::Special(0x0c);
 pub const HWN: Opcode = Opcode::Special(0x10);
+pub const HWQ: Opcode = Opcode::Special(0x11);
+pub const HWI: Opcode = Opcode::Special(0x12);
 pub const HLT: Opcode = Opcode::Special(0x15);
 
 /// `sub pc, 1` halts by jumping to itself, which it does only as one word. So it always has the short form.
@@ -58,6 +64,11 @@ pub struct Decoded {
 }
 
 impl Decoded {
+    /// In words.
+    pub fn size(self) -> u16 {
+        1 + u16::from(self.a.has_word()) + u16::from(self.b.is_some_and(Code::has_word))
+    }
+
     /// The operand that takes the result.
     pub fn destination(self) -> Option<Code> {
         match self.opcode {

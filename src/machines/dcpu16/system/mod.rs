@@ -1,26 +1,12 @@
-//! PLACEHOLDER: replace this file.
+//! The DCPU-16 1.7 as it runs, with its standard devices.
 
-use crate::program::Program;
-use crate::source::{Diagnostics, Result};
-use crate::target::system::{Boot, Equip, System};
-use crate::target::{Format, Keys, Target};
+mod alu;
+mod computer;
+mod cpu;
+mod devices;
+mod execute;
+mod flags;
 
-#[derive(Clone, Debug, Default, clap::Args)]
-#[group(id = "dcpu16-run")]
-pub struct RunFlags {}
+pub use self::flags::RunFlags;
 
-impl Equip for RunFlags {
-    fn target(&self) -> &'static Target {
-        &super::TARGET
-    }
-    fn systems(&self) -> &'static [&'static str] {
-        &["standard"]
-    }
-    fn fill_in(&mut self, _keys: &mut Keys) {}
-    fn decode(&self, _: &[u8], _: &Format, _: &'static str, _: Option<u32>) -> Result<Program, String> {
-        todo!()
-    }
-    fn boot(&self, _: &Boot, _: &mut Diagnostics) -> Result<Box<dyn System>> {
-        todo!()
-    }
-}
+const CYCLES_PER_SECOND: u64 = 100_000;
