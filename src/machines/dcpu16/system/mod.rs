@@ -6,6 +6,8 @@ mod cpu;
 mod devices;
 mod execute;
 mod flags;
+#[cfg(test)]
+mod tests;
 
 pub use self::flags::RunFlags;
 
