@@ -29,7 +29,7 @@ struct A32asm<'d> {
 }
 
 impl Language for A32asm<'_> {
-    #[inline(always)]
+    #[inline]
     fn number(text: &[u8]) -> Lexeme {
         Lexeme::number(text, Self::IN_NAME, number)
     }

@@ -5,7 +5,7 @@ use crate::syntax::{Grammar, Kind, Token};
 pub const GRAMMAR: Grammar = Grammar::like_c(0xffff);
 
 /// The operands of a statement. Outside brackets, a blank between two values stands for a comma.
-#[inline(always)]
+#[inline]
 pub fn split_operands<'t, 's>(tokens: &'t [Token<'s>]) -> OperandList<'t, 's> {
     OperandList((!tokens.is_empty()).then_some(tokens))
 }

@@ -39,7 +39,7 @@ pub struct OperandReader<'a, 's> {
 }
 
 impl<'s> OperandReader<'_, 's> {
-    /// `tokens` is not empty. The operand is filled in place, since handing it back costs a build 5% more instructions.
+    /// `tokens` is not empty. The operand is filled in place, since handing it back costs a build 6% more instructions.
     #[inline(always)]
     pub fn read(&mut self, tokens: &[Token<'s>], position: Position, operand: &mut Operand) -> Result<()> {
         // Most operands are a number or a general register.

@@ -32,7 +32,7 @@ pub fn build<'s>(settings: &'s Dcpu16, job: &'s Job, diagnostics: &mut Diagnosti
     let Some(files) = inputs::read(settings, job, diagnostics) else { return Linked::default() };
     let needs_statements =
         settings.removes_unused || settings.overlays.is_some() || settings.report.is_some() || job.wanted.debug_info;
-    // A plain build is first tried with runs of statements, which saves a quarter of its work.
+    // A plain build is first tried with runs of statements, which saves a quarter of its instructions.
     let grain = if needs_statements { Grain::Statements } else { Grain::Runs };
     Driver { settings, job, files: &files, grain }.build(diagnostics)
 }

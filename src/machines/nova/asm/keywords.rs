@@ -44,7 +44,7 @@ impl Directive {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub fn directive(word: &[u8]) -> Option<Directive> {
     if let [mark @ (b'.' | b'#'), ref name @ ..] = *word { marked_directive(mark, name) } else { None }
 }

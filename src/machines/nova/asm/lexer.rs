@@ -12,7 +12,7 @@ struct Dgnasm;
 impl Language for Dgnasm {
     const IN_NAME: &[u8] = b"_#";
 
-    #[inline(always)]
+    #[inline]
     fn number(text: &[u8]) -> Lexeme {
         match *text {
             // Nearly half of all tokens are an accumulator or a mode.
@@ -40,7 +40,7 @@ pub fn lex_line<'s>(text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<T
 }
 
 /// The value modulo 65536, however long the number is, with [`CUT`] added if that changes it.
-#[inline(always)]
+#[inline]
 fn number(text: &[u8]) -> Result<i64, Flaw> {
     let (digits, radix) = match text {
         [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
