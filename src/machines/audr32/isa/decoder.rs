@@ -1,0 +1,155 @@
+//! From bytes back to source.
+
+use super::{Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, POINTER_SIZES, REGISTERS};
+use crate::machines::audr32::isa;
+use crate::syntax::Keyword;
+use crate::target::decoder::{
+    Decoder, Instruction, Labels, Reference, Style, Symbol, SymbolKind, list, quote, split_string,
+};
+
+static STYLE: Style = Style { address: |address| format!("{address:08x}"), ..Style::USUAL };
+
+pub struct Audr32Decoder;
+
+#[derive(Clone, Copy)]
+enum Value {
+    Register(u8),
+    Number(u32),
+}
+
+#[derive(Clone, Copy)]
+enum Operand {
+    Plain(Value),
+    Pointer { size: i64, base: Value, offset: i32 },
+}
+
+struct Statement {
+    name: &'static str,
+    operands: [Option<Operand>; 2],
+    size: usize,
+    /// The assembler takes its text, and gives the same bytes for it.
+    is_exact: bool,
+}
+
+fn read_number(bytes: &mut &[u8]) -> Option<u32> {
+    bytes.split_off(..4)?.try_into().ok().map(u32::from_be_bytes)
+}
+
+fn read_value(is_register: bool, bytes: &mut &[u8]) -> Option<Value> {
+    if !is_register {
+        return read_number(bytes).map(Value::Number);
+    }
+    let number = *bytes.split_off_first()?;
+    (usize::from(number) < REGISTERS.len()).then_some(Value::Register(number))
+}
+
+fn read_operand(class: Class, bytes: &mut &[u8]) -> Option<Operand> {
+    if class != Class::Pointer {
+        return read_value(class == Class::Register, bytes).map(Operand::Plain);
+    }
+    let kind = *bytes.split_off_first()?;
+    let has_register = kind >= FIRST_KIND_WITH_REGISTER;
+    let first_kind = if has_register { FIRST_KIND_WITH_REGISTER } else { FIRST_KIND_WITH_ADDRESS };
+    let size = *POINTER_SIZES.get(usize::from(kind.checked_sub(first_kind)?))?;
+    let base = read_value(has_register, bytes)?;
+    let offset = read_number(bytes)?.cast_signed();
+    Some(Operand::Pointer { size, base, offset })
+}
+
+/// Several instructions may share an opcode, each with a range of modes.
+fn look_up(opcode: u8, mode: u8) -> Option<(&'static isa::Instruction, isa::Form)> {
+    isa::INSTRUCTIONS.iter().filter(|row| row.opcode == opcode).find_map(|row| {
+        let index = mode.checked_sub(row.first_mode)?;
+        Some((row, *row.forms.get(usize::from(index))?))
+    })
+}
+
+impl Statement {
+    fn at(bytes: &[u8]) -> Option<Self> {
+        let (&[opcode, mode], mut rest) = bytes.split_first_chunk()?;
+        let (row, form) = look_up(opcode, mode)?;
+        let mut operands = [None; 2];
+        for (operand, &class) in operands.iter_mut().zip(form) {
+            *operand = Some(read_operand(class, &mut rest)?);
+        }
+        let has_ax =
+            || operands.iter().any(|operand| matches!(operand, Some(Operand::Plain(Value::Register(isa::AX)))));
+        let loses_bits = match operands {
+            [Some(Operand::Pointer { size, .. }), Some(Operand::Plain(Value::Number(value)))] => {
+                opcode == isa::MOVE && !isa::pointer_holds(size, value)
+            }
+            _ => false,
+        };
+        let is_exact = !loses_bits && !row.is_written_reversed(form) && row.misreading(form, has_ax).is_none();
+        Some(Self { name: row.name, operands, size: bytes.len() - rest.len(), is_exact })
+    }
+}
+
+impl Value {
+    fn text(self, label: Option<&str>) -> String {
+        match (self, label) {
+            (Self::Register(number), _) => REGISTERS[usize::from(number)].to_owned(),
+            (_, Some(name)) => name.to_owned(),
+            (Self::Number(number @ ..10), _) => number.to_string(),
+            (Self::Number(number), _) => format!("{number:#x}"),
+        }
+    }
+}
+
+impl Decoder for Audr32Decoder {
+    fn style(&self) -> &'static Style {
+        &STYLE
+    }
+
+    fn decode(&self, bytes: &[u8], _: i64) -> Option<Instruction> {
+        let Statement { name, operands, size, is_exact } = Statement::at(bytes)?;
+        let jumps = name.starts_with('j') || name == "call";
+        let references = operands.map(|operand| match operand? {
+            Operand::Plain(Value::Number(target)) if jumps => Some(Reference::Code(target.into())),
+            Operand::Plain(Value::Number(number)) => Some(Reference::Word(number.into())),
+            Operand::Pointer { base: Value::Number(address), .. } => Some(Reference::Data(address.into())),
+            _ => None,
+        });
+        Some(Instruction { references, is_exact, ..Instruction::new(size, None, matches!(name, "jmp" | "ret")) })
+    }
+
+    fn instruction(&self, bytes: &[u8], _: i64, labels: Labels) -> Option<String> {
+        let Statement { name, operands, .. } = Statement::at(bytes)?;
+        let operands = operands.into_iter().flatten().zip(labels).map(|(operand, label)| match operand {
+            Operand::Plain(value) => format!(" {}", value.text(label)),
+            Operand::Pointer { size, base, offset: 0 } => format!(" [{size}:{}]", base.text(label)),
+            Operand::Pointer { size, base, offset } => format!(" [{size}:{}:{offset}]", base.text(label)),
+        });
+        Some(format!("{name}{}", operands.collect::<Vec<_>>().join(",")))
+    }
+
+    fn data(&self, bytes: &[u16]) -> String {
+        format!(".byte {}", list(bytes, ", ", |byte| format!("{byte:#04x}")))
+    }
+
+    fn string(&self, bytes: &[u16]) -> String {
+        let (text, zeros) = split_string(bytes);
+        format!("{} {}", if zeros == 0 { ".ascii" } else { ".asciiz" }, quote(&text, '"'))
+    }
+
+    fn fill(&self, count: usize, byte: u16) -> Option<String> {
+        Some(format!(".space {count}, {byte:#04x}"))
+    }
+
+    fn constant(&self, name: &str, address: i64) -> String {
+        format!("#define {name} {address:#x}")
+    }
+
+    /// `#org` gives the address of the output's first byte.
+    fn step_to(&self, address: i64, written: i64) -> Option<String> {
+        Some(format!("#org {:#x}", address - written))
+    }
+
+    fn entry_symbol(&self, address: i64) -> Option<Symbol> {
+        Some(Symbol::new("main", address, SymbolKind::Label))
+    }
+
+    fn is_reserved(&self, name: &str) -> bool {
+        isa::register_named(Keyword::of(name.as_bytes())).is_some()
+    }
+}
