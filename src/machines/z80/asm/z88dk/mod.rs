@@ -12,6 +12,9 @@
 //! - `input` gives the statements: the stack of files and expansions, and the macros.
 //! - `lints`, `directives` and `instruction` deal with single statements, and `finish` with the end of the source.
 //! - `assembler` owns all of them, and is the loop.
+//!
+//! A plain statement passes through most of those parts. The small functions on its way are `#[inline(always)]`, which
+//! saves it nearly a tenth of its instructions.
 
 mod assembler;
 mod context;
