@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Settings;
 use super::request::{Depfile, Request, View};
-use crate::host::{Files, STANDARD_INPUT, STANDARD_OUTPUT, is_descriptor};
+use crate::host::{Files, STANDARD_INPUT, is_descriptor};
 use crate::machines::{TARGETS, choose_target, no_target};
 use crate::output;
 use crate::source::{Diagnostic, Diagnostics, Levels, Place, Result, Sources, Span, choose, shown};
@@ -82,12 +82,12 @@ impl Project {
         let is_depfile_of_project = self.key("depfile").is_some();
 
         let settings = self.settings;
-        let inputs = Vec::from_iter(settings.sources.into_iter().map(|path| dash_as(STANDARD_INPUT, path)));
-        let output = settings.output.map_or_else(|| default_output(&inputs[0], format), as_output);
+        let inputs = Vec::from_iter(settings.sources.into_iter().map(dash_as_standard_input));
+        let output = settings.output.unwrap_or_else(|| default_output(&inputs[0], format));
         let views: [(_, View); _] =
             [(settings.listing, output::listing), (settings.map, output::map), (settings.line_map, output::line_map)];
-        let views = Vec::from_iter(views.into_iter().filter_map(|(path, view)| Some((as_output(path?), view))));
-        let mut job = Job::new(inputs, format, output).with_symbol_file(settings.sym.map(as_output));
+        let views = Vec::from_iter(views.into_iter().filter_map(|(path, view)| Some((path?, view))));
+        let mut job = Job::new(inputs, format, output).with_symbol_file(settings.sym);
         job.wanted.debug_info = !views.is_empty();
         job.include_path = settings.include_dir;
         job.defines = defines;
@@ -98,9 +98,7 @@ impl Project {
             levels: Levels { allowed: settings.allow, denied: settings.deny },
             remarks,
             views,
-            depfile: settings
-                .depfile
-                .map(|path| Depfile { path: as_output(path), is_of_project: is_depfile_of_project }),
+            depfile: settings.depfile.map(|path| Depfile { path, is_of_project: is_depfile_of_project }),
             renews_input: false,
             makes_folders: true,
         })
@@ -164,12 +162,8 @@ fn target_of_file(path: &Path) -> Option<&'static Target> {
     TARGETS.iter().copied().find(|target| target.source_endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
-fn dash_as(stream: &str, path: PathBuf) -> PathBuf {
-    if path == OsStr::new("-") { stream.into() } else { path }
-}
-
-fn as_output(path: PathBuf) -> PathBuf {
-    dash_as(STANDARD_OUTPUT, path)
+fn dash_as_standard_input(path: PathBuf) -> PathBuf {
+    if path == OsStr::new("-") { STANDARD_INPUT.into() } else { path }
 }
 
 fn default_output(first_input: &Path, format: &Format) -> PathBuf {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::host::STANDARD_OUTPUT;
 use crate::source::{ChainId, Diagnostic, Place, Result, Sources, Span, near_name_hint, quoted};
 
 /// A setting that has a value.
@@ -105,13 +106,17 @@ impl<'s> Keys<'s> {
         self.growing_list(name, field, self.path_parser(), |_, _| false);
     }
 
-    /// A file that the build writes.
+    /// A file that the build writes. `-` is standard output.
     pub fn output(&mut self, name: &'static str, field: &mut Option<PathBuf>) {
         if self.takes_outputs {
-            return self.value(name, field, self.path_parser());
+            self.value(name, field, self.path_parser());
+        } else {
+            self.values(name, Shape::One, self.path_parser());
+            self.note(name, field.is_some(), false);
         }
-        self.values(name, Shape::One, self.path_parser());
-        self.note(name, field.is_some(), false);
+        if field.as_ref().is_some_and(|path| path.as_os_str() == "-") {
+            *field = Some(STANDARD_OUTPUT.into());
+        }
     }
 
     /// Reads a path of the file, which counts from the project's folder. `-` stays as it is.

@@ -77,3 +77,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_undefined_name_beyond_the_reach_of_a_relocation_is_an_error() {
+    let labels = String::from_iter((0..4200).map(|number| format!("name{number}: 0\n")));
+    let sandbox = Sandbox::new();
+    sandbox.write("in.asm", labels + ".glob far\nfar\n");
+    assert!(sandbox.fail("dgnasm in.asm", 1).contains("an a.out can refer only to the first 4096"));
+}

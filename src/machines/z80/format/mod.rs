@@ -1,6 +1,6 @@
 //! The Z80's files: raw binaries, z88dk's objects and libraries of version 18, and its lists of symbols.
 //!
-//! `docs/z80-linking.md` gives the layout. An object is read in layers: `raw` checks every offset, and `read` makes an
+//! `docs/formats.md` gives the layout. An object is read in layers: `raw` checks every offset, and `read` makes an
 //! `Object` of the fields.
 
 mod binary;

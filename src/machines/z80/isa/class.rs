@@ -33,6 +33,8 @@ pub enum Class {
 pub enum Usage {
     #[default]
     Value,
+    /// It loads the byte into A or B, where 0 may stand for a count of 256.
+    Count,
     /// It reads or writes memory there.
     Memory,
     /// It jumps there, or calls.

@@ -85,10 +85,12 @@ impl Slot {
         };
         match (self.class, self.usage) {
             (Class::H8, usage) => judge_page(value, usage, operand, &subject),
-            (Class::U8, Usage::Value) => {
+            (Class::U8, Usage::Value | Usage::Count) => {
                 let is_complement = COMPLEMENTS.contains(&value);
-                let is_spared =
-                    operand.is_compiled || (is_complement && (operand.has_complement || operand.has_name()));
+                let is_full_count = self.usage == Usage::Count && value == 256 && operand.is_bare_constant();
+                let is_spared = operand.is_compiled
+                    || is_full_count
+                    || (is_complement && (operand.has_complement || operand.has_name()));
                 if operand.is_high_byte() || (is_spared && operand.has_complement) {
                     return None;
                 }
@@ -149,6 +151,10 @@ impl<'a, 's> WrittenOperand<'a, 's> {
     fn is_bare_label(&self) -> bool {
         let [Node::Symbol(symbol)] = *self.nodes else { return false };
         matches!(resolve(self.modules, SymbolRef { module: self.module, symbol }).1.value, Value::At(_))
+    }
+
+    fn is_bare_constant(&self) -> bool {
+        matches!(self.nodes, [Node::Symbol(_)]) && !self.is_bare_label()
     }
 
     /// `X/256` or `X>>8` of a label or an extern, or a name for that. In a bank it has more than eight bits.

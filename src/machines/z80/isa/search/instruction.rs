@@ -55,11 +55,18 @@ impl Instruction {
             Field::Forward => Usage::Forward,
             Field::Signed => Usage::Signed,
             Field::Jump | Field::LongJump => Usage::Target,
+            Field::Byte if self.loads_counter() => Usage::Count,
             Field::Byte | Field::Displacement | Field::High | Field::Long => Usage::Value,
             _ if self.forms[slot] == Form::ADDRESS => Usage::Memory,
             _ if self.forms[slot] != Form::VALUE => Usage::Value,
             _ => WORDS.get(self.mnemonic).unwrap_or(Usage::Target),
         }
+    }
+
+    fn loads_counter(&self) -> bool {
+        const COUNTERS: [Form; 2] = [Form::spelled("a"), Form::spelled("b")];
+        const LOAD: Keyword = Keyword::of(b"ld");
+        self.mnemonic == LOAD && COUNTERS.contains(&self.forms[0])
     }
 
     /// The encoding, if the CPU has one. It may be synthetic even if `mode` forbids that.

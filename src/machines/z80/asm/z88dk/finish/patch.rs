@@ -53,7 +53,7 @@ fn try_patch(
         unphase_jump(record, symbols.object_mut());
     } else if !evaluation.has_address && !is_relative {
         let slot = Slot { class, usage: record.usage };
-        let is_plain_byte = slot.is_byte() && record.usage == Usage::Value;
+        let is_plain_byte = slot.is_byte() && matches!(record.usage, Usage::Value | Usage::Count);
         let may_miss = match evaluation.unknown {
             None => evaluation.value.is_ok_and(|value| !slot.takes(value)),
             Some(name) => matches!(symbols.get(name).value, Value::Computed(_)),

@@ -48,7 +48,9 @@ pub fn check_offsets(
     sections: &Sections,
     cx: &mut Context,
 ) -> Result<()> {
-    if purpose == Purpose::Count || !cx.diagnostics().wants(&checks::OFFSET_AS_ADDRESS) {
+    // `IF label` asks whether the label is defined above, and not where it is.
+    let is_bare_label = purpose == Purpose::Condition && matches!(tokens, [name] if name.kind == Kind::Name);
+    if purpose == Purpose::Count || is_bare_label || !cx.diagnostics().wants(&checks::OFFSET_AS_ADDRESS) {
         return Ok(());
     }
     let (nodes, terms) = unfolded(tokens, names, sections);
