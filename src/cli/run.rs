@@ -14,7 +14,7 @@ use super::terminal::Terminal;
 use super::{console, watch};
 use crate::output::Guard;
 use crate::program::Output;
-use crate::project::{Project, Purpose, RunSettings, as_output};
+use crate::project::{Project, Purpose, RunSettings};
 use crate::run::{Clock, LocalTime, Plan, Run, Subject};
 use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Result, Sources, quoted};
 
@@ -109,7 +109,7 @@ impl Flags {
         }
         make_folders(outputs)?;
         write_all(outputs)?;
-        let trace = subject.settings.trace.clone().map(|path| Stream::create(as_output(path))).transpose()?;
+        let trace = subject.settings.trace.clone().map(Stream::create).transpose()?;
         Ok((run, clock, trace))
     }
 

@@ -67,9 +67,9 @@ impl RunSettings {
         keys.path_for_program("dir", &mut self.dir);
         keys.switch("check", &mut self.check);
         keys.switch("stats", &mut self.stats);
-        keys.path_for_program("trace", &mut self.trace);
-        keys.path_for_program("profile", &mut self.profile);
-        keys.path_for_program("coverage", &mut self.coverage);
-        keys.path_for_program("screenshot", &mut self.screenshot);
+        keys.output_of_run("trace", &mut self.trace);
+        keys.output_of_run("profile", &mut self.profile);
+        keys.output_of_run("coverage", &mut self.coverage);
+        keys.output_of_run("screenshot", &mut self.screenshot);
     }
 }

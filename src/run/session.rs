@@ -12,7 +12,6 @@ use super::subject::{Plan, Subject};
 use super::surroundings::{Console, Surroundings};
 use crate::object::Unit;
 use crate::program::Output;
-use crate::project::as_output;
 use crate::source::{Diagnostic, Diagnostics, Place, Result};
 use crate::target::system::{Frames, System, Watch};
 
@@ -66,7 +65,7 @@ impl<'a> Run<'a> {
     pub fn written_files(&self) -> Vec<PathBuf> {
         let settings = &self.subject.settings;
         let reports = [&settings.trace, &settings.profile, &settings.coverage, &settings.screenshot];
-        reports.into_iter().flatten().cloned().map(as_output).chain(self.subject.written_files()).collect()
+        reports.into_iter().flatten().cloned().chain(self.subject.written_files()).collect()
     }
 
     pub fn reads_lines(&self) -> bool {
@@ -114,7 +113,7 @@ impl<'a> Run<'a> {
         let sources = diagnostics.sources();
         let system = &*self.system;
         let mut outputs = system.written_files();
-        let mut add = |path: &Path, bytes| outputs.push(Output::new(as_output(path.to_owned()), bytes));
+        let mut add = |path: &Path, bytes| outputs.push(Output::new(path, bytes));
         if let Some((path, screen)) = settings.screenshot.as_deref().zip(system.screen()) {
             add(path, report::screenshot(&screen.picture));
         }

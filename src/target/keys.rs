@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::host::STANDARD_OUTPUT;
 use crate::source::{ChainId, Diagnostic, Place, Result, Sources, Span, near_name_hint, quoted};
 
 /// A setting that has a value.
@@ -109,15 +110,16 @@ Ok(Self { file: Some((table.into_inner(), start)), folder, ..Self::none(sources)
         self.growing_list(name, field, self.path_parser(), |_, _| false);
     }
 
-    /// A file that the build writes.
+    /// A file that the build writes. `-` is standard output.
     pub fn output(&mut self, name: &'static str, field: &mut Option<PathBuf>) {
         if self.takes_outputs {
             self.value(name, field, self.path_parser());
         } else {
             self.values(name, Shape::One, self.path_parser());
             self.note(name, field.is_some(), false);
-        }
-        self.named_outputs.extend(field.clone());
+}
+dash_as_standard_output(field);
+self.named_outputs.extend(field.clone());
     }
 
     /// A file or a folder that a running program may change. A project must not hand out what is not its own, so the
@@ -133,6 +135,12 @@ Ok(Self { file: Some((table.into_inner(), start)), folder, ..Self::none(sources)
                 _ => Err(format!("it must lie in the project's folder, and not be hidden; --{name} can name any")),
             }
         });
+    }
+
+    /// A file that a run writes, such as a trace. `-` is standard output.
+    pub fn output_of_run(&mut self, name: &'static str, field: &mut Option<PathBuf>) {
+        self.path_for_program(name, field);
+        dash_as_standard_output(field);
     }
 
     /// Reads a path of the file, which counts from the file's folder. `-` stays as it is.
@@ -279,6 +287,12 @@ Ok(Self { file: Some((table.into_inner(), start)), folder, ..Self::none(sources)
     fn place_of(&self, value: &Spanned<DeValue>) -> Span {
         let (_, start) = self.file.as_ref().expect("a value comes from the file");
         start.at(value.span())
+    }
+}
+
+fn dash_as_standard_output(field: &mut Option<PathBuf>) {
+    if let Some(path) = field.as_mut().filter(|path| path.as_os_str() == "-") {
+        *path = STANDARD_OUTPUT.into();
     }
 }
 

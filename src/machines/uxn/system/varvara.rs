@@ -228,6 +228,10 @@ impl System for Varvara {
         self.devices.uses_screen()
     }
 
+    fn reads_lines(&self) -> bool {
+        true
+    }
+
     fn handle(&mut self, event: Event) {
         self.has_used_devices = true;
         self.devices.queue(event);
