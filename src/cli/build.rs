@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::{console, watch};
 use super::progress::timings;
 use super::session::Session;
+use super::{console, watch};
 use crate::host::Files;
 use crate::project::{Project, Settings, find_project_file};
 use crate::source::{Diagnostics, MessageFormat, Sources};
@@ -50,11 +50,14 @@ impl Build {
         let session = Session::new();
         let (project, faults) = self.project(&session.sources);
         if project.settings.watch {
-            return watch::repeat(project.settings.message_format.unwrap_or_default() == MessageFormat::Human, |files| {
-                let session = Session::with_files(files);
-                let (project, faults) = self.project(&session.sources);
-                self.build(project, faults, &session)
-            });
+            return watch::repeat(
+                project.settings.message_format.unwrap_or_default() == MessageFormat::Human,
+                |files| {
+                    let session = Session::with_files(files);
+                    let (project, faults) = self.project(&session.sources);
+                    self.build(project, faults, &session)
+                },
+            );
         }
         self.build(project, faults, &session)
     }
@@ -89,5 +92,4 @@ impl Build {
         }
         status
     }
-
 }

@@ -27,6 +27,12 @@ Examples:
   polyasm run hello.tal
   polyasm run --check --stats --profile hello.txt hello.z80";
 
+const TEST_EXAMPLES: &str = "\
+Examples:
+  polyasm test hello.test.toml
+  polyasm test -k greets --coverage lines.info hello.test.toml";
+
+const NEW_EXAMPLE: &str = "Example:\n  polyasm new --target z80 game";
 const CHECK_EXAMPLE: &str = "Example:\n  polyasm check --deny all --message-format short hello.tal";
 const DIS_EXAMPLE: &str = "Example:\n  polyasm dis -t z80 --cpu z180 --origin 0x100 game.bin";
 const INSPECT_EXAMPLE: &str = "Example:\n  polyasm inspect game.o";
@@ -46,6 +52,12 @@ enum Command {
     /// Build in memory, and run the program on an emulated machine
     #[command(after_help = RUN_EXAMPLES)]
     Run(Box<super::run::Flags>),
+    /// Call routines on an emulated machine, and check what they do
+    #[command(after_help = TEST_EXAMPLES)]
+    Test(super::test::Flags),
+    /// Make a small project that builds, runs and passes its tests
+    #[command(after_help = NEW_EXAMPLE)]
+    New(super::new::Flags),
     /// Print source that `build` turns back into the same bytes
     #[command(after_help = DIS_EXAMPLE)]
     Dis(super::dis::Flags),
@@ -54,7 +66,7 @@ enum Command {
     Inspect(super::inspect::Flags),
     /// Serve an editor, as a language server on standard input and output
     Lsp,
-    /// List the targets with their CPUs, formats, file endings and checks
+    /// List the targets with their CPUs, formats, file endings, systems and checks
     Targets,
     /// Make links to this program, named after the tools that it replaces
     #[command(after_help = LINKS_EXAMPLE)]
@@ -82,6 +94,8 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Build(flags) => Build { flags, writes: true }.run(),
         Command::Check(flags) => Build { flags, writes: false }.run(),
         Command::Run(flags) => flags.run(),
+        Command::Test(flags) => flags.run(),
+        Command::New(flags) => flags.run(),
         Command::Dis(flags) => super::dis::run(flags),
         Command::Inspect(flags) => super::inspect::run(&flags),
         Command::Lsp => super::lsp::run(),

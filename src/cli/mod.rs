@@ -11,11 +11,13 @@ mod inspect;
 mod links;
 mod lsp;
 mod manual;
+mod new;
 mod progress;
 mod run;
 mod session;
 mod targets;
 mod terminal;
+mod test;
 mod watch;
 
 use std::env;

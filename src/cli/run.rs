@@ -15,8 +15,9 @@ use super::{console, watch};
 use crate::output::Guard;
 use crate::program::Output;
 use crate::project::{Project, Purpose, RunSettings};
-use crate::run::{Clock, LocalTime, Plan, Run, Subject};
+use crate::run::{Clock, Plan, Run, Subject};
 use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Result, Sources, quoted};
+use crate::target::system::Calendar;
 
 #[derive(Args)]
 pub struct Flags {
@@ -79,7 +80,7 @@ impl Flags {
         let Some((run, clock, mut trace)) = prepared else { return status };
 
         let mut diagnostics = before.fork();
-        let mut terminal = Terminal::new(run.reads_lines());
+        let mut terminal = Terminal::new(run.typing());
         let ran = run.go(&mut terminal, clock, trace.as_mut().map(Stream::writer), &mut diagnostics);
         diagnostics.report(terminal.close());
         diagnostics.report(trace.map(Stream::commit).transpose());
@@ -114,9 +115,16 @@ impl Flags {
     }
 
     /// `--with`. An error is one of the settings.
-    fn hand_over(&self, command: &OsString, project: Project, format: MessageFormat, session: &Session) -> Result<ExitCode> {
+    fn hand_over(
+        &self,
+        command: &OsString,
+        project: Project,
+        format: MessageFormat,
+        session: &Session,
+    ) -> Result<ExitCode> {
         let words = shlex::bytes::split(command.as_encoded_bytes()).filter(|words| !words.is_empty());
-        let words = words.ok_or_else(|| Diagnostic::error(Place::Nowhere, "--with needs a command whose quotes pair up"))?;
+        let words =
+            words.ok_or_else(|| Diagnostic::error(Place::Nowhere, "--with needs a command whose quotes pair up"))?;
         let request = project.into_request(&session.sources)?.with_environment(session.sources.host());
         let status = session.deliver(&request, session.build(&request), format);
         if status != ExitCode::SUCCESS {
@@ -127,7 +135,8 @@ impl Flags {
             Ok(status) => Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8))),
             Err(error) => {
                 let mut diagnostics = Diagnostics::new(&session.sources);
-                diagnostics.push(Diagnostic::error(Place::Nowhere, format!("cannot run {}: {error}", quoted(&words[0]))));
+                diagnostics
+                    .push(Diagnostic::error(Place::Nowhere, format!("cannot run {}: {error}", quoted(&words[0]))));
                 Ok(console::conclude(&diagnostics, format))
             }
         }
@@ -147,8 +156,11 @@ fn command_line(words: &[Vec<u8>], program: &Path) -> Vec<OsString> {
     line
 }
 
-fn local_time() -> LocalTime {
+fn local_time() -> Calendar {
     let now = jiff::ZonedDateTime::now();
     let zone = now.time_zone().to_offset_info(now.timestamp());
-    LocalTime { timestamp: now.timestamp().as_second(), offset: zone.offset().seconds(), is_summer_time: zone.dst().is_dst() }
+    Calendar {
+        is_summer_time: zone.dst().is_dst(),
+        ..Calendar::at(now.timestamp().as_second(), zone.offset().seconds())
+    }
 }

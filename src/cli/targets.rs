@@ -1,8 +1,9 @@
 //! `polyasm targets`.
 
-use crate::machines::TARGETS;
+use crate::machines::{MachineRunFlags, TARGETS};
 use crate::source::Severity;
 use crate::target::Target;
+use crate::target::system::checks as run_checks;
 
 pub fn list() -> String {
     TARGETS.iter().map(|target| describe(target)).collect::<Vec<_>>().join("\n")
@@ -11,12 +12,14 @@ pub fn list() -> String {
 fn describe(target: &Target) -> String {
     let checks_at =
         |level| target.checks.iter().filter(|check| check.level == level).map(|check| check.name.to_owned()).collect();
-    let rows: [(&str, Vec<String>); 5] = [
+    let rows: [(&str, Vec<String>); 7] = [
         ("CPUs", target.cpus.iter().map(|cpu| cpu.to_string()).collect()),
         ("formats", target.all_formats().map(|format| format!("{} (.{})", format.name, format.ending)).collect()),
         ("sources", target.source_endings.iter().map(|ending| format!(".{ending}")).collect()),
         ("errors", checks_at(Severity::Error)),
         ("warnings", checks_at(Severity::Warning)),
+        ("systems", MachineRunFlags::default().of(target).systems().iter().map(|name| name.to_string()).collect()),
+        ("at run", run_checks::ALL.iter().map(|check| check.name.to_owned()).collect()),
     ];
     let mut text = format!("{}: {}\n", target.name, target.description);
     for (heading, items) in rows.iter().filter(|(_, items)| !items.is_empty()) {

@@ -60,9 +60,9 @@ impl Request {
             let setup = Setup { format: Some(format.name()), ..self.setup };
             let unit = (self.target.load)(&[], setup).map_err(|fault| self.refusal(fault))?.decoder.style().unit;
             let cpu = setup.cpu.or(self.target.cpus.first().copied()).unwrap_or(self.target.name);
-            let program = format
-                .decode(sources.source_text(file)?, cpu, unit)
-                .map_err(|fault| Diagnostic::on_line(path, fault, sources).help("`--format raw` reads the file as a raw image"))?;
+            let program = format.decode(sources.source_text(file)?, cpu, unit).map_err(|fault| {
+                Diagnostic::on_line(path, fault, sources).help("`--format raw` reads the file as a raw image")
+            })?;
             scattered::load(self.target, setup, (format, bytes), program, sources)
         } else if self.setup.format == Some(LOW_BYTE_FIRST) {
             self.load_low_byte_first(bytes, sources)

@@ -7,6 +7,11 @@ use std::path::Path;
 pub trait Folder {
     fn kind(&mut self, name: &Path) -> Option<FileKind>;
 
+    /// Nothing if it is no file.
+    fn size_of(&mut self, name: &Path) -> Option<u64> {
+        if let FileKind::File { size } = self.kind(name)? { Some(size) } else { None }
+    }
+
     /// The entries of a folder, sorted by name. The empty path is the folder itself.
     fn list(&mut self, name: &Path) -> io::Result<Vec<(String, FileKind)>>;
 

@@ -48,7 +48,6 @@ impl Output {
 #[derive(Clone, Debug)]
 pub struct Program {
     /// As `--cpu` names it, or the target's name where there is no choice.
-    #[cfg_attr(not(test), allow(dead_code, reason = "no format stores it"))]
     pub cpu: &'static str,
     pub unit: Unit,
     /// In the order of the output.
@@ -78,6 +77,10 @@ impl Segment {
     /// In the main bank.
     pub fn new(address: Address, bytes: Vec<u8>) -> Self {
         Self { bank: Vec::new(), address, bytes }
+    }
+
+    pub fn addresses(&self, unit: Unit) -> Range<Address> {
+        self.address..self.address + unit.count(self.bytes.len()) as u64
     }
 }
 

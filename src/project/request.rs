@@ -176,7 +176,7 @@ mod tests {
             ("target = 'uxn'", "|0100 01 @main 02", "uxn", 0x100, 0x101),
             ("target = 'dcpu16'\nloader = 'none'", "dat 1\n:main dat 2", "dcpu16", 0, 1),
             ("target = 'nova'\ncpu = 'nova3'", "HALT\n.ent main\nmain: HALT", "nova3", 0x101, 0x101),
-            ("target = 'audr32'\norigin = 0x40", ".byte 1\nmain: .byte 2", "audr32", 0x41, 0x41),
+            ("target = 'audr32'\norigin = 0x40\nformat = 'srec'", ".byte 1\nmain: .byte 2", "audr32", 0x41, 0x41),
             ("target = 'z80'\ncpu = 'z180'", "org $8000\nnop\nmain: nop", "z180", 0x8000, 0x8001),
         ] {
             let program = program_of(&[("polyasm.toml", &format!("sources = ['a.s']\n{keys}")), ("a.s", source)]);

@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{RunSettings, Settings};
 use super::request::{Depfile, Request, View};
+use super::{RunSettings, Settings};
 use crate::host::{Files, STANDARD_INPUT, is_descriptor};
 use crate::machines::{TARGETS, choose_target, no_target, target_of_image};
 use crate::output;
@@ -137,9 +137,9 @@ impl Project {
         let is_depfile_of_project = self.key("depfile").is_some();
 
         let settings = self.settings;
-let inputs = if let Some(image) = self.run.image { vec![image] } else { settings.sources };
-let inputs = Vec::from_iter(inputs.into_iter().map(dash_as_standard_input));
-let output = settings.output.unwrap_or_else(|| default_output(&inputs[0], format));
+        let inputs = if let Some(image) = self.run.image { vec![image] } else { settings.sources };
+        let inputs = Vec::from_iter(inputs.into_iter().map(dash_as_standard_input));
+        let output = settings.output.unwrap_or_else(|| default_output(&inputs[0], format));
         let views: [(_, View); _] =
             [(settings.listing, output::listing), (settings.map, output::map), (settings.line_map, output::line_map)];
         let views = Vec::from_iter(views.into_iter().filter_map(|(path, view)| Some((path?, view))));

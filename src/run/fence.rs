@@ -50,7 +50,8 @@ impl<'a> Fence<'a> {
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
         self.refused.iter().map(|name| {
             let message = "the program tried to change this file, which was there before the run and so is read-only";
-            Diagnostic::warning(self.path.join(name).as_path(), message).help("`--dir .` offers the files of this folder")
+            Diagnostic::warning(self.path.join(name).as_path(), message)
+                .help("`--dir .` offers the files of this folder")
         })
     }
 

@@ -20,7 +20,9 @@ impl Narrator<'_> {
     pub fn failure(&self, end: &End) -> Option<Diagnostic> {
         let (message, help) = match end {
             End::Status(_) | End::Reached | End::Interrupted => return None,
-            End::CycleLimit(most) => (format!("cycle limit: the run takes more than {}", counted(*most, "cycle")), None),
+            End::CycleLimit(most) => {
+                (format!("cycle limit: the run takes more than {}", counted(*most, "cycle")), None)
+            }
             End::Fault(Fault::IllegalInstruction(what)) => (format!("illegal instruction: {what}"), None),
             End::Fault(Fault::UnsupportedCall { what, help }) => (format!("unsupported call: {what}"), *help),
             End::Fault(Fault::RunsOff(address)) => (
@@ -42,7 +44,8 @@ impl Narrator<'_> {
             }
             (None, None) => Diagnostic::error(Place::Nowhere, message),
         };
-        let help = help.filter(|_| self.last_line().is_some() || matches!(end, End::Fault(Fault::UnsupportedCall { .. })));
+        let help =
+            help.filter(|_| self.last_line().is_some() || matches!(end, End::Fault(Fault::UnsupportedCall { .. })));
         Some(self.with_calls(error.maybe_help(help.map(String::from)), self.open_calls()))
     }
 
@@ -58,7 +61,10 @@ impl Narrator<'_> {
         let &Finding { check, at, other, ref frames } = finding;
         let other_place = || other.map(|cell| self.system.address_of(cell).to_string()).unwrap_or_default();
         let (message, note) = if *check == checks::RUNS_DATA {
-            ("the CPU runs on into this data".to_owned(), "it comes from this instruction; is a return or a jump missing?")
+            (
+                "the CPU runs on into this data".to_owned(),
+                "it comes from this instruction; is a return or a jump missing?",
+            )
         } else if *check == checks::READS_UNSET {
             (format!("this reads {}, which nothing has loaded or written", other_place()), "")
         } else if *check == checks::STACK_UNDERFLOW {
@@ -115,7 +121,9 @@ impl Narrator<'_> {
             let times = if calls.len() > 1 { format!(", {} times over", calls.len()) } else { String::new() };
             match self.span_at(calls[0].caller) {
                 Some(span) => message = message.note(span, format!("in `{routine}`, called here{times}")),
-                None => without_source.push(format!("in `{routine}`, called at {}{times}", self.place_of(calls[0].caller))),
+                None => {
+                    without_source.push(format!("in `{routine}`, called at {}{times}", self.place_of(calls[0].caller)))
+                }
             }
         }
         if self.map.has_source() || without_source.is_empty() {

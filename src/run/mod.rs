@@ -6,6 +6,7 @@
 
 mod calendar;
 mod engine;
+mod expression;
 mod fence;
 mod messages;
 mod report;
@@ -13,8 +14,10 @@ mod session;
 mod source_map;
 mod subject;
 mod surroundings;
+pub mod testing;
 
-pub use self::calendar::{Clock, LocalTime};
+pub use self::calendar::Clock;
+pub use self::report::Coverage;
 pub use self::session::Run;
 pub use self::subject::{Plan, Subject};
 pub use self::surroundings::Console;

@@ -13,7 +13,7 @@ use super::surroundings::{Console, Surroundings};
 use crate::object::Unit;
 use crate::program::Output;
 use crate::source::{Diagnostic, Diagnostics, Place, Result};
-use crate::target::system::{Frames, System, Watch};
+use crate::target::system::{Frames, System, Typing, Watch};
 
 /// What a shell reports of a program that Ctrl-C has ended.
 const INTERRUPTED: u8 = 130;
@@ -43,7 +43,8 @@ impl<'a> Run<'a> {
         diagnostics: &mut Diagnostics,
     ) -> Result<Self> {
         let settings = &subject.settings;
-        if let Some(folder) = settings.dir.as_deref().filter(|folder| !diagnostics.sources().files().is_folder(folder)) {
+        if let Some(folder) = settings.dir.as_deref().filter(|folder| !diagnostics.sources().files().is_folder(folder))
+        {
             return Err(Diagnostic::error(folder, "--dir names no folder"));
         }
         let mut system = subject.boot(arguments, is_live || settings.frames.is_some(), diagnostics)?;
@@ -68,8 +69,8 @@ impl<'a> Run<'a> {
         reports.into_iter().flatten().cloned().chain(self.subject.written_files()).collect()
     }
 
-    pub fn reads_lines(&self) -> bool {
-        self.system.reads_lines()
+    pub fn typing(&self) -> Typing {
+        self.system.typing()
     }
 
     /// `trace` takes the lines of `--trace` as they come, since there may be billions.
@@ -120,7 +121,14 @@ impl<'a> Run<'a> {
         let Some(watch) = system.tracker().watch() else { return outputs };
         if let Some(path) = &settings.profile {
             let is_graph = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
-            add(path, if is_graph { report::flame_graph(watch, map, system) } else { report::profile(watch, map, system, sources) });
+            add(
+                path,
+                if is_graph {
+                    report::flame_graph(watch, map, system)
+                } else {
+                    report::profile(watch, map, system, sources)
+                },
+            );
         }
         if let Some(path) = &settings.coverage {
             let mut coverage = Coverage::default();

@@ -79,7 +79,8 @@ impl SourceMap {
         let address = system.address_of(cell);
         let below = &self.statements[..self.statements.partition_point(|statement| statement.address <= address)];
         let nearest = below.iter().rev().take(STATEMENTS_TRIED);
-        let covering = Vec::from_iter(nearest.filter(|statement| address < statement.address + statement.size(self.unit)));
+        let covering =
+            Vec::from_iter(nearest.filter(|statement| address < statement.address + statement.size(self.unit)));
         covering.iter().rfind(|statement| self.is_in_memory(statement, system)).or(covering.last()).copied()
     }
 

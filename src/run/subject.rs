@@ -107,16 +107,20 @@ impl Plan {
         let unit = decoder.style().unit;
         let cpu = self.setup.cpu.or(self.target.cpus.first().copied()).unwrap_or(self.target.name);
         let format = self.format_of_image(path, sources.text(file));
-        let program = match format.encoding {
+        let mut program = match format.encoding {
             Encoding::Records(records) => records
                 .decode(sources.source_text(file)?, cpu, unit)
                 .map_err(|fault| Diagnostic::on_line(path, fault, sources))?,
             _ => {
                 let mut machines = self.settings.machines.clone();
                 let decoded = machines.of(self.target).decode(sources.bytes(file), format, cpu, self.setup.origin);
-                decoded.map_err(|why| Diagnostic::error(path, format!("cannot run the file as `{}`: {why}", format.name)))?
+                decoded.map_err(|why| {
+                    Diagnostic::error(path, format!("cannot run the file as `{}`: {why}", format.name))
+                })?
             }
         };
+        // Without an entry, an image starts at its lowest address.
+        program.segments.sort_by_key(|segment| segment.address);
         let mut symbols = Vec::from_iter(program.symbols.iter().map(|symbol| (symbol.clone(), true)));
         if let Some(names) = &self.settings.names {
             let read = decoder.read_symbols(sources.text(sources.read_input(names)?));
@@ -151,7 +155,12 @@ pub struct Subject {
 
 impl Subject {
     /// A system with the program loaded.
-    pub fn boot(&self, arguments: &[Vec<u8>], has_frames: bool, diagnostics: &mut Diagnostics) -> Result<Box<dyn System>> {
+    pub fn boot(
+        &self,
+        arguments: &[Vec<u8>],
+        has_frames: bool,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Box<dyn System>> {
         let boot = Boot { program: &self.program, system: self.system, entry: self.entry, arguments, has_frames };
         let mut system = self.settings.machines.clone().of(self.target).boot(&boot, diagnostics)?;
         let mut loaded = Vec::new();

@@ -134,6 +134,11 @@ impl Diagnostic {
         Self::error(Place::Nowhere, "").with(|details| details.is_echo = true)
     }
 
+    /// Puts a message that has no place in a file.
+    pub fn or_in(self, path: &Path) -> Self {
+        if self.place == Place::Nowhere { self.with(|details| details.place = path.into()) } else { self }
+    }
+
     /// Reading cannot sensibly go on after it.
     pub fn into_fatal(self) -> Self {
         self.with(|details| details.is_fatal = true)

@@ -44,7 +44,16 @@ enum Shape {
 impl<'s> Keys<'s> {
     /// For settings that come from the command line alone.
     pub fn none(sources: &'s Sources) -> Self {
-        Self { sources, file: None, folder: PathBuf::new(), named_outputs: Vec::new(), takes_outputs: true, known: Vec::new(), given: Vec::new(), faults: Vec::new() }
+        Self {
+            sources,
+            file: None,
+            folder: PathBuf::new(),
+            named_outputs: Vec::new(),
+            takes_outputs: true,
+            known: Vec::new(),
+            given: Vec::new(),
+            faults: Vec::new(),
+        }
     }
 
     pub fn read(path: &Path, sources: &'s Sources) -> Result<Self> {
@@ -57,7 +66,7 @@ impl<'s> Keys<'s> {
         let table = DeTable::parse(text)
             .map_err(|error| Diagnostic::error(start.at(error.span().unwrap_or_default()), error.message()))?;
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
-Ok(Self { file: Some((table.into_inner(), start)), folder, ..Self::none(sources) })
+        Ok(Self { file: Some((table.into_inner(), start)), folder, ..Self::none(sources) })
     }
 
     /// A flag that takes no value.
@@ -117,9 +126,9 @@ Ok(Self { file: Some((table.into_inner(), start)), folder, ..Self::none(sources)
         } else {
             self.values(name, Shape::One, self.path_parser());
             self.note(name, field.is_some(), false);
-}
-dash_as_standard_output(field);
-self.named_outputs.extend(field.clone());
+        }
+        *field = field.take().map(as_output);
+        self.named_outputs.extend(field.clone());
     }
 
     /// A file or a folder that a running program may change. A project must not hand out what is not its own, so the
@@ -140,7 +149,7 @@ self.named_outputs.extend(field.clone());
     /// A file that a run writes, such as a trace. `-` is standard output.
     pub fn output_of_run(&mut self, name: &'static str, field: &mut Option<PathBuf>) {
         self.path_for_program(name, field);
-        dash_as_standard_output(field);
+        *field = field.take().map(as_output);
     }
 
     /// Reads a path of the file, which counts from the file's folder. `-` stays as it is.
@@ -156,12 +165,29 @@ self.named_outputs.extend(field.clone());
     /// A name that the machine will search for, starting in the project's folder: that of a library or a loader.
     pub fn searched_name(&mut self, name: &'static str, field: &mut Option<PathBuf>) {
         field.iter_mut().for_each(|typed| self.count_from_project(typed));
-        self.value(name, field, parse_name);
+        self.value(name, field, self.name_parser());
     }
 
     pub fn searched_names(&mut self, name: &'static str, field: &mut Vec<PathBuf>) {
         field.iter_mut().for_each(|typed| self.count_from_project(typed));
-        self.list(name, field, parse_name);
+        self.list(name, field, self.name_parser());
+    }
+
+    /// A test file may lie below the project's folder, and may name a file from its own.
+    fn name_parser(&self) -> impl Fn(&str) -> Result<PathBuf, String> + use<'s> {
+        let sources = self.sources;
+        let folder = self.folder.clone();
+        move |text| {
+            let project = sources.project_folder();
+            let beside = folder.join(text);
+            match text {
+                "" => Err("a name cannot be empty".into()),
+                _ if folder != project.path() && sources.files().is_file(&beside) => {
+                    Ok(project.name_of(&beside).into_owned())
+                }
+                _ => Ok(text.into()),
+            }
+        }
     }
 
     /// A name on the command line may be a path from the current folder, where the search would not look.
@@ -189,8 +215,8 @@ self.named_outputs.extend(field.clone());
     pub fn give_way_to(&mut self, other: &Self) {
         if let Some(((table, _), (others, _))) = self.file.as_mut().zip(other.file.as_ref()) {
             for key in others.keys() {
- table.remove(&**key.get_ref());
-}
+                table.remove(&**key.get_ref());
+            }
         }
     }
 
@@ -290,12 +316,7 @@ self.named_outputs.extend(field.clone());
     }
 }
 
-fn dash_as_standard_output(field: &mut Option<PathBuf>) {
-    if let Some(path) = field.as_mut().filter(|path| path.as_os_str() == "-") {
-        *path = STANDARD_OUTPUT.into();
-    }
-}
-
-fn parse_name(text: &str) -> Result<PathBuf, String> {
-    if text.is_empty() { Err("a name cannot be empty".into()) } else { Ok(text.into()) }
+/// `-` is standard output.
+pub fn as_output(path: PathBuf) -> PathBuf {
+    if path.as_os_str() == "-" { STANDARD_OUTPUT.into() } else { path }
 }

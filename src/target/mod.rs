@@ -16,7 +16,7 @@ use self::description::Describe;
 pub use self::flags::{Choices, Configure, parse_choice, parse_flag_number};
 pub use self::format::{Encoding, Format};
 pub use self::job::{Define, Job};
-pub use self::keys::{Given, Keys};
+pub use self::keys::{Given, Keys, as_output};
 pub use self::vocabulary::Vocabulary;
 use crate::output::symbol_list;
 use crate::program::{Linked, ProgramSymbol};
@@ -37,7 +37,21 @@ pub struct Target {
     pub load: Load,
     /// Present if the machine has files that are more than an image.
     pub describe: Option<Describe>,
+    /// The files of a new project, each with its text.
+    pub template: &'static [(&'static str, &'static str)],
 }
+
+/// The files in a machine's folder `template/`, given the name of its source.
+macro_rules! template {
+    ($source:literal) => {
+        &[
+            ("polyasm.toml", include_str!("template/polyasm.toml")),
+            ($source, include_str!(concat!("template/", $source))),
+            ("main.test.toml", include_str!("template/main.test.toml")),
+        ]
+    };
+}
+pub(crate) use template;
 
 impl Target {
     pub fn all_formats(&self) -> impl Iterator<Item = &'static Format> {

@@ -63,7 +63,8 @@ impl Keyboard {
     fn press(&mut self, event: KeyEvent, typed: &mut Vec<Typed>) {
         let Some(key) = key_of(event.code) else { return };
         self.release(typed);
-        let modifiers = [(KeyModifiers::SHIFT, Key::Shift), (KeyModifiers::CONTROL, Key::Control), (KeyModifiers::ALT, Key::Alt)];
+        let modifiers =
+            [(KeyModifiers::SHIFT, Key::Shift), (KeyModifiers::CONTROL, Key::Control), (KeyModifiers::ALT, Key::Alt)];
         self.held.extend(modifiers.into_iter().filter(|&(bit, _)| event.modifiers.contains(bit)).map(|(_, key)| key));
         self.held.push(key);
         self.pressed_at = Instant::now();
@@ -98,7 +99,7 @@ fn is_control(key: KeyEvent, letter: char) -> bool {
     key.code == KeyCode::Char(letter) && key.modifiers.contains(KeyModifiers::CONTROL)
 }
 
-/// What a console gets. Return is a line feed, as it is from a pipe.
+/// What a console gets.
 fn bytes_of(key: KeyEvent) -> Vec<u8> {
     match key.code {
         KeyCode::Char(letter) if key.modifiers.contains(KeyModifiers::CONTROL) => vec![letter as u8 & 0x1f],

@@ -16,7 +16,7 @@ use self::pipe::Pipe;
 use self::view::View;
 use crate::run::Console;
 use crate::source::{Diagnostic, Place, Result};
-use crate::target::system::{Event, Input, Screen};
+use crate::target::system::{Event, Input, Screen, Typing};
 
 const OUTPUT_BUFFER: usize = 1 << 14;
 /// Of what a program prints while its screen is shown, so many of the last bytes are printed afterwards.
@@ -35,7 +35,7 @@ pub struct Terminal {
     /// Bytes that have come, and that the program has not taken.
     input: VecDeque<u8>,
     has_input_ended: bool,
-    reads_lines: bool,
+    typing: Typing,
     /// These three start when they are first needed.
     pipe: Option<Pipe>,
     keyboard: Option<Keyboard>,
@@ -53,8 +53,8 @@ impl Terminal {
         io::stdout().is_terminal()
     }
 
-    /// With `reads_lines`, a terminal keeps echoing and editing lines until a screen is shown.
-    pub fn new(reads_lines: bool) -> Self {
+    /// `typing` holds until a screen is shown.
+    pub fn new(typing: Typing) -> Self {
         static HANDLER: Once = Once::new();
         // The first Ctrl-C lets a run write its reports. A second, or one between two runs, ends the process.
         HANDLER.call_once(|| {
@@ -71,7 +71,7 @@ impl Terminal {
             outcome: Ok(()),
             input: VecDeque::new(),
             has_input_ended: false,
-            reads_lines,
+            typing,
             pipe: None,
             keyboard: None,
             view: None,
@@ -123,6 +123,7 @@ impl Terminal {
             match typed {
                 Typed::Interrupt => IS_INTERRUPTED.store(true, Ordering::SeqCst),
                 Typed::EndOfInput => self.has_input_ended = true,
+                Typed::Byte(b'\n') if let Typing::Keys { enter } = self.typing => self.input.push_back(enter),
                 Typed::Byte(byte) => self.input.push_back(byte),
                 Typed::Event(event) => events.push(event),
             }
@@ -132,14 +133,14 @@ impl Terminal {
 
     fn fetch_input(&mut self) {
         self.flush();
-        if self.is_typed && (self.keyboard.is_some() || !self.reads_lines) {
+        if self.is_typed && (self.keyboard.is_some() || self.typing != Typing::Lines) {
             // The keys themselves are read at each check-in, since a program may poll millions of times a second.
             self.keyboard.get_or_insert_with(Keyboard::new);
             return;
         }
         let pipe = self.pipe.get_or_insert_with(Pipe::new);
         // A program does not wait for a person, who may never type.
-match pipe.read(|| self.is_typed || IS_INTERRUPTED.load(Ordering::SeqCst)) {
+        match pipe.read(|| self.is_typed || IS_INTERRUPTED.load(Ordering::SeqCst)) {
             Some(bytes) => self.input.extend(bytes),
             None => self.has_input_ended = true,
         }

@@ -11,6 +11,8 @@ use crossterm::{cursor, event, execute, queue, terminal};
 use crate::target::system::{Character, Colour, Picture, Screen};
 
 const UPPER_HALF: char = '\u{2580}';
+/// In pixels.
+const BORDER: usize = 8;
 
 pub struct View {
     /// What the terminal shows, row by row.
@@ -57,7 +59,11 @@ impl View {
                     queue!(text, cursor::MoveTo(x as u16, y as u16))?;
                 }
                 if colours.replace((character.ink, character.paper)) != Some((character.ink, character.paper)) {
-                    queue!(text, SetForegroundColor(colour(character.ink)), SetBackgroundColor(colour(character.paper)))?;
+                    queue!(
+                        text,
+                        SetForegroundColor(colour(character.ink)),
+                        SetBackgroundColor(colour(character.paper))
+                    )?;
                 }
                 queue!(text, Print(if character.shown.is_control() { ' ' } else { character.shown }))?;
                 cursor_at = Some(x + 1);
@@ -73,7 +79,8 @@ impl View {
         let (columns, rows) = size();
         // One row is left for the prompt that follows.
         let rows = (rows - 1).max(1);
-        let picture = &screen.picture;
+        let framed = screen.border.map(|colour| screen.picture.with_border(colour, BORDER));
+        let picture = framed.as_ref().unwrap_or(&screen.picture);
         if let Some(characters) = &screen.characters {
             let longest = characters.iter().map(Vec::len).max().unwrap_or(0);
             self.cell_size = (picture.width / longest.max(1), picture.height / characters.len().max(1));

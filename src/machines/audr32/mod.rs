@@ -17,7 +17,7 @@ pub use self::isa::BOOT_ROM;
 pub use self::system::RunFlags;
 use crate::program::{Linked, Program};
 use crate::source::Diagnostics;
-use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary};
+use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary, template};
 
 pub const RAW: Format = Format::new("raw", "bin", Encoding::Image(Program::into_concatenated));
 /// Its header takes addresses, so it is a part of the program, and the encoder has nothing to add.
@@ -32,6 +32,7 @@ pub const TARGET: Target = Target {
     checks: checks::ALL,
     load: format::load,
     describe: Some(format::describe),
+    template: template!("main.asm"),
 };
 
 /// The settings of a build.

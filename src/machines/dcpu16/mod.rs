@@ -18,7 +18,7 @@ pub use self::link::{Loader, Report};
 pub use self::system::RunFlags;
 use crate::program::{Linked, Program};
 use crate::source::Diagnostics;
-use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary};
+use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary, template};
 
 pub const RAW: Format = Format::new("raw", "bin", Encoding::Image(Program::into_concatenated));
 const RAW_LOW_FIRST: Format = Format::new("raw-le", "bin", Encoding::Image(format::low_byte_first));
@@ -32,6 +32,7 @@ pub const TARGET: Target = Target {
     checks: checks::ALL,
     load: format::load,
     describe: Some(format::describe),
+    template: template!("main.dasm"),
 };
 
 /// The settings of a build.

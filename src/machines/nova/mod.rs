@@ -21,7 +21,7 @@ use self::isa::memory_map::{MEMORY_WORDS, after_stack};
 pub use self::system::RunFlags;
 use crate::program::Linked;
 use crate::source::Diagnostics;
-use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary};
+use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary, template};
 
 pub const TAPE: Format = Format::new("tape", "tap", Encoding::Image(encode::halting_tape));
 pub const STARTING_TAPE: Format = Format::new("tape-start", "tap", Encoding::Image(encode::starting_tape));
@@ -38,6 +38,7 @@ pub const TARGET: Target = Target {
     checks: checks::ALL,
     load: format::load,
     describe: Some(format::describe),
+    template: template!("main.asm"),
 };
 
 /// The settings of a build.

@@ -17,7 +17,7 @@ pub use self::format::SymbolForm;
 pub use self::system::RunFlags;
 use crate::program::{Artifact, Linked, Program, ProgramSymbol};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary};
+use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary, template};
 
 pub const ROM: Format = Format::new("rom", "rom", Encoding::Image(Program::into_concatenated));
 /// A ROM that keeps the zeros at its end.
@@ -32,6 +32,7 @@ pub const TARGET: Target = Target {
     checks: checks::ALL,
     load: format::load,
     describe: None,
+    template: template!("main.tal"),
 };
 
 pub struct Uxn {

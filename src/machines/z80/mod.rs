@@ -27,7 +27,7 @@ pub use self::link::{Batch, Goal, Input, LinkOptions, Made, Placing, Reports, So
 pub use self::system::RunFlags;
 use crate::program::{Linked, Output, ProgramSymbol};
 use crate::source::{Diagnostic, Diagnostics, Result};
-use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary};
+use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary, template};
 
 const RAW: Format = Format::new("raw", "bin", Encoding::Banks(format::binaries));
 const OBJECT: Format = Format::new("obj", "o", Encoding::Object).unreadable();
@@ -42,6 +42,7 @@ pub const TARGET: Target = Target {
     checks: checks::ALL,
     load: format::load,
     describe: Some(format::describe),
+    template: template!("main.z80"),
 };
 
 /// The settings that the flags have chosen.

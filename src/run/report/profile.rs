@@ -22,10 +22,16 @@ struct Routine {
 pub fn profile(watch: &Watch, map: &SourceMap, system: &dyn System, sources: &Sources) -> Vec<u8> {
     let all: u64 = watch.call_tree.iter().map(|node| node.cycles).sum();
     let share = |cycles: u64| 100.0 * cycles as f64 / all.max(1) as f64;
-    let mut text = format!("{:>10} {:>14} {:>6} {:>14} {:>6}  routine\n", "calls", "own cycles", "%", "with callees", "%");
+    let mut text =
+        format!("{:>10} {:>14} {:>6} {:>14} {:>6}  routine\n", "calls", "own cycles", "%", "with callees", "%");
     for (cell, Routine { calls, own, with_callees, .. }) in routines(watch) {
         let name = map.name_of(system.address_of(cell));
-        _ = writeln!(text, "{calls:>10} {own:>14} {:>6.1} {with_callees:>14} {:>6.1}  {name}", share(own), share(with_callees));
+        _ = writeln!(
+            text,
+            "{calls:>10} {own:>14} {:>6.1} {with_callees:>14} {:>6.1}  {name}",
+            share(own),
+            share(with_callees)
+        );
     }
     _ = writeln!(text, "\n{:>10} {:>14} {:>6}  line", "runs", "cycles", "%");
     for (line, Counts { runs, cycles, .. }) in lines(watch, map, system, sources).into_iter().take(LINES_SHOWN) {
@@ -73,7 +79,8 @@ fn lines(watch: &Watch, map: &SourceMap, system: &dyn System, sources: &Sources)
             Some(statement) => {
                 let (_, range) = sources.line_around(statement.span);
                 let source = text::lines(&sources.text(statement.span.file)[range]).next().unwrap_or_default();
-                let words = Vec::from_iter(source.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).take(20));
+                let words =
+                    Vec::from_iter(source.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).take(20));
                 let position = Position { column: None, ..sources.position(statement.span) };
                 format!("{position}  {}", escaped(&words.join(&b' ')))
             }

@@ -65,9 +65,12 @@ impl<'a> Tracer<'a> {
         let Some(cell) = watch.current().filter(|_| has_run && self.outcome.is_ok()) else { return stop };
         let address = system.address_of(cell);
         let spelt = (self.decoder.style().address)(address.0);
-        let mut line = format!("{cycles:>10}  {spelt}  {:<20}  {:<24} ", self.map.describe(address), self.text_at(cell, system));
+        let mut line =
+            format!("{cycles:>10}  {spelt}  {:<20}  {:<24} ", self.map.describe(address), self.text_at(cell, system));
         self.add_changes(&mut line, system, &registers, &writes);
-        for (name, (old, new)) in ["wst", "rst"].iter().zip(stacks.iter().flatten().zip(system.stacks().iter().flatten())) {
+        for (name, (old, new)) in
+            ["wst", "rst"].iter().zip(stacks.iter().flatten().zip(system.stacks().iter().flatten()))
+        {
             if old != new {
                 _ = write!(line, " {name}=[{}]", Unit::Byte.hex(&new[new.len().saturating_sub(WRITES_SHOWN)..]));
             }
@@ -99,7 +102,12 @@ impl<'a> Tracer<'a> {
             }
         }
         for &cell in writes.iter().take(WRITES_SHOWN) {
-            _ = write!(line, " [{}]={}", (style.address)(system.address_of(cell).0), (style.content)(system.peek(cell)));
+            _ = write!(
+                line,
+                " [{}]={}",
+                (style.address)(system.address_of(cell).0),
+                (style.content)(system.peek(cell))
+            );
         }
         if writes.len() > WRITES_SHOWN {
             _ = write!(line, " and {} more", writes.len() - WRITES_SHOWN);

@@ -3,8 +3,10 @@
 //! A [`System`] knows no source and calls no operating system. It reaches its console and its files through a [`World`],
 //! and tells a [`Tracker`] what it does. Its state is plain data, so a test can go back to it thousands of times.
 
+mod boot;
 pub mod checks;
 mod disk;
+pub mod font;
 pub mod mark;
 mod screen;
 mod tracker;
@@ -14,10 +16,11 @@ mod world;
 use std::any::Any;
 use std::path::Path;
 
+pub use self::boot::Boot;
 pub use self::disk::Disk;
 pub use self::screen::{Character, Colour, Event, Key, Picture, Screen};
 pub use self::tracker::{Arrival, Tracker};
-pub use self::watch::{CallNode, Counts, Finding, Frame, Watch};
+pub use self::watch::{Counts, Finding, Frame, Watch};
 pub use self::world::{Calendar, Input, World};
 use super::{Format, Keys, Target};
 use crate::object::{Address, ByteOrder, Unit};
@@ -46,17 +49,6 @@ pub trait Equip: Sync {
     fn boot(&self, boot: &Boot, diagnostics: &mut Diagnostics) -> Result<Box<dyn System>>;
 }
 
-pub struct Boot<'a> {
-    pub program: &'a Program,
-    /// One of [`Equip::systems`], if the user has chosen.
-    pub system: Option<&'static str>,
-    /// From `--entry`, or else the program's own. Without one, the system has a rule.
-    pub entry: Option<Address>,
-    pub arguments: &'a [Vec<u8>],
-    /// Somebody counts or shows frames, so a screen vector is to run.
-    pub has_frames: bool,
-}
-
 /// Why [`System::run`] has come back.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -71,6 +63,13 @@ pub enum Stop {
     /// The CPU has come to a cell with [`mark::STOP`], and has not run it.
     Reached,
     Fault(Fault),
+}
+
+impl Stop {
+    /// For a call or a device that we lack. `kind` says what the number is of.
+    pub fn unsupported(kind: &str, number: u32, help: Option<&'static str>) -> Self {
+        Self::Fault(Fault::UnsupportedCall { what: format!("{kind} {number} ({number:#04x})"), help })
+    }
 }
 
 /// A fault of the instruction that the tracker has seen last.
@@ -101,6 +100,13 @@ pub struct Register {
     pub name: &'static str,
     pub bits: u32,
     pub role: Role,
+}
+
+impl Register {
+    #[inline]
+    pub fn mask(&self) -> u32 {
+        u32::MAX >> (u32::BITS - self.bits)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,6 +144,15 @@ pub struct Shape {
     pub is_conditional: bool,
 }
 
+/// How a terminal hands over what is typed for the console.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Typing {
+    /// It echoes, and lets the user edit each line.
+    Lines,
+    /// A key at a time, since the program echoes for itself.
+    Keys { enter: u8 },
+}
+
 pub trait System: Any + Send + Sync {
     fn properties(&self) -> Properties;
 
@@ -169,6 +184,11 @@ pub trait System: Any + Send + Sync {
 
     fn set_register(&mut self, index: usize, value: u32);
 
+    /// Whether the system needs a general register as it has set it, so that a test must put no junk there.
+    fn reserves(&self, _register: &Register) -> bool {
+        false
+    }
+
     /// The address of the next instruction.
     fn program_counter(&self) -> Address;
 
@@ -180,6 +200,11 @@ pub trait System: Any + Send + Sync {
 
     /// Calls a routine in the machine's own way, at no cost in cycles, and wakes a CPU that has halted.
     fn call(&mut self, routine: Address, return_to: Address);
+
+    /// How many cells, from the first, a return address can name.
+    fn reach(&self) -> u32 {
+        self.tracker().cell_count()
+    }
 
     /// The working stack and the return stack, bottom first, on a machine that keeps them outside memory.
     fn stacks(&self) -> Option<[&[u8]; 2]> {
@@ -209,9 +234,8 @@ pub trait System: Any + Send + Sync {
         Vec::new()
     }
 
-    /// Whether a terminal is to echo what is typed, and hand it over line by line. Most programs echo for themselves.
-    fn reads_lines(&self) -> bool {
-        false
+    fn typing(&self) -> Typing {
+        Typing::Keys { enter: b'\n' }
     }
 
     /// A key or the mouse, while a terminal shows the screen. Typed text does not come through the [`World`] then.

@@ -4,6 +4,8 @@ pub struct Screen {
     pub picture: Picture,
     /// Present on a screen of characters, which a terminal shows better as text than as pixels. Row by row.
     pub characters: Option<Vec<Vec<Character>>>,
+    /// What surrounds the picture, if a program can choose that. It has no pixels, and is no part of a screenshot.
+    pub border: Option<Colour>,
 }
 
 /// Red, green and blue.
@@ -16,6 +18,21 @@ pub struct Picture {
     pub height: usize,
     /// Row by row.
     pub pixels: Vec<Colour>,
+}
+
+impl Picture {
+    /// `pixel` gets the column and the row.
+    pub fn from_fn(width: usize, height: usize, pixel: impl Fn(usize, usize) -> Colour) -> Self {
+        Self { width, height, pixels: (0..width * height).map(|index| pixel(index % width, index / width)).collect() }
+    }
+
+    pub fn with_border(&self, colour: Colour, thickness: usize) -> Self {
+        Self::from_fn(self.width + 2 * thickness, self.height + 2 * thickness, |x, y| {
+            let x = x.wrapping_sub(thickness);
+            let y = y.wrapping_sub(thickness);
+            if x < self.width && y < self.height { self.pixels[y * self.width + x] } else { colour }
+        })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,13 +6,17 @@
 //!
 //! A *cell* is one unit of memory, numbered from 0. A *depth* is a place on the stack, and is larger for a later push.
 
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::fast::FixedState;
+
 use super::watch::{Frame, Watch};
 use super::{World, mark};
 
 /// Calls that never return would otherwise fill memory on a machine with a large stack, or with none.
 const MOST_FRAMES: usize = 1 << 16;
 /// How many polls after one that is looked at are compared with it, since a loop may hold several.
-const POLLS_COMPARED: u64 = 4;
+const POLLS_COMPARED: u64 = 16;
 const LONGEST_GAP_BETWEEN_LOOKS: u64 = 1 << 14;
 
 /// What a CPU is to do at a cell.
@@ -39,6 +43,8 @@ pub struct Tracker {
     /// The last instruction that was not, with the count of instructions before it.
     last_outside: Option<(u32, u64)>,
     frames: Vec<Frame>,
+    /// How many stubs and routines of the system have run with no cycle between them, and at which cycle.
+    free_calls: (u32, u64),
     vain_polls: u64,
     /// The number of a poll, and a digest of the machine's state at it.
     last_look: (u64, u64),
@@ -62,6 +68,7 @@ impl Tracker {
             last_in_program: None,
             last_outside: None,
             frames: Vec::new(),
+            free_calls: (0, 0),
             vain_polls: 0,
             last_look: (0, 0),
             watch: None,
@@ -131,6 +138,13 @@ impl Tracker {
         if let Some(watch) = self.watch_if::<WATCHED>() {
             watch.finish(cycles, next);
         }
+    }
+
+    /// Only a watch needs to hear of each instruction's end. So a plain run may count many at once, at a cycle each.
+    #[inline]
+    pub fn finish_plain(&mut self, instructions: u64) {
+        self.cycles += instructions;
+        self.instructions += instructions;
     }
 
     /// The instruction reads data. Fetching an instruction or its operands is no such read.
@@ -283,6 +297,22 @@ impl Tracker {
         }
     }
 
+    /// A stub or a routine of the system has run. Those cost nothing, so a chain of them that has no end is charged for:
+    /// that lets the limit on cycles stop it.
+    pub fn count_free_call(&mut self) {
+        const LONGEST_FREE_CHAIN: u32 = 1 << 16;
+        let (length, at) = self.free_calls;
+        let length = if at == self.cycles { length.saturating_add(1) } else { 1 };
+        self.cycles += u64::from(length > LONGEST_FREE_CHAIN);
+        self.free_calls = (length, self.cycles);
+    }
+
+    /// A routine of the system is gone, since the program has written code over it.
+    pub fn hand_over(&mut self, cell: u32) {
+        self.poke(cell);
+        self.marks[cell as usize] &= !mark::TRAP;
+    }
+
     /// Every call is over.
     pub fn forget_calls(&mut self) {
         self.close_frames::<true>(0);
@@ -314,9 +344,9 @@ impl Tracker {
     }
 
     /// The program has asked for a key after the end of its input. Says whether it is only waiting: whether nothing has
-    /// changed since an earlier poll. `digest` hashes the registers and the memory, which is slow, so ever fewer polls
+    /// changed since an earlier poll. `state` is the registers and the memory. Hashing those is slow, so ever fewer polls
     /// are looked at.
-    pub fn poll_in_vain(&mut self, world: &dyn World, digest: impl FnOnce() -> u64) -> bool {
+    pub fn poll_in_vain(&mut self, world: &dyn World, state: impl Hash) -> bool {
         self.vain_polls += 1;
         let (looked_at, earlier) = self.last_look;
         let is_compared = looked_at > 0 && self.vain_polls - looked_at <= POLLS_COMPARED;
@@ -324,7 +354,7 @@ impl Tracker {
         if !is_compared && !is_due {
             return false;
         }
-        let state = digest().wrapping_add(world.effects());
+        let state = FixedState::default().hash_one((state, world.effects()));
         if is_due && (!is_compared || self.vain_polls <= 2) {
             self.last_look = (self.vain_polls, state);
         }
@@ -343,6 +373,7 @@ impl Tracker {
         self.last_in_program = earlier.last_in_program;
         self.last_outside = earlier.last_outside;
         self.frames.clone_from(&earlier.frames);
+        self.free_calls = earlier.free_calls;
         self.vain_polls = earlier.vain_polls;
         self.last_look = earlier.last_look;
     }

@@ -1,5 +1,8 @@
 //! What lies outside a running system: the console, a folder of files and the calendar.
 
+use jiff::Timestamp;
+use jiff::tz::{Offset, TimeZone};
+
 use crate::host::Folder;
 
 pub trait World {
@@ -50,4 +53,24 @@ pub struct Calendar {
     /// From 0.
     pub day_of_year: u16,
     pub is_summer_time: bool,
+}
+
+impl Calendar {
+    /// In winter, in a zone that lies `offset` seconds east of UTC.
+    pub fn at(timestamp: i64, offset: i32) -> Self {
+        let zone = TimeZone::fixed(Offset::from_seconds(offset).unwrap_or(Offset::UTC));
+        let time = zone.to_datetime(Timestamp::from_second(timestamp).unwrap_or(Timestamp::MAX));
+        Self {
+            timestamp,
+            year: time.year() as u16,
+            month: time.month() as u8,
+            day: time.day() as u8,
+            hour: time.hour() as u8,
+            minute: time.minute() as u8,
+            second: time.second() as u8,
+            weekday: time.weekday().to_sunday_zero_offset() as u8,
+            day_of_year: time.day_of_year() as u16 - 1,
+            is_summer_time: false,
+        }
+    }
 }

@@ -31,9 +31,9 @@ const NONE: &[Form] = &[&[]];
 const WRITES_ONE: &[Form] = &[&[R], &[P]];
 const READS_ONE: &[Form] = &[&[R], &[P], &[I]];
 const READS_TWO: &[Form] = &[&[R, R], &[R, P], &[R, I], &[P, R], &[P, P], &[P, I], &[I, R], &[I, P], &[I, I]];
-const WRITES_FIRST: &[Form] = READS_TWO.split_at(6).0;
+pub const WRITES_FIRST: &[Form] = READS_TWO.split_at(6).0;
 /// The forms of [`WRITES_FIRST`] in another order: in most of its arithmetic, the VM has `P, P` before `P, R`.
-const POINTERS_FIRST: &[Form] = &[&[R, R], &[R, P], &[R, I], &[P, P], &[P, R], &[P, I]];
+pub const POINTERS_FIRST: &[Form] = &[&[R, R], &[R, P], &[R, I], &[P, P], &[P, R], &[P, I]];
 
 /// What an instruction has to do with the flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +128,7 @@ pub static INSTRUCTIONS: &[Instruction] = &[
 
 pub const AX: u8 = 0;
 pub const SP: u8 = 6;
+pub const IP: u8 = 8;
 
 /// The names of the registers, in the order of their numbers.
 #[rustfmt::skip]

@@ -6,7 +6,7 @@ mod undefined;
 use super::asm::{self, Assembled, GRAMMAR, Header};
 use super::format::mf;
 use super::isa::MEMORY_BYTES;
-use super::{Audr32, MF, TARGET};
+use super::{Audr32, MF, RAW, TARGET};
 use crate::link::{Closing, Layout, Linker, Plan, Step, link_if_sound};
 use crate::object::{Address, ModuleId, SymbolId, SymbolRef};
 use crate::program::{Artifact, Linked};
@@ -53,7 +53,8 @@ fn link(assembled: Assembled, settings: &Audr32, job: &Job, diagnostics: &mut Di
     };
     linker.close(closing, diagnostics).into_linked(|mut program| {
         diagnostics.report(size::pad(&mut program, length, settings.size))?;
-        program.entry = main.and_then(|main| address_of(main, linker, &layout));
+        // A raw image says nothing of `main`, and the machine starts it at its first byte.
+        program.entry = main.filter(|_| *job.format != RAW).and_then(|main| address_of(main, linker, &layout));
         Some(Artifact::Program(program))
     })
 }

@@ -1,26 +1,13 @@
-//! PLACEHOLDER: replace this file.
+//! Audr32 as it runs, after the source of its original VM.
 
-use crate::program::Program;
-use crate::source::{Diagnostics, Result};
-use crate::target::system::{Boot, Equip, System};
-use crate::target::{Format, Keys, Target};
+mod computer;
+mod cpu;
+mod devices;
+mod flags;
+mod memory;
+mod operations;
 
-#[derive(Clone, Debug, Default, clap::Args)]
-#[group(id = "audr32-run")]
-pub struct RunFlags {}
+pub use self::flags::RunFlags;
 
-impl Equip for RunFlags {
-    fn target(&self) -> &'static Target {
-        &super::TARGET
-    }
-    fn systems(&self) -> &'static [&'static str] {
-        &["audr32"]
-    }
-    fn fill_in(&mut self, _keys: &mut Keys) {}
-    fn decode(&self, _: &[u8], _: &Format, _: &'static str, _: Option<u32>) -> Result<Program, String> {
-        todo!()
-    }
-    fn boot(&self, _: &Boot, _: &mut Diagnostics) -> Result<Box<dyn System>> {
-        todo!()
-    }
-}
+/// One instruction is one cycle.
+const CYCLES_PER_SECOND: u64 = 25_000_000;

@@ -9,7 +9,7 @@ use super::CYCLES_PER_SECOND;
 use super::cpu::{Cpu, PC, REGISTER_COUNT, SP};
 use super::devices::Devices;
 use super::execute::{Outcome, execute};
-use crate::machines::dcpu16::isa::{Decoded, MEMORY_WORDS};
+use crate::machines::dcpu16::isa::Decoded;
 use crate::object::{Address, ByteOrder, Unit};
 use crate::program::Output;
 use crate::target::system::{
@@ -44,8 +44,6 @@ pub struct Computer {
     next_event: u64,
     /// SP as the entry found it. Absent once a routine has been called from outside.
     entry_stack: Option<u16>,
-    /// How many stubs have returned with no instruction between them, and after how many instructions.
-    stub_chain: (u64, u64),
 }
 
 impl Computer {
@@ -61,9 +59,8 @@ impl Computer {
                 cpu.tracker.add_marks([address.into()], mark::SET | mark::PROGRAM);
             }
         }
-        let reset = (cpu.tracker.marks(0) & mark::PROGRAM != 0).then_some(Address(0));
-        cpu[PC] = boot.entry.or(reset).unwrap_or_else(|| boot.program.entry_or_start()).0 as u16;
-        Self { cpu, devices, next_event: u64::MAX, entry_stack: Some(0), stub_chain: (0, 0) }
+        cpu[PC] = boot.start(Address(0)).0 as u16;
+        Self { cpu, devices, next_event: u64::MAX, entry_stack: Some(0) }
     }
 
     fn run_loop<const WATCHED: bool>(&mut self, world: &mut dyn World, until: u64) -> Stop {
@@ -112,12 +109,7 @@ impl Computer {
         if self.entry_stack == Some(self.cpu[SP]) {
             return Outcome::Ended;
         }
-        let instructions = self.cpu.tracker.instructions;
-        let (length, after) = self.stub_chain;
-        let length = if after == instructions { length + 1 } else { 1 };
-        self.stub_chain = (length, instructions);
-        // A chain that has gone round all of memory has no end. Charging for it lets the limit on cycles stop it.
-        self.cpu.tracker.cycles += u64::from(length > MEMORY_WORDS);
+        self.cpu.tracker.count_free_call();
         self.cpu.return_from_call::<WATCHED>();
         Outcome::Ordinary
     }
@@ -206,7 +198,6 @@ impl System for Computer {
         self.devices.rewind(&earlier.devices);
         self.next_event = earlier.next_event;
         self.entry_stack = earlier.entry_stack;
-        self.stub_chain = earlier.stub_chain;
     }
 
     fn screen(&self) -> Option<Screen> {

@@ -170,7 +170,7 @@ fn from_object(object: &AOut, cpu: Cpu) -> Image<'static> {
     image
 }
 
-fn address_of(object: &AOut, symbol: usize) -> Option<i64> {
+pub(super) fn address_of(object: &AOut, symbol: usize) -> Option<i64> {
     match object.symbols[symbol].kind {
         Kind::Label(section) => Some((object.start(section) + object.symbols[symbol].value).into()),
         Kind::File => None,

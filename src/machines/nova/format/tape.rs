@@ -3,7 +3,10 @@
 use std::io::Write;
 use std::ops::Range;
 
+use bstr::ByteSlice;
+
 use crate::source::limits::Limit;
+use crate::source::quoted;
 
 /// The count of the block that ends a tape.
 const START_BLOCK: u16 = 1;
@@ -152,6 +155,28 @@ pub fn console_text(runs: &[Run], stack_pointer: Option<u16>) -> Vec<u8> {
         text.extend_from_slice(format!("5A{address:o}\nK").as_bytes());
     }
     text
+}
+
+/// The runs and the stack pointer of what [`console_text`] has written.
+pub fn read_console_text(text: &[u8]) -> Result<(Vec<Run>, Option<u16>), String> {
+    let text = text.to_str_lossy();
+    let octal = |digits: &str| {
+        u16::from_str_radix(digits.trim(), 8).map_err(|_| format!("{} is no word in octal", quoted(digits)))
+    };
+    let mut runs = Vec::new();
+    let mut stack_pointer = None;
+    for part in text.split('K').filter(|part| !part.trim().is_empty()) {
+        if let Some(value) = part.strip_prefix("5A") {
+            stack_pointer = Some(octal(value)?);
+        } else {
+            let (address, words) = part.split_once('/').ok_or("a part of it opens no address")?;
+            runs.push(Run {
+                address: octal(address)?,
+                words: words.split_whitespace().map(octal).collect::<Result<_, _>>()?,
+            });
+        }
+    }
+    Ok((runs, stack_pointer))
 }
 
 #[cfg(test)]

@@ -86,7 +86,7 @@ pub const RELATIVE: u16 = 1 << MODE_SHIFT;
 pub const NO_LOAD: u16 = 0o10;
 const SKIP_BITS: u16 = 7;
 const ALWAYS_SKIP: u16 = 1;
-const CPU_DEVICE: u16 = 0o77;
+pub const CPU_DEVICE: u16 = 0o77;
 pub const LDA: u16 = 0o20000;
 pub const TRAP: u16 = 0o100010;
 /// The operands of a trap that stands for a missing instruction.

@@ -1,26 +1,12 @@
-//! PLACEHOLDER: replace this file.
+//! The Nova as it runs, with a teletype, paper tape and a clock. SimH's `dgnova` is the reference.
 
-use crate::program::Program;
-use crate::source::{Diagnostics, Result};
-use crate::target::system::{Boot, Equip, System};
-use crate::target::{Format, Keys, Target};
+mod computer;
+mod cpu;
+mod devices;
+mod extended;
+mod flags;
 
-#[derive(Clone, Debug, Default, clap::Args)]
-#[group(id = "nova-run")]
-pub struct RunFlags {}
+pub use self::flags::RunFlags;
 
-impl Equip for RunFlags {
-    fn target(&self) -> &'static Target {
-        &super::TARGET
-    }
-    fn systems(&self) -> &'static [&'static str] {
-        &["nova"]
-    }
-    fn fill_in(&mut self, _keys: &mut Keys) {}
-    fn decode(&self, _: &[u8], _: &Format, _: &'static str, _: Option<u32>) -> Result<Program, String> {
-        todo!()
-    }
-    fn boot(&self, _: &Boot, _: &mut Diagnostics) -> Result<Box<dyn System>> {
-        todo!()
-    }
-}
+/// One instruction is one cycle.
+const CYCLES_PER_SECOND: u64 = 1_000_000;

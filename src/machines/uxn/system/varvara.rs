@@ -13,7 +13,7 @@ use crate::machines::uxn::isa::{JCI, OPERATION, RESET, operand_size, operation};
 use crate::object::{Address, ByteOrder, Unit};
 use crate::source::{Diagnostic, Place, Result};
 use crate::target::system::{
-    Boot, Event, Frames, Properties, Register, Role, Screen, Shape, Stop, System, Tracker, World, mark,
+    Boot, Event, Frames, Properties, Register, Role, Screen, Shape, Stop, System, Tracker, Typing, World, mark,
 };
 
 /// Uxn has no timing of its own, so each instruction is one cycle.
@@ -51,12 +51,7 @@ impl Varvara {
             tracker.add_marks((start..start + near.len()).map(|cell| cell as u32), mark::PROGRAM);
             expansion.load(start.saturating_sub(PAGE_SIZE), far);
         }
-        let entry = boot.entry.unwrap_or_else(|| {
-            let covers_reset = tracker.marks(RESET) & mark::PROGRAM != 0;
-            let loaded = boot.program.segments.iter().filter(|segment| !segment.bytes.is_empty());
-            let lowest = loaded.map(|segment| segment.address).min();
-            lowest.filter(|_| !covers_reset).unwrap_or(Address(RESET.into()))
-        });
+        let entry = boot.start(Address(RESET.into()));
         let entry = u16::try_from(entry.0).map_err(|_| refuse(format!("the CPU cannot reach the entry, {entry}")))?;
         let devices = Devices::new(expansion, boot.arguments, boot.has_frames);
         Ok(Self { cpu: Cpu::new(entry), ram, tracker, devices, has_used_devices: false, is_idle: false })
@@ -82,6 +77,7 @@ impl Varvara {
                     let depth = self.stack_depth();
                     // With nowhere to return to, the stub stands for a vector.
                     self.is_idle = !self.cpu.try_return();
+                    self.tracker.count_free_call();
                     self.tracker.ret::<WATCHED>(Some(self.cpu.pc.into()), depth);
                 }
                 Exit::Input { port, is_short, stack } => self.input(port, is_short, stack.into(), world),
@@ -221,15 +217,15 @@ impl System for Varvara {
     }
 
     fn screen(&self) -> Option<Screen> {
-        Some(Screen { picture: self.devices.picture(), characters: None })
+        Some(Screen { picture: self.devices.picture(), characters: None, border: None })
     }
 
     fn uses_screen(&self) -> bool {
         self.devices.uses_screen()
     }
 
-    fn reads_lines(&self) -> bool {
-        true
+    fn typing(&self) -> Typing {
+        Typing::Lines
     }
 
     fn handle(&mut self, event: Event) {

@@ -8,7 +8,7 @@ use Model::*;
 
 /// An instruction set. Each has two names, one plain and one strict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Model {
+pub enum Model {
     Z80,
     Z80n,
     Z180,
@@ -60,7 +60,7 @@ pub enum Ti {
 /// What `-m` chooses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cpu {
-    pub(super) model: Model,
+    pub model: Model,
     /// Takes only the maker's own spellings, and no synthetic instructions.
     pub is_strict: bool,
     /// A calculator, and whether its name ends in `_strict`, which does not decide `is_strict`.
@@ -199,6 +199,7 @@ impl Cpu {
         self.model == other.model
     }
 
+    #[inline]
     pub fn is_ez80(self) -> bool {
         matches!(self.model, Ez80 | Ez80Z80)
     }

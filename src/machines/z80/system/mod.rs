@@ -1,26 +1,11 @@
-//! PLACEHOLDER: replace this file.
+//! The Z80 family as it runs: a [`cpu`], and a [`board`] round it.
 
-use crate::program::Program;
-use crate::source::{Diagnostics, Result};
-use crate::target::system::{Boot, Equip, System};
-use crate::target::{Format, Keys, Target};
+mod board;
+mod computer;
+mod cpu;
+mod flags;
+mod loader;
+#[cfg(test)]
+mod tests;
 
-#[derive(Clone, Debug, Default, clap::Args)]
-#[group(id = "z80-run")]
-pub struct RunFlags {}
-
-impl Equip for RunFlags {
-    fn target(&self) -> &'static Target {
-        &super::TARGET
-    }
-    fn systems(&self) -> &'static [&'static str] {
-        &["bare", "cpm", "z88dk", "zx48"]
-    }
-    fn fill_in(&mut self, _keys: &mut Keys) {}
-    fn decode(&self, _: &[u8], _: &Format, _: &'static str, _: Option<u32>) -> Result<Program, String> {
-        todo!()
-    }
-    fn boot(&self, _: &Boot, _: &mut Diagnostics) -> Result<Box<dyn System>> {
-        todo!()
-    }
-}
+pub use self::flags::RunFlags;

@@ -1,9 +1,9 @@
 //! The LEM1802 display. It keeps only addresses, and the picture is drawn from memory when somebody looks.
 
-use super::font::{self, FONT, GLYPH_HEIGHT, GLYPH_WIDTH};
 use super::{Identity, Reply};
 use crate::machines::dcpu16::system::CYCLES_PER_SECOND;
 use crate::machines::dcpu16::system::cpu::{A, B, Cpu};
+use crate::target::system::font::{self, FONT, GLYPH_HEIGHT, GLYPH_WIDTH};
 use crate::target::system::{Character, Colour, Picture, Screen};
 
 pub(super) const IDENTITY: Identity = Identity { id: 0x7349_f615, version: 0x1802, maker: 0x1c6c_8b36 };
@@ -88,11 +88,10 @@ impl Display {
             let column = self.glyph(cell.character, cpu)[x % GLYPH_WIDTH];
             if column >> (y % GLYPH_HEIGHT) & 1 != 0 { cell.ink } else { cell.paper }
         };
-        let pixels = (0..WIDTH * HEIGHT).map(|index| pixel(index % WIDTH, index / WIDTH)).collect();
         let as_character =
             |cell: &Cell| Character { shown: font::likeness(cell.character), ink: cell.ink, paper: cell.paper };
         let characters = cells.chunks(COLUMNS).map(|row| row.iter().map(as_character).collect()).collect();
-        Screen { picture: Picture { width: WIDTH, height: HEIGHT, pixels }, characters: Some(characters) }
+        Screen { picture: Picture::from_fn(WIDTH, HEIGHT, pixel), characters: Some(characters), border: None }
     }
 
     /// Row by row. A display that is disconnected is black.

@@ -9,9 +9,6 @@
 //! would: slowly, and with an interrupt for each release too.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::hash::BuildHasher;
-
-use foldhash::quality::FixedState;
 
 use super::{Identity, Reply};
 use crate::machines::dcpu16::system::CYCLES_PER_SECOND;
@@ -157,8 +154,8 @@ impl Keyboard {
 
 /// The program has found no key.
 fn poll_in_vain(cpu: &mut Cpu, world: &mut dyn World) -> Reply {
-    let digest = || FixedState::default().hash_one((cpu.registers, &cpu.memory));
-    let only_waits = world.peek_input() == Input::Ended && cpu.tracker.poll_in_vain(world, digest);
+    let only_waits =
+        world.peek_input() == Input::Ended && cpu.tracker.poll_in_vain(world, (cpu.registers, &cpu.memory));
     if only_waits { Reply::WaitsInVain } else { Reply::Done }
 }
 

@@ -3,7 +3,6 @@
 mod clock;
 mod display;
 mod drive;
-mod font;
 mod keyboard;
 
 use self::clock::Clock;

@@ -110,10 +110,8 @@ impl Cpu {
         };
         *pc = core.pc;
         *depths = core.depths;
-        // Only a watch needs to hear of each instruction's end, so a plain run counts them all at once.
         if !WATCHED {
-            tracker.cycles += allowed - left;
-            tracker.instructions += allowed - left;
+            tracker.finish_plain(allowed - left);
         }
         exit
     }

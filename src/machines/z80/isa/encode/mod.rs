@@ -43,7 +43,7 @@ pub fn encode<'s>(
         code.set_constant(value).ok_or_else(|| refusal::bad_constant(&statement, tokens, value, constant.allowed))?;
     }
     emit(&statement, &code, out)?;
-    Ok(code.cycles().filter(|_| mode.cpu.model == Model::Z80))
+    Ok(code.cycles())
 }
 
 #[inline]

@@ -196,7 +196,6 @@ impl Code {
         };
     }
 
-    /// On the Z80.
     #[inline]
     pub fn cycles(&self) -> Option<Cycles> {
         match self.timing {

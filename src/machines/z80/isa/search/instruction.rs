@@ -3,7 +3,7 @@
 use super::code::{Code, Value};
 use super::prefix_bytes;
 use crate::machines::z80::isa::class::Usage;
-use crate::machines::z80::isa::cpu::Mode;
+use crate::machines::z80::isa::cpu::{Cpu, Mode, Model};
 use crate::machines::z80::isa::form::Form;
 use crate::machines::z80::isa::prefix::{Prefixes, Takes, Width};
 use crate::machines::z80::isa::tables::{
@@ -95,7 +95,7 @@ impl Instruction {
                 && row.primes == 0
                 && !row.takes.has(Takes::ANY_NEED)
             {
-                self.append_bytes(entry, TABLE.pieces.run(pieces), context.mode.cpu.is_adl(), code);
+                self.append_bytes(entry, TABLE.pieces.run(pieces), context.mode.cpu, context.mode.cpu.is_adl(), code);
                 return Some(());
             } else if let Some(longer) = self.try_row(entry, context, *code) {
                 *code = longer;
@@ -125,7 +125,7 @@ impl Instruction {
                     code.push(width as u8);
                 }
                 let is_long = context.width.map_or(cpu.is_adl(), Width::has_long_operand);
-                self.append_bytes(entry, TABLE.pieces.run(pieces), is_long, &mut code);
+                self.append_bytes(entry, TABLE.pieces.run(pieces), cpu, is_long, &mut code);
             }
             Body::Alias(steps) | Body::Synthetic(steps) => {
                 code.is_synthetic |= matches!(row.body, Body::Synthetic(_));
@@ -155,8 +155,8 @@ impl Instruction {
 
     /// `is_long` says that a word has three bytes.
     #[inline(always)]
-    fn append_bytes(&self, entry: Entry, pieces: &[Piece], is_long: bool, code: &mut Code) {
-        code.add_time(entry.row().timing);
+    fn append_bytes(&self, entry: Entry, pieces: &[Piece], cpu: Cpu, is_long: bool, code: &mut Code) {
+        let start = usize::from(code.size());
         for &piece in pieces {
             match piece {
                 Piece::Byte(byte) => code.push(byte),
@@ -167,6 +167,7 @@ impl Instruction {
                 Piece::Field { slot, field } => code.push_field(field, self.values[usize::from(slot)], is_long),
             }
         }
+        code.add_time(if cpu.model == Model::Z80 { entry.row().timing } else { cpu.timing_of(&code.bytes()[start..]) });
     }
 
     fn append_steps(&self, entry: Entry, steps: &[Step], context: Context, code: &mut Code) -> Option<()> {

@@ -8,7 +8,7 @@
 //!   After `=` comes the instruction that this is another spelling of, and after `>` the steps of a synthetic one.
 //!   There `RP.HI` is the member of `HI` with the code that `RP` has, `N:W` is a byte made into a word, `end-1` is the
 //!   last step, and `@ldi` is a support routine.
-//! - **Cycles** are the Z80's: if a branch is taken, `/`, if it is not.
+//! - **Cycles** are the Z80's: if a branch is taken, `/`, if it is not. Other CPUs have theirs in `timing.rs`.
 //! - **Marks** name the prefixes that the row takes; see [`Takes`].
 //!
 //! A line in `[ ]` names the CPUs of the rows below it, from left to right: `~` before those whose strict form lacks

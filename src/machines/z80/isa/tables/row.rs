@@ -42,7 +42,7 @@ pub enum Body {
     Synthetic(Run),
 }
 
-/// Clock cycles on the Z80.
+/// Clock cycles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Timing {
     Unknown,

@@ -1,6 +1,6 @@
-//! The display's built-in font, which is our own. `font.txt` is a drawing of it.
+//! A font of our own, for the DCPU-16's display and for Audr32's. `font.txt` is a drawing of it.
 //!
-//! Below 0x20 it has rules, shades and blocks at the codes where the original has them, since programs draw with those.
+//! Below 0x20 it has rules, shades and blocks at the codes where the DCPU-16's original has them, since programs draw with those.
 
 pub const GLYPH_WIDTH: usize = 4;
 pub const GLYPH_HEIGHT: usize = 8;
@@ -27,6 +27,12 @@ const fn read_drawing(drawing: &[u8]) -> [u16; 2 * GLYPHS] {
     }
     assert!(pixels == GLYPHS * GLYPH_WIDTH * GLYPH_HEIGHT);
     font
+}
+
+/// Whether a pixel of a glyph is ink.
+pub fn is_ink(character: u8, x: usize, y: usize) -> bool {
+    let columns = FONT[2 * usize::from(character & 0x7f) + x / 2].to_be_bytes();
+    columns[x % 2] >> y & 1 != 0
 }
 
 /// What a terminal shows for a glyph.

@@ -1,0 +1,212 @@
+//! `polyasm test`.
+
+use std::io::{self, Write};
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::build::ProjectChoice;
+use super::host::{Disk, make_folders, write_all};
+use super::session::Session;
+use super::{console, watch};
+use crate::host::Files;
+use crate::output::Guard;
+use crate::program::Output;
+use crate::project::Settings;
+use crate::run::testing::{Runner, Suite, TestFile, find_test_files, junit_report};
+use crate::run::{Coverage, Plan};
+use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Sources, counted, escaped, render, shown};
+use crate::target::{as_output, parse_flag_number};
+
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct Flags {
+    /// Test files, or folders of them [default: every *.test.toml of the project]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Run only the tests with TEXT in their name
+    #[arg(short = 'k', value_name = "TEXT")]
+    keyword: Option<String>,
+    /// Threads for a test of many runs [default: POLYASM_JOBS, then the number of cores]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+    /// Choose other samples, and other junk for the registers
+    #[arg(long, value_name = "N", default_value = "0", value_parser = parse_flag_number::<u64>)]
+    seed: u64,
+    /// Write how often each line and branch ran, as LCOV
+    #[arg(long, value_name = "FILE")]
+    coverage: Option<PathBuf>,
+    /// Write the results as JUnit's XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Accept what a named error or a warning reports, or `all`
+    #[arg(long, value_name = "NAME")]
+    allow: Vec<String>,
+    /// Make a warning fail its test, or `all`
+    #[arg(long, value_name = "NAME")]
+    deny: Vec<String>,
+    /// How errors and warnings look [default: human]
+    #[arg(long, value_name = "FORMAT", value_enum)]
+    message_format: Option<MessageFormat>,
+    /// Test again whenever a file that was read changes
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    project: ProjectChoice,
+}
+
+impl Flags {
+    pub fn run(&self) -> ExitCode {
+        if self.watch {
+            let is_for_people = self.message_format.unwrap_or_default() == MessageFormat::Human;
+            return watch::repeat(is_for_people, |files| Round::new(self, files).run());
+        }
+        Round::new(self, Arc::new(Disk)).run()
+    }
+}
+
+/// One pass over all the test files.
+struct Round<'a> {
+    flags: &'a Flags,
+    files: Arc<dyn Files>,
+    project_file: Option<PathBuf>,
+    coverage: Coverage,
+    /// Where the coverage and the JUnit report go.
+    reports: [Option<PathBuf>; 2],
+    /// Why they cannot be written.
+    clash: Option<Diagnostic>,
+}
+
+impl<'a> Round<'a> {
+    fn new(flags: &'a Flags, files: Arc<dyn Files>) -> Self {
+        let reports = [&flags.coverage, &flags.junit].map(|path| path.clone().map(as_output));
+        Self {
+            flags,
+            project_file: flags.project.file(&*files),
+            files,
+            coverage: Coverage::default(),
+            reports,
+            clash: None,
+        }
+    }
+
+    fn test_files(&self) -> Vec<PathBuf> {
+        let search = |folder: &Path| find_test_files(folder, &*self.files);
+        if self.flags.files.is_empty() {
+            return search(self.project_file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
+        }
+        let named = self.flags.files.iter();
+        named.flat_map(|path| if self.files.is_folder(path) { search(path) } else { vec![path.clone()] }).collect()
+    }
+
+    fn run(mut self) -> ExitCode {
+        let paths = self.test_files();
+        let mut suites = Vec::new();
+        for path in &paths {
+            let session = Session::with_files(self.files.clone());
+            suites.push(self.run_file(path, paths.len() > 1, &session.sources));
+            let mut guard = Guard::new(&session.sources);
+            self.clash =
+                self.clash.take().or(self.reports.iter().flatten().try_for_each(|path| guard.admit(path)).err());
+        }
+        let failed: usize = suites.iter().map(Suite::failures).sum();
+        let passed = suites.iter().map(|suite| suite.cases.len()).sum::<usize>() - failed;
+        let broken = suites.iter().filter(|suite| suite.error.is_some()).count() as u64;
+        let sources = Sources::default();
+        let mut diagnostics = Diagnostics::new(&sources);
+        if passed + failed > 0 {
+            let rest = if broken > 0 { format!(", {} not run", counted(broken, "file")) } else { String::new() };
+            say(&format!("{passed} passed, {failed} failed{rest}"));
+        } else if broken == 0 {
+            diagnostics.push(self.no_tests(&paths));
+        }
+        if !diagnostics.has_errors() {
+            let contents = [self.coverage.to_lcov(), junit_report(&suites)];
+            let outputs = Vec::from_iter(
+                self.reports.iter().zip(contents).filter_map(|(path, bytes)| Some(Output::new(path.as_ref()?, bytes))),
+            );
+            diagnostics
+                .report(self.clash.map_or_else(|| make_folders(&outputs).and_then(|()| write_all(&outputs)), Err));
+        }
+        let status = console::conclude(&diagnostics, self.flags.message_format.unwrap_or_default());
+        if failed > 0 || broken > 0 { ExitCode::FAILURE } else { status }
+    }
+
+    fn no_tests(&self, paths: &[PathBuf]) -> Diagnostic {
+        let help = match &self.flags.keyword {
+            _ if paths.is_empty() => "a test file is named NAME.test.toml; `polyasm new` makes a project that has one",
+            Some(_) => "no test has the text of -k in its name",
+            None => "each test starts with a line `[[test]]`",
+        };
+        Diagnostic::error(Place::Nowhere, "no tests").help(help)
+    }
+
+    fn run_file(&mut self, path: &Path, shows_path: bool, sources: &Sources) -> Suite {
+        let flags = self.flags;
+        let mut suite = Suite { path: shown(path).into_owned(), error: None, cases: Vec::new() };
+        let settings = Settings {
+            allow: flags.allow.clone(),
+            deny: flags.deny.clone(),
+            jobs: flags.jobs,
+            message_format: flags.message_format,
+            ..Settings::default()
+        };
+        let mut faults = Diagnostics::new(sources);
+        let read = TestFile::read(path, self.project_file.as_deref(), settings, &mut faults);
+        let Some((file, project)) = faults.report(read) else {
+            return Suite { error: report(&faults, flags.message_format.unwrap_or_default()), ..suite };
+        };
+        let format = project.settings.message_format.unwrap_or_default();
+        let mut written = file.tests(&mut faults);
+        written.retain(|test| flags.keyword.as_ref().is_none_or(|keyword| test.name.text.contains(keyword)));
+        let plan = (!faults.has_errors() && !written.is_empty())
+            .then(|| Plan::new(project, sources).map_err(|error| error.or_in(path)));
+        let Some(plan) = plan.and_then(|plan| faults.report(plan)) else {
+            return Suite { error: report(&faults, format), ..suite };
+        };
+
+        let (loaded, mut diagnostics) = plan.load(sources);
+        let runner = loaded.as_ref().map(|(subject, _)| Runner::new(subject, &plan.request.levels, &mut diagnostics));
+        let runner = runner.and_then(|runner| diagnostics.report(runner));
+        let resolved = runner.iter().flat_map(|runner| written.iter().map(|test| runner.resolve(test)));
+        let tests = Vec::from_iter(resolved.filter_map(|test| diagnostics.report(test)));
+        suite.error = report(&diagnostics, format);
+        let Some(mut runner) = runner.filter(|_| suite.error.is_none()) else { return suite };
+        runner.seed = flags.seed;
+        runner.threads = plan.request.job.threads;
+
+        if shows_path {
+            say(&suite.path);
+        }
+        for test in &tests {
+            let verdict = runner.run(test);
+            let name = escaped(verdict.name.as_bytes());
+            match verdict.cycles {
+                Some(cycles) => say(&format!("ok      {name} ({cycles})")),
+                None => say(&format!("FAILED  {name}")),
+            }
+            let mut messages = diagnostics.fork();
+            messages.extend(verdict.messages);
+            suite.cases.push((verdict.name, report(&messages, format)));
+        }
+        if flags.coverage.is_some() {
+            runner.add_coverage_to(&mut self.coverage);
+        }
+        suite
+    }
+}
+
+/// Prints the messages. Gives their plain text too, if one is an error.
+fn report(diagnostics: &Diagnostics, format: MessageFormat) -> Option<String> {
+    console::conclude(diagnostics, format);
+    let plain = |diagnostic| render(diagnostic, diagnostics.sources(), MessageFormat::Human, false);
+    diagnostics.has_errors().then(|| diagnostics.iter().map(plain).collect())
+}
+
+/// The status tells the result even if nobody reads the lines.
+fn say(line: &str) {
+    _ = writeln!(io::stdout(), "{line}");
+}

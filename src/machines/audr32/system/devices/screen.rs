@@ -1,0 +1,212 @@
+//! The screen, in either mode, and its service. Whatever text that draws also goes to the console.
+//!
+//! The cursor counts characters in text mode, and pixels in graphics mode.
+
+use super::{BX, CX, DX, R8, R9, R10, SI};
+use crate::machines::audr32::system::cpu::Cpu;
+use crate::machines::audr32::system::memory::{FRAME_BUFFER, Memory, TEXT_SCREEN};
+use crate::target::system::{Character, Colour, Picture, Screen, World, font};
+
+const TEXT_MODE: u32 = 0xefef_efef;
+const GRAPHICS_MODE: u32 = 0x1616_1616;
+
+const WIDTH: usize = 640;
+const HEIGHT: usize = 480;
+/// Each pixel of the font is drawn as a square of four.
+const SCALE: usize = 2;
+const CELL_WIDTH: usize = SCALE * font::GLYPH_WIDTH;
+const CELL_HEIGHT: usize = SCALE * font::GLYPH_HEIGHT;
+const COLUMNS: usize = WIDTH / CELL_WIDTH;
+/// A character, its ink and its paper.
+const CELL_BYTES: usize = 3;
+const PIXEL_BYTES: usize = 4;
+const LONGEST_STRING: usize = 1 << 16;
+
+const PALETTE: [u32; 16] = [
+    0x000000, 0x0000dd, 0x00dd00, 0x00dddd, 0xdd0000, 0xdd00dd, 0xdddd00, 0x9b9b9b, //
+    0x4a4a4a, 0x0000ff, 0x00ff00, 0x00ffff, 0xff0000, 0xff00ff, 0xffff00, 0xffffff,
+];
+
+#[derive(Clone)]
+pub struct Display {
+    pub mode: u32,
+    /// Across, and down.
+    cursor: (usize, usize),
+    /// The program has done more than print, which the console shows as well.
+    has_placed_text: bool,
+    /// A service has taken as long as thousands of instructions, so the run should pause for the user's sake.
+    pub has_worked_hard: bool,
+}
+
+/// Ink and paper, as indices of the palette.
+type Colours = [u8; 2];
+
+impl Display {
+    pub fn new() -> Self {
+        Self { mode: GRAPHICS_MODE, cursor: (0, 0), has_placed_text: false, has_worked_hard: false }
+    }
+
+    pub fn is_used(&self, memory: &Memory) -> bool {
+        self.has_placed_text || memory.has_drawn
+    }
+
+    pub fn switch_to(&mut self, mode: u32, memory: &mut Memory) {
+        self.mode = mode;
+        self.clear([0; 2], memory);
+    }
+
+    /// `int 0x10`.
+    pub fn serve(&mut self, cpu: &mut Cpu, world: &mut dyn World) {
+        let Cpu { registers, memory, .. } = cpu;
+        let colours = (registers[BX] as u16).to_be_bytes();
+        let place = (usize::from(registers[R8] as u16), usize::from(registers[R9] as u16));
+        let service = registers[R10] as u8;
+        self.has_placed_text |= matches!(service, 2 | 4 | 5);
+        match service {
+            1 => self.print(&[registers[DX] as u8], colours, memory, world),
+            2 => {
+                let bytes = memory.bytes_from(registers[SI]).take(LONGEST_STRING);
+                let text = match registers[CX] {
+                    0 => Vec::from_iter(bytes.take_while(|&byte| byte != 0)),
+                    length => Vec::from_iter(bytes.take(length as usize)),
+                };
+                self.put_string(&text, place, colours, memory, world);
+            }
+            3 => self.clear(colours, memory),
+            4 if self.mode == GRAPHICS_MODE => set_pixel(place.0, place.1, colours[1], memory),
+            5 => self.cursor = place,
+            6 => registers[DX] = colour_at(colours[1]),
+            7 => {
+                let number =
+                    if registers[CX] == 0 { i64::from(registers[DX]) } else { registers[DX].cast_signed().into() };
+                self.print(number.to_string().as_bytes(), colours, memory, world);
+            }
+            8 => self.switch_to(registers[DX], memory),
+            _ => {}
+        }
+    }
+
+    /// How far the cursor goes for a character, and for a line.
+    fn pitch(&self) -> (usize, usize) {
+        if self.mode == TEXT_MODE { (1, 1) } else { (CELL_WIDTH, CELL_HEIGHT) }
+    }
+
+    /// As a teletype, but a full screen is cleared and does not scroll.
+    fn print(&mut self, text: &[u8], colours: Colours, memory: &mut Memory, world: &mut dyn World) {
+        let (across, down) = self.pitch();
+        for &byte in text {
+            world.print(byte);
+            if byte == b'\n' || self.cursor.0 >= COLUMNS * across {
+                self.cursor = (0, self.cursor.1 + down);
+            }
+            if byte == b'\n' {
+                continue;
+            }
+            if self.cursor.1 >= HEIGHT / CELL_HEIGHT * down {
+                self.clear(colours, memory);
+            }
+            if byte == 8 {
+                self.cursor.0 = self.cursor.0.saturating_sub(across);
+                self.put(b' ', self.cursor, colours, memory);
+            } else {
+                self.put(byte, self.cursor, colours, memory);
+                self.cursor.0 += across;
+            }
+        }
+    }
+
+    fn put_string(
+        &mut self,
+        text: &[u8],
+        start: (usize, usize),
+        colours: Colours,
+        memory: &mut Memory,
+        world: &mut dyn World,
+    ) {
+        let (across, down) = self.pitch();
+        let mut place = start;
+        for &byte in text {
+            world.print(byte);
+            if byte == b'\n' {
+                place = (start.0, place.1 + down);
+            } else {
+                self.put(byte, place, colours, memory);
+                place.0 += across;
+            }
+        }
+        if self.mode != TEXT_MODE {
+            self.cursor = place;
+        }
+        self.has_worked_hard = true;
+    }
+
+    fn put(&self, character: u8, (x, y): (usize, usize), [ink, paper]: Colours, memory: &mut Memory) {
+        if self.mode == TEXT_MODE {
+            let offset = (y * COLUMNS + x) * CELL_BYTES;
+            if offset < TEXT_SCREEN.len() {
+                memory.poke_all(TEXT_SCREEN.start + offset as u32, &[character, ink, paper]);
+            }
+            return;
+        }
+        for row in 0..CELL_HEIGHT {
+            for column in 0..CELL_WIDTH {
+                set_pixel(x + column, y + row, if is_ink(character, column, row) { ink } else { paper }, memory);
+            }
+        }
+    }
+
+    /// Only the present mode's memory, since a change of mode clears the other's.
+    fn clear(&mut self, [ink, paper]: Colours, memory: &mut Memory) {
+        self.cursor = (0, 0);
+        if self.mode == TEXT_MODE {
+            memory.poke_all(TEXT_SCREEN.start, &[b' ', ink, paper].repeat(TEXT_SCREEN.len() / CELL_BYTES));
+        } else {
+            memory.poke_all(FRAME_BUFFER.start, &colour_at(paper).to_be_bytes().repeat(WIDTH * HEIGHT));
+        }
+        self.has_worked_hard = true;
+    }
+
+    pub fn screen(&self, memory: &Memory) -> Screen {
+        let bytes_in = |range: std::ops::Range<u32>| &memory.bytes[range.start as usize..range.end as usize];
+        if self.mode != TEXT_MODE {
+            let pixels =
+                bytes_in(FRAME_BUFFER).as_chunks().0.iter().map(|&[_, red, green, blue]| [red, green, blue]).collect();
+            return Screen {
+                picture: Picture { width: WIDTH, height: HEIGHT, pixels },
+                characters: None,
+                border: None,
+            };
+        }
+        let as_character = |&[byte, ink, paper]: &[u8; CELL_BYTES]| Character {
+            shown: if byte.is_ascii_graphic() { byte.into() } else { ' ' },
+            ink: as_colour(ink),
+            paper: as_colour(paper),
+        };
+        let rows = bytes_in(TEXT_SCREEN).as_chunks().0.chunks(COLUMNS);
+        let characters: Vec<Vec<Character>> = rows.map(|row| row.iter().map(as_character).collect()).collect();
+        let picture = Picture::from_fn(WIDTH, HEIGHT, |x, y| {
+            let cell = characters[y / CELL_HEIGHT][x / CELL_WIDTH];
+            if is_ink(cell.shown as u8, x % CELL_WIDTH, y % CELL_HEIGHT) { cell.ink } else { cell.paper }
+        });
+        Screen { picture, characters: Some(characters), border: None }
+    }
+}
+
+fn is_ink(character: u8, x: usize, y: usize) -> bool {
+    character.is_ascii_graphic() && font::is_ink(character, x / SCALE, y / SCALE)
+}
+
+fn colour_at(index: u8) -> u32 {
+    PALETTE[usize::from(index) % PALETTE.len()]
+}
+
+fn as_colour(index: u8) -> Colour {
+    let [_, red, green, blue] = colour_at(index).to_be_bytes();
+    [red, green, blue]
+}
+
+fn set_pixel(x: usize, y: usize, colour: u8, memory: &mut Memory) {
+    if x < WIDTH && y < HEIGHT {
+        memory.poke_all(FRAME_BUFFER.start + ((y * WIDTH + x) * PIXEL_BYTES) as u32, &colour_at(colour).to_be_bytes());
+    }
+}
