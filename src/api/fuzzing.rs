@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use super::{Build, Outcome, parse_flags};
 use crate::dis::Request;
 use crate::host::{Host, MemoryFiles};
-use crate::machines::TARGETS;
+use crate::machines::{MachineRunFlags, TARGETS};
 use crate::project::Settings;
+use crate::run::testing::random_images::run_three_ways;
 use crate::source::{Diagnostics, Sources};
 use crate::target::Target;
 use crate::target::decoder::Setup;
@@ -52,6 +53,13 @@ pub fn disassemble(
         symbol_file,
     };
     request.disassemble(&mut Diagnostics::new(&sources)).ok()
+}
+
+/// Runs an image on one of a target's systems, which `choice` picks.
+pub fn run_image(target: crate::Target, cpu: Option<&'static str>, choice: usize, image: &[u8]) {
+    let target = machine(target);
+    let systems = MachineRunFlags::default().of(target).systems();
+    run_three_ways(target, systems[choice % systems.len()], cpu.unwrap_or(target.name), image);
 }
 
 /// Reads a file as `polyasm inspect` does, and says whether a machine knows its kind.

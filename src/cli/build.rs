@@ -8,7 +8,7 @@ use clap::Args;
 use super::progress::timings;
 use super::session::Session;
 use super::{console, watch};
-use crate::host::Files;
+use crate::host::{Files, normalised_path};
 use crate::project::{Project, Settings, find_project_file};
 use crate::source::{Diagnostics, MessageFormat, Sources};
 
@@ -36,6 +36,17 @@ impl ProjectChoice {
             return None;
         }
         self.config.clone().or_else(|| find_project_file(&files.canonical(Path::new("")), files))
+    }
+
+    /// The same, but the search starts in `folder`.
+    pub fn file_above(&self, folder: &Path, files: &dyn Files) -> Option<PathBuf> {
+        if self.no_config || self.config.is_some() {
+            return self.file(files);
+        }
+        let found = folder.join(find_project_file(&files.canonical(folder), files)?);
+        // Messages show the path, so `..` should not stand in it without need.
+        let short = normalised_path(&found);
+        Some(if files.identify(&short) == files.identify(&found) { short } else { found })
     }
 }
 

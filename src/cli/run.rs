@@ -29,7 +29,7 @@ pub struct Flags {
     #[command(flatten)]
     settings: RunSettings,
     /// The program's arguments
-    #[arg(last = true, value_name = "WORD")]
+    #[arg(last = true, value_name = "WORD", help_heading = "Arguments")]
     words: Vec<OsString>,
 }
 

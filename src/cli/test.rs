@@ -72,7 +72,6 @@ impl Flags {
 struct Round<'a> {
     flags: &'a Flags,
     files: Arc<dyn Files>,
-    project_file: Option<PathBuf>,
     coverage: Coverage,
     /// Where the coverage and the JUnit report go.
     reports: [Option<PathBuf>; 2],
@@ -83,20 +82,15 @@ struct Round<'a> {
 impl<'a> Round<'a> {
     fn new(flags: &'a Flags, files: Arc<dyn Files>) -> Self {
         let reports = [&flags.coverage, &flags.junit].map(|path| path.clone().map(as_output));
-        Self {
-            flags,
-            project_file: flags.project.file(&*files),
-            files,
-            coverage: Coverage::default(),
-            reports,
-            clash: None,
-        }
+        Self { flags, files, coverage: Coverage::default(), reports, clash: None }
     }
 
     fn test_files(&self) -> Vec<PathBuf> {
         let search = |folder: &Path| find_test_files(folder, &*self.files);
         if self.flags.files.is_empty() {
-            return search(self.project_file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
+            return search(
+                self.flags.project.file(&*self.files).as_deref().and_then(Path::parent).unwrap_or(Path::new("")),
+            );
         }
         let named = self.flags.files.iter();
         named.flat_map(|path| if self.files.is_folder(path) { search(path) } else { vec![path.clone()] }).collect()
@@ -155,7 +149,8 @@ impl<'a> Round<'a> {
             ..Settings::default()
         };
         let mut faults = Diagnostics::new(sources);
-        let read = TestFile::read(path, self.project_file.as_deref(), settings, &mut faults);
+        let project_file = flags.project.file_above(path.parent().unwrap_or(Path::new("")), sources.files());
+        let read = TestFile::read(path, project_file.as_deref(), settings, &mut faults);
         let Some((file, project)) = faults.report(read) else {
             return Suite { error: report(&faults, flags.message_format.unwrap_or_default()), ..suite };
         };

@@ -73,3 +73,20 @@ impl RunSettings {
         keys.output_of_run("screenshot", &mut self.screenshot);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Sources;
+
+    #[test]
+    fn every_flag_is_a_key() {
+        let sources = Sources::default();
+        let mut keys = Keys::none(&sources);
+        let mut settings = RunSettings::default();
+        settings.fill_in(&mut keys);
+        settings.machines.each().into_iter().for_each(|flags| flags.fill_in(&mut keys));
+        let command = RunSettings::augment_args(clap::Command::default());
+        assert_eq!(keys.known(), Vec::from_iter(command.get_arguments().filter_map(|flag| flag.get_long())));
+    }
+}

@@ -19,6 +19,9 @@ pub trait Console {
     /// Drops the byte that has been peeked.
     fn advance(&mut self);
 
+    /// See [`World::is_typed`].
+    fn is_typed(&self) -> bool;
+
     /// Whether it can show a screen while the program runs.
     fn is_live(&self) -> bool;
 
@@ -67,6 +70,10 @@ impl World for Surroundings<'_> {
             self.console.advance();
         }
         input
+    }
+
+    fn is_typed(&self) -> bool {
+        self.console.is_typed()
     }
 
     fn effects(&self) -> u64 {

@@ -4,6 +4,7 @@
 mod support;
 
 mod simh;
+mod simh_random;
 mod snapshots;
 mod tools;
 
@@ -40,6 +41,7 @@ fn main() {
         recordings.push((snapshots, names));
     }
     trials.extend(simh::trials());
+    trials.extend(simh_random::trials());
     trials.extend(tools::trials());
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);
     if is_refreshing() {

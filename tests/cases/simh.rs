@@ -7,7 +7,7 @@ use libtest_mimic::Trial;
 use crate::support::case::read_cases;
 use crate::support::{self, Sandbox};
 
-const SIMULATOR: &str = "dgnova";
+pub const SIMULATOR: &str = "dgnova";
 
 /// A case of `nova/programs.cases`, the least CPU that runs it, and what it prints.
 const PROGRAMS: &[(&str, &str, &str)] = &[
@@ -116,7 +116,7 @@ fn build_case(name: &str) -> Sandbox {
 }
 
 /// What the tape `a.out` prints before it halts. A program that never does runs out of steps.
-fn printed(sandbox: &Sandbox, cpu: &str) -> String {
+pub fn printed(sandbox: &Sandbox, cpu: &str) -> String {
     sandbox.write("run.sim", format!("set cpu {cpu}\nload a.out\nstep 10000000\nquit\n"));
     let output = sandbox.command(SIMULATOR).arg("run.sim").stdin(Stdio::null()).output().unwrap();
     let text = String::from_utf8_lossy(&output.stdout).replace('\r', "");

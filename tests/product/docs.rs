@@ -112,7 +112,8 @@ fn each_help_is_short_and_has_examples_that_run() {
     let listed = overview.lines().skip_while(|&line| line != "Commands:").skip(1).take_while(|line| !line.is_empty());
     for command in listed.filter_map(|line| line.split_whitespace().next()) {
         let help = sandbox.succeed(&format!("polyasm help {command}"));
-        assert!(help.lines().count() <= 100, "{help}");
+        // `run` has all the flags of `build`.
+        assert!(help.lines().count() <= if command == "run" { 130 } else { 100 }, "{help}");
         assert!(run_all(&sandbox, Path::new(""), &help) > 0 || ["lsp", "targets", "help"].contains(&command), "{help}");
     }
 }

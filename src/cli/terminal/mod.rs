@@ -185,6 +185,10 @@ impl Console for Terminal {
         self.input.pop_front();
     }
 
+    fn is_typed(&self) -> bool {
+        self.is_typed
+    }
+
     fn is_live(&self) -> bool {
         self.is_live
     }

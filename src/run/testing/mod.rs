@@ -8,6 +8,8 @@ mod combinations;
 mod expectation;
 mod file;
 mod junit;
+#[cfg(any(test, fuzzing))]
+pub mod random_images;
 mod runner;
 mod sandbox;
 mod scratch;

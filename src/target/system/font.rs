@@ -35,6 +35,12 @@ pub fn is_ink(character: u8, x: usize, y: usize) -> bool {
     columns[x % 2] >> y & 1 != 0
 }
 
+/// The character whose glyph has these columns.
+pub fn character_of(columns: [u8; GLYPH_WIDTH]) -> Option<u8> {
+    let words = [[columns[0], columns[1]], [columns[2], columns[3]]].map(u16::from_be_bytes);
+    FONT.as_chunks().0.iter().rposition(|&glyph| glyph == words).map(|character| character as u8)
+}
+
 /// What a terminal shows for a glyph.
 pub fn likeness(character: u8) -> char {
     const BELOW_BLANK: &str = "    ±÷·─│┌┐┘└├┬┤┴┼╲╱◣◤◥◢░▒▓▀▄▐▌█";

@@ -6,6 +6,7 @@
 mod boot;
 pub mod checks;
 mod disk;
+mod dispatch;
 pub mod font;
 pub mod mark;
 mod screen;
@@ -18,6 +19,7 @@ use std::path::Path;
 
 pub use self::boot::Boot;
 pub use self::disk::Disk;
+pub(crate) use self::dispatch::dispatch;
 pub use self::screen::{Character, Colour, Event, Key, Picture, Screen};
 pub use self::tracker::{Arrival, Tracker};
 pub use self::watch::{Counts, Finding, Frame, Watch};

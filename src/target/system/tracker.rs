@@ -10,7 +10,7 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 
-use super::watch::{Frame, Watch};
+use super::watch::{Frame, NO_CELL, Watch};
 use super::{World, mark};
 
 /// Calls that never return would otherwise fill memory on a machine with a large stack, or with none.
@@ -38,8 +38,8 @@ pub struct Tracker {
     pub cycles: u64,
     pub instructions: u64,
     marks: Box<[u8]>,
-    /// The last instruction that was part of the program.
-    last_in_program: Option<u32>,
+    /// The last instruction that was part of the program, or else [`NO_CELL`]. Every instruction stores it.
+    last_in_program: u32,
     /// The last instruction that was not, with the count of instructions before it.
     last_outside: Option<(u32, u64)>,
     frames: Vec<Frame>,
@@ -65,7 +65,7 @@ impl Tracker {
             cycles: 0,
             instructions: 0,
             marks: vec![0; cell_count].into(),
-            last_in_program: None,
+            last_in_program: NO_CELL,
             last_outside: None,
             frames: Vec::new(),
             free_calls: (0, 0),
@@ -118,10 +118,11 @@ impl Tracker {
     pub fn arrive<const WATCHED: bool>(&mut self, cell: u32) -> Arrival {
         let marks = self.marks[cell as usize];
         if marks & (mark::PROGRAM | mark::TRAP | mark::STUB | mark::STOP) == mark::PROGRAM {
-            self.last_in_program = Some(cell);
+            self.last_in_program = cell;
         } else if let arrival @ (Arrival::Trap | Arrival::Stub | Arrival::Stop | Arrival::Unset) = arrival_at(marks) {
             return arrival;
         } else {
+            std::hint::cold_path();
             self.last_outside = Some((cell, self.instructions));
         }
         if WATCHED && let Some(watch) = &mut self.watch {
@@ -210,13 +211,11 @@ impl Tracker {
         }
     }
 
-    /// The program has loaded its stack pointer. Outside any call, that makes a new stack.
+    /// The program has loaded its stack pointer. Outside any call, or far from the old one, that makes a new stack.
     #[inline(always)]
     pub fn move_stack<const WATCHED: bool>(&mut self, depth: u32) {
-        if self.frames.is_empty()
-            && let Some(watch) = self.watch_if::<WATCHED>()
-        {
-            watch.start_stack(depth);
+        if WATCHED && let Some(watch) = &mut self.watch {
+            watch.move_stack(depth, self.frames.is_empty());
         }
     }
 
@@ -274,7 +273,7 @@ impl Tracker {
         if self.frames.len() == MOST_FRAMES {
             return;
         }
-        self.frames.push(Frame { caller: self.last_in_program.unwrap_or(routine), routine, depth });
+        self.frames.push(Frame { caller: self.last_in_program().unwrap_or(routine), routine, depth });
         if let Some(watch) = self.watch_if::<WATCHED>() {
             watch.enter(routine);
         }
@@ -334,8 +333,9 @@ impl Tracker {
     }
 
     /// The last instruction that was part of the program, and so may have source.
+    #[inline]
     pub fn last_in_program(&self) -> Option<u32> {
-        self.last_in_program
+        (self.last_in_program != NO_CELL).then_some(self.last_in_program)
     }
 
     /// The instruction under way, if it is no part of the program.
@@ -343,7 +343,7 @@ impl Tracker {
         self.last_outside.filter(|&(_, before)| before == self.instructions).map(|(cell, _)| cell)
     }
 
-    /// The program has asked for a key after the end of its input. Says whether it is only waiting: whether nothing has
+    /// The program has asked for a key, and has found none. Says whether it is only waiting: whether nothing has
     /// changed since an earlier poll. `state` is the registers and the memory. Hashing those is slow, so ever fewer polls
     /// are looked at.
     pub fn poll_in_vain(&mut self, world: &dyn World, state: impl Hash) -> bool {

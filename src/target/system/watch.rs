@@ -14,7 +14,7 @@ const MOST_FINDINGS: usize = 1000;
 const FRAMES_KEPT: usize = 64;
 const MOST_PUSHES: usize = 1 << 16;
 /// No instruction is under way, or none follows.
-const NO_CELL: u32 = u32::MAX;
+pub(super) const NO_CELL: u32 = u32::MAX;
 
 /// A call that has not returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -212,8 +212,13 @@ impl Watch {
         self.deepest_stack = self.deepest_stack.max(size);
     }
 
-    pub(super) fn start_stack(&mut self, depth: u32) {
-        self.stack_start = depth;
+    pub(super) fn move_stack(&mut self, depth: u32, is_outside_calls: bool) {
+        // A routine makes room for its variables so, but not this much.
+        const LARGEST_FRAME: u32 = 4096;
+        let last_push = self.pushes.last().map_or(self.stack_start, |&(depth, _)| depth);
+        if is_outside_calls || depth.abs_diff(last_push) > LARGEST_FRAME {
+            self.stack_start = depth;
+        }
     }
 
     #[inline]

@@ -18,6 +18,11 @@ pub trait World {
 
     fn take_input(&mut self) -> Input;
 
+    /// Whether a person types the input, and so means each key for the moment at which it comes.
+    fn is_typed(&self) -> bool {
+        false
+    }
+
     /// How often the program has printed, taken input or changed a file. A loop that adds to this is not idle.
     fn effects(&self) -> u64;
 

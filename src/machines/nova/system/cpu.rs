@@ -4,7 +4,7 @@
 
 use crate::machines::nova::isa::memory_map::{AUTO_INCREMENTED, MEMORY_WORDS, is_auto_indexed};
 use crate::machines::nova::isa::{AC_SHIFT, INDIRECT, INDIRECT_WORD, MODE_SHIFT, NO_LOAD};
-use crate::target::system::{Arrival, Tracker};
+use crate::target::system::{Arrival, Tracker, dispatch};
 
 pub const ADDRESS: u16 = MEMORY_WORDS as u16 - 1;
 /// A routine may return to any of so many words after its call.
@@ -12,6 +12,12 @@ pub const RETURN_PLACES: u32 = 4;
 
 const ARITHMETIC: u16 = 0x8000;
 const FIRST_IO: u16 = 0o60000;
+/// The top five bits of the instructions that use memory. `LDA` and `STA` have an accumulator in the last two.
+const JMP: u16 = 0;
+const JSR: u16 = 1;
+const ISZ: u16 = 2;
+const DSZ: u16 = 3;
+const FIRST_STA: u16 = 8;
 const SKIP: u16 = 7;
 /// The carry is the seventeenth bit of a sum.
 const CARRY: u32 = 1 << 16;
@@ -54,7 +60,7 @@ pub fn is_conditional(word: u16) -> bool {
     match word {
         ARITHMETIC.. => word & SKIP > 1,
         FIRST_IO.. => word >> 8 & 7 == 7,
-        _ => matches!(word >> AC_SHIFT, 2 | 3),
+        _ => matches!(word >> AC_SHIFT, ISZ | DSZ),
     }
 }
 
@@ -98,7 +104,17 @@ impl Cpu {
     }
 }
 
-/// The parts are separate arguments so that the compiler knows that a store to one changes no other.
+/// The CPU while it runs. It never leaves [`run`], and so its fields are local variables.
+struct Core<'a, const WATCHED: bool> {
+    pc: u16,
+    /// In its place in a sum.
+    carry: u32,
+    ac: &'a mut [u16; 4],
+    memory: &'a mut Memory,
+    tracker: &'a mut Tracker,
+    has_traps: bool,
+}
+
 #[inline(never)]
 fn run<const WATCHED: bool>(
     registers: &mut Registers,
@@ -107,109 +123,127 @@ fn run<const WATCHED: bool>(
     has_traps: bool,
     until: u64,
 ) -> Exit {
-    let Registers { ac, .. } = registers;
-    let mut pc = registers.pc & ADDRESS;
-    let mut carry = u32::from(registers.carry) * CARRY;
     let allowed = until.saturating_sub(tracker.cycles);
     let mut left = allowed;
+    let carry = u32::from(registers.carry) * CARRY;
+    let mut core = Core::<WATCHED> { pc: registers.pc, carry, ac: &mut registers.ac, memory, tracker, has_traps };
     let exit = loop {
         if left == 0 {
             break Exit::Paused;
         }
-        let here = pc & ADDRESS;
-        match tracker.arrive::<WATCHED>(here.into()) {
+        let here = core.pc & ADDRESS;
+        match core.tracker.arrive::<WATCHED>(here.into()) {
             Arrival::Run => {}
             other => break Exit::Arrived(other),
         }
-        let word = memory[usize::from(here)];
-        let next = (here + 1) & ADDRESS;
-        pc = next;
-        let accumulator = usize::from(word >> AC_SHIFT & 3);
-        let mut skips = false;
-        let mut has_spun = false;
-        if word & ARITHMETIC != 0 {
-            let result = compute(word, ac[usize::from(word >> 13 & 3)], ac[accumulator], carry);
-            if word & NO_LOAD == 0 {
-                ac[accumulator] = result as u16;
-                carry = result & CARRY;
-            } else if word & SKIP == 0 && has_traps {
-                break Exit::Special(word);
+        let [high, low] = core.memory[usize::from(here)].to_be_bytes();
+        core.pc = here + 1;
+        let exit = dispatch!(high, HIGH => core.execute::<HIGH>(low, here));
+        if let None | Some(Exit::Spun) = exit {
+            left -= 1;
+            if WATCHED {
+                core.tracker.finish::<WATCHED>(1, ((here + 1) & ADDRESS).into());
             }
-            if word & SKIP != 0 {
-                skips = holds(word & SKIP, result);
-            }
-        } else if word < FIRST_IO {
-            let displacement = i16::from(word as i8);
-            let mode = word >> MODE_SHIFT & 3;
-            let mut address = match mode {
-                0 => word & 0xff,
-                1 => here.wrapping_add_signed(displacement),
-                _ => ac[usize::from(mode)].wrapping_add_signed(displacement),
-            } & ADDRESS;
-            let is_indirect = word & INDIRECT != 0;
-            let first_link = address;
-            if is_indirect {
-                let Some(target) = follow::<WATCHED>(address, memory, tracker) else { break Exit::EndlessIndirection };
-                address = target;
-            }
-            match word >> AC_SHIFT {
-                0 => {
-                    pc = address;
-                    if is_indirect || mode >= 2 {
-                        tracker.jump_with_link::<WATCHED>(address.into(), RETURN_PLACES);
-                    }
-                    has_spun = address == here && !(is_indirect && is_auto_indexed(first_link.into()));
-                }
-                1 => {
-                    ac[3] = next;
-                    pc = address;
-                    tracker.call_with_link::<WATCHED>(address.into(), next.into());
-                }
-                operation @ (2 | 3) => {
-                    let step = if operation == 2 { 1 } else { -1 };
-                    let count = read::<WATCHED>(address, memory, tracker).wrapping_add_signed(step);
-                    write::<WATCHED>(address, count, memory, tracker);
-                    skips = count == 0;
-                }
-                4..8 => ac[accumulator] = read::<WATCHED>(address, memory, tracker),
-                _ => write::<WATCHED>(address, ac[accumulator], memory, tracker),
-            }
-        } else {
-            break Exit::Special(word);
         }
-        if skips {
-            // A conditional move would make the next fetch wait for the result.
-            std::hint::cold_path();
-            pc = next + 1;
-        }
-        left -= 1;
-        if WATCHED {
-            if is_conditional(word) {
-                tracker.branch::<WATCHED>(skips);
-            }
-            tracker.finish::<WATCHED>(1, next.into());
-        }
-        if has_spun {
-            break Exit::Spun;
+        if let Some(exit) = exit {
+            break exit;
         }
     };
-    registers.pc = pc & ADDRESS;
-    registers.carry = carry != 0;
+    registers.pc = core.pc & ADDRESS;
+    registers.carry = core.carry != 0;
     if !WATCHED {
         tracker.finish_plain(allowed - left);
     }
     exit
 }
 
+impl<const WATCHED: bool> Core<'_, WATCHED> {
+    /// The high byte of an instruction has its operation and its accumulators.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn execute<const HIGH: u8>(&mut self, low: u8, here: u16) -> Option<Exit> {
+        let word = u16::from_be_bytes([HIGH, low]);
+        if const { (HIGH as u16) << 8 >= ARITHMETIC } {
+            self.arithmetic(word)
+        } else if const { (HIGH as u16) << 8 >= FIRST_IO } {
+            Some(Exit::Special(word))
+        } else {
+            self.use_memory(word, here)
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn arithmetic(&mut self, word: u16) -> Option<Exit> {
+        let destination = usize::from(word >> AC_SHIFT & 3);
+        let result = compute(word, self.ac[usize::from(word >> 13 & 3)], self.ac[destination], self.carry);
+        if word & NO_LOAD == 0 {
+            self.ac[destination] = result as u16;
+            self.carry = result & CARRY;
+        } else if word & SKIP == 0 && self.has_traps {
+            return Some(Exit::Special(word));
+        }
+        if word & SKIP != 0 {
+            self.skip_if(holds(word & SKIP, result));
+        }
+        None
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn use_memory(&mut self, word: u16, here: u16) -> Option<Exit> {
+        let displacement = i16::from(word as i8);
+        let mode = word >> MODE_SHIFT & 3;
+        let first_address = match mode {
+            0 => word & 0xff,
+            1 => here.wrapping_add_signed(displacement),
+            _ => self.ac[usize::from(mode)].wrapping_add_signed(displacement),
+        } & ADDRESS;
+        let is_indirect = word & INDIRECT != 0;
+        let address =
+            if is_indirect { follow::<WATCHED>(first_address, self.memory, self.tracker) } else { Some(first_address) };
+        let Some(address) = address else { return Some(Exit::EndlessIndirection) };
+        let accumulator = usize::from(word >> AC_SHIFT & 3);
+        match word >> AC_SHIFT {
+            JMP => {
+                self.pc = address;
+                if is_indirect || mode >= 2 {
+                    self.tracker.jump_with_link::<WATCHED>(address.into(), RETURN_PLACES);
+                }
+                let has_stepped = is_indirect && is_auto_indexed(first_address.into());
+                return (address == here && !has_stepped).then_some(Exit::Spun);
+            }
+            JSR => {
+                self.ac[3] = self.pc & ADDRESS;
+                self.pc = address;
+                self.tracker.call_with_link::<WATCHED>(address.into(), self.ac[3].into());
+            }
+            operation @ (ISZ | DSZ) => {
+                let step = if operation == ISZ { 1 } else { -1 };
+                let count = read::<WATCHED>(address, self.memory, self.tracker).wrapping_add_signed(step);
+                write::<WATCHED>(address, count, self.memory, self.tracker);
+                self.skip_if(count == 0);
+            }
+            ..FIRST_STA => self.ac[accumulator] = read::<WATCHED>(address, self.memory, self.tracker),
+            _ => write::<WATCHED>(address, self.ac[accumulator], self.memory, self.tracker),
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn skip_if(&mut self, skips: bool) {
+        self.tracker.branch::<WATCHED>(skips);
+        if skips {
+            // A conditional move would make the next fetch wait for the result.
+            std::hint::cold_path();
+            self.pc += 1;
+        }
+    }
+}
+
 /// The result of an arithmetic instruction, with its carry. A sum that carries flips the carry that it started with.
 #[inline(always)]
 fn compute(word: u16, source: u16, destination: u16, carry: u32) -> u32 {
-    let carry = match word >> 4 & 3 {
-        0 => carry,
-        1 => 0,
-        2 => CARRY,
-        _ => carry ^ CARRY,
-    };
+    // It is kept, cleared, set or flipped. A table is quicker than a branch.
+    let (kept, flipped) = (const { &[(CARRY, 0), (0, 0), (0, CARRY), (CARRY, CARRY)] })[usize::from(word >> 4 & 3)];
+    let carry = carry & kept ^ flipped;
     let complement = u32::from(!source);
     let [source, destination] = [source, destination].map(u32::from);
     let result = carry
@@ -223,8 +257,10 @@ fn compute(word: u16, source: u16, destination: u16, carry: u32) -> u32 {
             6 => destination + source,
             _ => destination & source,
         };
+    if word >> 6 & 3 == 0 {
+        return result;
+    }
     match word >> 6 & 3 {
-        0 => result,
         1 => (result << 1 | result >> 16) % (2 * CARRY),
         2 => result >> 1 | result << 16 & CARRY,
         _ => result & CARRY | u32::from((result as u16).swap_bytes()),
@@ -239,7 +275,7 @@ fn holds(condition: u16, result: u32) -> bool {
 }
 
 /// Goes through the word at `address`, and on through each that has its top bit set. Nothing if that has no end.
-#[inline(always)]
+#[inline]
 fn follow<const WATCHED: bool>(mut address: u16, memory: &mut Memory, tracker: &mut Tracker) -> Option<u16> {
     for _ in 0..2 * MEMORY_WORDS {
         let mut link = read::<WATCHED>(address, memory, tracker);

@@ -18,7 +18,7 @@ mod search;
 mod tables;
 mod templates;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod text;
 mod timing;
 mod words;

@@ -9,7 +9,7 @@ use super::*;
 use crate::object::Cycles;
 use crate::source::{ChainId, Diagnostic, FileId, Result, Span};
 use crate::syntax::{Kind, Token, punctuation};
-use crate::target::decoder::Reference;
+use crate::target::decoder::{Decoder, Reference};
 
 const ORIGIN: i64 = 0x1000;
 
@@ -89,8 +89,15 @@ fn assemble(cpu: Cpu, text: &str) -> (Vec<u8>, Option<Cycles>) {
     (out.0, cycles.unwrap_or_else(|error| panic!("{cpu}: {}", error.message)))
 }
 
+/// The text of an instruction, and the cycles that a listing shows for it.
+pub fn listed_as(cpu: Cpu, decoder: &Z80Decoder, bytes: &[u8]) -> (String, Option<Cycles>) {
+    let text = decoder.instruction(bytes, ORIGIN, [Some("$1010"), None]).unwrap();
+    let cycles = assemble(cpu, &text).1;
+    (text, cycles)
+}
+
 /// The bytes of every row that has bytes of its own, with each operand and prefix, and `value` in its fields.
-fn native_encodings(cpu: Cpu, value: [u8; 4]) -> Vec<Vec<u8>> {
+pub fn native_encodings(cpu: Cpu, value: [u8; 4]) -> Vec<Vec<u8>> {
     let rows = tables::rows_in_order().filter(|(_, row)| row.cpus.meets(cpu.as_set()));
     let mut all = Vec::new();
     for (mnemonic, row) in rows.filter(|(_, row)| matches!(row.body, Body::Bytes(_))) {

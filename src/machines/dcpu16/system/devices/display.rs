@@ -88,8 +88,9 @@ impl Display {
             let column = self.glyph(cell.character, cpu)[x % GLYPH_WIDTH];
             if column >> (y % GLYPH_HEIGHT) & 1 != 0 { cell.ink } else { cell.paper }
         };
-        let as_character =
-            |cell: &Cell| Character { shown: font::likeness(cell.character), ink: cell.ink, paper: cell.paper };
+        // A program's own font may have our glyphs at other codes.
+        let shown = |character: u8| font::likeness(font::character_of(self.glyph(character, cpu)).unwrap_or(character));
+        let as_character = |cell: &Cell| Character { shown: shown(cell.character), ink: cell.ink, paper: cell.paper };
         let characters = cells.chunks(COLUMNS).map(|row| row.iter().map(as_character).collect()).collect();
         Screen { picture: Picture::from_fn(WIDTH, HEIGHT, pixel), characters: Some(characters), border: None }
     }

@@ -21,7 +21,7 @@ impl<const OPCODE: u8> Modes<OPCODE> {
 
 impl<const WATCHED: bool> Core<'_, WATCHED> {
     /// Runs the instruction whose opcode has just been fetched.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn execute<const OPCODE: u8>(&mut self) -> Option<Exit> {
         let next = self.pc.wrapping_add(const { operand_size(OPCODE) as u16 });
         let exit = if const { OPCODE == JMP2R } && self.returns_from_entry() {

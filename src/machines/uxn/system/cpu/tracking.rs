@@ -9,12 +9,15 @@ use crate::machines::uxn::isa::effect::{Effect, RETURN_STACK};
 use crate::target::system::{Tracker, mark};
 
 const MOST_BYTES: u32 = u8::MAX as u32;
+/// After an overflow, a stack may go on either way.
+const HALF_A_STACK: u8 = 128;
 
 impl<const WATCHED: bool> Core<'_, WATCHED> {
     /// Before an instruction that works on `stack`.
     #[inline(always)]
     pub(super) fn track_stacks(&mut self, stack: usize, effect: Effect) {
-        if self.depths[stack] < effect.needed {
+        if self.held(stack) < effect.needed {
+            self.floors[stack] = self.depths[stack].wrapping_sub(effect.needed);
             wrap_stack(self.tracker, false);
         } else if effect.pushed > effect.popped {
             self.track_growth(stack, effect.pushed - effect.popped);
@@ -25,15 +28,22 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     }
 
     #[inline(always)]
+    fn held(&self, stack: usize) -> u8 {
+        self.depths[stack].wrapping_sub(self.floors[stack])
+    }
+
+    #[inline(always)]
     fn track_growth(&mut self, stack: usize, bytes: u8) {
         let depth = u32::from(self.depths[stack]) + u32::from(bytes);
-        if depth > MOST_BYTES {
+        let held = u32::from(self.held(stack)) + u32::from(bytes);
+        if held > MOST_BYTES {
+            self.floors[stack] = self.depths[stack].wrapping_sub(HALF_A_STACK);
             wrap_stack(self.tracker, true);
         }
         if stack == RETURN_STACK {
             self.tracker.push_outside::<WATCHED>(depth);
         } else {
-            self.tracker.grow_stack::<WATCHED>(depth);
+            self.tracker.grow_stack::<WATCHED>(held);
         }
     }
 

@@ -27,8 +27,8 @@ pub fn read(port: u8, cpu: &Cpu) -> Option<u8> {
 pub fn write(port: u8, ports: &Ports, expansion: &mut Expansion, bus: &mut Bus) -> usize {
     match port {
         _ if port == EXPANSION + 1 => return expansion.run_command(ports.short(EXPANSION), &mut bus.ram),
-        WORKING_DEPTH => bus.cpu.depths[WORKING_STACK] = ports[port],
-        RETURN_DEPTH => bus.cpu.depths[RETURN_STACK] = ports[port],
+        WORKING_DEPTH => bus.cpu.set_depth(WORKING_STACK, ports[port]),
+        RETURN_DEPTH => bus.cpu.set_depth(RETURN_STACK, ports[port]),
         DEBUG => {
             let text = format!("WST {}\nRST {}\n", top_of(bus.cpu, WORKING_STACK), top_of(bus.cpu, RETURN_STACK));
             text.bytes().for_each(|byte| bus.world.print_error(byte));

@@ -62,7 +62,7 @@ pub struct Wiring<'a> {
 }
 
 impl Ports for Wiring<'_> {
-    fn input(&mut self, port: u16, cycles: u64) -> Reading {
+    fn input(&mut self, port: u16, processor: &Processor) -> Reading {
         match self.board {
             Board::Bare { console_port } if port as u8 == *console_port => match self.world.take_input() {
                 Input::Byte(byte) => Reading::Byte(byte),
@@ -70,7 +70,7 @@ impl Ports for Wiring<'_> {
                 Input::Ended => Reading::Ended,
             },
             Board::Spectrum(spectrum) if spectrum::is_own_port(port) => {
-                spectrum.keyboard.read(port, cycles, self.world)
+                spectrum.keyboard.read(port, processor, self.world)
             }
             _ => Reading::Byte(FLOATING),
         }

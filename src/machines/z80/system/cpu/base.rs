@@ -4,10 +4,11 @@ use std::mem::swap;
 
 use super::alu::{self, CARRY, COPIED, HALF_CARRY, KEPT, SUBTRACTED};
 use super::flow::{self, branch, holds};
-use super::opcodes::Operation;
+use super::opcodes::{Operation, z80_operation};
 use super::registers::{DE, HL, IX, IY, code};
 use super::step::{Flow, Step};
 use super::{Exit, Ports, bits, extended, ez80, game_boy, indexed, intel};
+use crate::target::system::dispatch;
 
 /// Fetches and runs one instruction.
 #[inline(always)]
@@ -19,10 +20,20 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, W
     }
     let entry = step.processor.opcodes[usize::from(opcode)];
     step.cycles = entry.cycles.into();
+    dispatch!(entry.runs_as, OPCODE => perform::<WATCHED, WIDE, OPCODE>(step, opcode, ports))
+}
+
+/// Runs the Z80's `OPCODE`. `fetched` differs from that only where it is a prefix.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn perform<const WATCHED: bool, const WIDE: bool, const OPCODE: u8>(
+    step: &mut Step<WATCHED, WIDE>,
+    fetched: u8,
+    ports: &mut dyn Ports,
+) -> Flow {
     // Most opcodes hold a destination, an operation or a condition in the one field, and a source in the other.
-    let row = opcode >> 3 & 7;
-    let column = opcode & 7;
-    match entry.operation {
+    let row = OPCODE >> 3 & 7;
+    let column = OPCODE & 7;
+    match const { z80_operation(OPCODE) } {
         Operation::Nothing => {}
         Operation::Load => {
             let value = step.registers().byte(column);
@@ -42,10 +53,10 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, W
         }
         Operation::LoadPairImmediate => {
             let value = step.fetch_word();
-            step.load_pair(step.pair_in(opcode), value);
+            step.load_pair(step.pair_in(OPCODE), value);
         }
-        Operation::LoadAThroughPair => load_a(step, step.pair(step.pair_in(opcode))),
-        Operation::StoreAThroughPair => store_a(step, step.pair(step.pair_in(opcode))),
+        Operation::LoadAThroughPair => load_a(step, step.pair(step.pair_in(OPCODE))),
+        Operation::StoreAThroughPair => store_a(step, step.pair(step.pair_in(OPCODE))),
         Operation::LoadA => {
             let address = step.fetch_word();
             load_a(step, address);
@@ -99,9 +110,9 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, W
             step.set_operand(row, result);
             step.set_flags(flags);
         }
-        Operation::IncrementPair => _ = step.add_to_pair(step.pair_in(opcode), 1),
-        Operation::DecrementPair => _ = step.add_to_pair(step.pair_in(opcode), -1),
-        Operation::AddPair => add_pair(step, HL, step.pair_in(opcode)),
+        Operation::IncrementPair => _ = step.add_to_pair(step.pair_in(OPCODE), 1),
+        Operation::DecrementPair => _ = step.add_to_pair(step.pair_in(OPCODE), -1),
+        Operation::AddPair => add_pair(step, HL, step.pair_in(OPCODE)),
         Operation::RotateA => {
             let (a, carry) = alu::shift(row & 3, step.a(), step.flags());
             step.set_a_and_flags((a, step.flags() & KEPT | a & COPIED | carry));
@@ -125,7 +136,7 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, W
         Operation::JumpIf => {
             let target = step.fetch_word();
             step.set_latch(target);
-            if branch(step, opcode, holds(row, step.flags())) {
+            if branch(step, OPCODE, holds(row, step.flags())) {
                 flow::jump(step, target, step.has_long_operand())?;
             }
         }
@@ -136,7 +147,7 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, W
         }
         Operation::JumpRelativeIf => {
             let offset = step.fetch_offset();
-            if branch(step, opcode, holds(row & 3, step.flags())) {
+            if branch(step, OPCODE, holds(row & 3, step.flags())) {
                 let target = flow::relative_target(step, offset);
                 flow::jump(step, target, step.is_adl())?;
             }
@@ -145,7 +156,7 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, W
             let offset = step.fetch_offset();
             let count = step.registers().byte(code::B).wrapping_sub(1);
             step.registers().set_byte(code::B, count);
-            if branch(step, opcode, count != 0) {
+            if branch(step, OPCODE, count != 0) {
                 let target = flow::relative_target(step, offset);
                 flow::go_to(step, target);
             }
@@ -158,14 +169,14 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, W
         Operation::CallIf => {
             let routine = step.fetch_word();
             step.set_latch(routine);
-            if branch(step, opcode, holds(row, step.flags())) {
+            if branch(step, OPCODE, holds(row, step.flags())) {
                 flow::call(step, routine);
             }
         }
         Operation::Restart => flow::call_in_mode(step, u32::from(row) * 8, step.has_long_data()),
         Operation::Return => flow::ret(step)?,
         Operation::ReturnIf => {
-            if branch(step, opcode, holds(row, step.flags())) {
+            if branch(step, OPCODE, holds(row, step.flags())) {
                 flow::ret(step)?;
             }
         }
@@ -186,17 +197,29 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, W
         }
         Operation::Halt => return Err(Exit::Halted),
 
-        Operation::Bits => step.apart(bits::execute)?,
-        Operation::Indexed => step.apart(|step| indexed::execute(step, if opcode == 0xdd { IX } else { IY }))?,
-        Operation::Extended => step.apart(|step| extended::execute(step, ports))?,
-        Operation::Intel => step.apart(|step| intel::execute(step, opcode))?,
-        Operation::GameBoy => step.apart(|step| game_boy::execute(step, opcode))?,
-        Operation::Suffix | Operation::Illegal => step.apart(|step| {
-            step.check_for_trap(opcode)?;
-            Err(step.illegal())
-        })?,
+        _ => step.apart(|step| hand_on(step, fetched, ports))?,
     }
     Ok(())
+}
+
+/// A prefix, or an opcode that means something else than on the Z80.
+#[inline(never)]
+fn hand_on<const WATCHED: bool, const WIDE: bool>(
+    step: &mut Step<WATCHED, WIDE>,
+    opcode: u8,
+    ports: &mut dyn Ports,
+) -> Flow {
+    match step.processor.opcodes[usize::from(opcode)].operation {
+        Operation::Bits => bits::execute(step),
+        Operation::Indexed => indexed::execute(step, if opcode == 0xdd { IX } else { IY }),
+        Operation::Extended => extended::execute(step, ports),
+        Operation::Intel => intel::execute(step, opcode),
+        Operation::GameBoy => game_boy::execute(step, opcode),
+        _ => {
+            step.check_for_trap(opcode)?;
+            Err(step.illegal())
+        }
+    }
 }
 
 #[inline(always)]

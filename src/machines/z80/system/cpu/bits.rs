@@ -9,7 +9,6 @@ const SLA: u8 = 4;
 /// Zilog left this shift out of its manual, and the Z80's successors differ on it.
 const SLL: u8 = 6;
 
-#[inline(never)]
 pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, WIDE>) -> Flow {
     let opcode = step.fetch_opcode();
     let operand = opcode & 7;

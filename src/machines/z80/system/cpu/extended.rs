@@ -6,7 +6,6 @@ use super::step::{Flow, Step};
 use super::{Ports, base, block, ez80, flow, next};
 use crate::machines::z80::isa::Model;
 
-#[inline(never)]
 pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, WIDE>, ports: &mut dyn Ports) -> Flow {
     step.check_for_trap(0xed)?;
     let opcode = step.fetch_opcode();

@@ -21,7 +21,6 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(
     ports: &mut dyn Ports,
 ) -> Option<Flow> {
     let is_documented_on_z80 = match opcode {
-        0x71 => false,
         0x44..=0x47 | 0x4d | 0x4f | 0x56 | 0x57 | 0x5e | 0x5f | 0x67 | 0x6f => true,
         0x40..=0x7f | 0xa0..=0xbf => opcode & 7 < 4,
         _ => false,

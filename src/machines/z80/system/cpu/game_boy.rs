@@ -18,7 +18,6 @@ pub fn stored_flags(flags: u8) -> u8 {
     FLAG_BITS.iter().map(|&(stored, shown)| flag_if(stored, flags & shown != 0)).sum()
 }
 
-#[inline(never)]
 pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, WIDE>, opcode: u8) -> Flow {
     let a = step.a();
     let flags = step.flags();

@@ -5,7 +5,6 @@ use super::step::{Flow, Step};
 use super::{alu, base, bits, flow};
 use crate::machines::z80::isa::Model;
 
-#[inline(never)]
 pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, WIDE>, index: usize) -> Flow {
     let after_prefix = step.registers().pc;
     let opcode = step.fetch_opcode();

@@ -21,7 +21,6 @@ pub fn stored_flags(model: Model, flags: u8) -> u8 {
     if model == Model::I8085 { flags & !0x08 } else { flags & !alu::COPIED | ALWAYS_SET }
 }
 
-#[inline(never)]
 pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, WIDE>, opcode: u8) -> Flow {
     let row = opcode >> 3 & 7;
     let a = step.a();

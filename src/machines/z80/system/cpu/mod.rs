@@ -1,6 +1,7 @@
 //! One CPU for the whole family.
 //!
-//! A table turns the first byte of an instruction into an operation, and so holds most of what sets the relatives apart.
+//! A table says which first bytes of an instruction mean what they do on the Z80, and so holds most of what sets the
+//! relatives apart.
 //! The loop is compiled with and without the watchers, and with and without the eZ80's 24 bits.
 //!
 //! Each page of opcodes is a module of functions over a [`Step`], which has the registers, memory and the stack:
@@ -39,7 +40,7 @@ pub const MODELS: [Model; 9] = {
 
 /// What lies behind `in` and `out`.
 pub trait Ports {
-    fn input(&mut self, port: u16, cycles: u64) -> Reading;
+    fn input(&mut self, port: u16, processor: &Processor) -> Reading;
 
     fn output(&mut self, port: u16, value: u8);
 }
@@ -228,7 +229,7 @@ impl Processor {
         opcodes.find(|opcode| opcode.operation != Operation::Suffix).is_some_and(|opcode| opcode.is_conditional)
     }
 
-    /// The program has looked for a key after the end of its input. Says whether it is only waiting.
+    /// The program has looked for a key, and has found none. Says whether it is only waiting.
     pub fn poll_in_vain(&mut self, world: &dyn World) -> bool {
         let registers = Registers { fetches: 0, ..self.state.registers };
         self.tracker.poll_in_vain(world, (registers, &self.memory))

@@ -75,6 +75,8 @@ pub enum Operation {
 #[derive(Clone, Copy)]
 pub struct Opcode {
     pub operation: Operation,
+    /// The Z80's opcode whose code runs it: itself, or else a prefix, which looks the operation up.
+    pub runs_as: u8,
     /// Of a branch, if it is not taken.
     pub cycles: u8,
     pub more_if_taken: u8,
@@ -101,7 +103,8 @@ pub fn table(cpu: Cpu) -> [Opcode; 256] {
             ]
             .contains(&operation),
         };
-        Opcode { operation, cycles, more_if_taken, is_conditional }
+        let runs_as = if operation == z80_operation(opcode) { opcode } else { 0xed };
+        Opcode { operation, runs_as, cycles, more_if_taken, is_conditional }
     })
 }
 
@@ -135,7 +138,7 @@ fn operation(model: Model, opcode: u8) -> Operation {
     }
 }
 
-fn z80_operation(opcode: u8) -> Operation {
+pub const fn z80_operation(opcode: u8) -> Operation {
     use Operation::*;
     const FIRST_COLUMN: [Operation; 4] = [Nothing, ExchangeAf, CountDown, JumpRelative];
     const THROUGH_ADDRESS: [Operation; 4] = [StoreHl, LoadHl, StoreA, LoadA];
@@ -145,15 +148,14 @@ fn z80_operation(opcode: u8) -> Operation {
     const ASSORTED: [Operation; 8] =
         [Jump, Bits, Output, Input, ExchangeWithStack, ExchangeDeHl, DisableInterrupts, EnableInterrupts];
     // The opcodes fall into rows and columns when they are read in octal.
-    let row = usize::from(opcode >> 3 & 7);
-    let in_turn = |even, odd| if row % 2 == 0 { even } else { odd };
+    let row = (opcode >> 3 & 7) as usize;
     match (opcode >> 6, row, opcode & 7) {
         (0, 0..4, 0) => FIRST_COLUMN[row],
         (0, _, 0) => JumpRelativeIf,
-        (0, _, 1) => in_turn(LoadPairImmediate, AddPair),
-        (0, 0..4, 2) => in_turn(StoreAThroughPair, LoadAThroughPair),
+        (0, _, 1) => [LoadPairImmediate, AddPair][row % 2],
+        (0, 0..4, 2) => [StoreAThroughPair, LoadAThroughPair][row % 2],
         (0, _, 2) => THROUGH_ADDRESS[row - 4],
-        (0, _, 3) => in_turn(IncrementPair, DecrementPair),
+        (0, _, 3) => [IncrementPair, DecrementPair][row % 2],
         (0, _, 4) => Increment,
         (0, _, 5) => Decrement,
         (0, _, 6) => LoadImmediate,
@@ -166,12 +168,12 @@ fn z80_operation(opcode: u8) -> Operation {
         (2, ..) => Arithmetic,
         (_, _, 0) => ReturnIf,
         (_, 6, 1) => PopAf,
-        (_, _, 1) => in_turn(Pop, BESIDE_POP[row / 2]),
+        (_, _, 1) => [Pop, BESIDE_POP[row / 2]][row % 2],
         (_, _, 2) => JumpIf,
         (_, _, 3) => ASSORTED[row],
         (_, _, 4) => CallIf,
         (_, 6, 5) => PushAf,
-        (_, _, 5) => in_turn(Push, BESIDE_PUSH[row / 2]),
+        (_, _, 5) => [Push, BESIDE_PUSH[row / 2]][row % 2],
         (_, _, 6) => ArithmeticImmediate,
         _ => Restart,
     }

@@ -321,7 +321,7 @@ impl<'a, const WATCHED: bool, const WIDE: bool> Step<'a, WATCHED, WIDE> {
 
     /// Reads a port and hands its byte to `store`. The instruction has changed nothing yet, so it can be tried again.
     pub fn input(&mut self, ports: &mut dyn Ports, port: u16, store: impl FnOnce(&mut Self, u8)) -> Flow {
-        let (byte, outcome) = match ports.input(port, self.processor.tracker.cycles) {
+        let (byte, outcome) = match ports.input(port, self.processor) {
             Reading::Byte(byte) => (byte, Ok(())),
             Reading::InVain(byte) => (byte, Err(Exit::PolledInVain)),
             Reading::NotYet => return Err(Exit::Waiting),

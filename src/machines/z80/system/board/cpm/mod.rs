@@ -146,6 +146,8 @@ impl Cpm {
             27 => return Ok(ALLOCATION),
             // These protect a disk, list those that are protected, and reset some.
             28 | 29 | 37 => {}
+            // Programs make these two of later systems' calls without asking, since CP/M 2.2 gives 0 for them.
+            48 | 108 => {}
             31 => return Ok(DISK_PARAMETERS),
             32 if value == ASK => return Ok(self.user.into()),
             32 => self.user = value & 31,

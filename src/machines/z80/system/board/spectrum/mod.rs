@@ -70,6 +70,9 @@ impl Spectrum {
     /// Takes the interrupt if it is due. Gives the cycle at which to look again.
     pub fn attend(&mut self, processor: &mut Processor) -> u64 {
         let now = processor.tracker.cycles;
+        if now == 0 && processor.state.registers.pc == 0 {
+            self.keyboard.wait_for_reset();
+        }
         if now < self.next_interrupt {
             return self.next_interrupt;
         }
@@ -123,7 +126,7 @@ fn start_rom(rom: &[u8], processor: &mut Processor) {
     struct NobodyThere;
 
     impl Ports for NobodyThere {
-        fn input(&mut self, _port: u16, _cycles: u64) -> Reading {
+        fn input(&mut self, _port: u16, _processor: &Processor) -> Reading {
             Reading::Byte(FLOATING)
         }
 
