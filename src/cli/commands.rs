@@ -25,7 +25,7 @@ Examples:
 const RUN_EXAMPLES: &str = "\
 Examples:
   polyasm run hello.tal
-  polyasm run --check --stats --profile hello.txt hello.z80";
+  polyasm run --check --profile hello.txt hello.z80";
 
 const TEST_EXAMPLES: &str = "\
 Examples:

@@ -32,6 +32,8 @@ pub struct Terminal {
     output: Vec<u8>,
     /// The first error of standard output.
     outcome: io::Result<()>,
+    /// The last byte that was printed, if any.
+    last_printed: Option<u8>,
     /// Bytes that have come, and that the program has not taken.
     input: VecDeque<u8>,
     has_input_ended: bool,
@@ -69,6 +71,7 @@ impl Terminal {
         Self {
             output: Vec::new(),
             outcome: Ok(()),
+            last_printed: None,
             input: VecDeque::new(),
             has_input_ended: false,
             typing,
@@ -91,6 +94,10 @@ impl Terminal {
             if is_error { self.print_error(byte) } else { self.print(byte) }
         }
         self.flush();
+        // A message or the prompt should start on a line of its own.
+        if self.is_live && io::stderr().is_terminal() && self.last_printed.is_some_and(|byte| byte != b'\n') {
+            _ = io::stderr().write_all(b"\n");
+        }
         IS_RUNNING.store(false, Ordering::SeqCst);
         match self.outcome {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -105,6 +112,7 @@ impl Terminal {
             let mut stdout = io::stdout();
             self.outcome = stdout.write_all(&self.output).and_then(|()| stdout.flush());
         }
+        self.last_printed = self.output.last().copied().or(self.last_printed);
         self.output.clear();
     }
 

@@ -42,6 +42,7 @@ pub struct Tracker {
     last_in_program: u32,
     /// The last instruction that was not, with the count of instructions before it.
     last_outside: Option<(u32, u64)>,
+    /// It has all its room from the start, so that a CPU's loop holds no call to the allocator.
     frames: Vec<Frame>,
     /// How many stubs and routines of the system have run with no cycle between them, and at which cycle.
     free_calls: (u32, u64),
@@ -55,7 +56,9 @@ pub struct Tracker {
 impl Clone for Tracker {
     fn clone(&self) -> Self {
         let marks = self.marks.iter().map(|marks| marks & !mark::DIRTY).collect();
-        Self { marks, frames: self.frames.clone(), watch: None, ..*self }
+        let mut frames = Vec::with_capacity(MOST_FRAMES);
+        frames.extend_from_slice(&self.frames);
+        Self { marks, frames, watch: None, ..*self }
     }
 }
 
@@ -67,7 +70,7 @@ impl Tracker {
             marks: vec![0; cell_count].into(),
             last_in_program: NO_CELL,
             last_outside: None,
-            frames: Vec::new(),
+            frames: Vec::with_capacity(MOST_FRAMES),
             free_calls: (0, 0),
             vain_polls: 0,
             last_look: (0, 0),
@@ -270,10 +273,11 @@ impl Tracker {
 
     #[inline(always)]
     fn open_frame<const WATCHED: bool>(&mut self, routine: u32, depth: u32) {
-        if self.frames.len() == MOST_FRAMES {
+        let frame = Frame { caller: self.last_in_program().unwrap_or(routine), routine, depth };
+        if self.frames.len() == self.frames.capacity() {
             return;
         }
-        self.frames.push(Frame { caller: self.last_in_program().unwrap_or(routine), routine, depth });
+        self.frames.push(frame);
         if let Some(watch) = self.watch_if::<WATCHED>() {
             watch.enter(routine);
         }

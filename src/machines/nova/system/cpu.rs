@@ -1,10 +1,11 @@
 //! The instructions that every Nova has, but for input and output.
 //!
 //! The loop leaves for each of those, and so calls nothing. That keeps the program counter in a register of the host.
+//! It has no table of jumps either, which a host predicts badly: one sum serves nearly all arithmetic.
 
 use crate::machines::nova::isa::memory_map::{AUTO_INCREMENTED, MEMORY_WORDS, is_auto_indexed};
 use crate::machines::nova::isa::{AC_SHIFT, INDIRECT, INDIRECT_WORD, MODE_SHIFT, NO_LOAD};
-use crate::target::system::{Arrival, Tracker, dispatch};
+use crate::target::system::{Arrival, Tracker};
 
 pub const ADDRESS: u16 = MEMORY_WORDS as u16 - 1;
 /// A routine may return to any of so many words after its call.
@@ -17,6 +18,7 @@ const JMP: u16 = 0;
 const JSR: u16 = 1;
 const ISZ: u16 = 2;
 const DSZ: u16 = 3;
+const FIRST_LDA: u16 = 4;
 const FIRST_STA: u16 = 8;
 const SKIP: u16 = 7;
 /// The carry is the seventeenth bit of a sum.
@@ -136,9 +138,13 @@ fn run<const WATCHED: bool>(
             Arrival::Run => {}
             other => break Exit::Arrived(other),
         }
-        let [high, low] = core.memory[usize::from(here)].to_be_bytes();
+        let word = core.memory[usize::from(here)];
         core.pc = here + 1;
-        let exit = dispatch!(high, HIGH => core.execute::<HIGH>(low, here));
+        let exit = match word {
+            ARITHMETIC.. => core.arithmetic(word),
+            FIRST_IO.. => Some(Exit::Special(word)),
+            _ => core.use_memory(word, here),
+        };
         if let None | Some(Exit::Spun) = exit {
             left -= 1;
             if WATCHED {
@@ -158,20 +164,7 @@ fn run<const WATCHED: bool>(
 }
 
 impl<const WATCHED: bool> Core<'_, WATCHED> {
-    /// The high byte of an instruction has its operation and its accumulators.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn execute<const HIGH: u8>(&mut self, low: u8, here: u16) -> Option<Exit> {
-        let word = u16::from_be_bytes([HIGH, low]);
-        if const { (HIGH as u16) << 8 >= ARITHMETIC } {
-            self.arithmetic(word)
-        } else if const { (HIGH as u16) << 8 >= FIRST_IO } {
-            Some(Exit::Special(word))
-        } else {
-            self.use_memory(word, here)
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn arithmetic(&mut self, word: u16) -> Option<Exit> {
         let destination = usize::from(word >> AC_SHIFT & 3);
         let result = compute(word, self.ac[usize::from(word >> 13 & 3)], self.ac[destination], self.carry);
@@ -187,21 +180,26 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
         None
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(always)]
     fn use_memory(&mut self, word: u16, here: u16) -> Option<Exit> {
         let displacement = i16::from(word as i8);
         let mode = word >> MODE_SHIFT & 3;
-        let first_address = match mode {
-            0 => word & 0xff,
-            1 => here.wrapping_add_signed(displacement),
-            _ => self.ac[usize::from(mode)].wrapping_add_signed(displacement),
-        } & ADDRESS;
+        let base = if mode == 1 { here } else { self.ac[usize::from(mode)] };
+        let first_address = if mode == 0 { word & 0xff } else { base.wrapping_add_signed(displacement) & ADDRESS };
         let is_indirect = word & INDIRECT != 0;
         let address =
             if is_indirect { follow::<WATCHED>(first_address, self.memory, self.tracker) } else { Some(first_address) };
         let Some(address) = address else { return Some(Exit::EndlessIndirection) };
         let accumulator = usize::from(word >> AC_SHIFT & 3);
         match word >> AC_SHIFT {
+            FIRST_STA.. => write::<WATCHED>(address, self.ac[accumulator], self.memory, self.tracker),
+            FIRST_LDA.. => self.ac[accumulator] = read::<WATCHED>(address, self.memory, self.tracker),
+            operation @ ISZ.. => {
+                let step = if operation == ISZ { 1 } else { -1 };
+                let count = read::<WATCHED>(address, self.memory, self.tracker).wrapping_add_signed(step);
+                write::<WATCHED>(address, count, self.memory, self.tracker);
+                self.skip_if(count == 0);
+            }
             JMP => {
                 self.pc = address;
                 if is_indirect || mode >= 2 {
@@ -215,14 +213,6 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
                 self.pc = address;
                 self.tracker.call_with_link::<WATCHED>(address.into(), self.ac[3].into());
             }
-            operation @ (ISZ | DSZ) => {
-                let step = if operation == ISZ { 1 } else { -1 };
-                let count = read::<WATCHED>(address, self.memory, self.tracker).wrapping_add_signed(step);
-                write::<WATCHED>(address, count, self.memory, self.tracker);
-                self.skip_if(count == 0);
-            }
-            ..FIRST_STA => self.ac[accumulator] = read::<WATCHED>(address, self.memory, self.tracker),
-            _ => write::<WATCHED>(address, self.ac[accumulator], self.memory, self.tracker),
         }
         None
     }
@@ -238,32 +228,56 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     }
 }
 
+/// How an operation and a choice of carry make one sum. All but `AND` are that.
+#[derive(Clone, Copy)]
+struct Terms {
+    flipped_in_source: u32,
+    kept_of_destination: u32,
+    kept_of_carry: u32,
+    /// 1 completes a negation, and [`CARRY`] sets or flips the carry.
+    added: u32,
+}
+
+/// By the three bits of the operation, and then the two of the carry.
+static TERMS: [[Terms; 4]; 8] = {
+    const ALL: u32 = CARRY - 1;
+    // COM, NEG, MOV, INC, ADC, SUB, ADD, AND
+    const OPERATIONS: [(u32, u32, u32); 8] =
+        [(ALL, 0, 0), (ALL, 0, 1), (0, 0, 0), (0, 0, 1), (ALL, ALL, 0), (ALL, ALL, 1), (0, ALL, 0), (0, 0, 0)];
+    // Nothing, Z, O, C
+    const CARRIES: [(u32, u32); 4] = [(CARRY, 0), (0, 0), (0, CARRY), (CARRY, CARRY)];
+    let mut table = [[Terms { flipped_in_source: 0, kept_of_destination: 0, kept_of_carry: 0, added: 0 }; 4]; 8];
+    let mut index = 0;
+    while index < 32 {
+        let (flipped_in_source, kept_of_destination, one) = OPERATIONS[index / 4];
+        let (kept_of_carry, flip) = CARRIES[index % 4];
+        table[index / 4][index % 4] =
+            Terms { flipped_in_source, kept_of_destination, kept_of_carry, added: one + flip };
+        index += 1;
+    }
+    table
+};
+
 /// The result of an arithmetic instruction, with its carry. A sum that carries flips the carry that it started with.
 #[inline(always)]
 fn compute(word: u16, source: u16, destination: u16, carry: u32) -> u32 {
-    // It is kept, cleared, set or flipped. A table is quicker than a branch.
-    let (kept, flipped) = (const { &[(CARRY, 0), (0, 0), (0, CARRY), (CARRY, CARRY)] })[usize::from(word >> 4 & 3)];
-    let carry = carry & kept ^ flipped;
-    let complement = u32::from(!source);
-    let [source, destination] = [source, destination].map(u32::from);
-    let result = carry
-        ^ match word >> 8 & 7 {
-            0 => complement,
-            1 => complement + 1,
-            2 => source,
-            3 => source + 1,
-            4 => destination + complement,
-            5 => destination + complement + 1,
-            6 => destination + source,
-            _ => destination & source,
-        };
-    if word >> 6 & 3 == 0 {
-        return result;
-    }
-    match word >> 6 & 3 {
-        1 => (result << 1 | result >> 16) % (2 * CARRY),
-        2 => result >> 1 | result << 16 & CARRY,
-        _ => result & CARRY | u32::from((result as u16).swap_bytes()),
+    const AND: u16 = 7;
+    let operation = word >> 8 & 7;
+    let terms = &TERMS[usize::from(operation)][usize::from(word >> 4 & 3)];
+    let source = u32::from(if operation == AND { source & destination } else { source }) ^ terms.flipped_in_source;
+    let sum =
+        source + (u32::from(destination) & terms.kept_of_destination) + (carry & terms.kept_of_carry) + terms.added;
+    let result = sum % (2 * CARRY);
+    let shifts_left = word & 0o100 != 0;
+    let shifts_right = word & 0o200 != 0;
+    if !shifts_left && !shifts_right {
+        result
+    } else if !shifts_right {
+        (result << 1 | result >> 16) % (2 * CARRY)
+    } else if !shifts_left {
+        result >> 1 | result << 16 & CARRY
+    } else {
+        result & CARRY | u32::from((result as u16).swap_bytes())
     }
 }
 

@@ -92,7 +92,9 @@ fn prepare(processor: &mut Processor, code: &[u8], random: &mut Rng) {
     for (index, register) in views.list.iter().enumerate() {
         let value = match register.name {
             "bc" if random.bool() => [0x0001, 0x0100, 0x0101][random.usize(..3)],
-            "af" | "bc" | "de" | "hl" | "ix" | "iy" => random.u32(..),
+            "af" | "bc" | "de" | "hl" => random.u32(..),
+            // The other lets a short address run over the end of its 64 KiB.
+            "ix" | "iy" => random.u32(..) & !0x100 | 0x200,
             _ => continue,
         };
         views.set(index, value, registers);
@@ -185,6 +187,11 @@ fn compare(name: &str, mode: CpuMode, documented: u8, unlike: &[&str]) {
 }
 
 const ZILOG_FLAGS: u8 = 0xd7;
+/// The two differ on the half carry of a sum in 24 bits.
+const EZ80_FLAGS: u8 = 0xc7;
+/// The other lacks most of these, repeats a block instruction without its suffix, or keeps a top byte that we clear.
+const UNLIKE_ON_EZ80: &[&str] =
+    &["in0", "ind", "ini", "otd", "oti", "cpdr.", "cpir.", "call.il", "call.lis", "call.sil", "jp.", "ex.s", "mlt sp"];
 const INTEL_FLAGS: u8 = 0xd5;
 
 #[test]
@@ -200,7 +207,8 @@ fn the_next_computes_as_on_another_emulator() {
 
 #[test]
 fn the_z180_computes_as_on_another_emulator() {
-    compare("z180", CpuMode::Z180, ZILOG_FLAGS, &[]);
+    // The other sets no flags after `in0`.
+    compare("z180", CpuMode::Z180, ZILOG_FLAGS, &["in0"]);
 }
 
 #[test]
@@ -211,12 +219,12 @@ fn the_r800_computes_as_on_another_emulator() {
 
 #[test]
 fn the_ez80_computes_as_on_another_emulator() {
-    compare("ez80", CpuMode::EZ80, ZILOG_FLAGS, &[]);
+    compare("ez80", CpuMode::EZ80, EZ80_FLAGS, UNLIKE_ON_EZ80);
 }
 
 #[test]
 fn the_ez80_in_its_z80_mode_computes_as_on_another_emulator() {
-    compare("ez80_z80", CpuMode::EZ80, ZILOG_FLAGS, &[]);
+    compare("ez80_z80", CpuMode::EZ80, EZ80_FLAGS, UNLIKE_ON_EZ80);
 }
 
 #[test]

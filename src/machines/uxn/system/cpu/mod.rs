@@ -48,6 +48,8 @@ pub enum Exit {
 /// The CPU while it runs. It never leaves [`Cpu::run`], and so its fields are local variables.
 struct Core<'a, const WATCHED: bool> {
     pc: u16,
+    /// The address of the instruction under way.
+    start: u16,
     depths: [u8; 2],
     stacks: &'a mut [[u8; 256]; 2],
     floors: &'a mut [u8; 2],
@@ -67,21 +69,29 @@ impl Cpu {
         let allowed = until.saturating_sub(tracker.cycles);
         let mut left = allowed;
         let Self { pc, stacks, depths, floors, is_in_entry } = self;
-        let mut core = Core::<WATCHED> { pc: *pc, depths: *depths, stacks, floors, is_in_entry, ram, tracker };
+        let mut core =
+            Core::<WATCHED> { pc: *pc, start: *pc, depths: *depths, stacks, floors, is_in_entry, ram, tracker };
         let exit = loop {
             if left == 0 {
                 break Exit::Paused;
             }
-            match core.tracker.arrive::<WATCHED>(core.pc.into()) {
-                Arrival::Stop => break Exit::Reached,
-                Arrival::Stub => break Exit::Stub,
-                // All memory is set, and Varvara supplies no routine.
-                Arrival::Run | Arrival::Trap | Arrival::Unset => left -= 1,
+            // Only a test has stops and stubs, and all memory is set. So a plain run need not look at each cell.
+            if WATCHED {
+                match core.tracker.arrive::<WATCHED>(core.pc.into()) {
+                    Arrival::Stop => break Exit::Reached,
+                    Arrival::Stub => break Exit::Stub,
+                    Arrival::Run | Arrival::Trap | Arrival::Unset => {}
+                }
             }
+            left -= 1;
+            core.start = core.pc;
             if let Some(exit) = dispatch!(core.fetch(), OPCODE => core.execute::<OPCODE>()) {
                 break exit;
             }
         };
+        if left < allowed {
+            core.track_place();
+        }
         *pc = core.pc;
         *depths = core.depths;
         if !WATCHED {

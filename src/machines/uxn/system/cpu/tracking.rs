@@ -47,9 +47,18 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
         }
     }
 
+    /// A plain run tells where it is only at a call, and when it stops.
+    #[inline(always)]
+    pub(super) fn track_place(&mut self) {
+        if !WATCHED {
+            self.tracker.arrive::<WATCHED>(self.start.into());
+        }
+    }
+
     /// After the jump. A full stack has the depth 256, and not 0.
     #[inline(always)]
     pub(super) fn track_call(&mut self) {
+        self.track_place();
         let depth = u32::from(self.depths[RETURN_STACK].wrapping_sub(2)) + 2;
         self.tracker.call::<WATCHED>(self.pc.into(), depth);
     }

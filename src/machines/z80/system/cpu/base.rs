@@ -20,14 +20,15 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, W
     }
     let entry = step.processor.opcodes[usize::from(opcode)];
     step.cycles = entry.cycles.into();
-    dispatch!(entry.runs_as, OPCODE => perform::<WATCHED, WIDE, OPCODE>(step, opcode, ports))
+    if !entry.is_plain {
+        return step.apart(|step| hand_on(step, opcode, ports));
+    }
+    dispatch!(opcode, OPCODE => perform::<WATCHED, WIDE, OPCODE>(step, ports))
 }
 
-/// Runs the Z80's `OPCODE`. `fetched` differs from that only where it is a prefix.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn perform<const WATCHED: bool, const WIDE: bool, const OPCODE: u8>(
     step: &mut Step<WATCHED, WIDE>,
-    fetched: u8,
     ports: &mut dyn Ports,
 ) -> Flow {
     // Most opcodes hold a destination, an operation or a condition in the one field, and a source in the other.
@@ -197,7 +198,7 @@ fn perform<const WATCHED: bool, const WIDE: bool, const OPCODE: u8>(
         }
         Operation::Halt => return Err(Exit::Halted),
 
-        _ => step.apart(|step| hand_on(step, fetched, ports))?,
+        _ => unreachable!("a prefix is not plain"),
     }
     Ok(())
 }

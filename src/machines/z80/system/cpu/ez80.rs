@@ -1,6 +1,6 @@
 //! What the Z180 adds after `ED`, and what the eZ80 adds to that. Both refuse the opcodes that Zilog has not documented.
 
-use super::alu::{self, HALF_CARRY, SUBTRACTED, ZERO, flag_if};
+use super::alu::{self, CARRY, HALF_CARRY, PARITY, SIGN, SUBTRACTED, ZERO, flag_if};
 use super::block::{count_down, direction_of, repeat_if};
 use super::extended::store_input;
 use super::indexed::displaced;
@@ -96,6 +96,9 @@ fn on_ez80<const WATCHED: bool, const WIDE: bool>(
         0xd7 => {
             let page = step.registers().interrupt_page;
             step.set_pair(HL, step.cell(page.into(), false));
+            let of_page = (page >> 8) as u8 & SIGN | flag_if(ZERO, page == 0);
+            let takes_interrupts = step.registers().takes_interrupts;
+            step.set_flags(of_page | flag_if(PARITY, takes_interrupts) | step.flags() & CARRY);
         }
         // `ld mb,a` does nothing outside ADL mode. `stmix` and `rsmix` matter only to interrupts of mixed modes.
         0x6d | 0x7d | 0x7e => {}

@@ -73,10 +73,11 @@ pub enum Operation {
 }
 
 #[derive(Clone, Copy)]
+#[repr(align(8))]
 pub struct Opcode {
     pub operation: Operation,
-    /// The Z80's opcode whose code runs it: itself, or else a prefix, which looks the operation up.
-    pub runs_as: u8,
+    /// It is a whole instruction, and does what it does on the Z80.
+    pub is_plain: bool,
     /// Of a branch, if it is not taken.
     pub cycles: u8,
     pub more_if_taken: u8,
@@ -103,8 +104,9 @@ pub fn table(cpu: Cpu) -> [Opcode; 256] {
             ]
             .contains(&operation),
         };
-        let runs_as = if operation == z80_operation(opcode) { opcode } else { 0xed };
-        Opcode { operation, runs_as, cycles, more_if_taken, is_conditional }
+        let is_prefix = [Operation::Bits, Operation::Indexed, Operation::Extended].contains(&operation);
+        let is_plain = !is_prefix && operation == z80_operation(opcode);
+        Opcode { operation, is_plain, cycles, more_if_taken, is_conditional }
     })
 }
 
