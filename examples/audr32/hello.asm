@@ -1,5 +1,6 @@
 ; A boot ROM that prints a greeting on the serial port, then powers off.
 ;
+;     polyasm run --target audr32 hello.asm
 ;     polyasm a32asm -o hello.bin hello.asm
 
 .equ SERIAL 0x10

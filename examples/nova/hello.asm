@@ -1,5 +1,6 @@
 ; Prints a greeting and a countdown on the teletype, on any Nova.
 ;
+;     polyasm run --target nova hello.asm
 ;     polyasm dgnasm -mh -o hello.tap hello.asm
 
 .equ FROM 5

@@ -124,7 +124,7 @@ impl<'a> Run<'a> {
             add(
                 path,
                 if is_graph {
-                    report::flame_graph(watch, map, system)
+                    report::flame_graph(&watch.call_tree(), map, system)
                 } else {
                     report::profile(watch, map, system, sources)
                 },

@@ -49,7 +49,7 @@ fn code_blocks(page: &str) -> Vec<String> {
 fn run_all(sandbox: &Sandbox, folder: &Path, lines: &str) -> usize {
     let mut folder = sandbox.path(folder);
     let mut count = 0;
-    let lines = lines.replace("\\\n", " ").replace("cargo run --release --", "polyasm");
+    let lines = lines.replace("\\\n", " ").replace("cargo run --", "polyasm");
     for (index, line) in lines.lines().map(str::trim).enumerate() {
         let typed = line.trim_start_matches("$ ");
         if let Some(inner) = typed.strip_prefix("cd ") {
@@ -124,7 +124,7 @@ fn the_docs_name_every_flag_format_and_warning() {
     let docs = String::from_iter(pages().into_iter().map(|(_, page)| page));
     let in_name = |character: char| character.is_ascii_alphanumeric() || character == '-';
     let words = Vec::from_iter(docs.split(|character| !in_name(character)));
-    let help = sandbox.succeed("polyasm build --help");
+    let help = sandbox.succeed("polyasm run --help") + &sandbox.succeed("polyasm test --help");
     let targets = sandbox.succeed("polyasm targets");
     let flags = help.split(|character| !in_name(character)).filter(|word| word.starts_with("--") && *word != "--help");
     let lists = targets.lines().filter_map(|line| line.strip_prefix("  warnings").or(line.strip_prefix("  formats")));

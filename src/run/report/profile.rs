@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use crate::run::source_map::SourceMap;
 use crate::source::{Position, Sources, escaped, text};
-use crate::target::system::{Counts, System, Watch};
+use crate::target::system::{CallTree, Counts, System, Watch};
 
 const LINES_SHOWN: usize = 40;
 
@@ -20,11 +20,12 @@ struct Routine {
 }
 
 pub fn profile(watch: &Watch, map: &SourceMap, system: &dyn System, sources: &Sources) -> Vec<u8> {
-    let all: u64 = watch.call_tree.iter().map(|node| node.cycles).sum();
+    let tree = watch.call_tree();
+    let all: u64 = tree.nodes.iter().map(|node| node.cycles).sum();
     let share = |cycles: u64| 100.0 * cycles as f64 / all.max(1) as f64;
     let mut text =
         format!("{:>10} {:>14} {:>6} {:>14} {:>6}  routine\n", "calls", "own cycles", "%", "with callees", "%");
-    for (cell, Routine { calls, own, with_callees, .. }) in routines(watch) {
+    for (cell, Routine { calls, own, with_callees, .. }) in routines(&tree) {
         let name = map.name_of(system.address_of(cell));
         _ = writeln!(
             text,
@@ -41,20 +42,20 @@ pub fn profile(watch: &Watch, map: &SourceMap, system: &dyn System, sources: &So
 }
 
 /// The most costly first.
-fn routines(watch: &Watch) -> Vec<(u32, Routine)> {
+fn routines(tree: &CallTree) -> Vec<(u32, Routine)> {
     enum Visit {
         Enter(usize),
         Leave(u32),
     }
-    let totals = watch.total_cycles();
-    let callees = watch.callees();
+    let totals = tree.total_cycles();
+    let callees = tree.callees();
     let mut routines = BTreeMap::<u32, Routine>::new();
     let mut visits = vec![Visit::Enter(0)];
     while let Some(visit) = visits.pop() {
         match visit {
             Visit::Leave(cell) => routines.entry(cell).or_default().open -= 1,
             Visit::Enter(index) => {
-                let node = &watch.call_tree[index];
+                let node = &tree.nodes[index];
                 let routine = routines.entry(node.routine).or_default();
                 routine.calls += node.calls;
                 routine.own += node.cycles;

@@ -22,7 +22,7 @@ pub use self::disk::Disk;
 pub(crate) use self::dispatch::dispatch;
 pub use self::screen::{Character, Colour, Event, Key, Picture, Screen};
 pub use self::tracker::{Arrival, Tracker};
-pub use self::watch::{Counts, Finding, Frame, Watch};
+pub use self::watch::{CallTree, Counts, Finding, Frame, Watch};
 pub use self::world::{Calendar, Input, World};
 use super::{Format, Keys, Target};
 use crate::object::{Address, ByteOrder, Unit};

@@ -119,19 +119,51 @@ impl Tracker {
     /// Before each instruction that is not skipped.
     #[inline(always)]
     pub fn arrive<const WATCHED: bool>(&mut self, cell: u32) -> Arrival {
-        let marks = self.marks[cell as usize];
-        if marks & (mark::PROGRAM | mark::TRAP | mark::STUB | mark::STOP) == mark::PROGRAM {
+        let of_note = mark::TRAP | mark::STUB | mark::STOP | if WATCHED { mark::DATA } else { 0 };
+        if self.marks[cell as usize] & (mark::PROGRAM | of_note) == mark::PROGRAM {
             self.last_in_program = cell;
-        } else if let arrival @ (Arrival::Trap | Arrival::Stub | Arrival::Stop | Arrival::Unset) = arrival_at(marks) {
+        } else if let arrival @ (Arrival::Trap | Arrival::Stub | Arrival::Stop | Arrival::Unset) =
+            self.arrive_elsewhere(cell)
+        {
             return arrival;
-        } else {
-            std::hint::cold_path();
-            self.last_outside = Some((cell, self.instructions));
         }
-        if WATCHED && let Some(watch) = &mut self.watch {
-            watch.start(cell, &self.marks, &self.frames);
+        if let Some(watch) = self.watch_if::<WATCHED>() {
+            watch.start(cell);
         }
         Arrival::Run
+    }
+
+    /// The cell is no plain code of the program.
+    #[cold]
+    #[inline(never)]
+    fn arrive_elsewhere(&mut self, cell: u32) -> Arrival {
+        let marks = self.marks[cell as usize];
+        let arrival = self.arrival_at(cell);
+        if arrival != Arrival::Run {
+            return arrival;
+        }
+        if marks & mark::PROGRAM != 0 {
+            self.last_in_program = cell;
+        } else {
+            self.last_outside = Some((cell, self.instructions));
+        }
+        if marks & mark::DATA != 0
+            && let Some(watch) = &mut self.watch
+        {
+            watch.reach_data(cell, &self.marks, &self.frames);
+        }
+        arrival
+    }
+
+    /// What [`Self::arrive`] would give.
+    pub fn arrival_at(&self, cell: u32) -> Arrival {
+        match self.marks[cell as usize] {
+            marks if marks & mark::STOP != 0 => Arrival::Stop,
+            marks if marks & mark::STUB != 0 => Arrival::Stub,
+            marks if marks & mark::TRAP != 0 => Arrival::Trap,
+            marks if marks & (mark::SET | mark::PROGRAM) != 0 => Arrival::Run,
+            _ => Arrival::Unset,
+        }
     }
 
     /// After each instruction that has run. `next` is the cell just after it, wherever the CPU goes from there.
@@ -380,17 +412,6 @@ impl Tracker {
         self.free_calls = earlier.free_calls;
         self.vain_polls = earlier.vain_polls;
         self.last_look = earlier.last_look;
-    }
-}
-
-#[inline]
-fn arrival_at(marks: u8) -> Arrival {
-    match marks {
-        _ if marks & mark::STOP != 0 => Arrival::Stop,
-        _ if marks & mark::STUB != 0 => Arrival::Stub,
-        _ if marks & mark::TRAP != 0 => Arrival::Trap,
-        _ if marks & mark::SET != 0 => Arrival::Run,
-        _ => Arrival::Unset,
     }
 }
 

@@ -68,13 +68,37 @@ pub struct CallNode {
     pub cycles: u64,
 }
 
+/// The root, which is the entry, comes first, and a node comes after its parent.
+pub struct CallTree {
+    pub nodes: Vec<CallNode>,
+}
+
+impl CallTree {
+    /// For each node, its cycles with those of its callees.
+    pub fn total_cycles(&self) -> Vec<u64> {
+        let mut totals = Vec::from_iter(self.nodes.iter().map(|node| node.cycles));
+        for (index, node) in self.nodes.iter().enumerate().skip(1).rev() {
+            totals[node.parent as usize] += totals[index];
+        }
+        totals
+    }
+
+    /// For each node, the nodes that it has called.
+    pub fn callees(&self) -> Vec<Vec<usize>> {
+        let mut callees = vec![Vec::new(); self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate().skip(1) {
+            callees[node.parent as usize].push(index);
+        }
+        callees
+    }
+}
+
 pub struct Watch {
     /// For each cell that has run, 1 more than its index in `counts`. Memory may be large, and little of it code.
     slots: Vec<u32>,
     counts: Vec<(u32, Counts)>,
-    /// The instruction under way, and its index in `counts`.
+    /// The instruction under way.
     current: u32,
-    current_slot: usize,
     /// The cell just after the last instruction.
     next: u32,
     pub findings: Vec<Finding>,
@@ -86,15 +110,17 @@ pub struct Watch {
     pushes: Vec<(u32, u32)>,
     stack_start: u32,
     pub deepest_stack: u32,
-    /// The root, which is the entry, comes first. It has no other node unless calls are counted.
-    pub call_tree: Vec<CallNode>,
+    /// It has only its root unless calls are counted.
+    call_tree: Vec<CallNode>,
     /// Absent unless calls are counted.
     children: Option<HashMap<(u32, u32), u32>>,
     /// The node of each open call's caller.
     callers: Vec<u32>,
     node: u32,
-    /// The instruction under way has called or returned. Its cycles belong to this node, where it started.
+    /// Where the instruction under way has started. Its cycles belong there, even if it has called or returned.
     node_at_start: u32,
+    /// The cycles that the tree has yet to get for that node.
+    cycles_owed: u64,
 }
 
 impl Watch {
@@ -103,7 +129,6 @@ impl Watch {
             slots: vec![0; cell_count as usize],
             counts: Vec::new(),
             current: NO_CELL,
-            current_slot: 0,
             next: NO_CELL,
             findings: Vec::new(),
             dirty: Vec::new(),
@@ -116,6 +141,7 @@ impl Watch {
             callers: Vec::new(),
             node: 0,
             node_at_start: 0,
+            cycles_owed: 0,
         }
     }
 
@@ -124,63 +150,70 @@ impl Watch {
         (self.current != NO_CELL).then_some(self.current)
     }
 
-    /// Each cell at which an instruction has started, in no useful order.
+    /// Each cell at which an instruction has run, in no useful order.
     pub fn counts(&self) -> &[(u32, Counts)] {
         &self.counts
     }
 
-    /// For each node of the tree of calls, its cycles with those of its callees.
-    pub fn total_cycles(&self) -> Vec<u64> {
-        let mut totals = Vec::from_iter(self.call_tree.iter().map(|node| node.cycles));
-        // A node comes after its parent.
-        for (index, node) in self.call_tree.iter().enumerate().skip(1).rev() {
-            totals[node.parent as usize] += totals[index];
-        }
-        totals
-    }
-
-    /// For each node of the tree of calls, the nodes that it has called.
-    pub fn callees(&self) -> Vec<Vec<usize>> {
-        let mut callees = vec![Vec::new(); self.call_tree.len()];
-        for (index, node) in self.call_tree.iter().enumerate().skip(1) {
-            callees[node.parent as usize].push(index);
-        }
-        callees
+    pub fn call_tree(&self) -> CallTree {
+        let mut nodes = self.call_tree.clone();
+        nodes[self.node_at_start as usize].cycles += self.cycles_owed;
+        CallTree { nodes }
     }
 
     #[inline(always)]
-    pub(super) fn start(&mut self, cell: u32, marks: &[u8], frames: &[Frame]) {
+    pub(super) fn start(&mut self, cell: u32) {
+        self.current = cell;
+        if self.node != self.node_at_start {
+            self.change_node();
+        }
+    }
+
+    #[inline(never)]
+    fn change_node(&mut self) {
+        let left = std::mem::replace(&mut self.node_at_start, self.node);
+        self.call_tree[left as usize].cycles += std::mem::take(&mut self.cycles_owed);
+    }
+
+    /// Before [`Self::start`], if the source has data at `cell`.
+    pub(super) fn reach_data(&mut self, cell: u32, marks: &[u8], frames: &[Frame]) {
         let previous = std::mem::replace(&mut self.current, cell);
-        self.current_slot = match self.slots[cell as usize] {
-            0 => self.add_slot(cell),
-            slot => slot as usize - 1,
-        };
-        self.node_at_start = self.node;
-        if marks[cell as usize] & mark::DATA != 0 && cell == self.next && marks[previous as usize] & mark::CODE != 0 {
+        if cell == self.next && marks[previous as usize] & mark::CODE != 0 {
             self.report(&checks::RUNS_DATA, Some(previous), frames);
         }
     }
 
+    /// Those of the instruction under way, if there is one.
+    #[inline(always)]
+    fn current_counts(&mut self) -> Option<&mut Counts> {
+        let slot = *self.slots.get(self.current as usize)? as usize;
+        if slot.wrapping_sub(1) < self.counts.len() {
+            Some(&mut self.counts[slot - 1].1)
+        } else {
+            Some(self.add_slot())
+        }
+    }
+
     #[cold]
-    fn add_slot(&mut self, cell: u32) -> usize {
-        self.counts.push((cell, Counts::default()));
-        self.slots[cell as usize] = self.counts.len() as u32;
-        self.counts.len() - 1
+    #[inline(never)]
+    fn add_slot(&mut self) -> &mut Counts {
+        self.slots[self.current as usize] = self.counts.len() as u32 + 1;
+        &mut self.counts.push_mut((self.current, Counts::default())).1
     }
 
     #[inline(always)]
     pub(super) fn finish(&mut self, cycles: u32, next: u32) {
         self.next = next;
-        if let Some((_, counts)) = self.counts.get_mut(self.current_slot) {
+        self.cycles_owed += u64::from(cycles);
+        if let Some(counts) = self.current_counts() {
             counts.runs += 1;
             counts.cycles += u64::from(cycles);
         }
-        self.call_tree[self.node_at_start as usize].cycles += u64::from(cycles);
     }
 
     #[inline(always)]
     pub(super) fn branch(&mut self, is_taken: bool) {
-        if let Some((_, counts)) = self.counts.get_mut(self.current_slot) {
+        if let Some(counts) = self.current_counts() {
             counts.taken += u64::from(is_taken);
             counts.not_taken += u64::from(!is_taken);
         }
@@ -188,6 +221,14 @@ impl Watch {
 
     #[inline(always)]
     pub(super) fn write(&mut self, cell: u32, is_first: bool) {
+        if is_first || self.writes.is_some() {
+            self.record_write(cell, is_first);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn record_write(&mut self, cell: u32, is_first: bool) {
         if is_first {
             self.dirty.push(cell);
         }
@@ -196,7 +237,7 @@ impl Watch {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn push(&mut self, depth: u32) {
         while self.pushes.last().is_some_and(|&(earlier, _)| earlier >= depth) {
             self.pushes.pop();
@@ -221,7 +262,7 @@ impl Watch {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn enter(&mut self, routine: u32) {
         let Some(children) = &mut self.children else { return };
         self.callers.push(self.node);
@@ -237,7 +278,7 @@ impl Watch {
         self.node = child;
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn leave(&mut self, calls: usize) {
         for _ in 0..calls {
             self.node = self.callers.pop().unwrap_or(0);
@@ -266,11 +307,10 @@ impl Watch {
     /// Once for each check and instruction.
     #[cold]
     fn report(&mut self, check: &'static Check, other: Option<u32>, frames: &[Frame]) {
-        let Some((_, counts)) = self.counts.get_mut(self.current_slot).filter(|_| self.current != NO_CELL) else {
-            return;
-        };
+        let has_room = self.findings.len() < MOST_FINDINGS;
+        let Some(counts) = self.current_counts() else { return };
         let bit = 1 << checks::ALL.iter().position(|&known| std::ptr::eq(known, check)).expect("it is a check of runs");
-        if counts.reported & bit != 0 || self.findings.len() == MOST_FINDINGS {
+        if counts.reported & bit != 0 || !has_room {
             return;
         }
         counts.reported |= bit;

@@ -100,17 +100,21 @@ impl Computer {
         let until = until.min(self.attend(world)?);
         let cpu = &mut self.cpu;
         match if cpu.tracker.is_watched() { cpu.run::<true>(until) } else { cpu.run::<false>(until) } {
-            Exit::Paused | Exit::Arrived(Arrival::Run) => Ok(()),
-            Exit::Arrived(Arrival::Stop) => Err(Stop::Reached),
-            Exit::Arrived(Arrival::Unset) => Err(Stop::Fault(Fault::RunsOff(Address(cpu.registers.pc.into())))),
-            Exit::Arrived(Arrival::Stub | Arrival::Trap) => {
-                cpu.registers.pc = cpu.registers.ac[3] & ADDRESS;
-                cpu.tracker.jump_with_link::<true>(cpu.registers.pc.into(), RETURN_PLACES);
-                cpu.tracker.count_free_call();
-                Ok(())
-            }
-            Exit::Special(word) => {
+            Exit::Paused => Ok(()),
+            Exit::Arrived => match cpu.tracker.arrival_at(cpu.registers.pc.into()) {
+                Arrival::Run => Ok(()),
+                Arrival::Stop => Err(Stop::Reached),
+                Arrival::Unset => Err(Stop::Fault(Fault::RunsOff(Address(cpu.registers.pc.into())))),
+                Arrival::Stub | Arrival::Trap => {
+                    cpu.registers.pc = cpu.registers.ac[3] & ADDRESS;
+                    cpu.tracker.jump_with_link::<true>(cpu.registers.pc.into(), RETURN_PLACES);
+                    cpu.tracker.count_free_call();
+                    Ok(())
+                }
+            },
+            Exit::Special => {
                 let next = cpu.registers.pc;
+                let word = cpu.memory[usize::from(next.wrapping_sub(1) & ADDRESS)];
                 let outcome = self.run_special(word, world);
                 if !matches!(outcome, Err(Stop::Fault(_))) {
                     self.cpu.tracker.finish::<true>(1, next.into());

@@ -1,11 +1,11 @@
 //! The instructions that every Nova has, but for input and output.
 //!
-//! The loop leaves for each of those, and so calls nothing. That keeps the program counter in a register of the host.
-//! It has no table of jumps either, which a host predicts badly: one sum serves nearly all arithmetic.
+//! The loop leaves for each of those. An instruction's high byte holds its operation, accumulators and mode of
+//! addressing, so each of the 256 is compiled apart, with those folded in.
 
 use crate::machines::nova::isa::memory_map::{AUTO_INCREMENTED, MEMORY_WORDS, is_auto_indexed};
 use crate::machines::nova::isa::{AC_SHIFT, INDIRECT, INDIRECT_WORD, MODE_SHIFT, NO_LOAD};
-use crate::target::system::{Arrival, Tracker};
+use crate::target::system::{Arrival, Tracker, dispatch};
 
 pub const ADDRESS: u16 = MEMORY_WORDS as u16 - 1;
 /// A routine may return to any of so many words after its call.
@@ -20,6 +20,17 @@ const ISZ: u16 = 2;
 const DSZ: u16 = 3;
 const FIRST_LDA: u16 = 4;
 const FIRST_STA: u16 = 8;
+/// The operations of arithmetic, but for `AND`, which is the last.
+const COM: u16 = 0;
+const NEG: u16 = 1;
+const MOV: u16 = 2;
+const INC: u16 = 3;
+const ADC: u16 = 4;
+const SUB: u16 = 5;
+const ADD: u16 = 6;
+const SHIFT: u16 = 0o300;
+const LEFT: u16 = 0o100;
+const RIGHT: u16 = 0o200;
 const SKIP: u16 = 7;
 /// The carry is the seventeenth bit of a sum.
 const CARRY: u32 = 1 << 16;
@@ -49,9 +60,9 @@ pub struct Cpu {
 pub enum Exit {
     Paused,
     /// The word at PC is not for the CPU to run.
-    Arrived(Arrival),
-    /// This instruction is for the system to run. PC is after it.
-    Special(u16),
+    Arrived,
+    /// The instruction before PC is for the system to run.
+    Special,
     /// The last instruction has jumped to itself.
     Spun,
     EndlessIndirection,
@@ -67,17 +78,12 @@ pub fn is_conditional(word: u16) -> bool {
 }
 
 impl Cpu {
-    /// Runs for as long as the tracker's cycles are below `until`.
-    pub fn run<const WATCHED: bool>(&mut self, until: u64) -> Exit {
-        run::<WATCHED>(&mut self.registers, &mut self.memory, &mut self.tracker, self.has_traps, until)
-    }
-
     pub fn read(&mut self, address: u16) -> u16 {
-        read::<true>(address & ADDRESS, &self.memory, &mut self.tracker)
+        self.load::<true>(address)
     }
 
     pub fn write(&mut self, address: u16, word: u16) {
-        write::<true>(address & ADDRESS, word, &mut self.memory, &mut self.tracker);
+        self.store::<true>(address, word);
     }
 
     pub fn push(&mut self, word: u16) {
@@ -100,184 +106,205 @@ impl Cpu {
     /// Stores where to come back to, and jumps through the word at `vector`. Nothing if that leads nowhere.
     pub fn enter_handler(&mut self, back: u16, saved_at: u16, vector: u16) -> Option<()> {
         self.write(saved_at, back);
-        self.registers.pc = follow::<true>(vector, &mut self.memory, &mut self.tracker)?;
+        self.registers.pc = self.follow::<true>(vector)?;
         self.tracker.call_with_link::<true>(self.registers.pc.into(), back.into());
         Some(())
     }
 }
 
-/// The CPU while it runs. It never leaves [`run`], and so its fields are local variables.
-struct Core<'a, const WATCHED: bool> {
-    pc: u16,
-    /// In its place in a sum.
-    carry: u32,
-    ac: &'a mut [u16; 4],
-    memory: &'a mut Memory,
-    tracker: &'a mut Tracker,
-    has_traps: bool,
-}
-
-#[inline(never)]
-fn run<const WATCHED: bool>(
-    registers: &mut Registers,
-    memory: &mut Memory,
-    tracker: &mut Tracker,
-    has_traps: bool,
-    until: u64,
-) -> Exit {
-    let allowed = until.saturating_sub(tracker.cycles);
-    let mut left = allowed;
-    let carry = u32::from(registers.carry) * CARRY;
-    let mut core = Core::<WATCHED> { pc: registers.pc, carry, ac: &mut registers.ac, memory, tracker, has_traps };
-    let exit = loop {
-        if left == 0 {
-            break Exit::Paused;
-        }
-        let here = core.pc & ADDRESS;
-        match core.tracker.arrive::<WATCHED>(here.into()) {
-            Arrival::Run => {}
-            other => break Exit::Arrived(other),
-        }
-        let word = core.memory[usize::from(here)];
-        core.pc = here + 1;
-        let exit = match word {
-            ARITHMETIC.. => core.arithmetic(word),
-            FIRST_IO.. => Some(Exit::Special(word)),
-            _ => core.use_memory(word, here),
-        };
-        if let None | Some(Exit::Spun) = exit {
+impl Cpu {
+    /// Runs for as long as the tracker's cycles are below `until`.
+    #[inline(never)]
+    pub fn run<const WATCHED: bool>(&mut self, until: u64) -> Exit {
+        let allowed = until.saturating_sub(self.tracker.cycles);
+        let mut left = allowed;
+        let mut pc = self.registers.pc;
+        let exit = loop {
+            if left == 0 {
+                break Exit::Paused;
+            }
+            let here = pc & ADDRESS;
+            if self.tracker.arrive::<WATCHED>(here.into()) != Arrival::Run {
+                break Exit::Arrived;
+            }
+            let word = self.memory[usize::from(here)];
+            pc = here + 1;
+            let outcome = dispatch!((word >> 8) as u8, HIGH => self.execute::<WATCHED, HIGH>(word as u8, &mut pc));
+            if let Err(exit @ (Exit::Special | Exit::EndlessIndirection)) = outcome {
+                break exit;
+            }
             left -= 1;
             if WATCHED {
-                core.tracker.finish::<WATCHED>(1, ((here + 1) & ADDRESS).into());
+                self.tracker.finish::<WATCHED>(1, ((here + 1) & ADDRESS).into());
             }
+            if let Err(exit) = outcome {
+                break exit;
+            }
+        };
+        self.registers.pc = pc & ADDRESS;
+        if !WATCHED {
+            self.tracker.finish_plain(allowed - left);
         }
-        if let Some(exit) = exit {
-            break exit;
-        }
-    };
-    registers.pc = core.pc & ADDRESS;
-    registers.carry = core.carry != 0;
-    if !WATCHED {
-        tracker.finish_plain(allowed - left);
+        exit
     }
-    exit
-}
 
-impl<const WATCHED: bool> Core<'_, WATCHED> {
-    #[inline(always)]
-    fn arithmetic(&mut self, word: u16) -> Option<Exit> {
+    /// `pc` is the address after the instruction, whose two bytes are `HIGH` and `low`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn execute<const WATCHED: bool, const HIGH: u8>(&mut self, low: u8, pc: &mut u16) -> Result<(), Exit> {
+        let word = u16::from_be_bytes([HIGH, low]);
+        if const { HIGH >= (ARITHMETIC >> 8) as u8 } {
+            self.arithmetic::<WATCHED>(word, pc)
+        } else if const { HIGH < (FIRST_IO >> 8) as u8 } {
+            self.use_memory::<WATCHED>(word, pc)
+        } else {
+            Err(Exit::Special)
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn arithmetic<const WATCHED: bool>(&mut self, word: u16, pc: &mut u16) -> Result<(), Exit> {
+        let Registers { ac, carry, .. } = &mut self.registers;
         let destination = usize::from(word >> AC_SHIFT & 3);
-        let result = compute(word, self.ac[usize::from(word >> 13 & 3)], self.ac[destination], self.carry);
+        let result = compute(word, ac[usize::from(word >> 13 & 3)], ac[destination], *carry);
         if word & NO_LOAD == 0 {
-            self.ac[destination] = result as u16;
-            self.carry = result & CARRY;
+            ac[destination] = result as u16;
+            *carry = result & CARRY != 0;
         } else if word & SKIP == 0 && self.has_traps {
-            return Some(Exit::Special(word));
+            return Err(Exit::Special);
         }
         if word & SKIP != 0 {
-            self.skip_if(holds(word & SKIP, result));
+            self.skip_if::<WATCHED>(holds(word & SKIP, result), pc);
         }
-        None
+        Ok(())
     }
 
-    #[inline(always)]
-    fn use_memory(&mut self, word: u16, here: u16) -> Option<Exit> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn use_memory<const WATCHED: bool>(&mut self, word: u16, pc: &mut u16) -> Result<(), Exit> {
+        let here = *pc - 1;
         let displacement = i16::from(word as i8);
         let mode = word >> MODE_SHIFT & 3;
-        let base = if mode == 1 { here } else { self.ac[usize::from(mode)] };
-        let first_address = if mode == 0 { word & 0xff } else { base.wrapping_add_signed(displacement) & ADDRESS };
+        let first_address = match mode {
+            0 => word & 0xff,
+            1 => here.wrapping_add_signed(displacement) & ADDRESS,
+            index => self.registers.ac[usize::from(index)].wrapping_add_signed(displacement) & ADDRESS,
+        };
         let is_indirect = word & INDIRECT != 0;
-        let address =
-            if is_indirect { follow::<WATCHED>(first_address, self.memory, self.tracker) } else { Some(first_address) };
-        let Some(address) = address else { return Some(Exit::EndlessIndirection) };
+        let address = if is_indirect {
+            self.follow::<WATCHED>(first_address).ok_or(Exit::EndlessIndirection)?
+        } else {
+            first_address
+        };
         let accumulator = usize::from(word >> AC_SHIFT & 3);
         match word >> AC_SHIFT {
-            FIRST_STA.. => write::<WATCHED>(address, self.ac[accumulator], self.memory, self.tracker),
-            FIRST_LDA.. => self.ac[accumulator] = read::<WATCHED>(address, self.memory, self.tracker),
+            FIRST_STA.. => self.store::<WATCHED>(address, self.registers.ac[accumulator]),
+            FIRST_LDA.. => self.registers.ac[accumulator] = self.load::<WATCHED>(address),
             operation @ ISZ.. => {
                 let step = if operation == ISZ { 1 } else { -1 };
-                let count = read::<WATCHED>(address, self.memory, self.tracker).wrapping_add_signed(step);
-                write::<WATCHED>(address, count, self.memory, self.tracker);
-                self.skip_if(count == 0);
+                let count = self.load::<WATCHED>(address).wrapping_add_signed(step);
+                self.store::<WATCHED>(address, count);
+                self.skip_if::<WATCHED>(count == 0, pc);
             }
             JMP => {
-                self.pc = address;
+                *pc = address;
                 if is_indirect || mode >= 2 {
-                    self.tracker.jump_with_link::<WATCHED>(address.into(), RETURN_PLACES);
+                    self.track_jump::<WATCHED>(address);
                 }
                 let has_stepped = is_indirect && is_auto_indexed(first_address.into());
-                return (address == here && !has_stepped).then_some(Exit::Spun);
+                if address == here && !has_stepped {
+                    return Err(Exit::Spun);
+                }
             }
             JSR => {
-                self.ac[3] = self.pc & ADDRESS;
-                self.pc = address;
-                self.tracker.call_with_link::<WATCHED>(address.into(), self.ac[3].into());
+                self.registers.ac[3] = *pc & ADDRESS;
+                *pc = address;
+                self.track_call::<WATCHED>(address);
             }
         }
-        None
+        Ok(())
     }
 
     #[inline(always)]
-    fn skip_if(&mut self, skips: bool) {
+    fn skip_if<const WATCHED: bool>(&mut self, skips: bool, pc: &mut u16) {
         self.tracker.branch::<WATCHED>(skips);
         if skips {
             // A conditional move would make the next fetch wait for the result.
             std::hint::cold_path();
-            self.pc += 1;
+            *pc += 1;
         }
     }
-}
 
-/// How an operation and a choice of carry make one sum. All but `AND` are that.
-#[derive(Clone, Copy)]
-struct Terms {
-    flipped_in_source: u32,
-    kept_of_destination: u32,
-    kept_of_carry: u32,
-    /// 1 completes a negation, and [`CARRY`] sets or flips the carry.
-    added: u32,
-}
+    // These three stay out of the loop, or their variables would crowd its own out of the host's registers.
 
-/// By the three bits of the operation, and then the two of the carry.
-static TERMS: [[Terms; 4]; 8] = {
-    const ALL: u32 = CARRY - 1;
-    // COM, NEG, MOV, INC, ADC, SUB, ADD, AND
-    const OPERATIONS: [(u32, u32, u32); 8] =
-        [(ALL, 0, 0), (ALL, 0, 1), (0, 0, 0), (0, 0, 1), (ALL, ALL, 0), (ALL, ALL, 1), (0, ALL, 0), (0, 0, 0)];
-    // Nothing, Z, O, C
-    const CARRIES: [(u32, u32); 4] = [(CARRY, 0), (0, 0), (0, CARRY), (CARRY, CARRY)];
-    let mut table = [[Terms { flipped_in_source: 0, kept_of_destination: 0, kept_of_carry: 0, added: 0 }; 4]; 8];
-    let mut index = 0;
-    while index < 32 {
-        let (flipped_in_source, kept_of_destination, one) = OPERATIONS[index / 4];
-        let (kept_of_carry, flip) = CARRIES[index % 4];
-        table[index / 4][index % 4] =
-            Terms { flipped_in_source, kept_of_destination, kept_of_carry, added: one + flip };
-        index += 1;
+    #[inline(never)]
+    fn track_call<const WATCHED: bool>(&mut self, routine: u16) {
+        self.tracker.call_with_link::<WATCHED>(routine.into(), self.registers.ac[3].into());
     }
-    table
-};
+
+    #[inline(never)]
+    fn track_jump<const WATCHED: bool>(&mut self, target: u16) {
+        self.tracker.jump_with_link::<WATCHED>(target.into(), RETURN_PLACES);
+    }
+
+    /// Goes through the word at `address`, and on through each that has its top bit set. Nothing if that has no end.
+    #[inline(never)]
+    fn follow<const WATCHED: bool>(&mut self, mut address: u16) -> Option<u16> {
+        for _ in 0..2 * MEMORY_WORDS {
+            let mut link = self.load::<WATCHED>(address);
+            let goes_on = link & INDIRECT_WORD != 0;
+            if is_auto_indexed(address.into()) {
+                link = link.wrapping_add_signed(if AUTO_INCREMENTED.contains(&address.into()) { 1 } else { -1 });
+                self.store::<WATCHED>(address, link);
+            }
+            address = link & ADDRESS;
+            if !goes_on {
+                return Some(address);
+            }
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn load<const WATCHED: bool>(&mut self, address: u16) -> u16 {
+        self.tracker.read::<WATCHED>((address & ADDRESS).into());
+        self.memory[usize::from(address & ADDRESS)]
+    }
+
+    #[inline(always)]
+    fn store<const WATCHED: bool>(&mut self, address: u16, word: u16) {
+        self.tracker.write::<WATCHED>((address & ADDRESS).into());
+        self.memory[usize::from(address & ADDRESS)] = word;
+    }
+}
 
 /// The result of an arithmetic instruction, with its carry. A sum that carries flips the carry that it started with.
 #[inline(always)]
-fn compute(word: u16, source: u16, destination: u16, carry: u32) -> u32 {
-    const AND: u16 = 7;
-    let operation = word >> 8 & 7;
-    let terms = &TERMS[usize::from(operation)][usize::from(word >> 4 & 3)];
-    let source = u32::from(if operation == AND { source & destination } else { source }) ^ terms.flipped_in_source;
-    let sum =
-        source + (u32::from(destination) & terms.kept_of_destination) + (carry & terms.kept_of_carry) + terms.added;
-    let result = sum % (2 * CARRY);
-    let shifts_left = word & 0o100 != 0;
-    let shifts_right = word & 0o200 != 0;
-    if !shifts_left && !shifts_right {
-        result
-    } else if !shifts_right {
-        (result << 1 | result >> 16) % (2 * CARRY)
-    } else if !shifts_left {
-        result >> 1 | result << 16 & CARRY
-    } else {
-        result & CARRY | u32::from((result as u16).swap_bytes())
+fn compute(word: u16, source: u16, destination: u16, carry: bool) -> u32 {
+    // As it is, Z, O and C: for each, a bit for an old carry of 0 and one for 1.
+    const CARRIES: u32 = 0b01_11_00_10;
+    let base = (CARRIES >> (word >> 3 & 6 | u16::from(carry)) & 1) * CARRY;
+    let complement = u32::from(!source);
+    let source = u32::from(source);
+    let destination = u32::from(destination);
+    let sum = match word >> 8 & 7 {
+        COM => complement,
+        NEG => complement + 1,
+        MOV => source,
+        INC => source + 1,
+        ADC => destination + complement,
+        SUB => destination + complement + 1,
+        ADD => destination + source,
+        _ => destination & source,
+    };
+    let result = sum ^ base;
+    if word & SHIFT == 0 {
+        return result;
+    }
+    // Without this, the test above becomes part of a second table of jumps.
+    std::hint::cold_path();
+    match word & SHIFT {
+        LEFT => (result << 1 | result >> 16) % (2 * CARRY),
+        RIGHT => result >> 1 | result << 16 & CARRY,
+        _ => result & CARRY | u32::from((result as u16).swap_bytes()),
     }
 }
 
@@ -286,34 +313,4 @@ fn compute(word: u16, source: u16, destination: u16, carry: u32) -> u32 {
 fn holds(condition: u16, result: u32) -> bool {
     let zeros = u16::from(result & CARRY == 0) << 1 | u16::from(result as u16 == 0) << 2;
     (condition & zeros != 0) != (condition & 1 != 0)
-}
-
-/// Goes through the word at `address`, and on through each that has its top bit set. Nothing if that has no end.
-#[inline]
-fn follow<const WATCHED: bool>(mut address: u16, memory: &mut Memory, tracker: &mut Tracker) -> Option<u16> {
-    for _ in 0..2 * MEMORY_WORDS {
-        let mut link = read::<WATCHED>(address, memory, tracker);
-        let goes_on = link & INDIRECT_WORD != 0;
-        if is_auto_indexed(address.into()) {
-            link = link.wrapping_add_signed(if AUTO_INCREMENTED.contains(&address.into()) { 1 } else { -1 });
-            write::<WATCHED>(address, link, memory, tracker);
-        }
-        address = link & ADDRESS;
-        if !goes_on {
-            return Some(address);
-        }
-    }
-    None
-}
-
-#[inline(always)]
-fn read<const WATCHED: bool>(address: u16, memory: &Memory, tracker: &mut Tracker) -> u16 {
-    tracker.read::<WATCHED>(address.into());
-    memory[usize::from(address & ADDRESS)]
-}
-
-#[inline(always)]
-fn write<const WATCHED: bool>(address: u16, word: u16, memory: &mut Memory, tracker: &mut Tracker) {
-    tracker.write::<WATCHED>(address.into());
-    memory[usize::from(address & ADDRESS)] = word;
 }

@@ -5,7 +5,7 @@
 
 use std::any::Any;
 
-use super::cpu::{Cpu, Exit};
+use super::cpu::{Cpu, Exit, Transfer};
 use super::devices::{Bus, Devices, Next};
 use super::memory::{Expansion, PAGE_SIZE, Page, Ram};
 use crate::machines::uxn::isa::effect::{RETURN_STACK, WORKING_STACK};
@@ -80,8 +80,8 @@ impl Varvara {
                     self.tracker.count_free_call();
                     self.tracker.ret::<WATCHED>(Some(self.cpu.pc.into()), depth);
                 }
-                Exit::Input { port, is_short, stack } => self.input(port, is_short, stack.into(), world),
-                Exit::Output { port, is_short, value } => work += self.output(port, is_short, value, world),
+                Exit::Input => self.input(self.cpu.transfer, world),
+                Exit::Output => work += self.output(self.cpu.transfer, world),
             }
         }
     }
@@ -100,7 +100,8 @@ impl Varvara {
         }
     }
 
-    fn input(&mut self, port: u8, is_short: bool, stack: usize, world: &dyn World) {
+    fn input(&mut self, Transfer { port, is_short, stack, .. }: Transfer, world: &dyn World) {
+        let stack = usize::from(stack);
         // Both bytes are read before either is pushed, since a port may tell the depth of the stack.
         let read = |port| self.devices.read(port, &self.cpu, self.tracker.cycles, world);
         let first = read(port);
@@ -112,7 +113,7 @@ impl Varvara {
     }
 
     /// Gives the device's work, in bytes.
-    fn output(&mut self, port: u8, is_short: bool, value: u16, world: &mut dyn World) -> usize {
+    fn output(&mut self, Transfer { port, is_short, value, .. }: Transfer, world: &mut dyn World) -> usize {
         self.has_used_devices = true;
         let ram = Ram { bytes: &mut self.ram, tracker: &mut self.tracker };
         let mut bus = Bus { cpu: &mut self.cpu, ram, world };

@@ -1,6 +1,7 @@
 //! The CPU's steps on memory and on a stack.
 
 use super::Core;
+use crate::machines::uxn::isa::effect::RETURN_STACK;
 
 impl<const WATCHED: bool> Core<'_, WATCHED> {
     #[inline(always)]
@@ -25,15 +26,25 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     }
 
     #[inline(always)]
+    pub(super) fn depth(&self, stack: usize) -> u8 {
+        if stack == RETURN_STACK { self.return_depth } else { self.working_depth }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_depth(&mut self, stack: usize, depth: u8) {
+        if stack == RETURN_STACK { self.return_depth = depth } else { self.working_depth = depth }
+    }
+
+    #[inline(always)]
     pub(super) fn pop_byte(&mut self, stack: usize) -> u8 {
-        self.depths[stack] = self.depths[stack].wrapping_sub(1);
-        self.stacks[stack][self.depths[stack] as usize]
+        self.set_depth(stack, self.depth(stack).wrapping_sub(1));
+        self.cpu.stacks[stack][self.depth(stack) as usize]
     }
 
     #[inline(always)]
     pub(super) fn push_byte(&mut self, stack: usize, byte: u8) {
-        self.stacks[stack][self.depths[stack] as usize] = byte;
-        self.depths[stack] = self.depths[stack].wrapping_add(1);
+        self.cpu.stacks[stack][self.depth(stack) as usize] = byte;
+        self.set_depth(stack, self.depth(stack).wrapping_add(1));
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! What each instruction does. A value is a `u16` in either mode, and is cut to a byte where it is stored.
 
-use super::{Core, Exit};
+use super::{Core, Exit, Transfer};
 use crate::machines::uxn::isa::effect::{Effect, RETURN_STACK, stack_of};
 use crate::machines::uxn::isa::operation::*;
 use crate::machines::uxn::isa::{BRK, JCI, JMI, JSI, KEEP, OPERATION, RETURN, SHORT, operand_size};
@@ -168,11 +168,13 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
             }
             DEI => {
                 let [port] = self.operands::<OPCODE, _>([false]);
-                return Some(Exit::Input { port: port as u8, is_short, stack: stack as u8 });
+                self.cpu.transfer = Transfer { port: port as u8, is_short, stack: stack as u8, value: 0 };
+                return Some(Exit::Input);
             }
             DEO => {
                 let [value, port] = self.operands::<OPCODE, _>([is_short, false]);
-                return Some(Exit::Output { port: port as u8, is_short, value });
+                self.cpu.transfer = Transfer { port: port as u8, is_short, stack: stack as u8, value };
+                return Some(Exit::Output);
             }
             ADD => self.combine::<OPCODE>(u16::wrapping_add),
             SUB => self.combine::<OPCODE>(u16::wrapping_sub),
@@ -197,7 +199,7 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     #[inline(always)]
     fn operands<const OPCODE: u8, const COUNT: usize>(&mut self, are_short: [bool; COUNT]) -> [u16; COUNT] {
         let stack = Modes::<OPCODE>::STACK;
-        let depth = self.depths[stack];
+        let depth = self.depth(stack);
         let mut values = [0; COUNT];
         let mut index = COUNT;
         while index > 0 {
@@ -208,7 +210,7 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
             }
         }
         if Modes::<OPCODE>::KEEPS {
-            self.depths[stack] = depth;
+            self.set_depth(stack, depth);
         }
         values
     }

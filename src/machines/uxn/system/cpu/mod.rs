@@ -24,6 +24,8 @@ pub struct Cpu {
     pub floors: [u8; 2],
     /// The first vector still runs, so that a return with nowhere to go is its end.
     pub is_in_entry: bool,
+    /// The last one. An exit that carried it would cost every instruction several of the host's.
+    pub transfer: Transfer,
 }
 
 /// Why the CPU has stopped.
@@ -39,10 +41,21 @@ pub enum Exit {
     Reached,
     /// The next instruction is marked as a stub.
     Stub,
-    /// A `DEI` has run, but for pushing what it reads on this stack.
-    Input { port: u8, is_short: bool, stack: u8 },
+    /// A `DEI` has run, but for pushing what it reads. See [`Cpu::transfer`].
+    Input,
     /// A `DEO` has run, and the device has yet to hear of it.
-    Output { port: u8, is_short: bool, value: u16 },
+    Output,
+}
+
+/// What a `DEI` or a `DEO` asks of a device.
+#[derive(Clone, Copy, Default)]
+pub struct Transfer {
+    pub port: u8,
+    pub is_short: bool,
+    /// Where a `DEI` pushes.
+    pub stack: u8,
+    /// What a `DEO` writes.
+    pub value: u16,
 }
 
 /// The CPU while it runs. It never leaves [`Cpu::run`], and so its fields are local variables.
@@ -50,17 +63,24 @@ struct Core<'a, const WATCHED: bool> {
     pc: u16,
     /// The address of the instruction under way.
     start: u16,
-    depths: [u8; 2],
-    stacks: &'a mut [[u8; 256]; 2],
-    floors: &'a mut [u8; 2],
-    is_in_entry: &'a bool,
+    /// Two variables, where an array would share one register.
+    working_depth: u8,
+    return_depth: u8,
+    cpu: &'a mut Cpu,
     ram: &'a mut Page,
     tracker: &'a mut Tracker,
 }
 
 impl Cpu {
     pub fn new(entry: u16) -> Self {
-        Self { pc: entry, stacks: [[0; 256]; 2], depths: [0; 2], floors: [0; 2], is_in_entry: true }
+        Self {
+            pc: entry,
+            stacks: [[0; 256]; 2],
+            depths: [0; 2],
+            floors: [0; 2],
+            is_in_entry: true,
+            transfer: Transfer::default(),
+        }
     }
 
     /// Runs for as long as the tracker's cycles are below `until`.
@@ -68,9 +88,8 @@ impl Cpu {
     pub fn run<const WATCHED: bool>(&mut self, ram: &mut Page, tracker: &mut Tracker, until: u64) -> Exit {
         let allowed = until.saturating_sub(tracker.cycles);
         let mut left = allowed;
-        let Self { pc, stacks, depths, floors, is_in_entry } = self;
-        let mut core =
-            Core::<WATCHED> { pc: *pc, start: *pc, depths: *depths, stacks, floors, is_in_entry, ram, tracker };
+        let Self { pc, depths: [working_depth, return_depth], .. } = *self;
+        let mut core = Core::<WATCHED> { pc, start: pc, working_depth, return_depth, cpu: self, ram, tracker };
         let exit = loop {
             if left == 0 {
                 break Exit::Paused;
@@ -92,8 +111,8 @@ impl Cpu {
         if left < allowed {
             core.track_place();
         }
-        *pc = core.pc;
-        *depths = core.depths;
+        core.cpu.pc = core.pc;
+        core.cpu.depths = [core.working_depth, core.return_depth];
         if !WATCHED {
             tracker.finish_plain(allowed - left);
         }

@@ -17,7 +17,7 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     #[inline(always)]
     pub(super) fn track_stacks(&mut self, stack: usize, effect: Effect) {
         if self.held(stack) < effect.needed {
-            self.floors[stack] = self.depths[stack].wrapping_sub(effect.needed);
+            self.cpu.floors[stack] = self.depth(stack).wrapping_sub(effect.needed);
             wrap_stack(self.tracker, false);
         } else if effect.pushed > effect.popped {
             self.track_growth(stack, effect.pushed - effect.popped);
@@ -29,15 +29,15 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
 
     #[inline(always)]
     fn held(&self, stack: usize) -> u8 {
-        self.depths[stack].wrapping_sub(self.floors[stack])
+        self.depth(stack).wrapping_sub(self.cpu.floors[stack])
     }
 
     #[inline(always)]
     fn track_growth(&mut self, stack: usize, bytes: u8) {
-        let depth = u32::from(self.depths[stack]) + u32::from(bytes);
+        let depth = u32::from(self.depth(stack)) + u32::from(bytes);
         let held = u32::from(self.held(stack)) + u32::from(bytes);
         if held > MOST_BYTES {
-            self.floors[stack] = self.depths[stack].wrapping_sub(HALF_A_STACK);
+            self.cpu.floors[stack] = self.depth(stack).wrapping_sub(HALF_A_STACK);
             wrap_stack(self.tracker, true);
         }
         if stack == RETURN_STACK {
@@ -59,7 +59,7 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     #[inline(always)]
     pub(super) fn track_call(&mut self) {
         self.track_place();
-        let depth = u32::from(self.depths[RETURN_STACK].wrapping_sub(2)) + 2;
+        let depth = u32::from(self.return_depth.wrapping_sub(2)) + 2;
         self.tracker.call::<WATCHED>(self.pc.into(), depth);
     }
 
@@ -71,13 +71,13 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
             && self.ram[usize::from(target)] == BRK
             && self.tracker.marks(target.into()) & (mark::CODE | mark::STUB | mark::STOP) == 0;
         let target = if is_blank { None } else { Some(target.into()) };
-        self.tracker.ret::<WATCHED>(target, u32::from(self.depths[RETURN_STACK]) + 2);
+        self.tracker.ret::<WATCHED>(target, u32::from(self.return_depth) + 2);
     }
 
     /// After the pop.
     #[inline(always)]
     pub(super) fn track_dropped_address(&mut self) {
-        let depth = u32::from(self.depths[RETURN_STACK]) + 2;
+        let depth = u32::from(self.return_depth) + 2;
         if self.tracker.frames().last().is_some_and(|frame| frame.depth == depth) {
             self.tracker.ret::<WATCHED>(None, depth);
         }
@@ -85,7 +85,7 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
 
     #[inline(always)]
     pub(super) fn returns_from_entry(&self) -> bool {
-        self.depths[RETURN_STACK] == 0 && *self.is_in_entry && self.tracker.frames().is_empty()
+        self.return_depth == 0 && self.cpu.is_in_entry && self.tracker.frames().is_empty()
     }
 }
 
