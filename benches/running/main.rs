@@ -62,12 +62,13 @@ impl Race {
 
     fn of_image(path: &Path) -> Self {
         let file = path.to_str().expect("the path is UTF-8");
-        let (flags, peer) = match path.extension().and_then(|ending| ending.to_str()) {
-            Some("rom") => ("run -t uxn --image", "uxncli"),
-            Some("com") => ("run -t z80 -f raw --origin 0x100 --image", "z88dk-ticks"),
+        let (flags, peer, peer_flags) = match path.extension().and_then(|ending| ending.to_str()) {
+            Some("rom") => ("run -t uxn --image", "uxncli", ""),
+            // Without `-w`, it stops after 100 million cycles.
+            Some("com") => ("run -t z80 -f raw --origin 0x100 --image", "z88dk-ticks", "-w 1000"),
             _ => panic!("{file} is neither a .rom nor a .com"),
         };
-        let entrants = vec![Entrant::new("polyasm", POLYASM, flags, file), Entrant::new(peer, peer, "", file)];
+        let entrants = vec![Entrant::new("polyasm", POLYASM, flags, file), Entrant::new(peer, peer, peer_flags, file)];
         Self { title: file.to_owned(), entrants, answer: "" }
     }
 
@@ -89,7 +90,9 @@ impl Race {
         let plain = best[0].expect("polyasm has run");
         for (Entrant { name, .. }, best) in self.entrants.iter().zip(best) {
             match best {
-                Some(time) => println!("  {name:<12}{:>9.3} s{:>7.2}", time.as_secs_f64(), time.div_duration_f64(plain)),
+                Some(time) => {
+                    println!("  {name:<12}{:>9.3} s{:>7.2}", time.as_secs_f64(), time.div_duration_f64(plain))
+                }
                 None => println!("  {name:<12}is not on the PATH"),
             }
         }

@@ -58,7 +58,13 @@ impl Flags {
         let format = self.format.map(|name| choose("format", &name, formats)).transpose()?;
         let cpu = target.choose_cpu(self.cpu.as_deref())?;
         // An origin that `build` refuses could not be built again.
-        let choices = Choices { cpu, format: &target.formats[0], origin: self.origin, sources: &Sources::default() };
+        let choices = Choices {
+            cpu,
+            dialect: None,
+            format: &target.formats[0],
+            origin: self.origin,
+            sources: &Sources::default(),
+        };
         MachineFlags::default().of(target).configure(&choices)?;
         Ok(Request {
             target,

@@ -12,10 +12,12 @@ pub fn list() -> String {
 fn describe(target: &Target) -> String {
     let checks_at =
         |level| target.checks.iter().filter(|check| check.level == level).map(|check| check.name.to_owned()).collect();
-    let rows: [(&str, Vec<String>); 7] = [
+    let endings = target.source_endings.iter().chain(target.dialects.iter().flat_map(|dialect| &dialect.source_ending));
+    let rows: [(&str, Vec<String>); _] = [
         ("CPUs", target.cpus.iter().map(|cpu| cpu.to_string()).collect()),
+        ("dialects", target.dialects.iter().map(|dialect| dialect.name.to_owned()).collect()),
         ("formats", target.all_formats().map(|format| format!("{} (.{})", format.name, format.ending)).collect()),
-        ("sources", target.source_endings.iter().map(|ending| format!(".{ending}")).collect()),
+        ("sources", endings.map(|ending| format!(".{ending}")).collect()),
         ("errors", checks_at(Severity::Error)),
         ("warnings", checks_at(Severity::Warning)),
         ("systems", MachineRunFlags::default().of(target).systems().iter().map(|name| name.to_string()).collect()),

@@ -10,7 +10,9 @@ use crate::machines::{TARGETS, choose_target, no_target, target_of_image};
 use crate::output;
 use crate::source::{Diagnostic, Diagnostics, Levels, Place, Result, Sources, Span, choose, shown};
 use crate::target::system::checks as run_checks;
-use crate::target::{Choices, Define, Format, Given, Job, Keys, Machine, Target};
+use crate::target::{
+    Choices, Define, Dialect, Format, Given, Job, Keys, Machine, Target, TextDefine, Urge, parse_flag_number,
+};
 
 pub const PROJECT_FILE: &str = "polyasm.toml";
 
@@ -131,8 +133,14 @@ impl Project {
         let target = self.target().map_err(self.blame("target"))?;
         self.refuse_flags_of_others(target)?;
         let format = self.format(target).map_err(self.blame("format"))?;
-        let machine = self.machine(target, format, sources)?;
-        let defines = distinct(&self.settings.define).map_err(self.blame("define"))?;
+        let first_input = self.settings.sources.first().map(PathBuf::as_path);
+        let dialect =
+            target.choose_dialect(self.settings.dialect.as_deref(), first_input).map_err(self.blame("dialect"))?;
+        let machine = self.machine(target, dialect, format, sources)?;
+        let defines_text = dialect.is_some_and(|dialect| dialect.defines_text);
+        let (defines, text_defines) =
+            read_defines(&self.settings.define, defines_text).map_err(self.blame("define"))?;
+        let output_urge = self.output_urge();
         let remarks = self.unknown_checks(target);
         let is_depfile_of_project = self.key("depfile").is_some();
 
@@ -147,6 +155,9 @@ impl Project {
         job.wanted.debug_info = !views.is_empty();
         job.include_path = settings.include_dir;
         job.defines = defines;
+        job.text_defines = text_defines;
+        job.is_format_chosen = settings.format.is_some();
+        job.output_urge = output_urge;
         job.threads = settings.jobs;
         Ok(Request {
             machine,
@@ -159,6 +170,15 @@ impl Project {
             makes_folders: true,
             only_named: (self.purpose == Purpose::Run).then_some(self.named_outputs),
         })
+    }
+
+    fn output_urge(&self) -> Urge {
+        let Settings { output, format, .. } = &self.settings;
+        match self.purpose {
+            Purpose::Run if output.as_ref().is_none_or(|path| !self.named_outputs.contains(path)) => Urge::Unwanted,
+            _ if output.is_some() || format.is_some() => Urge::Asked,
+            _ => Urge::Default,
+        }
     }
 
     /// The place of a shared setting, if only the file gives it.
@@ -192,9 +212,21 @@ impl Project {
         }
     }
 
-    fn machine(&mut self, target: &Target, format: &'static Format, sources: &Sources) -> Result<Box<dyn Machine>> {
+    fn machine(
+        &mut self,
+        target: &Target,
+        dialect: Option<&'static Dialect>,
+        format: &'static Format,
+        sources: &Sources,
+    ) -> Result<Box<dyn Machine>> {
         let cpu = target.choose_cpu(self.settings.cpu.as_deref()).map_err(self.blame("cpu"))?;
-        let choices = Choices { cpu, format, origin: self.settings.origin, sources };
+        let choices = Choices {
+            cpu,
+            dialect: dialect.map(|dialect| dialect.name),
+            format,
+            origin: self.settings.origin,
+            sources,
+        };
         let flags = self.settings.machines.of(target);
         flags.configure(&choices).map_err(|message| Diagnostic::error(Place::Nowhere, message))
     }
@@ -223,7 +255,8 @@ impl Project {
 
 fn target_of_file(path: &Path) -> Option<&'static Target> {
     let ending = path.extension()?;
-    TARGETS.iter().copied().find(|target| target.source_endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    let has_ending = |target: &Target| target.source_endings.iter().any(|known| ending.eq_ignore_ascii_case(known));
+    TARGETS.iter().copied().find(|target| has_ending(target) || target.dialect_of(path).is_some())
 }
 
 fn dash_as_standard_input(path: PathBuf) -> PathBuf {
@@ -236,17 +269,23 @@ fn default_output(first_input: &Path, format: &Format) -> PathBuf {
     namesake.with_extension(format.ending)
 }
 
-/// A build script may repeat itself, but not contradict itself.
-fn distinct(defines: &[Define]) -> Result<Vec<Define>, String> {
-    let mut kept: Vec<Define> = Vec::new();
-    for define in defines {
-        match kept.iter().find(|earlier| earlier.name == define.name) {
-            Some(earlier) if earlier.value != define.value => {
-                return Err(format!("-D gives `{}` two values", define.name));
-            }
-            Some(_) => {}
-            None => kept.push(define.clone()),
+/// What `-D` gives, as numbers or else as text. A build script may repeat itself, but not contradict itself.
+fn read_defines(given: &[TextDefine], are_text: bool) -> Result<(Vec<Define>, Vec<TextDefine>), String> {
+    let mut numbers: Vec<Define> = Vec::new();
+    let mut texts: Vec<TextDefine> = Vec::new();
+    for define @ TextDefine { name, text } in given {
+        let value =
+            (!are_text).then(|| parse_flag_number(text)).transpose().map_err(|why| format!("-D {name}: {why}"))?;
+        let is_same = match value {
+            Some(value) => numbers.iter().find(|earlier| earlier.name == *name).map(|earlier| earlier.value == value),
+            None => texts.iter().find(|earlier| earlier.name == *name).map(|earlier| earlier.text == *text),
+        };
+        match (is_same, value) {
+            (Some(false), _) => return Err(format!("-D gives `{name}` two values")),
+            (Some(true), _) => {}
+            (None, Some(value)) => numbers.push(Define { name: name.clone(), value }),
+            (None, None) => texts.push(define.clone()),
         }
     }
-    Ok(kept)
+    Ok((numbers, texts))
 }

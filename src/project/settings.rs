@@ -7,7 +7,7 @@ use clap::Args;
 
 use crate::machines::MachineFlags;
 use crate::source::MessageFormat;
-use crate::target::{Define, Keys, parse_choice, parse_flag_number};
+use crate::target::{Keys, TextDefine, parse_choice, parse_flag_number};
 
 #[derive(Clone, Debug, Default, Args)]
 #[command(args_override_self = true)]
@@ -21,12 +21,15 @@ pub struct Settings {
     /// The CPU; `polyasm targets` lists them
     #[arg(long, value_name = "NAME")]
     pub cpu: Option<String>,
+    /// The language of the sources; `polyasm targets` lists them
+    #[arg(long, value_name = "NAME")]
+    pub dialect: Option<String>,
     /// Search DIR for included files
     #[arg(short = 'I', long, value_name = "DIR")]
     pub include_dir: Vec<PathBuf>,
     /// Define a constant in every source; VALUE is 1 by default
     #[arg(short = 'D', long, value_name = "NAME[=VALUE]", value_parser = parse_define)]
-    pub define: Vec<Define>,
+    pub define: Vec<TextDefine>,
     /// Where the program is loaded, in decimal or 0x hex
     #[arg(long, value_name = "ADDRESS", value_parser = parse_flag_number::<u32>)]
     pub origin: Option<u32>,
@@ -84,6 +87,7 @@ impl Settings {
         keys.list("sources", &mut self.sources, keys.path_parser());
         keys.value("target", &mut self.target, text);
         keys.value("cpu", &mut self.cpu, text);
+        keys.value("dialect", &mut self.dialect, text);
         keys.search_path("include-dir", &mut self.include_dir);
         keys.growing_list("define", &mut self.define, parse_define, |new, old| new.name == old.name);
         keys.value("origin", &mut self.origin, parse_flag_number);
@@ -103,12 +107,12 @@ impl Settings {
     }
 }
 
-fn parse_define(text: &str) -> Result<Define, String> {
+fn parse_define(text: &str) -> Result<TextDefine, String> {
     let (name, value) = text.split_once('=').unwrap_or((text, "1"));
     if name.is_empty() || name.contains(char::is_whitespace) {
         return Err(format!("`{name}` is not a name"));
     }
-    Ok(Define { name: name.to_owned(), value: parse_flag_number(value)? })
+    Ok(TextDefine { name: name.to_owned(), text: value.to_owned() })
 }
 
 #[cfg(test)]

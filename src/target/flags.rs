@@ -20,6 +20,8 @@ pub trait Configure {
 pub struct Choices<'a> {
     /// One of the target's, if the user has chosen.
     pub cpu: Option<&'static str>,
+    /// The same, or the one that the first input's ending means.
+    pub dialect: Option<&'static str>,
     pub format: &'static Format,
     pub origin: Option<u32>,
     /// For the project's folder, and for files that a flag names.

@@ -14,14 +14,36 @@ pub struct Define {
     pub value: i64,
 }
 
+/// What `-D` says, before a dialect has read it.
+#[derive(Clone, Debug)]
+pub struct TextDefine {
+    pub name: String,
+    pub text: String,
+}
+
+/// How much the user wants the program's own file. That matters where a source may save files by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Urge {
+    /// The program is only to run.
+    Unwanted,
+    Default,
+    /// `--output` or `--format` asks for it.
+    Asked,
+}
+
 #[derive(Clone, Debug)]
 pub struct Job {
     pub inputs: Vec<PathBuf>,
     pub include_path: Vec<PathBuf>,
     pub defines: Vec<Define>,
+    /// In their place, for a dialect whose defines are text.
+    pub text_defines: Vec<TextDefine>,
     /// The linker knows it, since a header may move labels.
     pub format: &'static Format,
+    /// Otherwise the format is the target's default.
+    pub is_format_chosen: bool,
     pub output: PathBuf,
+    pub output_urge: Urge,
     pub symbol_file: Option<PathBuf>,
     pub wanted: Wanted,
     /// Without a number, the host chooses.
@@ -34,8 +56,11 @@ impl Job {
             inputs,
             include_path: Vec::new(),
             defines: Vec::new(),
+            text_defines: Vec::new(),
             format,
+            is_format_chosen: true,
             output,
+            output_urge: Urge::Asked,
             symbol_file: None,
             wanted: Wanted::default(),
             threads: None,

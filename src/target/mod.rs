@@ -11,11 +11,13 @@ mod keys;
 pub mod system;
 mod vocabulary;
 
+use std::path::Path;
+
 use self::decoder::Load;
 use self::description::Describe;
 pub use self::flags::{Choices, Configure, parse_choice, parse_flag_number};
 pub use self::format::{Encoding, Format};
-pub use self::job::{Define, Job};
+pub use self::job::{Define, Job, TextDefine, Urge};
 pub use self::keys::{Given, Keys, as_output};
 pub use self::vocabulary::Vocabulary;
 use crate::output::symbol_list;
@@ -28,6 +30,8 @@ pub struct Target {
     pub description: &'static str,
     /// The default first. Empty if there is no choice.
     pub cpus: &'static [&'static str],
+    /// The languages that it reads, the default first. Empty if there is no choice.
+    pub dialects: &'static [Dialect],
     /// The machine's own formats, the default first.
     pub formats: &'static [Format],
     /// Endings of source files that mean this target and no other.
@@ -39,6 +43,21 @@ pub struct Target {
     pub describe: Option<Describe>,
     /// The files of a new project, each with its text.
     pub template: &'static [(&'static str, &'static str)],
+}
+
+/// One of the languages of a machine.
+pub struct Dialect {
+    pub name: &'static str,
+    /// A first input with this ending is in this dialect, and for this machine, where nothing else says.
+    pub source_ending: Option<&'static str>,
+    /// `-D` gives a name any text, and not a number.
+    pub defines_text: bool,
+}
+
+impl Dialect {
+    pub const fn named(name: &'static str) -> Self {
+        Self { name, source_ending: None, defines_text: false }
+    }
 }
 
 /// The files in a machine's folder `template/`, given the name of its source.
@@ -61,6 +80,23 @@ impl Target {
     /// The formats that can be read as a program.
     pub fn readable_formats(&self) -> impl Iterator<Item = &'static Format> {
         self.all_formats().filter(|format| format.is_readable)
+    }
+
+    /// The dialect that `--dialect` names, or else the ending of the first input. An error is a bad command line.
+    pub fn choose_dialect(&self, name: Option<&str>, first: Option<&Path>) -> Result<Option<&'static Dialect>, String> {
+        match name {
+            None => Ok(first.and_then(|path| self.dialect_of(path))),
+            Some(_) if self.dialects.is_empty() => {
+                Err(format!("the target `{}` has no choice of --dialect", self.name))
+            }
+            Some(name) => choose("dialect", name, self.dialects.iter().map(|dialect| (dialect.name, Some(dialect)))),
+        }
+    }
+
+    /// The dialect that a file's ending means.
+    pub fn dialect_of(&self, path: &Path) -> Option<&'static Dialect> {
+        let ending = path.extension()?;
+        self.dialects.iter().find(|dialect| dialect.source_ending.is_some_and(|own| ending.eq_ignore_ascii_case(own)))
     }
 
     /// The CPU that `--cpu` names, if it is given. An error is a bad command line.

@@ -27,6 +27,7 @@ pub const TARGET: Target = Target {
     name: "audr32",
     description: "Audr32; replaces a32asm",
     cpus: &[],
+    dialects: &[],
     formats: &[RAW, MF],
     source_endings: &[],
     checks: checks::ALL,

@@ -27,6 +27,7 @@ pub const TARGET: Target = Target {
     name: "dcpu16",
     description: "The DCPU-16 1.7; replaces nos_link",
     cpus: &[],
+    dialects: &[],
     formats: &[RAW, RAW_LOW_FIRST],
     source_endings: &["dasm", "dasm16"],
     checks: checks::ALL,

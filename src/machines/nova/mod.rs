@@ -33,6 +33,7 @@ pub const TARGET: Target = Target {
     name: "nova",
     description: "The Data General Nova; replaces dgnasm",
     cpus: &[Cpu::Nova4.name(), Cpu::Base.name(), Cpu::MultiplyDivide.name(), Cpu::Nova3.name(), Cpu::F9445.name()],
+    dialects: &[],
     formats: &[TAPE, STARTING_TAPE, CONSOLE, AOUT, RAW],
     source_endings: &[],
     checks: checks::ALL,

@@ -17,7 +17,7 @@ pub use self::format::SymbolForm;
 pub use self::system::RunFlags;
 use crate::program::{Artifact, Linked, Program, ProgramSymbol};
 use crate::source::{Diagnostic, Diagnostics};
-use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary, template};
+use crate::target::{self, Encoding, Format, Job, Machine, Target, Vocabulary, template};
 
 pub const ROM: Format = Format::new("rom", "rom", Encoding::Image(Program::into_concatenated));
 /// A ROM that keeps the zeros at its end.
@@ -27,6 +27,7 @@ pub const TARGET: Target = Target {
     name: "uxn",
     description: "The Uxn virtual machine; replaces uxnasm",
     cpus: &[],
+    dialects: &[target::Dialect::named("modern"), target::Dialect::named("classic")],
     formats: &[ROM, RAW],
     source_endings: &["tal"],
     checks: checks::ALL,

@@ -37,6 +37,7 @@ pub const TARGET: Target = Target {
     name: "z80",
     description: "The Z80 and its relatives; replaces z88dk's z80asm",
     cpus: Cpu::NAMES,
+    dialects: &[],
     formats: &[RAW, OBJECT, LIBRARY],
     source_endings: &["z80"],
     checks: checks::ALL,

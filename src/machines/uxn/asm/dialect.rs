@@ -3,9 +3,8 @@
 use crate::syntax::simd::Block;
 
 /// Modern is today's Uxntal with the extensions of uxn38. Classic is as the uxnasm of uxn38 reads it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
-    #[default]
     Modern,
     Classic,
 }
