@@ -142,17 +142,23 @@ impl Tracker {
         if arrival != Arrival::Run {
             return arrival;
         }
-        if marks & mark::PROGRAM != 0 {
-            self.last_in_program = cell;
-        } else {
-            self.last_outside = Some((cell, self.instructions));
-        }
+        self.note_place(cell);
         if marks & mark::DATA != 0
             && let Some(watch) = &mut self.watch
         {
             watch.reach_data(cell, &self.marks, &self.frames);
         }
         arrival
+    }
+
+    /// All that [`Self::arrive`] does for a plain run, at a cell that may run.
+    #[inline(always)]
+    pub fn note_place(&mut self, cell: u32) {
+        if self.marks[cell as usize] & mark::PROGRAM != 0 {
+            self.last_in_program = cell;
+        } else {
+            self.last_outside = Some((cell, self.instructions));
+        }
     }
 
     /// What [`Self::arrive`] would give.

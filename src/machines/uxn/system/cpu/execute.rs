@@ -23,6 +23,7 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     /// Runs the instruction whose opcode has just been fetched.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn execute<const OPCODE: u8>(&mut self) -> Option<Exit> {
+        let start = self.pc.wrapping_sub(1);
         let next = self.pc.wrapping_add(const { operand_size(OPCODE) as u16 });
         let exit = if const { OPCODE == JMP2R } && self.returns_from_entry() {
             Some(Exit::Break)
@@ -38,6 +39,8 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
         };
         if WATCHED {
             self.tracker.finish::<WATCHED>(1, next.into());
+        } else if exit.is_some() {
+            self.track_place(start);
         }
         exit
     }
@@ -68,7 +71,7 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
             JSI => {
                 self.pc = next.wrapping_add(self.fetch_short());
                 self.push_short(RETURN_STACK, next);
-                self.track_call();
+                self.track_call(next.wrapping_sub(3));
             }
             _ => {
                 let byte = self.fetch();
@@ -132,10 +135,11 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
             }
             JSR => {
                 let [address] = self.operands::<OPCODE, _>([is_short]);
-                self.push_short(Modes::<OPCODE>::OTHER_STACK, self.pc);
+                let next = self.pc;
+                self.push_short(Modes::<OPCODE>::OTHER_STACK, next);
                 self.pc = if is_short { address } else { self.relative(address) };
                 if Modes::<OPCODE>::OTHER_STACK == RETURN_STACK {
-                    self.track_call();
+                    self.track_call(next.wrapping_sub(1));
                 }
             }
             STH => {

@@ -61,8 +61,6 @@ pub struct Transfer {
 /// The CPU while it runs. It never leaves [`Cpu::run`], and so its fields are local variables.
 struct Core<'a, const WATCHED: bool> {
     pc: u16,
-    /// The address of the instruction under way.
-    start: u16,
     /// Two variables, where an array would share one register.
     working_depth: u8,
     return_depth: u8,
@@ -89,10 +87,14 @@ impl Cpu {
         let allowed = until.saturating_sub(tracker.cycles);
         let mut left = allowed;
         let Self { pc, depths: [working_depth, return_depth], .. } = *self;
-        let mut core = Core::<WATCHED> { pc, start: pc, working_depth, return_depth, cpu: self, ram, tracker };
+        let mut core = Core::<WATCHED> { pc, working_depth, return_depth, cpu: self, ram, tracker };
         let exit = loop {
-            if left == 0 {
-                break Exit::Paused;
+            if left <= 1 {
+                std::hint::cold_path();
+                if left == 0 {
+                    break Exit::Paused;
+                }
+                core.track_place(core.pc);
             }
             // Only a test has stops and stubs, and all memory is set. So a plain run need not look at each cell.
             if WATCHED {
@@ -103,14 +105,10 @@ impl Cpu {
                 }
             }
             left -= 1;
-            core.start = core.pc;
             if let Some(exit) = dispatch!(core.fetch(), OPCODE => core.execute::<OPCODE>()) {
                 break exit;
             }
         };
-        if left < allowed {
-            core.track_place();
-        }
         core.cpu.pc = core.pc;
         core.cpu.depths = [core.working_depth, core.return_depth];
         if !WATCHED {

@@ -49,16 +49,16 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
 
     /// A plain run tells where it is only at a call, and when it stops.
     #[inline(always)]
-    pub(super) fn track_place(&mut self) {
+    pub(super) fn track_place(&mut self, start: u16) {
         if !WATCHED {
-            self.tracker.arrive::<WATCHED>(self.start.into());
+            self.tracker.note_place(start.into());
         }
     }
 
-    /// After the jump. A full stack has the depth 256, and not 0.
+    /// After the jump from `start`. A full stack has the depth 256, and not 0.
     #[inline(always)]
-    pub(super) fn track_call(&mut self) {
-        self.track_place();
+    pub(super) fn track_call(&mut self, start: u16) {
+        self.track_place(start);
         let depth = u32::from(self.return_depth.wrapping_sub(2)) + 2;
         self.tracker.call::<WATCHED>(self.pc.into(), depth);
     }
