@@ -51,16 +51,15 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     #[inline(always)]
     pub(super) fn track_place(&mut self, start: u16) {
         if !WATCHED {
-            self.tracker.note_place(start.into());
+            note_place(self.tracker, start);
         }
     }
 
     /// After the jump from `start`. A full stack has the depth 256, and not 0.
     #[inline(always)]
     pub(super) fn track_call(&mut self, start: u16) {
-        self.track_place(start);
         let depth = u32::from(self.return_depth.wrapping_sub(2)) + 2;
-        self.tracker.call::<WATCHED>(self.pc.into(), depth);
+        call::<WATCHED>(self.tracker, start, self.pc, depth);
     }
 
     /// After the pop.
@@ -71,7 +70,7 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
             && self.ram[usize::from(target)] == BRK
             && self.tracker.marks(target.into()) & (mark::CODE | mark::STUB | mark::STOP) == 0;
         let target = if is_blank { None } else { Some(target.into()) };
-        self.tracker.ret::<WATCHED>(target, u32::from(self.return_depth) + 2);
+        ret::<WATCHED>(self.tracker, target, u32::from(self.return_depth) + 2);
     }
 
     /// After the pop.
@@ -79,7 +78,7 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     pub(super) fn track_dropped_address(&mut self) {
         let depth = u32::from(self.return_depth) + 2;
         if self.tracker.frames().last().is_some_and(|frame| frame.depth == depth) {
-            self.tracker.ret::<WATCHED>(None, depth);
+            ret::<WATCHED>(self.tracker, None, depth);
         }
     }
 
@@ -87,6 +86,26 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     pub(super) fn returns_from_entry(&self) -> bool {
         self.return_depth == 0 && self.cpu.is_in_entry && self.tracker.frames().is_empty()
     }
+}
+
+// These stay out of the loop, or their variables would crowd its own out of the host's registers.
+
+#[inline(never)]
+fn note_place(tracker: &mut Tracker, start: u16) {
+    tracker.note_place(start.into());
+}
+
+#[inline(never)]
+fn call<const WATCHED: bool>(tracker: &mut Tracker, start: u16, routine: u16, depth: u32) {
+    if !WATCHED {
+        tracker.note_place(start.into());
+    }
+    tracker.call::<WATCHED>(routine.into(), depth);
+}
+
+#[inline(never)]
+fn ret<const WATCHED: bool>(tracker: &mut Tracker, target: Option<u32>, depth: u32) {
+    tracker.ret::<WATCHED>(target, depth);
 }
 
 #[cold]
