@@ -75,7 +75,7 @@ fn a_fault_has_its_line() {
         ("output = 'polyasm.toml'", " error: the output would replace an input"),
         ("gc = 1", "2:6: error: `gc` takes `true` or `false`, not this integer"),
         ("origin = -1", "2:10: error: `-1` is no value for `origin`; -1 is out of range"),
-        ("dialect = 'old'", "2:11: error: `old` is no value for `dialect`; choose from: "),
+        ("dialect = 'old'", "2:1: error: unknown dialect `old`; choose from: "),
         ("target = 'uxm'", "2:1: error: unknown target `uxm`"),
         ("gc = true", "2:1: error: --gc is a flag of the target `dcpu16`"),
     ] {
