@@ -65,7 +65,7 @@ impl Race {
         let (flags, peer, peer_flags) = match path.extension().and_then(|ending| ending.to_str()) {
             Some("rom") => ("run -t uxn --image", "uxncli", ""),
             // Without `-w`, it stops after 100 million cycles.
-            Some("com") => ("run -t z80 -f raw --origin 0x100 --image", "z88dk-ticks", "-w 1000"),
+            Some("com") => ("run --image", "z88dk-ticks", "-w 1000"),
             _ => panic!("{file} is neither a .rom nor a .com"),
         };
         let entrants = vec![Entrant::new("polyasm", POLYASM, flags, file), Entrant::new(peer, peer, peer_flags, file)];

@@ -126,11 +126,14 @@ impl Flags {
         let words =
             words.ok_or_else(|| Diagnostic::error(Place::Nowhere, "--with needs a command whose quotes pair up"))?;
         let request = project.into_request(&session.sources)?.with_environment(session.sources.host());
-        let status = session.deliver(&request, session.build(&request), format);
+        let outcome = session.build(&request);
+        // A source that saves its own files may have no main output.
+        let program = outcome.outputs.first().map_or(&request.job.output, |first| &first.path).clone();
+        let status = session.deliver(&request, outcome, format);
         if status != ExitCode::SUCCESS {
             return Ok(status);
         }
-        let line = command_line(&words, &request.job.output);
+        let line = command_line(&words, &program);
         match Command::new(&line[0]).args(&line[1..]).args(&self.words).status() {
             Ok(status) => Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8))),
             Err(error) => {

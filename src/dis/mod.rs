@@ -67,7 +67,9 @@ impl Request {
         } else if self.setup.format == Some(LOW_BYTE_FIRST) {
             self.load_low_byte_first(bytes, sources)
         } else {
-            (self.target.load)(bytes, self.setup)
+            let by_ending = || self.target.format_of(path).filter(|format| format.is_readable && format.is_by_linker());
+            let format = self.setup.format.or_else(|| by_ending().map(|format| format.name));
+            (self.target.load)(bytes, Setup { format, ..self.setup })
         };
         image.map_err(|fault| self.refusal(fault))
     }

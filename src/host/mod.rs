@@ -57,6 +57,9 @@ pub trait Environment: Sync {
 
     /// The folders that a variable such as `PATH` lists.
     fn search_path(&self, name: &str) -> Vec<PathBuf>;
+
+    /// In seconds since the start of 1970.
+    fn now(&self) -> i64;
 }
 
 /// The phases of a build, in order.
@@ -87,6 +90,10 @@ impl Environment for Sealed {
 
     fn search_path(&self, _name: &str) -> Vec<PathBuf> {
         Vec::new()
+    }
+
+    fn now(&self) -> i64 {
+        0
     }
 }
 

@@ -52,7 +52,7 @@ pub struct Closed {
 impl Closed {
     /// `finish` adds what only the machine knows, such as the entry.
     pub fn into_linked(self, finish: impl FnOnce(Program) -> Option<Artifact>) -> Linked {
-        Linked { artifact: self.program.and_then(finish), reports: Vec::new(), debug_info: self.debug_info }
+        Linked { artifact: self.program.and_then(finish), debug_info: self.debug_info, ..Linked::default() }
     }
 }
 

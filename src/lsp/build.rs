@@ -16,7 +16,8 @@ use super::text::{Encoding, Lines};
 use crate::host::{Host, Recorder, Sealed};
 use crate::link::Wanted;
 use crate::program::DebugInfo;
-use crate::project::{PROJECT_FILE, Project, Request, Settings};
+use crate::project::{Project, Request, Settings};
+use crate::source::PROJECT_FILE;
 use crate::source::{ChainId, Diagnostics, FileId, Sources, Span};
 use crate::target::Job;
 

@@ -12,7 +12,8 @@ use super::build::{Build, Goal};
 use super::documents::Documents;
 use super::text::Encoding;
 use crate::host::{Files, Host};
-use crate::project::{PROJECT_FILE, find_project_file};
+use crate::project::find_project_file;
+use crate::source::PROJECT_FILE;
 use crate::source::Span;
 
 pub struct Workspace {

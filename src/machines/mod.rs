@@ -10,7 +10,7 @@ use std::path::Path;
 
 use crate::source::choose;
 use crate::target::system::Equip;
-use crate::target::{Configure, Target};
+use crate::target::{Configure, Format, Target};
 
 pub const TARGETS: &[&Target] = &[&uxn::TARGET, &dcpu16::TARGET, &nova::TARGET, &audr32::TARGET, &z80::TARGET];
 
@@ -25,15 +25,15 @@ pub fn no_target() -> String {
     format!("the file ending does not tell the machine; give --target, one of: {}", names.join(", "))
 }
 
-/// The only target whose programs have the file's ending.
+/// The only target whose programs have the file's ending. The formats that `dis` reads come first.
 pub fn target_of_image(path: &Path) -> Result<&'static Target, String> {
     let ending = path.extension().unwrap_or_default();
-    let has_ending =
-        |target: &&Target| target.readable_formats().any(|format| ending.eq_ignore_ascii_case(format.ending));
-    match *Vec::from_iter(TARGETS.iter().copied().filter(has_ending)) {
-        [only] => Ok(only),
-        _ => Err(no_target()),
-    }
+    let only_owner = |is_meant: fn(&Format) -> bool| {
+        let has_ending = |format: &Format| is_meant(format) && ending.eq_ignore_ascii_case(format.ending);
+        let mut owners = TARGETS.iter().copied().filter(|target| target.all_formats().any(has_ending));
+        owners.next().filter(|_| owners.next().is_none())
+    };
+    only_owner(|format| format.is_readable).or_else(|| only_owner(Format::is_program)).ok_or_else(no_target)
 }
 
 /// Each machine's own flags.

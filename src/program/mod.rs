@@ -13,10 +13,25 @@ use crate::object::{Address, Unit};
 pub struct Linked {
     /// None after an error.
     pub artifact: Option<Artifact>,
+    pub main_file: MainFile,
+    /// The files that the source has asked for by name.
+    pub saved: Vec<Output>,
     /// What the job asked the linker to tell of its own work, such as the code that `--gc` removed.
     pub reports: Vec<Output>,
     /// Present if the job asks for it. After an error it holds all that could be worked out.
     pub debug_info: Option<DebugInfo>,
+}
+
+/// Where the bytes of a program's own file come from.
+#[derive(Default)]
+pub enum MainFile {
+    /// The format's encoder makes them.
+    #[default]
+    Encoded,
+    /// They depend on more than the program holds, such as the order of its source.
+    Linked(Vec<u8>),
+    /// There is none, since the source saves its own.
+    Absent,
 }
 
 pub enum Artifact {
@@ -58,6 +73,8 @@ pub struct Program {
     pub entry: Option<Address>,
     /// What the stack pointer is to start as, if the program has set room aside for a stack.
     pub stack: Option<Address>,
+    /// The system that it is written for, if it says.
+    pub system: Option<&'static str>,
     /// Filled only if the job asks for symbols.
     pub symbols: Vec<ProgramSymbol>,
     /// The images of the disks that it reads while it runs.
@@ -99,6 +116,7 @@ impl Program {
             zeroed: Vec::new(),
             entry: None,
             stack: None,
+            system: None,
             symbols: Vec::new(),
             disks: Vec::new(),
         }

@@ -8,6 +8,6 @@ mod settings;
 
 pub use allow_variable::allow_from_environment;
 pub use request::{Outcome, Request};
-pub use resolve::{PROJECT_FILE, Project, Purpose, find_project_file};
+pub use resolve::{Project, Purpose, find_project_file};
 pub use run_settings::RunSettings;
 pub use settings::Settings;

@@ -1,11 +1,11 @@
 //! A build, in its two steps: link gives the artifact, and render gives the files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::allow_from_environment;
 use crate::host::{Host, Phase, STANDARD_OUTPUT};
 use crate::output::{self, Guard};
-use crate::program::{Artifact, DebugInfo, Linked, Output, ProgramSymbol};
+use crate::program::{Artifact, DebugInfo, Linked, MainFile, Output, ProgramSymbol};
 use crate::source::{Diagnostic, Diagnostics, Levels, ProjectFolder, Result, Sources};
 use crate::target::{Job, Machine};
 
@@ -21,6 +21,7 @@ pub struct Request {
     /// Otherwise the folder of an output must exist, as most of the replaced tools ask.
     pub makes_folders: bool,
     /// If present, the program and its disks are written only to these paths, and not under default names.
+    /// The files that a source saves are not written at all.
     pub only_named: Option<Vec<PathBuf>>,
     /// If there are any, the job asks for debug information.
     pub views: Vec<(PathBuf, View)>,
@@ -83,11 +84,15 @@ impl Request {
     pub fn render<'s>(&self, linked: Linked, mut diagnostics: Diagnostics<'s>) -> Outcome<'s> {
         let sources = diagnostics.sources();
         sources.host().progress.start(Phase::Render);
-        let Linked { artifact, reports, debug_info } = linked;
+        let Linked { artifact, main_file, saved, reports, debug_info } = linked;
+        let target = match (&main_file, saved.first()) {
+            (MainFile::Absent, Some(first)) => first.path.clone(),
+            _ => self.job.output.clone(),
+        };
         let outputs = artifact.map(|artifact| {
-            let mut outputs = self.files_of(artifact, reports)?;
+            let mut outputs = self.files_of(artifact, main_file, saved, reports)?;
             outputs.extend(self.views_of(debug_info.as_ref(), sources)?);
-            outputs.extend(self.depfile(sources)?);
+            outputs.extend(self.depfile(&target, sources)?);
             self.guard(&outputs, sources)?;
             Ok(outputs)
         });
@@ -96,13 +101,24 @@ impl Request {
     }
 
     /// The main output comes first.
-    fn files_of(&self, artifact: Artifact, reports: Vec<Output>) -> Result<Vec<Output>> {
+    fn files_of(
+        &self,
+        artifact: Artifact,
+        main_file: MainFile,
+        saved: Vec<Output>,
+        reports: Vec<Output>,
+    ) -> Result<Vec<Output>> {
         let path = &self.job.output;
         let (mut outputs, symbol_file) = match artifact {
             Artifact::Program(mut program) => {
                 let symbol_file = self.symbol_file(&program.symbols);
                 let disks = std::mem::take(&mut program.disks);
-                let mut outputs = if self.writes(path) { self.job.format.encode(program, path)? } else { Vec::new() };
+                let mut outputs = match main_file {
+                    MainFile::Encoded if self.writes(path) => self.job.format.encode(program, path)?,
+                    MainFile::Linked(bytes) if self.writes(path) => vec![Output::new(path, bytes)],
+                    _ => Vec::new(),
+                };
+                outputs.extend(saved.into_iter().filter(|_| self.only_named.is_none()));
                 outputs.extend(disks.into_iter().filter(|disk| self.writes(&disk.path)));
                 (outputs, symbol_file)
             }
@@ -134,10 +150,10 @@ impl Request {
         Ok(outputs)
     }
 
-    fn depfile(&self, sources: &Sources) -> Result<Option<Output>> {
+    fn depfile(&self, target: &Path, sources: &Sources) -> Result<Option<Output>> {
         let Some(Depfile { path, is_of_project }) = &self.depfile else { return Ok(None) };
         let folder = if *is_of_project { sources.project_folder() } else { &ProjectFolder::default() };
-        Ok(Some(Output::new(path, output::depfile(&self.job.output, folder, sources)?)))
+        Ok(Some(Output::new(path, output::depfile(target, folder, sources)?)))
     }
 
     fn guard(&self, outputs: &[Output], sources: &Sources) -> Result<()> {

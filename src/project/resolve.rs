@@ -8,13 +8,11 @@ use super::{RunSettings, Settings};
 use crate::host::{Files, STANDARD_INPUT, is_descriptor};
 use crate::machines::{TARGETS, choose_target, no_target, target_of_image};
 use crate::output;
-use crate::source::{Diagnostic, Diagnostics, Levels, Place, Result, Sources, Span, choose, shown};
+use crate::source::{Diagnostic, Diagnostics, Levels, PROJECT_FILE, Place, Result, Sources, Span, choose, shown};
 use crate::target::system::checks as run_checks;
 use crate::target::{
     Choices, Define, Dialect, Format, Given, Job, Keys, Machine, Target, TextDefine, Urge, parse_flag_number,
 };
-
-pub const PROJECT_FILE: &str = "polyasm.toml";
 
 /// The nearest one in or above `folder`, which is absolute, as a path from there.
 pub fn find_project_file(folder: &Path, files: &dyn Files) -> Option<PathBuf> {

@@ -1,12 +1,8 @@
 //! The date that a calendar device shows.
 
-use jiff::Timestamp;
-
 use crate::host::Environment;
-use crate::source::{Diagnostic, Place, Result};
+use crate::source::Result;
 use crate::target::system::Calendar;
-
-const VARIABLE: &str = "SOURCE_DATE_EPOCH";
 
 #[derive(Clone, Copy)]
 pub enum Clock {
@@ -18,14 +14,7 @@ pub enum Clock {
 impl Clock {
     /// `SOURCE_DATE_EPOCH` makes a run repeatable.
     pub fn choose(environment: &dyn Environment, now: fn() -> Calendar) -> Result<Self> {
-        let Some(text) = environment.variable(VARIABLE).filter(|text| !text.is_empty()) else {
-            return Ok(Self::Real(now));
-        };
-        let seconds = text.to_str().and_then(|text| text.parse().ok());
-        let seconds = seconds.filter(|&seconds| Timestamp::from_second(seconds).is_ok());
-        seconds
-            .map(Self::Fixed)
-            .ok_or_else(|| Diagnostic::error(Place::Nowhere, format!("{VARIABLE} is no number of seconds")))
+        Ok(Calendar::pinned_time(environment)?.map_or(Self::Real(now), Self::Fixed))
     }
 
     pub fn read(self, machine_seconds: u64) -> Calendar {

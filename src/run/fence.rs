@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use foldhash::HashSet;
 
 use crate::host::{FileKind, Files, Folder, Identity};
-use crate::project::PROJECT_FILE;
+use crate::source::PROJECT_FILE;
 use crate::source::{Diagnostic, Sources, limits};
 
 const MOST_NEW_FILES: usize = 100_000;

@@ -45,7 +45,7 @@ impl Plan {
         // The request has refused whatever is wrong with these two.
         let target = target.expect("the target is known");
         let cpu = target.choose_cpu(cpu.as_deref()).expect("the CPU is known");
-        if matches!(request.job.format.encoding, Encoding::Object | Encoding::Library) && settings.image.is_none() {
+        if !request.job.format.is_program() && settings.image.is_none() {
             let message = format!("the format `{}` is no program, and cannot run", request.job.format.name);
             return Err(Diagnostic::error(Place::Nowhere, message));
         }
@@ -135,8 +135,7 @@ impl Plan {
     /// That of `-f`, or else of the file's ending, or else raw.
     fn format_of_image(&self, path: &Path, text: &[u8]) -> &'static Format {
         let named = |name| self.target.all_formats().find(|format| format.name == name);
-        let ending = path.extension().unwrap_or_default();
-        let by_ending = || self.target.all_formats().find(|format| ending.eq_ignore_ascii_case(format.ending));
+        let by_ending = || self.target.format_of(path);
         let records = || named(RecordFormat::of(path, text)?.name());
         let format = self.setup.format.and_then(named).or_else(by_ending).or_else(records).or_else(|| named("raw"));
         format.expect("every target has raw images")

@@ -139,6 +139,14 @@ impl Diagnostic {
         if self.place == Place::Nowhere { self.with(|details| details.place = path.into()) } else { self }
     }
 
+    /// Puts a message that has no place at `span`.
+    pub fn or_at(mut self, span: Span) -> Self {
+        if self.place == Place::Nowhere {
+            self.0.place = span.into();
+        }
+        self
+    }
+
     /// Reading cannot sensibly go on after it.
     pub fn into_fatal(self) -> Self {
         self.with(|details| details.is_fatal = true)

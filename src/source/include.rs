@@ -74,8 +74,17 @@ impl<'s> Includes<'s> {
 
     /// Reads the file that a directive at `span` names.
     pub fn find(&mut self, name: &[u8], span: Span) -> Result<FileId> {
+        self.search(name, span, self.order, false)
+    }
+
+    /// The same in this order of folders, and as on Windows: `\` is `/`, and failing all else, case is ignored.
+    pub fn find_as_on_windows(&mut self, name: &[u8], span: Span, order: &[Folder]) -> Result<FileId> {
+        self.search(&name.replace("\\", "/"), span, order, true)
+    }
+
+    fn search(&mut self, name: &[u8], span: Span, order: &[Folder], ignores_case: bool) -> Result<FileId> {
         let mut folders = Vec::new();
-        for folder in self.order {
+        for folder in order {
             match folder {
                 Folder::Current => folders.push(self.sources.project_folder().path()),
                 Folder::Includer => folders.extend(self.sources.path(span.file).parent()),
@@ -84,8 +93,10 @@ impl<'s> Includes<'s> {
             }
         }
         let path = name.to_path_lossy();
-        for folder in &folders {
-            match self.sources.read(&folder.join(&path)).map_err(|error| (error.kind(), error)) {
+        let namesake = || folders.iter().find_map(|folder| find_in_any_case(folder, &path, self.sources.files()));
+        let last_resort = std::iter::once_with(|| ignores_case.then(namesake).flatten()).flatten();
+        for candidate in folders.iter().map(|folder| folder.join(&path)).chain(last_resort) {
+            match self.sources.read(&candidate).map_err(|error| (error.kind(), error)) {
                 Ok(file) => {
                     limits::INCLUDES.spend(&mut self.count, 1, span)?;
                     limits::INCLUDED_BYTES.spend(&mut self.bytes, self.sources.bytes(file).len() as u64, span)?;
@@ -99,8 +110,7 @@ impl<'s> Includes<'s> {
         }
         // It may define any name or macro, so what seems wrong from here on may not be.
         let missing = Diagnostic::fatal(span, format!("cannot find the file {}", quoted(name)));
-        let namesake = folders.iter().find_map(|folder| find_in_any_case(folder, &path, self.sources.files()));
-        Err(missing.maybe_help(match namesake {
+        Err(missing.maybe_help(match namesake() {
             Some(found) => Some(format!("{} differs only in letter case", quoted_path(&found))),
             None => path.is_relative().then(|| looked_in(&folders)),
         }))

@@ -22,7 +22,7 @@ pub use column_index::ColumnIndex;
 pub use diagnostic::{Diagnostic, Place, Result, Severity};
 pub use diagnostics::Diagnostics;
 pub use include::{Folder, Includes, Inclusion};
-pub use project_folder::ProjectFolder;
+pub use project_folder::{PROJECT_FILE, ProjectFolder};
 pub use render::{MessageFormat, render};
 pub use span::{ChainId, FileId, Position, Span, Via};
 pub use store::{LineMark, Sources};

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use crate::host::{Files, normalised_path};
 
+pub const PROJECT_FILE: &str = "polyasm.toml";
+
 /// By default it is the current folder.
 #[derive(Debug, Default)]
 pub struct ProjectFolder {

@@ -1,16 +1,16 @@
 //! Infix tokens to postfix nodes.
 //!
-//! This is the shunting-yard algorithm, whose stacks are on the heap, so that no depth of parentheses can
-//! overflow ours. An operator whose operands are all numbers is applied at once. A name stays a node unless the
-//! language resolves it, so folding never hides a label.
+//! An operator whose operands are all numbers is applied at once. A name stays a node unless the language resolves it,
+//! so folding never hides a label.
 
+use super::precedence::{Infix, Opening, Power, Reader, Yard};
 use super::{Cursor, Kind, Token};
 use crate::object::{Arithmetic, BinaryOp, Node, UnaryOp};
 use crate::source::{Diagnostic, Result, Span};
 
 pub struct Grammar {
     /// An operator and how tightly it binds, from 1 up.
-    pub binary: fn(Kind) -> Option<(BinaryOp, u8)>,
+    pub binary: fn(Kind) -> Option<(BinaryOp, Power)>,
     /// `[ ]` group as `( )` do.
     pub brackets_group: bool,
     /// There is a `? :`, looser than all else.
@@ -26,7 +26,7 @@ impl Grammar {
     }
 }
 
-fn c_operator(kind: Kind) -> Option<(BinaryOp, u8)> {
+fn c_operator(kind: Kind) -> Option<(BinaryOp, Power)> {
     use BinaryOp::*;
     Some(match kind {
         Kind::Star => (Multiply, 10),
@@ -51,21 +51,11 @@ fn c_operator(kind: Kind) -> Option<(BinaryOp, u8)> {
     })
 }
 
-const CHOICE: u8 = 0;
-const PREFIX: u8 = u8::MAX;
-
-#[derive(Clone, Copy)]
-enum Pending {
-    Operator(Node, u8),
-    /// `(`, `[` or `?`, waiting for this token.
-    Until(Kind),
-}
-
 /// Keeps its buffers from one expression to the next.
 #[derive(Default)]
 pub struct ExprParser {
     nodes: Vec<Node>,
-    pending: Vec<(Pending, Span)>,
+    yard: Yard<Node>,
 }
 
 impl ExprParser {
@@ -99,14 +89,8 @@ impl ExprParser {
             self.nodes.push(term(token)?);
             return Ok(&self.nodes);
         }
-        self.pending.clear();
-        loop {
-            let token = self.read_prefixes(grammar, cursor)?;
-            self.nodes.push(term(token)?);
-            if !self.read_operator(grammar, cursor)? {
-                return Ok(&self.nodes);
-            }
-        }
+        self.yard.read(&mut Folder { grammar, nodes: &mut self.nodes, term }, cursor)?;
+        Ok(&self.nodes)
     }
 
     /// Whether all of `tokens`, at least one, has the form of an expression.
@@ -121,78 +105,46 @@ impl ExprParser {
             |token| if is_term(token) { Ok(Node::Symbol(0.into())) } else { Err(Diagnostic::already_reported()) };
         self.parse(grammar, &mut cursor, unknown).is_ok() && cursor.is_at_end()
     }
-
-    /// Gives the token of the term after them.
-    #[inline]
-    fn read_prefixes<'t, 's>(&mut self, grammar: &Grammar, cursor: &mut Cursor<'t, 's>) -> Result<&'t Token<'s>> {
-        loop {
-            let Some(token) = cursor.advance() else { return Err(cursor.expected("a value")) };
-            let pending = match token.kind {
-                Kind::Plus => continue,
-                Kind::Minus => Pending::Operator(Node::Unary(UnaryOp::Negate), PREFIX),
-                Kind::Tilde => Pending::Operator(Node::Unary(UnaryOp::Complement), PREFIX),
-                Kind::Bang => Pending::Operator(Node::Unary(UnaryOp::Not), PREFIX),
-                Kind::OpenParen => Pending::Until(Kind::CloseParen),
-                Kind::OpenBracket if grammar.brackets_group => Pending::Until(Kind::CloseBracket),
-                _ => return Ok(token),
-            };
-            self.pending.push((pending, token.span));
-        }
-    }
-
-    /// Reads closing brackets, and then says whether an operator followed.
-    #[inline]
-    fn read_operator(&mut self, grammar: &Grammar, cursor: &mut Cursor) -> Result<bool> {
-        loop {
-            let next = cursor.peek_kind();
-            let operator = match next.and_then(grammar.binary) {
-                Some((op, power)) => {
-                    Some((Pending::Operator(Node::Binary(op), power), power + u8::from(op == BinaryOp::Power)))
-                }
-                None if next == Some(Kind::Question) && grammar.has_choice => {
-                    Some((Pending::Until(Kind::Colon), CHOICE + 1))
-                }
-                None => None,
-            };
-            self.reduce(grammar, operator.map_or(CHOICE, |(_, weakest)| weakest))?;
-            let pending = match (operator, self.pending.last()) {
-                (Some((pending, _)), _) => pending,
-                (None, Some(&(Pending::Until(closer), _))) => {
-                    if next != Some(closer) {
-                        return Err(cursor.expected(spelling(closer)));
-                    }
-                    self.pending.pop();
-                    if closer != Kind::Colon {
-                        cursor.advance();
-                        continue;
-                    }
-                    Pending::Operator(Node::Choose, CHOICE)
-                }
-                (None, _) => return Ok(false),
-            };
-            cursor.advance();
-            self.pending.push((pending, cursor.previous().span));
-            return Ok(true);
-        }
-    }
-
-    /// Emits the waiting operators that bind at least as tightly as `weakest`.
-    #[inline]
-    fn reduce(&mut self, grammar: &Grammar, weakest: u8) -> Result<()> {
-        while let Some(&(Pending::Operator(operator, power), span)) = self.pending.last()
-            && power >= weakest
-        {
-            self.pending.pop();
-            grammar.arithmetic.fold(operator, &mut self.nodes).map_err(|reason| Diagnostic::error(span, reason))?;
-        }
-        Ok(())
-    }
 }
 
-fn spelling(closer: Kind) -> &'static str {
-    match closer {
-        Kind::CloseParen => "`)`",
-        Kind::CloseBracket => "`]`",
-        _ => "`:`",
+/// Adds each operand and operator to the nodes.
+struct Folder<'a, Term> {
+    grammar: &'a Grammar,
+    nodes: &'a mut Vec<Node>,
+    term: Term,
+}
+
+impl<'t, 's: 't, Term: FnMut(&'t Token<'s>) -> Result<Node>> Reader<'t, 's> for Folder<'_, Term> {
+    type Operator = Node;
+
+    #[inline]
+    fn opening(&mut self, token: &'t Token<'s>, _: &mut Cursor<'t, 's>) -> Result<Opening<Node>> {
+        let prefix = |op| Opening::Prefix(Node::Unary(op), Power::MAX);
+        Ok(match token.kind {
+            Kind::Plus => Opening::Ignored,
+            Kind::Minus => prefix(UnaryOp::Negate),
+            Kind::Tilde => prefix(UnaryOp::Complement),
+            Kind::Bang => prefix(UnaryOp::Not),
+            Kind::OpenParen => Opening::Bracket(Kind::CloseParen),
+            Kind::OpenBracket if self.grammar.brackets_group => Opening::Bracket(Kind::CloseBracket),
+            _ => {
+                self.nodes.push((self.term)(token)?);
+                Opening::Operand
+            }
+        })
+    }
+
+    #[inline]
+    fn infix(&mut self, token: &Token) -> Option<Infix<Node>> {
+        match (self.grammar.binary)(token.kind) {
+            Some((op @ BinaryOp::Power, power)) => Some(Infix::GroupsRight(Node::Binary(op), power)),
+            Some((op, power)) => Some(Infix::GroupsLeft(Node::Binary(op), power)),
+            None => (token.kind == Kind::Question && self.grammar.has_choice).then_some(Infix::Choice(Node::Choose)),
+        }
+    }
+
+    #[inline]
+    fn apply(&mut self, operator: Node, span: Span) -> Result<()> {
+        self.grammar.arithmetic.fold(operator, self.nodes).map_err(|reason| Diagnostic::error(span, reason))
     }
 }

@@ -11,6 +11,7 @@ pub mod lexing;
 mod macro_errors;
 mod macros;
 mod names;
+pub mod precedence;
 pub mod simd;
 mod token;
 

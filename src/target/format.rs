@@ -22,6 +22,8 @@ pub enum Encoding {
     Image(fn(Program) -> Vec<u8>),
     /// A program in a file for each bank. The path is that of the first.
     Banks(fn(Program, &Path) -> Result<Vec<Output>>),
+    /// A program in one file, which the linker [makes itself](crate::program::MainFile::Linked).
+    ByLinker,
     /// A program as text in which each byte has its address. It serves every machine.
     Records(RecordFormat),
     Object,
@@ -43,6 +45,14 @@ impl Format {
         Self { is_readable: false, ..self }
     }
 
+    pub fn is_program(&self) -> bool {
+        !matches!(self.encoding, Encoding::Object | Encoding::Library)
+    }
+
+    pub fn is_by_linker(&self) -> bool {
+        matches!(self.encoding, Encoding::ByLinker)
+    }
+
     pub fn is_records(&self) -> bool {
         matches!(self.encoding, Encoding::Records(_))
     }
@@ -53,6 +63,7 @@ impl Format {
             Encoding::Image(encode) => encode(program),
             Encoding::Banks(encode) => return encode(program, path),
             Encoding::Records(format) => format.encode(&program)?,
+            Encoding::ByLinker => unreachable!("a link for `{}` gives its file", self.name),
             Encoding::Object | Encoding::Library => unreachable!("a link for `{}` gives no program", self.name),
         };
         Ok(vec![Output::new(path, bytes)])

@@ -77,6 +77,12 @@ impl Target {
         self.formats.iter().chain(format::SHARED)
     }
 
+    /// The first format that has the file's ending.
+    pub fn format_of(&self, path: &Path) -> Option<&'static Format> {
+        self.all_formats()
+            .find(|format| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(format.ending)))
+    }
+
     /// The formats that can be read as a program.
     pub fn readable_formats(&self) -> impl Iterator<Item = &'static Format> {
         self.all_formats().filter(|format| format.is_readable)

@@ -40,6 +40,10 @@ impl Environment for System {
         let list = env::var_os(name).unwrap_or_default();
         env::split_paths(&list).filter(|folder| !folder.as_os_str().is_empty()).collect()
     }
+
+    fn now(&self) -> i64 {
+        jiff::Timestamp::now().as_second()
+    }
 }
 
 impl Programs for System {

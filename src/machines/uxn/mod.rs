@@ -55,7 +55,7 @@ impl Machine for Uxn {
         if job.wanted.symbols {
             program.symbols = self.symbol_form.symbols(&labels);
         }
-        Linked { artifact: Some(Artifact::Program(program)), reports: Vec::new(), debug_info }
+        Linked { artifact: Some(Artifact::Program(program)), debug_info, ..Linked::default() }
     }
 
     fn symbol_file(&self, symbols: &[ProgramSymbol]) -> Option<Vec<u8>> {

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::asm::FloatFormat;
 use super::asm::z88dk::{Options, m4};
+use super::asm::{FloatFormat, classic};
+use super::format::COM_ORIGIN;
 use super::isa::{Cpu, Mode};
-use super::link::{LinkOptions, Placing};
-use super::{TARGET, Z80};
-use crate::target::{Choices, Configure, Keys, Machine, Target, parse_flag_number};
+use super::link::{Classic, LinkOptions, Placing};
+use super::{CLASSIC, COM, STREAM, TARGET, Z80};
+use crate::target::{Choices, Configure, Format, Keys, Machine, Target, parse_flag_number};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "z80")]
@@ -84,6 +85,13 @@ impl Configure for Flags {
 
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
         let cpu = Cpu::named(choices.cpu.unwrap_or(TARGET.cpus[0])).expect("the CPU is one of the target's");
+        let origin = choices.origin.or((*choices.format == COM).then_some(COM_ORIGIN));
+        if choices.dialect == Some(CLASSIC) {
+            return self.configure_classic(cpu, origin.unwrap_or(0), choices.format);
+        }
+        if *choices.format == STREAM {
+            return Err("the format `stream` needs `--dialect classic`".into());
+        }
         if self.swap_ixiy && self.swap_ixiy_soft {
             return Err("--swap-ixiy cannot go with --swap-ixiy-soft".into());
         }
@@ -111,6 +119,36 @@ impl Configure for Flags {
         };
         let link = LinkOptions { placing, library_path: self.library_dir.clone(), ..LinkOptions::default() };
         let m4_arguments = m4::split_arguments(self.m4.join(" ").as_bytes())?;
-        Ok(Box::new(Z80 { options, link, libraries: self.library.clone(), origin: choices.origin, m4_arguments }))
+        Ok(Box::new(Z80 { options, link, libraries: self.library.clone(), origin, m4_arguments }))
+    }
+}
+
+impl Flags {
+    fn configure_classic(&self, cpu: Cpu, origin: u32, format: &Format) -> Result<Box<dyn Machine>, String> {
+        let flags_of_z88dk = [
+            ("library-dir", !self.library_dir.is_empty()),
+            ("library", !self.library.is_empty()),
+            ("float", self.float.is_some()),
+            ("swap-ixiy", self.swap_ixiy),
+            ("swap-ixiy-soft", self.swap_ixiy_soft),
+            ("no-synth", self.no_synth),
+            ("opt-speed", self.opt_speed),
+            ("ucase", self.ucase),
+            ("raw-strings", self.raw_strings),
+            ("debug", self.debug),
+            ("split-bin", self.split_bin),
+            ("relocatable", self.relocatable),
+            ("m4", !self.m4.is_empty()),
+        ];
+        if let Some((flag, _)) = flags_of_z88dk.into_iter().find(|&(_, is_given)| is_given) {
+            return Err(format!("--{flag} is a flag of the dialect `z88dk`, and the dialect is `classic`"));
+        }
+        if !format.is_program() {
+            return Err(format!("the dialect `classic` links nothing, and so has no format `{}`", format.name));
+        }
+        if origin > u16::MAX.into() {
+            return Err("--origin must be below 0x10000".into());
+        }
+        Ok(Box::new(Classic(classic::Settings { cpu, origin, filler: self.filler.unwrap_or(0) })))
     }
 }

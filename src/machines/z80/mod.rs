@@ -1,10 +1,10 @@
-//! The Z80 family, as z88dk's z80asm knows it.
+//! The Z80 family, as z88dk's z80asm knows it, and as sjasmplus and pasmo do.
 //!
-//! Each source becomes an object, which keeps the text of every expression that only the linker can work out. A source
+//! The classic dialect of those two makes a program at once. In z88dk's, each source becomes an object, which keeps the text of every expression that only the linker can work out. A source
 //! and an object file give the same `Object`, so the linker cannot tell them apart. It pulls members out of libraries,
 //! joins the sections of one name, and gives a binary for each section that has an origin.
 //!
-//! Each part uses only those before it: `isa`, `object`, `asm`, `format`, `link`.
+//! Each part uses only those before it: `isa`, `object`, `format`, `asm`, `link`.
 
 mod asm;
 mod checks;
@@ -25,20 +25,28 @@ pub use self::format::{Binary, Library, paths};
 pub use self::isa::Cpu;
 pub use self::link::{Batch, Goal, Input, LinkOptions, Made, Placing, Reports, SourceFiles};
 pub use self::system::RunFlags;
-use crate::program::{Linked, Output, ProgramSymbol};
-use crate::source::{Diagnostic, Diagnostics, Result};
-use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary, template};
+use crate::program::{Artifact, Linked, MainFile, Output, ProgramSymbol};
+use crate::source::{Diagnostic, Diagnostics, Result, Sources};
+use crate::target::{Dialect, Encoding, Format, Job, Machine, Target, Urge, Vocabulary, template};
 
 const RAW: Format = Format::new("raw", "bin", Encoding::Banks(format::binaries));
+const STREAM: Format = Format::new("stream", "bin", Encoding::ByLinker).unreadable();
+const COM: Format = Format::new("com", "com", Encoding::ByLinker);
+const TAP: Format = Format::new("tap", "tap", Encoding::ByLinker).unreadable();
+const SNA: Format = Format::new("sna", "sna", Encoding::ByLinker).unreadable();
 const OBJECT: Format = Format::new("obj", "o", Encoding::Object).unreadable();
 const LIBRARY: Format = Format::new("lib", "lib", Encoding::Library).unreadable();
+
+const CLASSIC: &str = "classic";
+/// The system of a program that is written for the ZX Spectrum.
+const ZX48: &str = "zx48";
 
 pub const TARGET: Target = Target {
     name: "z80",
     description: "The Z80 and its relatives; replaces z88dk's z80asm",
     cpus: Cpu::NAMES,
-    dialects: &[],
-    formats: &[RAW, OBJECT, LIBRARY],
+    dialects: &[Dialect::named("z88dk"), Dialect { defines_text: true, ..Dialect::named(CLASSIC) }],
+    formats: &[RAW, STREAM, COM, TAP, SNA, OBJECT, LIBRARY],
     source_endings: &["z80"],
     checks: checks::ALL,
     load: format::load,
@@ -46,7 +54,7 @@ pub const TARGET: Target = Target {
     template: template!("main.z80"),
 };
 
-/// The settings that the flags have chosen.
+/// The settings that the flags have chosen, for z88dk's dialect.
 struct Z80 {
     options: Options,
     link: LinkOptions,
@@ -85,9 +93,13 @@ impl Machine for Z80 {
             threads: job.threads,
             wanted: job.wanted,
         };
-        let Made { artifact, reports, debug_info, .. } = batch.run(diagnostics);
+        let Made { mut artifact, reports, debug_info, .. } = batch.run(diagnostics);
         let map = job.symbol_file.as_ref().zip(reports.map).map(|(path, bytes)| Output::new(path, bytes));
-        Linked { artifact, reports: Vec::from_iter(map), debug_info }
+        let main_file = self.main_file(artifact.as_mut(), job, diagnostics);
+        if diagnostics.has_errors() && has_classic_marks(diagnostics.sources()) {
+            diagnostics.hint_at_first_error("this looks like a source for sjasmplus or pasmo: try `--dialect classic`");
+        }
+        Linked { artifact, main_file, saved: Vec::new(), reports: Vec::from_iter(map), debug_info }
     }
 
     /// `--sym` writes z88dk's map, which tells each symbol's module, section and line. Only the linker knows those.
@@ -101,6 +113,19 @@ impl Machine for Z80 {
 }
 
 impl Z80 {
+    fn main_file(&self, artifact: Option<&mut Artifact>, job: &Job, diagnostics: &mut Diagnostics) -> MainFile {
+        let (Some(Artifact::Program(program)), Encoding::ByLinker) = (artifact, &job.format.encoding) else {
+            return MainFile::Encoded;
+        };
+        program.system = [TAP, SNA].contains(job.format).then_some(ZX48);
+        if job.output_urge == Urge::Unwanted {
+            return MainFile::Absent;
+        }
+        let image = format::Image::of(program, self.options.filler).map_err(|error| error.or_in(&job.output));
+        let bytes = image.and_then(|image| link::whole_file(job.format, image, None, &job.output, diagnostics));
+        diagnostics.report(bytes).map_or(MainFile::Absent, MainFile::Linked)
+    }
+
     /// Those among the inputs, and then those that `-l` names.
     fn libraries<'s>(&self, job: &Job, diagnostics: &mut Diagnostics<'s>) -> Vec<Library<'s>> {
         let sources = diagnostics.sources();
@@ -139,6 +164,11 @@ impl Z80 {
         let text = m4::expand(path, &self.m4_arguments, diagnostics)?;
         Ok(Input::Text(sources.add_generated(path.with_extension(""), text)))
     }
+}
+
+fn has_classic_marks(sources: &Sources) -> bool {
+    let files = sources.paths_read().into_iter().map(|(_, file)| file);
+    asm::classic::has_marks(files.filter(|&file| sources.is_source(file)), sources)
 }
 
 fn has_ending(path: &Path, ending: &str) -> bool {

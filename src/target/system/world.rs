@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
 
-use crate::host::Folder;
+use crate::host::{Environment, Folder};
+use crate::source::{Diagnostic, Place, Result};
 
 pub trait World {
     /// To standard output, byte for byte.
@@ -61,6 +62,17 @@ pub struct Calendar {
 }
 
 impl Calendar {
+    /// The timestamp in `SOURCE_DATE_EPOCH`, which makes a build or a run repeatable.
+    pub fn pinned_time(environment: &dyn Environment) -> Result<Option<i64>> {
+        const VARIABLE: &str = "SOURCE_DATE_EPOCH";
+        let Some(text) = environment.variable(VARIABLE).filter(|text| !text.is_empty()) else { return Ok(None) };
+        let seconds = text.to_str().and_then(|text| text.parse().ok());
+        match seconds.filter(|&seconds| Timestamp::from_second(seconds).is_ok()) {
+            None => Err(Diagnostic::error(Place::Nowhere, format!("{VARIABLE} is no number of seconds"))),
+            seconds => Ok(seconds),
+        }
+    }
+
     /// In winter, in a zone that lies `offset` seconds east of UTC.
     pub fn at(timestamp: i64, offset: i32) -> Self {
         let zone = TimeZone::fixed(Offset::from_seconds(offset).unwrap_or(Offset::UTC));

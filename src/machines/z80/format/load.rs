@@ -1,12 +1,13 @@
 //! A raw binary as an image for the disassembler.
 
-use crate::machines::z80::checks;
+use super::COM_ORIGIN;
 use crate::machines::z80::isa::{Cpu, Z80Decoder};
+use crate::machines::z80::{COM, checks};
 use crate::target::decoder::{Image, Part, Setup, check_room};
 
 pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
     let cpu = setup.cpu.and_then(Cpu::named).unwrap_or(Cpu::Z80);
-    let origin = i64::from(setup.origin.unwrap_or(0));
+    let origin = i64::from(setup.origin.unwrap_or(if setup.format == Some(COM.name) { COM_ORIGIN } else { 0 }));
     check_room(bytes.len(), (1 << 31) - origin as u64, "bytes")?;
     let size = i64::from(cpu.address_space());
     let end = origin + bytes.len() as i64;

@@ -142,7 +142,12 @@ impl<'a> SymbolList<'a> {
     }
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    /// For a program that has no modules and no sections.
+    pub fn new(name: &'a [u8], value: i32, kind: ValueKind, file: &'a [u8], line: i32) -> Self {
+        Self { name, value, kind, is_public: false, origin: Some(Origin { module: b"", section: b"", file, line }) }
+    }
+
     fn write_assignment(&self, text: &mut Vec<u8>) {
         text.extend_from_slice(self.name);
         text.resize(text.len() + NAME_COLUMNS.saturating_sub(self.name.len()), b' ');

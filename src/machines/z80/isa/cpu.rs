@@ -85,6 +85,7 @@ impl Cpu {
     }
 
     pub const Z80: Self = Self::plain(Z80);
+    pub const Z80N: Self = Self::plain(Z80n);
 
     /// The CPUs that `-m*` goes through, in order. Here the calculators are plain Z80s.
     pub const ROUNDS: [Self; 19] = [

@@ -26,12 +26,12 @@ mod words;
 pub use class::{Class, Usage};
 pub use cpu::{Cpu, Mode, Model, Ti};
 pub use decoder::Z80Decoder;
-pub use encode::{Brackets, Emitter, Operand, Searches, encode, listed};
+pub use encode::{Brackets, Emitter, Operand, Searches, encode, is_bracketed, listed};
 pub use routines::support_routine;
 pub use search::Growth;
 pub use tables::Timing;
 pub use timing::game_boy_bit_cycles;
 pub use words::{
-    cpus_with_register, is_mnemonic, is_register, is_reserved, lacks_short_jumps, mnemonics, needs_no_operand,
-    takes_prime,
+    cpus_with_register, is_mnemonic, is_native_mnemonic, is_operand_word, is_register, is_reserved, lacks_short_jumps,
+    mnemonics, needs_no_operand, takes_prime,
 };

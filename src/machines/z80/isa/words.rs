@@ -66,6 +66,11 @@ pub fn is_mnemonic(word: Keyword) -> bool {
     tables::entries(word).iter().any(|entry| !entry.row().takes.has(Takes::NEEDS_STEP)) || Word::named(word).is_some()
 }
 
+/// Whether the CPU's maker has an instruction that starts with `word`.
+pub fn is_native_mnemonic(word: Keyword, cpu: Cpu) -> bool {
+    variants::rows(word, cpu.strict()).next().is_some() || Word::named(word).is_some_and(|word| word.is_on(cpu))
+}
+
 /// The words that an instruction can start with on this CPU, in no useful order.
 pub fn mnemonics(cpu: Cpu) -> impl Iterator<Item = Keyword> {
     let has_a_form = move |&mnemonic: &Keyword| {

@@ -1,20 +1,24 @@
 //! One call's work: every input becomes an object, and then they become a library, a program or one object.
 //! `polyasm build` and the `z80asm` front door both come here.
 
+mod classic;
 mod job;
 mod merge;
 mod program;
 mod units;
+mod whole_file;
 
 use std::cell::LazyCell;
 use std::num::NonZero;
 
+pub use self::classic::Classic;
 use self::job::{LinkJob, Variant};
 pub use self::job::{LinkOptions, Placing, Reports};
 use self::merge::merge;
 use self::program::link;
 pub use self::units::{Input, SourceFiles};
 use self::units::{Loader, Unit};
+pub use self::whole_file::whole_file;
 use super::asm::z88dk::{Options, Relay};
 use super::format::{Library, RawObject, SymbolList, write_library, write_object};
 use super::isa::{Cpu, Mode};

@@ -6,8 +6,9 @@ use super::board::{Board, Cpm, Spectrum, Z88dk, cpm, spectrum};
 use super::computer::Computer;
 use super::cpu::{MODELS, Processor};
 use super::loader;
-use crate::machines::z80::TARGET;
+use crate::machines::z80::format::{COM_ORIGIN, snapshot, tape};
 use crate::machines::z80::isa::Cpu;
+use crate::machines::z80::{COM, SNA, TAP, TARGET, ZX48};
 use crate::object::{Address, Unit};
 use crate::program::{Program, Segment};
 use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources};
@@ -18,7 +19,6 @@ use crate::target::{Format, Keys, Target, parse_flag_number};
 const BARE: &str = "bare";
 const CPM: &str = "cpm";
 const Z88DK: &str = "z88dk";
-const ZX48: &str = "zx48";
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "z80-run")]
@@ -45,8 +45,12 @@ impl Equip for RunFlags {
         keys.value("rom", &mut self.rom, keys.path_parser());
     }
 
-    fn decode(&self, file: &[u8], _: &Format, cpu: &'static str, origin: Option<u32>) -> Result<Program, String> {
-        let origin = origin.unwrap_or(0);
+    fn decode(&self, file: &[u8], format: &Format, cpu: &'static str, origin: Option<u32>) -> Result<Program, String> {
+        if [TAP, SNA].contains(format) {
+            let program = if *format == TAP { tape::decode(file, cpu) } else { snapshot::decode(file, cpu) }?;
+            return Ok(Program { system: Some(ZX48), ..program });
+        }
+        let origin = origin.unwrap_or(if *format == COM { COM_ORIGIN } else { 0 });
         let memory = Cpu::named(cpu).unwrap_or(Cpu::Z80).address_space();
         check_room(file.len(), memory.saturating_sub(origin).into(), "bytes")?;
         Ok(Program::new(cpu, Unit::Byte, vec![Segment::new(Address(origin.into()), file.to_vec())]))
@@ -54,7 +58,7 @@ impl Equip for RunFlags {
 
     fn boot(&self, boot: &Boot, diagnostics: &mut Diagnostics) -> Result<Box<dyn System>> {
         let mut processor = Processor::new(cpu_of(boot.program)?);
-        let system = boot.system.unwrap_or_else(|| usual_system(boot.program));
+        let system = boot.system.or(boot.program.system).unwrap_or_else(|| usual_system(boot.program));
         self.refuse_flags_of_others(system)?;
         let board = match system {
             CPM => Board::Cpm(Cpm::install(&mut processor, boot.arguments)?),

@@ -46,11 +46,11 @@ pub fn load(boot: &Boot, board: &Board, processor: &mut Processor, diagnostics: 
 fn set_up_stack(boot: &Boot, memory: Range<Address>, processor: &mut Processor) {
     const RETURN_ADDRESS_BYTES: i64 = 3;
     let gap = boot.largest_gap(memory);
-    let top = gap.end.0 as u32;
+    let top = boot.program.stack.unwrap_or(gap.end).0 as u32;
     let registers = processor.registers();
     registers.pairs[SP] = top & 0xffff;
     registers.pairs[LONG_SP] = if registers.is_adl { top & 0xff_ffff } else { 0 };
-    if gap.end.0 - gap.start.0 >= RETURN_ADDRESS_BYTES {
+    if boot.program.stack.is_none() && gap.end.0 - gap.start.0 >= RETURN_ADDRESS_BYTES {
         processor.push(0);
         let registers = processor.state.registers;
         processor.state.entry_stack = Some(registers.pairs[registers.stack()]);

@@ -58,6 +58,8 @@ struct ObjectEmitter<'r, 'a, 'c, 's> {
 }
 
 impl<'s> Emitter<'s> for ObjectEmitter<'_, '_, '_, 's> {
+    const REFUSER_OF_SYNTHETICS: &'static str = "`-no-synth`";
+
     fn searches(&mut self) -> &mut Searches {
         &mut self.instructions.searches
     }

@@ -79,3 +79,7 @@ pub fn assemble_built_in<'s>(
     assert!(!assembled.diagnostics.has_unnamed_errors(), "{name} does not assemble for {}", cpu.name());
     assembled.object
 }
+
+pub fn is_directive(word: crate::syntax::Keyword) -> bool {
+    directive::DIRECTIVES.get(word).is_some()
+}

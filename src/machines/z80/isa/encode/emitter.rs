@@ -35,6 +35,9 @@ pub enum Operand<'t, 's> {
 
 /// Takes the pieces of one statement, in order. Nothing is emitted for a statement that is refused.
 pub trait Emitter<'s> {
+    /// What a message blames if a statement is refused for being synthetic.
+    const REFUSER_OF_SYNTHETICS: &'static str;
+
     /// Those of the statements before, in the same mode.
     fn searches(&mut self) -> &mut Searches;
 

@@ -10,7 +10,8 @@ pub use self::emitter::{Brackets, Emitter, Operand};
 pub use self::hint::listed;
 pub use self::searches::Searches;
 use self::searches::annotate;
-use self::statement::{Statement, is_bracketed};
+use self::statement::Statement;
+pub use self::statement::is_bracketed;
 use super::class::Usage;
 use super::cpu::{Cpu, Mode, Model};
 use super::form::{Form, FormSet};
@@ -97,9 +98,10 @@ fn operand<'t, 's>(statement: &Statement<'t, 's>, hole: &Hole, size: u8) -> Oper
 }
 
 #[cold]
-fn encode_second_reading<'s>(statement: &Statement<'_, 's>, mode: Mode, out: &mut impl Emitter<'s>) -> Result<Code> {
+fn encode_second_reading<'s, E: Emitter<'s>>(statement: &Statement<'_, 's>, mode: Mode, out: &mut E) -> Result<Code> {
     let found = statement.encode(mode).filter(|(_, code)| mode.has_synthetics || !code.is_synthetic);
-    let (reading, mut code) = found.ok_or_else(|| refusal::explain(statement, mode, out.wants_hints()))?;
+    let (reading, mut code) =
+        found.ok_or_else(|| refusal::explain(statement, mode, E::REFUSER_OF_SYNTHETICS, out.wants_hints()))?;
     annotate(&mut code, &reading, mode);
     for (slot, &tokens) in statement.expressions.iter().enumerate() {
         if statement.instruction.forms[slot] == Form::ADDRESS && reading.forms[slot] == Form::VALUE {

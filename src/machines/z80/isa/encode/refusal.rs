@@ -12,7 +12,7 @@ use crate::source::{Diagnostic, near_name_hint, quoted};
 use crate::syntax::{Token, span_of};
 
 #[cold]
-pub fn explain(statement: &Statement, mode: Mode, wants_hints: bool) -> Diagnostic {
+pub fn explain(statement: &Statement, mode: Mode, refuser_of_synthetics: &str, wants_hints: bool) -> Diagnostic {
     let cpu = mode.cpu;
     let mnemonic = statement.mnemonic;
     if !is_mnemonic(mnemonic.keyword()) {
@@ -31,7 +31,7 @@ pub fn explain(statement: &Statement, mode: Mode, wants_hints: bool) -> Diagnost
             let error = statement.error(format!("the strict CPU `{cpu}` leaves out {kind} {text}"));
             error.help(format!("`{}` has it", cpu.lenient()))
         } else {
-            statement.error(format!("`-no-synth` refuses {kind} {text}"))
+            statement.error(format!("{refuser_of_synthetics} refuses {kind} {text}"))
         };
     }
     // On a CPU without `ld bc,(5)`, that is `ld bc,5`, and no reason to name the CPU.

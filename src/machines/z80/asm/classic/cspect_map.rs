@@ -1,0 +1,31 @@
+//! The list of symbols that the emulator CSpect reads.
+
+use std::io::Write;
+
+use super::names::{SymbolKind, Symbols};
+
+/// A line has a symbol's value, its place in the device's memory, its kind and its name.
+pub fn cspect_map(symbols: &Symbols, page_size: usize) -> Vec<u8> {
+    let mut defined = Vec::from_iter(symbols.all.iter().filter_map(|symbol| Some((symbol, symbol.definition?))));
+    defined.sort_unstable_by_key(|(symbol, _)| symbol.name);
+    let mut text = Vec::new();
+    for (symbol, definition) in defined {
+        let kind = match definition.kind {
+            SymbolKind::Numbered => continue,
+            SymbolKind::Label => 0,
+            SymbolKind::Constant => 1,
+            SymbolKind::Variable => 2,
+            SymbolKind::Structure => 4,
+        };
+        let value = usize::from(definition.value.number as u16);
+        let place = usize::from(definition.page.unwrap_or(0)) * page_size + value % page_size;
+        let mut name = symbol.name.to_ascii_uppercase();
+        if let Some(dot) = symbol.tail {
+            name[dot as usize] = b'@';
+        }
+        _ = write!(text, "{value:08X} {place:08X} {kind:02X} ");
+        text.extend(name);
+        text.push(b'\n');
+    }
+    text
+}

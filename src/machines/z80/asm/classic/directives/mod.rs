@@ -1,0 +1,22 @@
+//! The directives, by what they work on. Each reads its operands from a cursor, whose last token so far is its own word.
+
+pub mod conditions;
+pub mod data;
+pub mod defines;
+pub mod files;
+pub mod macros;
+pub mod messages;
+pub mod nex;
+pub mod placement;
+pub mod repeats;
+pub mod saves;
+pub mod structures;
+
+use crate::syntax::{Cursor, Token};
+
+/// All that is left of a statement.
+pub fn take_rest<'t, 's>(operands: &mut Cursor<'t, 's>) -> &'t [Token<'s>] {
+    let rest = operands.rest();
+    while operands.advance().is_some() {}
+    rest
+}

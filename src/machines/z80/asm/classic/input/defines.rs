@@ -1,0 +1,95 @@
+//! The names that stand for text.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use crate::program::Name;
+use crate::source::Span;
+use crate::syntax::Token;
+
+#[derive(Clone)]
+pub enum Define<'s> {
+    Text(Rc<[Token<'s>]>),
+    Array(Rc<Vec<Vec<Token<'s>>>>),
+}
+
+struct Entry<'s> {
+    define: Define<'s>,
+    span: Span,
+    /// An index into the notes.
+    note: Option<usize>,
+}
+
+pub struct Defines<'s> {
+    entries: HashMap<&'s [u8], Entry<'s>>,
+    /// For each first byte, a bit for each length that a name has had. Every part of every name is sought here.
+    lengths: [u64; 128],
+    pub longest_name: usize,
+    /// Present if debug information is wanted.
+    pub notes: Option<Vec<Name>>,
+}
+
+impl<'s> Defines<'s> {
+    pub fn new(wants_notes: bool) -> Self {
+        Self { entries: HashMap::default(), lengths: [0; _], longest_name: 0, notes: wants_notes.then(Vec::new) }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    #[inline]
+    fn entry(&self, name: &[u8]) -> Option<&Entry<'s>> {
+        let (first_byte, length) = filter_key(name)?;
+        if self.lengths[first_byte] & length == 0 { None } else { self.entries.get(name) }
+    }
+
+    #[inline]
+    pub fn get(&self, name: &[u8]) -> Option<&Define<'s>> {
+        self.entry(name).map(|entry| &entry.define)
+    }
+
+    pub fn place_of(&self, name: &[u8]) -> Option<Span> {
+        self.entry(name).map(|entry| entry.span)
+    }
+
+    /// Says whether the name is a define.
+    pub fn note_use(&mut self, name: &Token) -> bool {
+        let Some(&Entry { note, .. }) = self.entry(name.text) else { return false };
+        if let Some((notes, note)) = self.notes.as_mut().zip(note) {
+            notes[note].uses.push(name.span);
+        }
+        true
+    }
+
+    pub fn set(&mut self, name: &Token<'s>, define: Define<'s>) {
+        let note = match self.entry(name.text) {
+            Some(&Entry { note, .. }) => note.filter(|_| self.note_use(name)),
+            None => self.notes.as_mut().map(|notes| {
+                notes.push(Name::of_macro(name.text, name.span, Vec::new()));
+                notes.len() - 1
+            }),
+        };
+        if let Some((first_byte, length)) = filter_key(name.text) {
+            self.lengths[first_byte] |= length;
+        }
+        self.longest_name = self.longest_name.max(name.text.len());
+        self.entries.insert(name.text, Entry { define, span: name.span, note });
+    }
+
+    pub fn remove(&mut self, name: &Token) {
+        self.note_use(name);
+        self.entries.remove(name.text);
+    }
+
+    pub fn clear(&mut self) {
+        self.entries = HashMap::default();
+    }
+}
+
+#[inline]
+fn filter_key(name: &[u8]) -> Option<(usize, u64)> {
+    Some((usize::from(name.first()? & 0x7f), 1 << (name.len() % 64)))
+}

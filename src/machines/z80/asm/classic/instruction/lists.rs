@@ -1,0 +1,82 @@
+//! One mnemonic with the operands of several instructions, as in `push af,bc`.
+
+use super::operand::Shape;
+use crate::machines::z80::asm::classic::context::Context;
+use crate::machines::z80::asm::classic::options::Options;
+use crate::machines::z80::asm::classic::style::Style;
+use crate::machines::z80::checks;
+use crate::source::{Diagnostic, quoted};
+use crate::syntax::{KeywordMap, Token, span_of, spell};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Family {
+    Load,
+    /// It has one operand, so its list never needs two commas.
+    Single,
+    Shift,
+    /// Zilog writes `a,` after it.
+    Sum,
+    /// Zilog does not. `clears_a` says what it does with `a` alone.
+    Logic {
+        clears_a: bool,
+    },
+}
+
+#[rustfmt::skip]
+static FAMILIES: KeywordMap<Family, 64> = {
+    use Family::*;
+    KeywordMap::new(&[
+        ("ld", Load), ("ldi", Load), ("ldd", Load), ("push", Single), ("pop", Single), ("inc", Single), ("dec", Single),
+        ("rl", Shift), ("rlc", Shift), ("rr", Shift), ("rrc", Shift), ("sla", Shift), ("sra", Shift), ("srl", Shift),
+        ("sll", Shift), ("sli", Shift), ("add", Sum), ("adc", Sum), ("sbc", Sum),
+        ("sub", Logic { clears_a: true }), ("xor", Logic { clears_a: true }),
+        ("and", Logic { clears_a: false }), ("or", Logic { clears_a: false }), ("cp", Logic { clears_a: false }),
+    ])
+};
+
+/// How many of the operands belong to the first instruction, and how many to drop after those. An empty operand is the
+/// nothing in `,,`.
+#[inline]
+pub fn first_length(mnemonic: &Token, operands: &[&[Token]], options: Options, cx: &mut Context) -> (usize, usize) {
+    let (&[first, second, ..], Some(family)) = (operands, FAMILIES.get(mnemonic.keyword())) else {
+        return (operands.len(), 0);
+    };
+    if options.lists_need_two_commas {
+        match operands[..operands.len() - 1].iter().position(|operand| operand.is_empty()) {
+            Some(gap @ 1..) if gap == 1 || family != Family::Single => return (gap, 1),
+            _ if family != Family::Single => return (operands.len(), 0),
+            _ => {}
+        }
+    }
+    let takes_second = match family {
+        Family::Load => true,
+        Family::Single => false,
+        Family::Shift => {
+            matches!((Shape::of(first), Shape::of(second)), (Shape::Through(pointer), Shape::A | Shape::Byte) if pointer.is_index())
+        }
+        Family::Sum => matches!(Shape::of(first), Shape::A | Shape::Pair(_)),
+        Family::Logic { clears_a } => match Shape::of(first) {
+            Shape::A if !second.is_empty() => is_one_instruction(mnemonic, clears_a, second, cx),
+            first => matches!(first, Shape::Pair(_)),
+        },
+    };
+    (1 + usize::from(takes_second), 0)
+}
+
+/// Judges `sub a,x` and its like, which sjasmplus reads as `sub a` and then `sub x`.
+fn is_one_instruction(mnemonic: &Token, clears_a: bool, operand: &[Token], cx: &mut Context) -> bool {
+    let shape = Shape::of(operand);
+    let is_harmful = clears_a && shape != Shape::A;
+    if cx.marks.style() != Style::Sjasmplus && (!is_harmful || shape == Shape::Value) {
+        return true;
+    }
+    let span = mnemonic.span.to(span_of(operand));
+    let first = quoted([mnemonic.text, b" a"].concat());
+    let second = quoted([mnemonic.text, b" ", &spell(operand)].concat());
+    let message = format!("sjasmplus reads this as {first}, and then {second}");
+    let help =
+        format!("for one instruction, write {second} or put `OPT --syntax=a` first; for two, part them with `:`");
+    let check = if is_harmful { &checks::TWO_INSTRUCTIONS } else { &checks::SPARE_INSTRUCTION };
+    cx.report(Diagnostic::named(check, span, message).help(help));
+    false
+}

@@ -1,0 +1,90 @@
+//! The dialect's words, for the language server; and its marks in a source that has failed in another.
+
+use super::head::{Head, classify};
+use super::input::{Lexer, Texts};
+use super::instruction::NEXT_MNEMONICS;
+use super::verbs::{DIRECTIVES, Directive, MNEMONICS_WITH_OPERANDS, MNEMONICS_WITHOUT, Save, Verb, builtin_verb_of};
+use crate::machines::z80::asm::z88dk;
+use crate::machines::z80::isa;
+use crate::source::{FileId, Sources, Span};
+use crate::syntax::lexing::names_in;
+use crate::syntax::{Kind, Token};
+use crate::target::Vocabulary;
+
+pub fn vocabulary() -> Vocabulary {
+    let mnemonics = MNEMONICS_WITH_OPERANDS.iter().chain(MNEMONICS_WITHOUT).map(|word| word.to_string());
+    let directives = DIRECTIVES
+        .iter()
+        .filter(|(_, directive)| !matches!(directive, Directive::Refused | Directive::Lua | Directive::EndLua));
+    Vocabulary {
+        words,
+        mnemonics: mnemonics.chain(NEXT_MNEMONICS.keys().map(|word| word.to_string())).collect(),
+        directives: directives.map(|(word, _)| word.to_string()).collect(),
+        ignores_case: true,
+    }
+}
+
+/// `module.owner.local` is three words, and none has its dot or its `@`.
+fn words(text: &[u8], file: Span) -> Vec<Span> {
+    let mut lexer = Lexer::new(text, file, None);
+    let text = &text[..lexer.length()];
+    let mut words = Vec::new();
+    for name in names_in(text, |start, tokens| lexer.line(start, tokens)) {
+        let mut start = name.start as usize + usize::from(text[name.start as usize] == b'@');
+        for part in text[start..name.end as usize].split(|&byte| byte == b'.') {
+            words.extend(
+                part.first().filter(|first| !first.is_ascii_digit()).map(|_| file.at(start..start + part.len())),
+            );
+            start += part.len() + 1;
+        }
+    }
+    words
+}
+
+/// Whether the files have something that z88dk's dialect lacks, and this one has.
+pub fn has_marks(files: impl IntoIterator<Item = FileId>, sources: &Sources) -> bool {
+    let mut texts = Texts::default();
+    files.into_iter().filter_map(|file| texts.get(file, sources).ok()).any(|text| {
+        let mut origins = 0;
+        text.statements.iter().any(|statement| {
+            let tokens = text.tokens(statement);
+            let (label, rest) = match classify(tokens, statement.layout, false, builtin_verb_of) {
+                Head::Label(label) if !statement.layout.has_colon || label.length < tokens.len() => {
+                    (Some(&tokens[label.name]), &tokens[label.length..])
+                }
+                Head::Label(_) => return false,
+                _ => (None, tokens),
+            };
+            let verb = rest.first().and_then(builtin_verb_of);
+            if tokens[0].is_word("section") {
+                origins = 0;
+            }
+            origins += usize::from(verb == Some(Verb::Directive(Directive::Origin)));
+            origins > 1
+                || label.is_some_and(|label| is_label_without_colon(label, verb))
+                || verb.is_some_and(|verb| is_own_verb(verb, &rest[0]))
+                || rest.iter().skip(1).any(is_own_number)
+        })
+    })
+}
+
+fn is_label_without_colon(label: &Token, verb: Option<Verb>) -> bool {
+    use Directive::{Assign, Equate, Macro};
+    let is_word_of_z88dk = isa::is_mnemonic(label.keyword()) || z88dk::is_directive(label.keyword());
+    let has_statement = verb.is_some_and(|verb| !matches!(verb, Verb::Directive(Assign | Equate | Macro)));
+    label.text[0] != b'.' && !is_word_of_z88dk && has_statement
+}
+
+fn is_own_verb(verb: Verb, word: &Token) -> bool {
+    use Directive::*;
+    match verb {
+        Verb::Directive(Save(save)) => save != self::Save::Size,
+        Verb::Directive(Device | End | Structure | Procedure | Options) => true,
+        Verb::Directive(Repeat | Displace) => word.is_word("dup") || word.is_word("disp"),
+        _ => word.text[0] == b'.' && matches!(verb, Verb::Directive(Origin | Bytes { .. } | Values(_) | Include)),
+    }
+}
+
+fn is_own_number(token: &Token) -> bool {
+    token.kind == Kind::Number && token.text[0] == b'#'
+}

@@ -1,0 +1,82 @@
+//! The inside of a classic program, for listings, maps and editors; and its file of symbols.
+
+use foldhash::HashMap;
+
+use crate::machines::z80::asm::classic::{Assembled, SymbolId, SymbolKind, Symbols};
+use crate::machines::z80::format::spectrum::MEMORY;
+use crate::machines::z80::format::{Entry, SymbolList};
+use crate::machines::z80::object::ValueKind;
+use crate::object::{Address, Unit};
+use crate::program::{DebugInfo, Emitted, Extent, Name, NameKind};
+use crate::source::{Sources, Span};
+
+/// A section is a stretch of consecutive addresses in one page.
+pub fn gather(assembled: &mut Assembled) -> DebugInfo {
+    let record = &assembled.memory.record;
+    let mut sections: Vec<Extent> = Vec::new();
+    let mut starts: Vec<(Option<u16>, Address, usize)> = Vec::new();
+    let mut lines = Vec::new();
+    let ends = record.statements.iter().skip(1).map(|next| next.start as usize).chain([record.stream.len()]);
+    for (statement, end) in record.statements.iter().zip(ends) {
+        let address = Address(statement.address.into());
+        let last = sections.last().zip(starts.last());
+        if !last.is_some_and(|(last, &(page, ..))| page == statement.page && last.address + last.size == address) {
+            let name = statement.page.map_or(Vec::new(), |page| format!("page {page}").into_bytes());
+            starts.push((statement.page, address, sections.len()));
+            sections.push(Extent { name, address, size: 0 });
+        }
+        let section = sections.len() - 1;
+        let bytes = record.stream[statement.start as usize..end].to_vec();
+        sections[section].size += bytes.len() as u64;
+        lines.push(Emitted { span: statement.span, address, bytes, omitted: 0, content: statement.content, section });
+    }
+    starts.sort_unstable();
+    let section_at = |page, address| {
+        let &(its_page, _, index) =
+            starts[..starts.partition_point(|start| (start.0, start.1) <= (page, address))].last()?;
+        (its_page == page && address <= sections[index].address + sections[index].size).then_some(index)
+    };
+    let mut names = names(&assembled.symbols, std::mem::take(&mut assembled.uses), section_at);
+    names.append(&mut assembled.macros);
+    DebugInfo { unit: Unit::Byte, memory: MEMORY as u64, lines, sections, names, is_final: true }
+}
+
+fn names(
+    symbols: &Symbols,
+    uses: Vec<(SymbolId, Span)>,
+    section_at: impl Fn(Option<u16>, Address) -> Option<usize>,
+) -> Vec<Name> {
+    let mut uses_of: HashMap<SymbolId, Vec<Span>> = HashMap::default();
+    uses.into_iter().for_each(|(id, span)| uses_of.entry(id).or_default().push(span));
+    let mut names = Vec::new();
+    for (id, symbol) in symbols.all.iter_enumerated() {
+        let Some(definition) = symbol.definition.filter(|definition| definition.kind != SymbolKind::Numbered) else {
+            continue;
+        };
+        let value = i64::from(definition.value.number);
+        let is_label = definition.kind == SymbolKind::Label;
+        names.push(Name {
+            name: symbol.name.to_vec(),
+            kind: if is_label { NameKind::Label } else { NameKind::Constant },
+            value: (!definition.value.is_guess).then_some(value),
+            section: section_at(definition.page, Address(value)).filter(|_| is_label),
+            definition: definition.span,
+            uses: uses_of.remove(&id).unwrap_or_default(),
+        });
+    }
+    names
+}
+
+/// In the form of z88dk's map, as for the other dialect.
+pub fn symbol_file(symbols: &Symbols, sources: &Sources) -> Vec<u8> {
+    let defined = symbols.all.iter().filter_map(|symbol| Some((symbol.name, symbol.definition?)));
+    let listed = defined.filter(|(_, definition)| definition.kind != SymbolKind::Numbered);
+    let listed = Vec::from_iter(
+        listed.map(|(name, definition)| (name, definition, sources.name_in_outputs(definition.span.file))),
+    );
+    let entries = listed.iter().map(|(name, definition, file)| {
+        let kind = if definition.kind == SymbolKind::Label { ValueKind::Address } else { ValueKind::Constant };
+        Entry::new(name, definition.value.number, kind, file, sources.marked_line(definition.span).1 as i32)
+    });
+    SymbolList::new(entries.collect()).map()
+}

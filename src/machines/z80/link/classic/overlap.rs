@@ -1,0 +1,70 @@
+//! Finding bytes that are written where others were, and so would be lost.
+
+use foldhash::HashMap;
+
+use crate::machines::z80::asm::classic::{Fill, Record, Run};
+use crate::machines::z80::{STREAM, checks};
+use crate::source::{Diagnostic, Diagnostics};
+use crate::target::Format;
+
+/// A stretch of memory in which each byte has its own place, and a run's place in it.
+type Space = (Option<(&'static str, u16)>, u32);
+
+/// `format` is that of the main output, if there is one.
+pub fn check(record: &Record, format: Option<&Format>, diagnostics: &mut Diagnostics) {
+    if format == Some(&STREAM) || !diagnostics.wants(&checks::OVERLAP) {
+        return;
+    }
+    let by_address = |run: &Run| (None, run.address);
+    let by_page =
+        |run: &Run| run.paged.map_or(by_address(run), |paged| (Some((paged.model.name, paged.page)), paged.offset));
+    let is_saved = |first: &Run, second: &Run| first.is_in_output || first.saves_before < second.saves_before;
+    search(record, by_page, |first, second| format.is_none() && is_saved(first, second), diagnostics);
+    if format.is_some() && record.runs.iter().any(|run| run.paged.is_some()) {
+        // The main output has one byte for each address, whatever the page.
+        search(record, by_address, |_, _| false, diagnostics);
+    }
+}
+
+fn search(
+    record: &Record,
+    place_of: impl Fn(&Run) -> Space,
+    is_spared: impl Fn(&Run, &Run) -> bool,
+    diagnostics: &mut Diagnostics,
+) {
+    const NOBODY: u32 = u32::MAX;
+    if record.runs.is_sorted_by(|first, second| first.paged.is_none() && first.addresses().end <= second.address) {
+        return;
+    }
+    // For each byte, the index of the run that has written it last.
+    let mut writers: HashMap<_, Vec<u32>> = HashMap::default();
+    for (index, second) in record.runs.iter().enumerate().filter(|(_, run)| run.fill != Fill::Gap) {
+        let (space, start) = place_of(second);
+        let writers = writers.entry(space).or_default();
+        let cells = start as usize..start as usize + second.bytes.len();
+        writers.resize(writers.len().max(cells.end), NOBODY);
+        let is_lost = |first: &&Run| first.fill == Fill::Bytes && !second.is_patch && !is_spared(first, second);
+        let mut earlier = writers[cells.clone()].iter().map(|&writer| record.runs.get(writer as usize));
+        if let Some((offset, first)) =
+            (0..).zip(&mut earlier).find_map(|(offset, first)| Some((offset, first.filter(is_lost)?)))
+        {
+            let first_offset = start + offset - place_of(first).1;
+            diagnostics.push(overlap(record, first, first_offset, second, offset));
+        }
+        writers[cells].fill(index as u32);
+    }
+}
+
+/// Each run comes with the offset of the byte in it.
+fn overlap(record: &Record, first: &Run, first_offset: u32, second: &Run, offset: u32) -> Diagnostic {
+    let page_of = |run: &Run| run.paged.map(|paged| paged.page);
+    let help = if page_of(first) != page_of(second) && first.address + first_offset == second.address + offset {
+        "the main output has room for one page there; save each with `SAVEBIN` or its like, and give no `--output`"
+    } else {
+        "move one of the two; for a patch, name a label in its `ORG`; for blocks that are copied into place, give `--format stream`"
+    };
+    let message = format!("this writes to ${:04x}, which has a byte already", second.address + offset);
+    Diagnostic::named(&checks::OVERLAP, record.span_at(second.bytes.start + offset), message)
+        .note(record.span_at(first.bytes.start + first_offset), "that byte comes from here")
+        .help(help)
+}
