@@ -29,7 +29,8 @@ impl Fault {
         match self.kind {
             FaultKind::Undefined(at) => {
                 let name = symbol(at).name;
-                let error = Diagnostic::error(sources.narrow(place, name), format!("{} is not defined", quoted(name)));
+                let error = Diagnostic::error(sources.narrow(place, name), format!("{} is not defined", quoted(name)))
+                    .of_undefined_name();
                 if diagnostics.wants_hints() { explain_undefined(error, modules, at) } else { error }
             }
             FaultKind::Unplaced(None) => Diagnostic::error(span, "the current address is not known at this point"),

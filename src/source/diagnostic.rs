@@ -65,6 +65,17 @@ pub struct Details {
     pub is_undefined_name: bool,
 }
 
+impl Details {
+    pub(super) fn add_help(&mut self, text: Option<String>) {
+        let Some(text) = text else { return };
+        let help = self.help.get_or_insert_default();
+        if !help.is_empty() {
+            help.push_str(if help.ends_with('?') { " " } else { "; " });
+        }
+        help.push_str(&text);
+    }
+}
+
 impl Deref for Diagnostic {
     type Target = Details;
 
@@ -158,6 +169,11 @@ impl Diagnostic {
 
     pub fn maybe_help(self, text: Option<String>) -> Self {
         self.with(|details| details.help = text.or(details.help.take()))
+    }
+
+    /// Adds to the help, where [`Self::help`] would replace it.
+    pub fn more_help(self, text: Option<String>) -> Self {
+        self.with(|details| details.add_help(text))
     }
 
     /// Another message of the same severity and name, at the same place.

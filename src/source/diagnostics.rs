@@ -132,6 +132,14 @@ impl<'s> Diagnostics<'s> {
         }
     }
 
+    /// Adds to the help of each error so far that `advise` has something to say of.
+    pub fn add_help(&mut self, mut advise: impl FnMut(&Diagnostic) -> Option<String>) {
+        for error in self.list.iter_mut().filter(|diagnostic| diagnostic.severity == Severity::Error) {
+            let advice = advise(error);
+            error.0.add_help(advice);
+        }
+    }
+
     pub fn has_errors(&self) -> bool {
         self.list.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }

@@ -44,6 +44,8 @@ pub struct Names<'s> {
     scope: ScopeId,
     /// If present, any other name that starts with `.` is an ordinary one.
     only_locals: Option<HashSet<&'s [u8]>>,
+    /// Names that start with `_`, and are local all the same.
+    underscore_locals: HashSet<&'s [u8]>,
     meanings: HashMap<SymbolId, Meaning>,
     /// For each label of a call, what its spelling means outside the call.
     outside_calls: Vec<(SymbolId, NameKey<'s>)>,
@@ -59,6 +61,10 @@ pub fn expected_names(length: usize) -> usize {
 impl<'s> Names<'s> {
     pub fn with_only_locals(locals: impl Iterator<Item = &'s [u8]>) -> Self {
         Self { only_locals: Some(locals.collect()), ..Self::default() }
+    }
+
+    pub fn with_underscore_locals(underscore_locals: HashSet<&'s [u8]>) -> Self {
+        Self { underscore_locals, ..Self::default() }
     }
 
     /// Makes room for a file's names at once, in place of growing the table again and again.
@@ -88,7 +94,11 @@ impl<'s> Names<'s> {
 
     #[inline]
     fn key_outside_calls(&self, name: &'s [u8]) -> NameKey<'s> {
-        let is_local = name.starts_with(b".") && self.only_locals.as_ref().is_none_or(|locals| locals.contains(name));
+        let is_local = match name {
+            [b'.', ..] => self.only_locals.as_ref().is_none_or(|locals| locals.contains(name)),
+            [b'_', ..] => self.underscore_locals.contains(name),
+            _ => false,
+        };
         if is_local { NameKey::Local(name, self.scope) } else { NameKey::Global(name) }
     }
 

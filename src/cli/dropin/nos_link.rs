@@ -11,7 +11,7 @@ use lexopt::{Arg, Parser, ValueExt};
 use super::DropIn;
 use crate::cli::console;
 use crate::cli::session::Session;
-use crate::machines::dcpu16::{self, Flags, Loader, OverlayModules, Report};
+use crate::machines::dcpu16::{self, Dialect, Flags, Loader, OverlayModules, Report};
 use crate::project::Request;
 use crate::source::{self, Diagnostics, MessageFormat, Sources, text};
 use crate::target::{Job, parse_flag_number};
@@ -162,7 +162,8 @@ impl Options {
         }
         let output = self.output.unwrap_or_else(|| "out.dcpu16".into());
         let job = Job { include_path: self.include_path, ..Job::new(self.modules, &dcpu16::RAW, output) };
-        Ok(Request::new(self.flags.machine(self.base_address.unwrap_or(0), self.report, sources)?, job))
+        let machine = self.flags.machine(Dialect::DropIn, self.base_address.unwrap_or(0), self.report, sources)?;
+        Ok(Request::new(machine, job))
     }
 }
 

@@ -19,7 +19,7 @@ crate::source::checks! {
     /// is stored as it is spelt.
     Error PLAIN_ESCAPE = "plain-escape";
     /// An instruction that can go on is the last of its overlay, or the last before a change between overlay and
-    /// resident. `rfi`, `hlt` and a write to PC are spared, unless they follow a test.
+    /// resident. `rfi`, `hlt`, `hcf` and a write to PC are spared, unless they follow a test.
     Error RUNS_OFF_OVERLAY = "runs-off-overlay";
     /// With overlays, a label that is used ends its module, and so names a word in [another part of
     /// memory](dcpu16-gc-and-overlays.md#references-to-a-label-in-an-overlay).

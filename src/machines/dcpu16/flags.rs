@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
-use super::{Dcpu16, Loader, OverlaySettings, Report, TARGET};
+use super::{Dcpu16, Dialect, Loader, OverlaySettings, Report, TARGET};
 use crate::source::Sources;
 use crate::target::{Choices, Configure, Keys, Machine, Target, parse_flag_number};
 
@@ -18,7 +18,7 @@ const GREATEST_DEPTH: u16 = 4096;
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "dcpu16")]
 pub struct Flags {
-    /// The first module: naive, none, a name from the loader folders, or a path [default: naive]
+    /// The first module: naive, none, a name from the loader folders, or a path [default: naive; none in the community dialect]
     #[arg(long, value_name = "NAME")]
     pub loader: Option<PathBuf>,
     /// Search DIR for loaders
@@ -45,13 +45,21 @@ pub struct Flags {
 
 impl Flags {
     /// An error is a bad command line.
-    pub fn machine(&self, base_address: u16, report: Option<Report>, sources: &Sources) -> Result<Dcpu16, String> {
+    pub fn machine(
+        &self,
+        dialect: Dialect,
+        base_address: u16,
+        report: Option<Report>,
+        sources: &Sources,
+    ) -> Result<Dcpu16, String> {
         let loader = match &self.loader {
             Some(name) => Loader::find(name, &self.loader_dir, sources)?,
             None => Loader::default(),
         };
-        Ok(Dcpu16 {
+        let settings = Dcpu16 {
+            dialect,
             loader,
+            is_loader_chosen: self.loader.is_some(),
             base_address,
             has_short_literals: self.short_literals,
             is_relaxed: self.relaxed,
@@ -60,7 +68,8 @@ impl Flags {
             prints_removed: self.print_gc,
             overlays: self.overlays.settings(sources.project_folder().path())?,
             report,
-        })
+        };
+        Ok(if dialect.is_community() { settings.into_community() } else { settings })
     }
 }
 
@@ -83,7 +92,8 @@ impl Configure for Flags {
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
         let origin =
             u16::try_from(choices.origin.unwrap_or(0)).map_err(|_| "--origin must be at most 0xffff on the DCPU-16")?;
-        Ok(Box::new(self.machine(origin, None, choices.sources)?))
+        let dialect = if choices.dialect == Some("community") { Dialect::Community } else { Dialect::NosLink };
+        Ok(Box::new(self.machine(dialect, origin, None, choices.sources)?))
     }
 }
 

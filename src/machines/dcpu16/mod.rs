@@ -6,19 +6,21 @@
 
 mod asm;
 mod checks;
+mod dialect;
 mod flags;
 mod format;
 mod isa;
 mod link;
 mod system;
 
+pub use self::dialect::Dialect;
 pub use self::flags::{Flags, OverlayModules};
 use self::link::OverlaySettings;
 pub use self::link::{Loader, Report};
 pub use self::system::RunFlags;
 use crate::program::{Linked, Program};
 use crate::source::Diagnostics;
-use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary, template};
+use crate::target::{self, Encoding, Format, Job, Machine, Target, Vocabulary, template};
 
 pub const RAW: Format = Format::new("raw", "bin", Encoding::Image(Program::into_concatenated));
 const RAW_LOW_FIRST: Format = Format::new("raw-le", "bin", Encoding::Image(format::low_byte_first));
@@ -27,7 +29,7 @@ pub const TARGET: Target = Target {
     name: "dcpu16",
     description: "The DCPU-16 1.7; replaces nos_link",
     cpus: &[],
-    dialects: &[],
+    dialects: &[target::Dialect::named("nos_link"), target::Dialect::named("community")],
     formats: &[RAW, RAW_LOW_FIRST],
     source_endings: &["dasm", "dasm16"],
     checks: checks::ALL,
@@ -39,7 +41,10 @@ pub const TARGET: Target = Target {
 /// The settings of a build.
 #[derive(Clone)]
 pub struct Dcpu16 {
+    dialect: Dialect,
     loader: Loader,
+    /// Otherwise the loader is the dialect's default.
+    is_loader_chosen: bool,
     base_address: u16,
     has_short_literals: bool,
     is_relaxed: bool,
@@ -52,12 +57,20 @@ pub struct Dcpu16 {
     report: Option<Report>,
 }
 
+impl Dcpu16 {
+    /// The same build in the dialect `community`, with the settings that it implies.
+    fn into_community(self) -> Self {
+        let loader = if self.is_loader_chosen { self.loader } else { Loader::None };
+        Self { dialect: Dialect::Community, loader, has_short_literals: true, is_relaxed: true, ..self }
+    }
+}
+
 impl Machine for Dcpu16 {
     fn link<'s>(&'s self, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
         link::build(self, job, diagnostics)
     }
 
     fn vocabulary(&self) -> Vocabulary {
-        asm::vocabulary()
+        asm::vocabulary(self.dialect)
     }
 }

@@ -60,11 +60,25 @@ impl<'s> Definitions<'s> {
         if self.aliases.is_empty() {
             return Ok(());
         }
-        let protected = names_being_defined(line, host);
+        let protected = self.names_being_defined(line, host);
         self.aliases.replace(line, protected, self.wants_debug_info)
     }
 
-    /// The same for a statement that is known to be a directive.
+    /// The tokens of a line that mean themselves even if they are spelt like an alias.
+    fn names_being_defined<H: MacroHost<'s>>(&self, line: &[Token<'s>], host: &H) -> Range<usize> {
+        let Parts { statement, directive } = Parts::of(line, host);
+        let Some(word) = statement.first() else { return 0..0 };
+        let first = line.len() - statement.len() + 1;
+        let is_taken = || self.is_macro(word) || self.aliases.definition(word.text).is_some();
+        match directive.map(|(directive, _)| directive) {
+            Some(Directive::Equ | Directive::Undefine | Directive::IfDef | Directive::IfNotDef) => first..first + 1,
+            Some(Directive::Macro) => first..line.len(),
+            None if host.is_bare_equ(word) && !is_taken() => first..first + 1,
+            _ => 0..0,
+        }
+    }
+
+    /// Replaces the aliases in a statement that is known to be a directive.
     pub fn replace_aliases_in_operands(&mut self, statement: &mut Vec<Token<'s>>) -> Result<()> {
         self.aliases.replace(statement, 0..1, self.wants_debug_info)
     }
@@ -173,17 +187,6 @@ impl<'s> Definitions<'s> {
 
     fn release(&mut self, tokens: usize) {
         self.kept_tokens -= (tokens + TOKENS_IN_A_NAME) as u64;
-    }
-}
-
-/// The tokens of a line that mean themselves even if they are spelt like an alias.
-fn names_being_defined<'s, H: MacroHost<'s>>(line: &[Token<'s>], host: &H) -> Range<usize> {
-    let Some((directive, operands)) = Parts::of(line, host).directive else { return 0..0 };
-    let first = line.len() - operands.rest().len();
-    match directive {
-        Directive::Equ | Directive::Undefine | Directive::IfDef | Directive::IfNotDef => first..first + 1,
-        Directive::Macro => first..line.len(),
-        _ => 0..0,
     }
 }
 

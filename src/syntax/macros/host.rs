@@ -22,6 +22,12 @@ pub trait MacroHost<'s> {
     /// Which of the layer's directives a statement is, if any.
     fn directive(&self, statement: &[Token<'s>]) -> Option<Directive>;
 
+    /// Whether this first word is `.equ` without its mark. A macro or an alias of that spelling wins.
+    #[inline]
+    fn is_bare_equ(&self, _word: &Token<'s>) -> bool {
+        false
+    }
+
     /// The arguments or parameters of a macro, when they are not in parentheses.
     fn split_list<'t>(tokens: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]> {
         split_at_commas(tokens).collect()

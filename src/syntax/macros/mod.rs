@@ -88,6 +88,7 @@ impl<'s> MacroLayer<'s> {
         match host.directive(statement) {
             Some(directive) => self.directive(directive, Cursor::after(word, operands), host),
             None if self.definitions.is_macro(word) => self.definitions.call(statement, &mut self.inputs, host),
+            None if host.is_bare_equ(word) => self.directive(Directive::Equ, Cursor::after(word, operands), host),
             None => host.statement(statement, self.definitions.macro_names()),
         }
     }

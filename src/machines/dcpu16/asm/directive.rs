@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::community;
 use super::emitter::Emitter;
 use super::entries::{Item, Recorder};
 use super::expression::Expressions;
@@ -12,7 +13,7 @@ use super::keywords::{DataFormat, Directive};
 use super::options::Options;
 use super::outline::entry::Entry;
 use super::outline::{AssertionPlace, DATA, Form, Outline, TEXT};
-use super::strings::{Escapes, string_bytes};
+use super::strings::{Escapes, starts_with_packed_text, string_bytes};
 use crate::object::{BinaryOp, Content, Expr, FragmentId, Node, Origin, Quantity, Shape};
 use crate::source::{Diagnostic, Diagnostics, Result};
 use crate::syntax::{Cursor, Kind, Token, read_assertion, span_of};
@@ -39,6 +40,8 @@ pub struct DirectiveReader<'a, 's> {
     pub expressions: &'a mut Expressions<'s>,
     pub skipping: &'a mut Skipping,
     pub state: &'a mut DirectiveState,
+    /// Reading a data statement sets this.
+    pub follows_data: &'a mut bool,
     /// Present only for a report.
     pub entries: &'a mut Option<Vec<Entry>>,
     pub options: &'a Options<'s>,
@@ -51,7 +54,10 @@ impl<'s> DirectiveReader<'_, 's> {
             self.state.is_from_compiler = true;
         }
         match directive {
-            Directive::Data(format) => self.data(format, statement, operands)?,
+            Directive::Data(format) => {
+                *self.follows_data = true;
+                self.data(format, statement, operands)?;
+            }
             Directive::Fill => self.fill(statement, &count_and_value(&statement[0], operands)?)?,
             Directive::Common { hides } => self.common(hides, statement, &list_of(operands, 2..=3)?)?,
             Directive::Origin => self.origin(statement, list_of(operands, 1..=1)?[0])?,
@@ -76,9 +82,25 @@ impl<'s> DirectiveReader<'_, 's> {
         Ok(())
     }
 
+    /// Stores the bytes of a file, two to a word.
+    pub fn packed_file(self, statement: &[Token<'s>], bytes: &[u8]) {
+        if !bytes.is_empty() {
+            self.skipping.note_data();
+        }
+        let span = span_of(statement);
+        let fragment = self.emitter.start_statement(Form::Data, Shape::Fixed, span);
+        self.emitter.store_packed(fragment, bytes);
+        self.emitter.module.note_statement(span, fragment.into(), Content::Data);
+    }
+
     fn data(&mut self, format: DataFormat, statement: &[Token<'s>], operands: Cursor<'_, 's>) -> Result<()> {
+        let dialect = self.options.dialect;
         let items = match operands.rest() {
-            [] => return Err(operands.expected("an item")),
+            [] if !community::may_be_empty(&statement[0]) => return Err(operands.expected("an item")),
+            [] if !dialect.is_community() => {
+                let hint = dialect.community_hint("accepts this, and takes more items from the lines below");
+                return Err(operands.expected("an item").maybe_help(hint));
+            }
             // The directives with C's escapes may have a comma after their last item.
             all @ [.., _, comma] if comma.kind == Kind::Comma && format.escapes == Escapes::C => &all[..all.len() - 1],
             all => all,
@@ -90,7 +112,9 @@ impl<'s> DirectiveReader<'_, 's> {
         let span = span_of(statement);
         let form = if format.ends_with_zero { Form::TerminatedData } else { Form::Data };
         let fragment = self.emitter.start_statement(form, Shape::Fixed, span);
-        self.skipping.note_data();
+        if !items.is_empty() {
+            self.skipping.note_data();
+        }
         let mut shown = Vec::new();
         let mut has_expression = false;
         for item in split_operands(items) {
@@ -98,6 +122,10 @@ impl<'s> DirectiveReader<'_, 's> {
                 [] => return Err(Diagnostic::error(span, "an item is missing beside a comma")),
                 [string] if string.kind == Kind::String => {
                     self.string(fragment, format, &statement[0], string);
+                    None
+                }
+                [_, string] if dialect.is_community() && starts_with_packed_text(item) => {
+                    self.emitter.store_packed(fragment, &Vec::from_iter(string_bytes(string, Escapes::C)));
                     None
                 }
                 _ => {
@@ -128,7 +156,11 @@ impl<'s> DirectiveReader<'_, 's> {
     fn item_value(&mut self, item: &[Token<'s>]) -> Result<Option<Quantity>> {
         match self.value(item) {
             Err(error) if foreign::slash_comment(item).is_some() => Err(error),
-            value => Ok(self.diagnostics.report(value)),
+            Err(error) => {
+                self.diagnostics.push(error.maybe_help(community::packed_text_hint(item, self.options.dialect)));
+                Ok(None)
+            }
+            Ok(value) => Ok(Some(value)),
         }
     }
 

@@ -119,6 +119,14 @@ impl<'s> Emitter<'s> {
         self.module.emit(fragment, &bytes);
     }
 
+    /// Adds two bytes to a word, the first in the high half. A zero fills the last word.
+    pub fn store_packed(&mut self, fragment: FragmentId, bytes: &[u8]) {
+        self.module.emit(fragment, bytes);
+        if bytes.len() % 2 == 1 {
+            self.module.emit(fragment, &[0]);
+        }
+    }
+
     pub fn expr_of(&mut self, value: Quantity) -> Expr {
         match value {
             Quantity::Known(number) => self.module.exprs.add(&[Node::Number(number)]),

@@ -65,7 +65,7 @@ impl<'s> InstructionReader<'_, 's> {
         let mut reader = OperandReader {
             emitter: self.emitter,
             expressions: self.expressions,
-            is_relaxed: self.options.is_relaxed,
+            options: self.options,
             diagnostics: self.diagnostics,
         };
         let mut list = split_operands(operands);

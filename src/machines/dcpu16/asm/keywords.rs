@@ -38,8 +38,8 @@ const fn data(escapes: Escapes, ends_with_zero: bool) -> Directive {
     Directive::Data(DataFormat { escapes, ends_with_zero })
 }
 
-const PLAIN_DATA: Directive = data(Escapes::Plain, false);
-const C_DATA: Directive = data(Escapes::C, false);
+pub const PLAIN_DATA: Directive = data(Escapes::Plain, false);
+pub const C_DATA: Directive = data(Escapes::C, false);
 
 /// These follow a `.` or a `#`.
 #[rustfmt::skip]

@@ -1,24 +1,29 @@
 //! A line of source as tokens.
 
 use super::keywords::{self, Directive};
-use super::strings::{Escapes, next_byte};
+use super::strings::{Escapes, PACKED_PREFIX, next_byte};
+use crate::machines::dcpu16::Dialect;
 use crate::source::Span;
 use crate::syntax::lexing::{self, Found, Language, Lexeme};
 use crate::syntax::{Flaw, Kind, Token, digits_value};
 
-struct Dasm;
+struct Dasm(Dialect);
 
 impl Language for Dasm {
     const IN_NAME: &[u8] = b"_.$";
 
     #[inline(always)]
     fn number(text: &[u8]) -> Lexeme {
-        Lexeme::number(text, Self::IN_NAME, number)
+        Lexeme::number(text, Self::IN_NAME, |text| {
+            let (digits, radix) = split_radix(text);
+            digits_value(digits, radix)
+        })
     }
 
     fn other(&mut self, text: &[u8], line: &[Token]) -> Found {
         Found::Token(match text[0] {
             b'.' | b'#' => Self::name(text),
+            b'"' if self.0.is_community() && touches_packed_prefix(text, line) => string(text, Escapes::C),
             b'"' => string(text, escapes_on_line(line)),
             b'\'' => character(text),
             b'/' if text.starts_with(b"//") => Lexeme::new(Kind::Invalid(Flaw::SlashComment), 2),
@@ -29,17 +34,47 @@ impl Language for Dasm {
 }
 
 /// Adds the tokens of the line at `start`, and gives the start of the next line.
-pub fn lex_line<'s>(text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
-    lexing::lex_line(&mut Dasm, text, start, file, tokens)
+pub fn lex_line<'s>(dialect: Dialect, text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
+    let next_line = lexing::lex_line(&mut Dasm(dialect), text, start, file, tokens);
+    if dialect.is_community() {
+        read_grouped_numbers(tokens);
+    }
+    next_line
 }
 
+/// A number's digits, and the radix that its prefix gives.
 #[inline(always)]
-fn number(text: &[u8]) -> Result<i64, Flaw> {
-    match text {
-        [b'0', b'x' | b'X', digits @ ..] => digits_value(digits, 16),
-        [b'0', b'b' | b'B', digits @ ..] => digits_value(digits, 2),
-        digits => digits_value(digits, 10),
+fn split_radix(number: &[u8]) -> (&[u8], u32) {
+    match number {
+        [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
+        [b'0', b'b' | b'B', digits @ ..] => (digits, 2),
+        digits => (digits, 10),
     }
+}
+
+/// Looks again at the numbers that the loop has refused, so that all others pay nothing for `_`.
+#[inline(never)]
+fn read_grouped_numbers(line: &mut [Token]) {
+    for token in line.iter_mut().filter(|token| token.kind == Kind::Invalid(Flaw::BadNumber)) {
+        let number = Lexeme::valued(Kind::Number, token.text.len(), grouped_number(token.text));
+        token.kind = number.kind;
+        token.value = number.value;
+    }
+}
+
+/// The value of a number that has `_` between some of its digits, and nowhere else.
+pub fn grouped_number(text: &[u8]) -> Result<i64, Flaw> {
+    let (digits, radix) = split_radix(text);
+    let groups: Vec<_> = digits.split(|&byte| byte == b'_').collect();
+    if groups.len() == 1 || groups.iter().any(|group| group.is_empty()) {
+        return Err(Flaw::BadNumber);
+    }
+    digits_value(&groups.concat(), radix)
+}
+
+/// Whether the string at the start of `text` stands straight after a `p`.
+fn touches_packed_prefix(text: &[u8], line: &[Token]) -> bool {
+    line.last().is_some_and(|last| last.text == PACKED_PREFIX && last.text.as_ptr_range().end == text.as_ptr())
 }
 
 /// The name of the label that the tokens start with, and the tokens after it.

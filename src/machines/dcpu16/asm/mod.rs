@@ -7,7 +7,10 @@
 //! - [`entries`] records the statements for a report.
 //! - [`expression`] reads values, and owns the [`symbols`] that they name.
 //! - [`emitter`] holds the module, and gives each statement its fragment.
+//!
+//! One assembler reads both dialects. [`community`] lists the statements that the second adds.
 
+mod community;
 mod directive;
 mod emitter;
 mod entries;
@@ -17,15 +20,18 @@ pub mod grammar;
 mod instruction;
 mod keywords;
 pub mod lexer;
-pub mod namesakes;
+mod namesakes;
 mod operand;
 mod options;
 pub mod outline;
+mod prescan;
 mod strings;
 mod symbols;
+pub mod underscores;
 mod unknown;
 mod vocabulary;
 
+use self::community::Extension;
 use self::directive::{DirectiveReader, DirectiveState};
 use self::emitter::Emitter;
 pub use self::emitter::Grain;
@@ -35,17 +41,18 @@ use self::faults::skips::Skipping;
 pub use self::grammar::GRAMMAR;
 use self::grammar::split_operands;
 use self::instruction::InstructionReader;
-use self::namesakes::Namesakes;
 pub use self::options::Options;
 use self::outline::Outline;
 use self::outline::entry::Entry;
+pub use self::prescan::Prescan;
 use self::strings::{Escapes, string_bytes};
 use self::symbols::Symbols;
 pub use self::vocabulary::vocabulary;
-use super::isa::Instruction;
+use super::Dialect;
+use super::isa::{HCF_ROW, Instruction};
 use crate::object::Module;
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Span};
-use crate::syntax::{self, Cursor, Kind, MacroHost, MacroLayer, MacroNames, Token, spell};
+use crate::syntax::{self, Cursor, Kind, MacroHost, MacroLayer, MacroNames, Token, span_of, spell};
 use crate::target::Job;
 
 const INCLUDE_ORDER: &[Folder] = &[Folder::Includer, Folder::IncludePath, Folder::Current];
@@ -61,11 +68,11 @@ pub struct Assembled<'s> {
 pub fn assemble<'s>(
     file: FileId,
     options: Options<'s>,
-    namesakes: Namesakes<'s>,
+    prescan: Prescan<'s>,
     job: &'s Job,
     diagnostics: Diagnostics<'s>,
 ) -> Assembled<'s> {
-    let mut assembler = Assembler::new(file, options, namesakes, job, diagnostics);
+    let mut assembler = Assembler::new(file, options, prescan, job, diagnostics);
     let mut macros = MacroLayer::new(job.wanted.debug_info);
     macros.read(file, &mut assembler);
     if let Some(notes) = &mut assembler.emitter.module.notes {
@@ -80,6 +87,8 @@ struct Assembler<'s> {
     skipping: Skipping,
     has_relative_jump: bool,
     directive_state: DirectiveState,
+    /// The last statement has items, so that a bare line of them may go on with it.
+    follows_data: bool,
     /// Present only for a report.
     entries: Option<Vec<Entry>>,
     options: Options<'s>,
@@ -91,13 +100,13 @@ impl<'s> Assembler<'s> {
     fn new(
         file: FileId,
         options: Options<'s>,
-        namesakes: Namesakes<'s>,
+        prescan: Prescan<'s>,
         job: &'s Job,
         mut diagnostics: Diagnostics<'s>,
     ) -> Self {
         let sources = diagnostics.sources();
         let mut emitter = Emitter::new(options.grain, job.wanted.debug_info);
-        let mut symbols = Symbols::new(namesakes, options.is_relaxed);
+        let mut symbols = Symbols::new(prescan, options.is_relaxed);
         symbols.predefine(options.defines, &mut emitter.module, &mut diagnostics);
         symbols.expect_text(sources.bytes(file).len());
         Self {
@@ -106,6 +115,7 @@ impl<'s> Assembler<'s> {
             skipping: Skipping::None,
             has_relative_jump: false,
             directive_state: DirectiveState::default(),
+            follows_data: false,
             entries: options.keeps_entries.then(Vec::new),
             options,
             includes: Includes::new(sources, INCLUDE_ORDER, &job.include_path),
@@ -120,23 +130,70 @@ impl<'s> Assembler<'s> {
     }
 
     fn directive_reader(&mut self) -> DirectiveReader<'_, 's> {
-        let Self { emitter, expressions, skipping, directive_state: state, entries, options, diagnostics, .. } = self;
-        DirectiveReader { emitter, expressions, skipping, state, entries, options, diagnostics }
+        let Self {
+            emitter,
+            expressions,
+            skipping,
+            directive_state: state,
+            follows_data,
+            entries,
+            options,
+            diagnostics,
+            ..
+        } = self;
+        DirectiveReader { emitter, expressions, skipping, state, follows_data, entries, options, diagnostics }
+    }
+
+    /// `follows_data` speaks of the statement before this one.
+    #[inline(never)]
+    fn extension(
+        &mut self,
+        extension: Extension,
+        statement: &[Token<'s>],
+        operands: Cursor<'_, 's>,
+        follows_data: bool,
+    ) -> Result<()> {
+        match extension {
+            Extension::Hcf => self.instruction_reader().read(HCF_ROW.1, statement, operands.rest()),
+            Extension::BareDirective(directive) => self.directive_reader().read(directive, statement, operands),
+            Extension::BareEqu => unreachable!("the macro layer takes a definition"),
+            Extension::BareData if follows_data => {
+                self.directive_reader().read(keywords::C_DATA, statement, Cursor::over(statement))
+            }
+            Extension::BareData => {
+                // The rest of a table needs no message of its own.
+                self.follows_data = true;
+                Err(community::data_out_of_place(&statement[0]))
+            }
+            Extension::Incpack => {
+                let path = self.text(operands)?;
+                let file = self.includes.find(&path, span_of(statement))?;
+                let bytes = self.diagnostics.sources().bytes(file);
+                self.directive_reader().packed_file(statement, bytes);
+                Ok(())
+            }
+            Extension::Incbin => Err(community::incbin(&statement[0])),
+        }
     }
 
     /// For a statement whose first word is no instruction, directive or macro.
     #[cold]
     fn unknown(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()> {
-        let word = &statement[0];
-        if let [b'.' | b'#', ..] = word.text {
-            self.diagnostics.push(unknown::directive(word, &self.diagnostics));
+        let dialect = self.options.dialect;
+        if let [b'.' | b'#', ..] = statement[0].text {
+            self.diagnostics.push(unknown::directive(statement, dialect, &self.diagnostics));
             return Ok(());
         }
         // The uses of a constant that is defined in another assembler's way need no message of their own.
-        if foreign::body_of_definition(statement).is_some() {
-            self.expressions.symbols.silence(word, &mut self.emitter.module)?;
+        let defined = match statement {
+            [name, ..] if foreign::body_of_definition(statement).is_some() => Some(name),
+            [word, name, ..] if dialect == Dialect::NosLink && community::is_bare_equ(word) => Some(name),
+            _ => None,
+        };
+        if let Some(name) = defined.filter(|name| name.kind == Kind::Name) {
+            self.expressions.symbols.silence(name, &mut self.emitter.module)?;
         }
-        Err(unknown::statement(statement, macros, &self.diagnostics))
+        Err(unknown::statement(statement, macros, dialect, &self.diagnostics))
     }
 
     /// The error for a statement that has failed. A `//` says more than `error` does.
@@ -147,7 +204,18 @@ impl<'s> Assembler<'s> {
         for token in statement {
             self.expressions.symbols.register(token, &self.emitter.module);
         }
-        foreign::slash_comment(statement).map_or(error, |comment| comment.unexpected(""))
+        match foreign::slash_comment(statement) {
+            Some(comment) => comment.unexpected(""),
+            None => error.more_help(community::packed_text_hint(statement, self.options.dialect)),
+        }
+    }
+
+    /// Whether the body of a definition is the mnemonic `hcf`, which gives way to a symbol of that spelling.
+    fn is_lone_hcf(&mut self, body: &[Token<'s>]) -> bool {
+        let [word] = body else { return false };
+        self.options.dialect.is_community()
+            && word.is_word(HCF_ROW.0)
+            && self.expressions.symbols.claim_as_keyword(word, &self.emitter.module)
     }
 
     #[inline(always)]
@@ -172,7 +240,7 @@ impl<'s> MacroHost<'s> for Assembler<'s> {
     const COUNTS_INCLUDES: bool = true;
 
     fn lex_line(&mut self, text: &'s [u8], start: usize, file: Span, tokens: &mut Vec<Token<'s>>) -> usize {
-        lexer::lex_line(text, start, file, tokens)
+        lexer::lex_line(self.options.dialect, text, start, file, tokens)
     }
 
     #[inline]
@@ -186,6 +254,11 @@ impl<'s> MacroHost<'s> for Assembler<'s> {
         syntax::Directive::named(name)
     }
 
+    #[inline]
+    fn is_bare_equ(&self, word: &Token<'s>) -> bool {
+        self.options.dialect.is_community() && community::is_bare_equ(word)
+    }
+
     fn split_list<'t>(tokens: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]> {
         split_operands(tokens).collect()
     }
@@ -197,13 +270,16 @@ impl<'s> MacroHost<'s> for Assembler<'s> {
 
     #[inline]
     fn statement(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()> {
-        let mut operands = Cursor::over(statement);
-        let word = operands.expect(Kind::Name, "an instruction or a directive")?;
+        let follows_data = std::mem::take(&mut self.follows_data);
+        let word = &statement[0];
+        let mut operands = Cursor::after(word, &statement[1..]);
         operands.eat(Kind::Comma);
         let outcome = if let Some(instruction) = Instruction::named(word.keyword()) {
             self.instruction_reader().read(instruction, statement, operands.rest())
         } else if let Some(directive) = keywords::directive(word) {
             self.directive_reader().read(directive, statement, operands)
+        } else if let Some(extension) = Extension::of(statement).filter(|_| self.options.dialect.is_community()) {
+            self.extension(extension, statement, operands, follows_data)
         } else {
             return self.unknown(statement, macros);
         };
@@ -214,10 +290,11 @@ impl<'s> MacroHost<'s> for Assembler<'s> {
     }
 
     fn is_constant(&mut self, body: &[Token<'s>]) -> bool {
-        self.expressions.is_constant(body, &self.emitter.module)
+        !self.is_lone_hcf(body) && self.expressions.is_constant(body, &self.emitter.module)
     }
 
     fn define_constant(&mut self, name: &Token<'s>, body: &[Token<'s>]) -> Result<()> {
+        self.follows_data = false;
         self.expressions.define_constant(name, body, &mut self.emitter, &mut self.diagnostics)?;
         self.check_size(name.span)
     }

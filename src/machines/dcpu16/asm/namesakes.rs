@@ -1,4 +1,4 @@
-//! Labels and constants that are spelt like registers.
+//! Labels and constants that are spelt like registers, or like `hcf`.
 //!
 //! Some spellings of a register, such as `Pop` and `peek`, give way to such a name. Others, such as `pop` and `x`, mask
 //! it. Either way the name may be defined below its use, or in a later module. So a module is read as if there were
@@ -42,15 +42,13 @@ pub fn find<'s>(modules: &[(&Module<'s>, &Outline<'s>)]) -> Vec<Namesakes<'s>> {
             outline.masked_names.iter().filter(|name| module.symbols[name.symbol].visibility == Visibility::Public);
         masked_publics.extend(publics.map(|name| (name.key, name.definition)));
     }
-    let mut is_public = HashMap::default();
+    let mut publics = HashMap::default();
     let mut all = Vec::new();
     for &(module, outline) in modules {
         let mut symbols = Vec::new();
-        for &name in &outline.soft_registers {
-            let search = || {
-                modules.iter().any(|&(module, outline)| visibility(name, module, outline) == Some(Visibility::Public))
-            };
-            if visibility(name, module, outline).is_some() || *is_public.entry(name).or_insert_with(search) {
+        for &name in &outline.soft_keywords {
+            let search = || is_public(name, modules);
+            if visibility(name, module, outline).is_some() || *publics.entry(name).or_insert_with(search) {
                 symbols.push(name);
             }
         }
@@ -59,6 +57,11 @@ pub fn find<'s>(modules: &[(&Module<'s>, &Outline<'s>)]) -> Vec<Namesakes<'s>> {
         all.push(Namesakes { symbols, masked });
     }
     all
+}
+
+/// Whether any module offers the name to the others.
+pub fn is_public<'s>(name: &'s [u8], modules: &[(&Module<'s>, &Outline<'s>)]) -> bool {
+    modules.iter().any(|&(module, outline)| visibility(name, module, outline) == Some(Visibility::Public))
 }
 
 /// Nothing if the module does not define the name.

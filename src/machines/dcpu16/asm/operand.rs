@@ -4,6 +4,7 @@ use super::emitter::Emitter;
 use super::expression::Expressions;
 use super::faults::instructions::wrong_way_stack;
 use super::grammar::ends_value;
+use super::options::Options;
 use crate::machines::dcpu16::isa::{Code, Register};
 use crate::object::Quantity;
 use crate::source::{Diagnostic, Diagnostics, Result, Span, quoted};
@@ -34,7 +35,7 @@ pub enum Position {
 pub struct OperandReader<'a, 's> {
     pub emitter: &'a mut Emitter<'s>,
     pub expressions: &'a mut Expressions<'s>,
-    pub is_relaxed: bool,
+    pub options: &'a Options<'s>,
     pub diagnostics: &'a mut Diagnostics<'s>,
 }
 
@@ -139,19 +140,29 @@ impl<'s> OperandReader<'_, 's> {
             }
             ([], _) if has_sign_after => self.with_word(with_offset, Cursor::over(inside), Some(name)),
             (_, []) if is_added => self.with_word(with_offset, Cursor::over(&before[..index - 1]), None),
-            _ if is_between_terms && self.is_relaxed => self.with_word(with_offset, Cursor::over(inside), Some(name)),
-            _ if is_between_terms => Err(misplaced("must come first or last").help("--relaxed accepts it here")),
+            _ if is_between_terms && self.options.is_relaxed => {
+                self.with_word(with_offset, Cursor::over(inside), Some(name))
+            }
+            _ if is_between_terms => {
+                let error = misplaced("must come first or last").help("--relaxed accepts it here");
+                Err(error.more_help(self.options.dialect.community_hint("implies that flag")))
+            }
             ([.., sign], _) if sign.kind == Kind::Minus => Err(misplaced("cannot be subtracted")),
             _ => Err(misplaced("can only be added to the rest, as its first or last term")),
         }
     }
 
     fn stack_code(&mut self, register: Register, position: Position, span: Span) -> Result<Code> {
+        let misplaced = |message| {
+            let hint = self
+                .options
+                .dialect
+                .old_version_hint("in 1.7 only the first operand can push, and only the second can pop");
+            Diagnostic::error(span, message).maybe_help(hint)
+        };
         match (register, position) {
-            (Register::Pop, Position::B) => Err(Diagnostic::error(span, "`pop` cannot be the first of two operands")),
-            (Register::Push, Position::A) => {
-                Err(Diagnostic::error(span, "`push` cannot be the second of two operands"))
-            }
+            (Register::Pop, Position::B) => Err(misplaced("`pop` cannot be the first of two operands")),
+            (Register::Push, Position::A) => Err(misplaced("`push` cannot be the second of two operands")),
             (Register::Push, Position::Only) => {
                 self.diagnostics.push(wrong_way_stack(span));
                 Ok(Code::STACK)

@@ -1,10 +1,12 @@
 //! How a module is to be assembled.
 
 use super::emitter::Grain;
+use crate::machines::dcpu16::Dialect;
 use crate::target::Define;
 
 #[derive(Clone, Copy)]
 pub struct Options<'s> {
+    pub dialect: Dialect,
     pub grain: Grain,
     pub has_short_literals: bool,
     pub is_relaxed: bool,

@@ -1,7 +1,9 @@
 //! The bytes of a string. Its directive decides which escapes it has.
 
 use crate::syntax::lexing::simple_escape;
-use crate::syntax::{Token, digits_value};
+use crate::syntax::{Kind, Token, digits_value};
+
+pub const PACKED_PREFIX: &[u8] = b"p";
 
 /// How a backslash in a string reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +47,12 @@ pub fn string_bytes<'s>(string: &Token<'s>, escapes: Escapes) -> impl Iterator<I
         rest = &rest[length..];
         Some(byte)
     })
+}
+
+/// Whether the tokens start with `p"TEXT"`. That is two tokens, so that a macro or an alias named `p` keeps its meaning.
+#[inline]
+pub fn starts_with_packed_text(tokens: &[Token]) -> bool {
+    matches!(tokens, [prefix, Token { kind: Kind::String, is_spaced: false, .. }, ..] if prefix.text == PACKED_PREFIX)
 }
 
 /// The value of a string of exactly one character.

@@ -5,12 +5,14 @@ use foldhash::{HashMap, HashSet};
 use super::faults::instructions::register_as_name;
 use super::namesakes::{Namesakes, always_masks};
 use super::outline::{Label, MaskedName, Outline, Redefinition};
+use super::prescan::Prescan;
+use super::underscores;
 use crate::machines::dcpu16::checks;
 use crate::machines::dcpu16::isa::{END_SYMBOL, Register};
 use crate::object::{Location, Module, Node, SymbolId, Value, Visibility};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, Result, quoted};
-use crate::syntax::{CallId, Kind, NameKey, ScopeId, Token};
+use crate::syntax::{CallId, Kind, NameKey, Names, ScopeId, Token};
 use crate::target::Define;
 
 const LABELS: Limit = Limit { max: 2_000_000, unit: "labels in a module" };
@@ -21,6 +23,8 @@ pub struct Symbols<'s> {
     outline: Outline<'s>,
     /// Known only at a second reading.
     namesakes: Namesakes<'s>,
+    /// Then `_end` is a label like any other.
+    has_underscore_locals: bool,
     /// The names that are to be hidden, once the module has defined its labels.
     to_hide: Vec<Token<'s>>,
     is_relaxed: bool,
@@ -30,9 +34,10 @@ pub struct Symbols<'s> {
 }
 
 impl<'s> Symbols<'s> {
-    pub fn new(namesakes: Namesakes<'s>, is_relaxed: bool) -> Self {
+    pub fn new(Prescan { namesakes, underscore_locals }: Prescan<'s>, is_relaxed: bool) -> Self {
         Self {
-            outline: Outline::default(),
+            has_underscore_locals: !underscore_locals.is_empty(),
+            outline: Outline { names: Names::with_underscore_locals(underscore_locals), ..Outline::default() },
             namesakes,
             to_hide: Vec::new(),
             is_relaxed,
@@ -64,18 +69,20 @@ impl<'s> Symbols<'s> {
         if word.text.len() == 1 { Some(register) } else { self.special_register(register, word, module) }
     }
 
-    /// Some spellings are registers only where no symbol has them. A second reading knows which those are.
+    /// Some spellings are registers only where no symbol has them.
     fn special_register(&mut self, register: Register, word: &Token<'s>, module: &Module) -> Option<Register> {
-        if always_masks(register, word) {
-            return Some(register);
-        }
+        (always_masks(register, word) || self.claim_as_keyword(word, module)).then_some(register)
+    }
+
+    /// Whether no symbol has this spelling. That may turn out wrong, so the claim is noted for a second reading.
+    pub fn claim_as_keyword(&mut self, word: &Token<'s>, module: &Module) -> bool {
         if word.call != CallId::NONE || self.namesakes.symbols.contains(&word.text) || self.is_defined(word, module) {
-            return None;
+            return false;
         }
-        if !self.outline.soft_registers.contains(&word.text) {
-            self.outline.soft_registers.push(word.text);
+        if !self.outline.soft_keywords.contains(&word.text) {
+            self.outline.soft_keywords.push(word.text);
         }
-        Some(register)
+        true
     }
 
     /// Warns of each register among an instruction's operands that masks a name, once for each name.
@@ -129,7 +136,11 @@ impl<'s> Symbols<'s> {
 
     /// A label may be defined again. Whether that is a fault depends on its uses, which only the linker knows.
     pub fn define_label(&mut self, name: &Token<'s>, at: Location, module: &mut Module<'s>) -> Result<()> {
-        if name.text == END_SYMBOL {
+        if name.text == END_SYMBOL && !self.has_underscore_locals {
+            if name.call == CallId::NONE {
+                self.outline.repeats_underscore_label |= self.outline.has_own_end_label;
+                self.outline.has_own_end_label = true;
+            }
             self.outline.end_labels.push((at.fragment, name.span));
             return LABELS.check(self.outline.end_labels.len() as u64, name.span);
         }
@@ -139,6 +150,7 @@ impl<'s> Symbols<'s> {
         let label = Label { symbol: id, key, fragment: at.fragment, span: name.span };
         if let Some(Location { fragment: earlier, .. }) = symbol.value.location() {
             self.outline.redefinitions.push(Redefinition { label, earlier, earlier_span: symbol.span });
+            self.outline.repeats_underscore_label |= underscores::global_name(key).is_some();
         } else if symbol.is_defined_here() {
             return Err(symbol.defined_again(name.span));
         }

@@ -1,26 +1,40 @@
 //! The message for a statement whose first word means nothing, with a guess at what was meant.
 
+use super::community::Extension;
 use super::faults::foreign;
-use super::keywords::{BARE, MARKED};
-use crate::machines::dcpu16::checks;
-use crate::machines::dcpu16::isa::INSTRUCTIONS;
+use super::vocabulary::{bare_directives, marked_directives, mnemonics};
+use crate::machines::dcpu16::{Dialect, checks};
 use crate::source::{Diagnostic, Diagnostics, quoted};
-use crate::syntax::{self, MacroNames, Token};
+use crate::syntax::{self, Kind, MacroNames, Token};
 
-/// The first word has no mark.
+/// The first word has no mark, or is no word at all.
 #[cold]
-pub fn statement(statement: &[Token], macros: MacroNames, diagnostics: &Diagnostics) -> Diagnostic {
-    let mnemonics = INSTRUCTIONS.iter().map(|(name, _)| name.to_string());
-    let known = mnemonics.chain(BARE.keys().map(|name| name.to_string()));
-    macros.unknown(&statement[0], known, diagnostics).maybe_help(foreign::hint(statement))
+pub fn statement(statement: &[Token], macros: MacroNames, dialect: Dialect, diagnostics: &Diagnostics) -> Diagnostic {
+    let word = &statement[0];
+    let hint = community_hint(statement, dialect);
+    if word.kind != Kind::Name {
+        return word.unexpected("an instruction or a directive").maybe_help(hint);
+    }
+    let error = macros.unknown(word, mnemonics(dialect).chain(bare_directives(dialect)), diagnostics);
+    match foreign::hint(statement) {
+        Some(spelling) => error.help(spelling).more_help(hint),
+        None => error.maybe_help(hint),
+    }
 }
 
-/// `word` starts with `.` or `#`.
+/// The first word starts with `.` or `#`.
 #[cold]
-pub fn directive(word: &Token, diagnostics: &Diagnostics) -> Diagnostic {
+pub fn directive(statement: &[Token], dialect: Dialect, diagnostics: &Diagnostics) -> Diagnostic {
+    let word = &statement[0];
     let message = format!("the directive {} is unknown, so its line would be dropped", quoted(word.text));
-    let hint = if diagnostics.wants_hints() { syntax::Directive::near_name_hint(word, MARKED.keys()) } else { None };
+    let near_name = || syntax::Directive::near_name_hint(word, marked_directives(dialect));
+    let hint = if diagnostics.wants_hints() { near_name() } else { None };
     let remedy = "write data with `dat` and a label with `:`, or put `;` before a line that is to do nothing";
     let help = hint.map_or(remedy.to_owned(), |hint| format!("{hint} Otherwise {remedy}"));
+    let help = community_hint(statement, dialect).unwrap_or(help);
     Diagnostic::named(&checks::UNKNOWN_DIRECTIVE, word.span, message).help(help)
+}
+
+fn community_hint(statement: &[Token], dialect: Dialect) -> Option<String> {
+    Extension::of(statement)?.hint(statement, dialect)
 }

@@ -1,18 +1,52 @@
-//! The DCPU-16's words, for the language server.
+//! The DCPU-16's words, for the language server and for guesses at a misspelt one.
 
-use super::keywords::{BARE, MARKED};
-use super::lexer;
-use crate::machines::dcpu16::isa::INSTRUCTIONS;
-use crate::syntax;
+use super::community::{self, Extension};
+use super::strings::starts_with_packed_text;
+use super::{keywords, lexer};
+use crate::machines::dcpu16::Dialect;
+use crate::machines::dcpu16::isa::{HCF_ROW, INSTRUCTIONS};
+use crate::source::Span;
 use crate::syntax::lexing::names_in;
+use crate::syntax::{self, Keyword};
 use crate::target::Vocabulary;
 
-pub fn vocabulary() -> Vocabulary {
-    let marked = MARKED.keys().chain(syntax::Directive::names()).map(|name| format!(".{name}"));
+pub fn vocabulary(dialect: Dialect) -> Vocabulary {
+    let marked = marked_directives(dialect).chain(syntax::Directive::names()).map(|name| format!(".{name}"));
     Vocabulary {
-        words: |text, file| names_in(text, |start, tokens| lexer::lex_line(text, start, file, tokens)),
-        mnemonics: INSTRUCTIONS.iter().map(|(name, _)| name.to_string()).collect(),
-        directives: marked.chain(BARE.keys().map(|name| name.to_string())).collect(),
+        words: if dialect.is_community() { community_words } else { nos_link_words },
+        mnemonics: mnemonics(dialect).collect(),
+        directives: marked.chain(bare_directives(dialect)).collect(),
         ignores_case: true,
     }
+}
+
+pub fn mnemonics(dialect: Dialect) -> impl Iterator<Item = String> {
+    let hcf = dialect.is_community().then_some(&HCF_ROW);
+    INSTRUCTIONS.iter().chain(hcf).map(|(name, _)| name.to_string())
+}
+
+pub fn bare_directives(dialect: Dialect) -> impl Iterator<Item = String> {
+    let added =
+        community::BARE.iter().filter(move |(_, form)| dialect.is_community() && !matches!(form, Extension::Hcf));
+    keywords::BARE.keys().chain(added.map(|(name, _)| name)).map(|name| name.to_string())
+}
+
+/// The DCPU-16's own, without their mark.
+pub fn marked_directives(dialect: Dialect) -> impl Iterator<Item = Keyword> {
+    keywords::MARKED.keys().chain(community::MARKED.keys().filter(move |_| dialect.is_community()))
+}
+
+fn nos_link_words(text: &[u8], file: Span) -> Vec<Span> {
+    names_in(text, |start, tokens| lexer::lex_line(Dialect::NosLink, text, start, file, tokens))
+}
+
+/// The `p` of packed text is no name.
+fn community_words(text: &[u8], file: Span) -> Vec<Span> {
+    let mut line = Vec::new();
+    names_in(text, |start, tokens| {
+        line.clear();
+        let next_line = lexer::lex_line(Dialect::Community, text, start, file, &mut line);
+        tokens.extend((0..line.len()).filter(|&at| !starts_with_packed_text(&line[at..])).map(|at| line[at]));
+        next_line
+    })
 }

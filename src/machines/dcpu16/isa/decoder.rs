@@ -2,9 +2,9 @@
 //!
 //! A small literal has a short form and a long one, and `--short-literals` chooses for the whole program. So the image's
 //! more common form decides the flag, and an instruction in the other form has to be data. So has one that the
-//! assembler would refuse or warn of.
+//! default dialect would refuse or warn of.
 
-use super::{Code, Decoded, END_SYMBOL, HALTING_STEP, INSTRUCTIONS, Operands, REGISTERS, Register};
+use super::{Code, Decoded, END_SYMBOL, HALTING_STEP, HCF_ROW, INSTRUCTIONS, Operands, REGISTERS, Register};
 use crate::machines::dcpu16::isa;
 use crate::object::Unit;
 use crate::syntax::Keyword;
@@ -57,7 +57,7 @@ impl Statement {
         let mut words = bytes.as_chunks().0.iter().map(|&word| u16::from_be_bytes(word));
         let decoded @ Decoded { opcode, b, a } = words.next()?.into();
         let is_its_name = |row: &isa::Instruction| row.opcode == opcode && row.operands != Operands::Target;
-        let &(name, _) = INSTRUCTIONS.iter().find(|(_, row)| is_its_name(row))?;
+        let &(name, _) = INSTRUCTIONS.iter().chain([&HCF_ROW]).find(|(_, row)| is_its_name(row))?;
         let size = decoded.size().into();
         let a = Operand::read(a, &mut words)?;
         let b = if let Some(b) = b { Some(Operand::read(b, &mut words)?) } else { None };
@@ -213,6 +213,7 @@ impl Dcpu16Decoder {
         let is_built_short = self.has_short_literals || statement.is_sub_pc_1();
         statement.has_short_form().is_none_or(|is_short| is_short == is_built_short)
             && !statement.discards_result()
+            && statement.opcode != isa::HCF
             && self.doubtful_jumps.binary_search(&address).is_err()
     }
 }
@@ -227,7 +228,7 @@ impl Decoder for Dcpu16Decoder {
         Some(Instruction {
             size: statement.size,
             references: [statement.b.and_then(Operand::reference), statement.reference_of_a(address)],
-            stops: statement.writes_pc() || statement.opcode == isa::RFI,
+            stops: statement.writes_pc() || matches!(statement.opcode, isa::RFI | isa::HCF),
             may_skip: statement.opcode.is_test(),
             is_exact: self.is_exact(&statement, address),
         })

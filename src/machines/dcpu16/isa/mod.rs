@@ -27,6 +27,7 @@ pub const SBX: Opcode = Opcode::Basic(0x1b);
 pub const STI: Opcode = Opcode::Basic(0x1e);
 pub const STD: Opcode = Opcode::Basic(0x1f);
 pub const JSR: Opcode = Opcode::Special(0x01);
+pub const HCF: Opcode = Opcode::Special(0x07);
 pub const INT: Opcode = Opcode::Special(0x08);
 pub const IAG: Opcode = Opcode::Special(0x09);
 pub const IAS: Opcode = Opcode::Special(0x0a);
@@ -157,6 +158,9 @@ pub const INSTRUCTIONS: &[(&str, Instruction)] = &[
 
     ("jmp", basic(0x01, 1).taking(Operands::Target)),
 ];
+
+/// "Halt and catch fire", from the drafts before version 1.7. Only the dialect `community` can spell it.
+pub const HCF_ROW: (&str, Instruction) = ("hcf", special(0x07, 9).taking(Operands::OptionalA));
 
 /// An operand's field in the first word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

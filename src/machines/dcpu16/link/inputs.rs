@@ -2,8 +2,7 @@
 
 use super::link_set::LinkSet;
 use crate::machines::dcpu16::Dcpu16;
-use crate::machines::dcpu16::asm::namesakes::{self, Namesakes};
-use crate::machines::dcpu16::asm::{self, Grain, Options};
+use crate::machines::dcpu16::asm::{self, Grain, Options, Prescan};
 use crate::source::{Diagnostics, FileId};
 use crate::target::Job;
 
@@ -22,6 +21,7 @@ pub fn read(settings: &Dcpu16, job: &Job, diagnostics: &mut Diagnostics) -> Opti
 
 pub fn assembler_options<'s>(grain: Grain, settings: &Dcpu16, job: &'s Job) -> Options<'s> {
     Options {
+        dialect: settings.dialect,
         grain,
         has_short_literals: settings.has_short_literals,
         is_relaxed: settings.is_relaxed,
@@ -31,7 +31,7 @@ pub fn assembler_options<'s>(grain: Grain, settings: &Dcpu16, job: &'s Job) -> O
     }
 }
 
-/// A module is read a second time if it turns out to see names that are spelt like registers.
+/// A module is read a second time if the first reading changes what some of its names mean.
 pub fn assemble<'s>(
     files: &[FileId],
     grain: Grain,
@@ -40,13 +40,13 @@ pub fn assemble<'s>(
     diagnostics: &mut Diagnostics<'s>,
 ) -> LinkSet<'s> {
     let options = assembler_options(grain, settings, job);
-    let assemble = |file, namesakes| asm::assemble(file, options, namesakes, job, diagnostics.fork());
-    let mut readings: Vec<_> = files.iter().map(|&file| assemble(file, Namesakes::default())).collect();
+    let assemble = |file, prescan| asm::assemble(file, options, prescan, job, diagnostics.fork());
+    let mut readings: Vec<_> = files.iter().map(|&file| assemble(file, Prescan::default())).collect();
 
     let first_readings: Vec<_> = readings.iter().map(|reading| (&reading.module, &reading.outline)).collect();
-    for (index, namesakes) in namesakes::find(&first_readings).into_iter().enumerate() {
-        if !namesakes.is_empty() {
-            readings[index] = assemble(files[index], namesakes);
+    for (index, prescan) in Prescan::of(&first_readings, settings.dialect).into_iter().enumerate() {
+        if !prescan.is_empty() {
+            readings[index] = assemble(files[index], prescan);
         }
     }
 

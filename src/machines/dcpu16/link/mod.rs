@@ -6,6 +6,7 @@ mod close;
 mod faults;
 mod full_names;
 mod gc;
+mod hints;
 mod inputs;
 mod link_set;
 mod loader;
@@ -29,6 +30,25 @@ use crate::source::{Diagnostics, FileId};
 use crate::target::Job;
 
 pub fn build<'s>(settings: &'s Dcpu16, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
+    let linked = assemble_and_link(settings, job, diagnostics);
+    if diagnostics.has_errors() {
+        hints::add_to_errors(settings.dialect, diagnostics);
+        if hints::wants_trial(settings.dialect, diagnostics) && builds_as_community(settings, job, diagnostics) {
+            hints::recommend_community(diagnostics);
+        }
+    }
+    linked
+}
+
+/// The program and the messages of that build are dropped.
+fn builds_as_community(settings: &Dcpu16, job: &Job, diagnostics: &Diagnostics) -> bool {
+    let community = settings.clone().into_community();
+    let dropped = &mut diagnostics.fork();
+    assemble_and_link(&community, job, dropped);
+    !dropped.has_errors()
+}
+
+fn assemble_and_link<'s>(settings: &'s Dcpu16, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
     let Some(files) = inputs::read(settings, job, diagnostics) else { return Linked::default() };
     let needs_statements =
         settings.removes_unused || settings.overlays.is_some() || settings.report.is_some() || job.wanted.debug_info;
@@ -71,7 +91,7 @@ impl<'s> Driver<'_, 's> {
         faults::labels::refuse_negated(&set, diagnostics);
         self.check_labels(&set, diagnostics);
         if let Loader::Naive = settings.loader {
-            faults::labels::check_main(&mut set, diagnostics);
+            faults::labels::check_main(&mut set, settings.dialect, diagnostics);
         }
 
         let arranged = arrange(&mut set, settings, job, diagnostics);
@@ -85,7 +105,7 @@ impl<'s> Driver<'_, 's> {
             self.check_jumps(&set, &arranged, diagnostics);
         }
         if has_every_statement && !job.format.is_records() && settings.overlays.is_none() && set.has_origin() {
-            faults::origins::check(&set, &arranged.plan, &arranged.layout, settings.loader.module(), diagnostics);
+            faults::origins::check(&set, &arranged.plan, &arranged.layout, settings, diagnostics);
         }
         faults::assertions::check(&set, &arranged.layout, arranged.whole.as_ref(), diagnostics);
         close::close(set, arranged, settings.report, job.wanted, diagnostics)
@@ -106,14 +126,14 @@ impl<'s> Driver<'_, 's> {
 
     fn check_labels(self, set: &LinkSet, diagnostics: &mut Diagnostics) {
         let handler = self.settings.overlays.as_ref().and_then(|overlays| overlay::fault_handler(set, overlays));
-        faults::labels::check(set, handler.map(|handler| handler.label), diagnostics);
+        faults::labels::check(set, handler.map(|handler| handler.label), self.settings.dialect, diagnostics);
     }
 
     fn check_jumps(self, set: &LinkSet, arranged: &Arrangement, diagnostics: &mut Diagnostics) {
         let Some(others) = self.landings_with_other_literals(diagnostics) else { return };
         let sequence = set.sequence();
         let landings = jumps::landings(&sequence, &arranged.plan, &arranged.layout);
-        jumps::compare(&sequence, &landings, &others, self.settings.has_short_literals, diagnostics);
+        jumps::compare(&sequence, &landings, &others, self.settings, diagnostics);
     }
 
     /// Where the relative jumps land with `--short-literals` the other way. The messages of that build are dropped.

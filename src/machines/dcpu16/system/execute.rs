@@ -6,16 +6,16 @@
 use super::alu;
 use super::cpu::{Cpu, EX, I, IA, J, PC, SP};
 use super::devices::{Devices, Reply};
-use crate::machines::dcpu16::isa::{self, Code, Decoded, INSTRUCTIONS, MEMORY_WORDS, Opcode};
+use crate::machines::dcpu16::isa::{self, Code, Decoded, HCF_ROW, INSTRUCTIONS, MEMORY_WORDS, Opcode};
 use crate::target::system::{Fault, World};
 
-/// The cycles of each opcode, without its extra words, and 0 if version 1.7 has none. The special ones come second.
+/// The cycles of each opcode, without its extra words, and 0 if it is illegal. The special ones come second.
 const CYCLES: [[u8; 32]; 2] = {
     const LAST_SPECIAL_OPCODE: u8 = 0x12;
     let mut cycles = [[0; 32]; 2];
     let mut row = 0;
-    while row < INSTRUCTIONS.len() {
-        let instruction = INSTRUCTIONS[row].1;
+    while row <= INSTRUCTIONS.len() {
+        let (_, instruction) = if row < INSTRUCTIONS.len() { INSTRUCTIONS[row] } else { HCF_ROW };
         match instruction.opcode {
             Opcode::Basic(opcode) => cycles[0][opcode as usize] = instruction.cycles,
             Opcode::Special(opcode @ ..=LAST_SPECIAL_OPCODE) => cycles[1][opcode as usize] = instruction.cycles,
@@ -34,7 +34,7 @@ pub enum Outcome {
     Signalled,
     /// It has jumped to itself, and running it again would change nothing.
     Spun,
-    /// The program has returned from its entry, or waits for a key that will never come.
+    /// The program has returned from its entry, has halted, or waits for a key that will never come.
     Ended,
 }
 
@@ -204,10 +204,11 @@ impl<const WATCHED: bool> Running<'_, WATCHED> {
     ) -> Result<Outcome, Box<Fault>> {
         let operand = self.cpu.source(a);
         let end = self.cpu[PC];
-        let is_read = !matches!(opcode, isa::IAG | isa::HWN | isa::RFI);
+        let is_read = !matches!(opcode, isa::IAG | isa::HWN | isa::RFI | isa::HCF);
         let value = if is_read { self.cpu.read::<WATCHED>(operand) } else { 0 };
         let mut outcome = Outcome::Signalled;
         match opcode {
+            isa::HCF => outcome = Outcome::Ended,
             isa::INT => {
                 self.cpu.raise(value);
                 self.cpu.check_queue()?;
@@ -226,7 +227,7 @@ impl<const WATCHED: bool> Running<'_, WATCHED> {
                     Reply::WaitsInVain => outcome = Outcome::Ended,
                 }
             }
-            _ => unreachable!("only the opcodes of version 1.7 have cycles"),
+            _ => unreachable!("an illegal opcode has no cycles"),
         }
         self.finish(end);
         Ok(outcome)

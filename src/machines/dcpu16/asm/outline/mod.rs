@@ -30,12 +30,16 @@ pub struct Outline<'s> {
     pub redefinitions: Vec<Redefinition<'s>>,
     /// The labels named `_end`, which are no symbols, each with the fragment that it stands before.
     pub end_labels: Vec<(FragmentId, Span)>,
+    /// One of those is not a macro body's.
+    pub has_own_end_label: bool,
+    /// A label that starts with `_` is defined twice, macro bodies aside.
+    pub repeats_underscore_label: bool,
     /// The labels that `.hidden` has made private, in the order of the directives.
     pub hidden: Vec<SymbolId>,
     /// The names after `.keep`.
     pub kept: Vec<(Expr, Span)>,
-    /// Spellings such as `Pop` and `peek` that were taken for registers.
-    pub soft_registers: Vec<&'s [u8]>,
+    /// Spellings such as `Pop` and `peek` that were taken for keywords, since no symbol was known to have them.
+    pub soft_keywords: Vec<&'s [u8]>,
     /// The labels and constants that are spelt like registers.
     pub masked_names: Vec<MaskedName<'s>>,
     /// Names straight after a unary minus, which must not turn out to be labels.

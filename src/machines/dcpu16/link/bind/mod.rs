@@ -51,12 +51,15 @@ impl<'s> Binder<'_, 's> {
     fn find(&self, module: ModuleId, key: NameKey<'s>) -> Option<SymbolRef> {
         let NameKey::Global(name) = key else { return None };
         self.publics.get(name).or_else(|| match name.rfind(b"$$.") {
-            Some(joint) => {
-                let owner = self.find_global(module, &name[..joint])?;
-                self.defined(owner.module, NameKey::Local(&name[joint + JOINT.len()..], ScopeId::under(owner.symbol)))
-            }
-            None => self.find_global(module, name),
+            Some(joint) => self.find_local(module, name, joint),
+            None => self.find_global(module, name).or_else(|| self.find_local(module, name, name.rfind(b"$$_")?)),
         })
+    }
+
+    /// `joint` is where the owner's name ends.
+    fn find_local(&self, module: ModuleId, full_name: &'s [u8], joint: usize) -> Option<SymbolRef> {
+        let owner = self.find_global(module, &full_name[..joint])?;
+        self.defined(owner.module, NameKey::Local(&full_name[joint + JOINT.len()..], ScopeId::under(owner.symbol)))
     }
 
     /// A module may call its own hidden label by its full name.

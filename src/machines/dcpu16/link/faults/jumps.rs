@@ -8,9 +8,9 @@ use std::ops::{Range, RangeInclusive};
 
 use crate::link::{Layout, Step};
 use crate::machines::dcpu16::asm::outline::Form;
-use crate::machines::dcpu16::checks;
 use crate::machines::dcpu16::isa::MEMORY_WORDS;
 use crate::machines::dcpu16::link::sequence::{Role, Sequence};
+use crate::machines::dcpu16::{Dcpu16, checks};
 use crate::object::{Evaluator, Quantity};
 use crate::source::{Diagnostic, Diagnostics};
 
@@ -75,9 +75,10 @@ pub fn compare(
     sequence: &Sequence,
     landings: &Landings,
     others: &Landings,
-    has_short_literals: bool,
+    settings: &Dcpu16,
     diagnostics: &mut Diagnostics,
 ) {
+    let Dcpu16 { has_short_literals, dialect, .. } = *settings;
     let span = |position: usize| sequence.span(&sequence.statements[position]);
     for (&jump, landing) in landings {
         let Some(Landing::Start(meant)) = others.get(&jump) else { continue };
@@ -93,7 +94,12 @@ pub fn compare(
         if !matches!(sequence.statements[*meant.end()].form, Form::End) {
             error = error.note(span(*meant.end()), format!("{other_setting} --short-literals it lands here"));
         }
-        let help = format!("build {other_setting} --short-literals, or label the target and write `set pc, LABEL`");
-        diagnostics.push(error.help(help));
+        let flags = if dialect.is_community() {
+            "with `--dialect nos_link --loader none --relaxed`, which keeps literals long".to_owned()
+        } else {
+            format!("{other_setting} --short-literals")
+        };
+        let help = format!("build {flags}, or label the target and write `set pc, LABEL`");
+        diagnostics.push(error.help(help).more_help(dialect.community_hint("implies --short-literals")));
     }
 }

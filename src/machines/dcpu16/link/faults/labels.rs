@@ -6,9 +6,10 @@ use foldhash::HashSet;
 use index_vec::IndexVec;
 
 use crate::machines::dcpu16::asm::outline::{Redefinition, may_have_words};
-use crate::machines::dcpu16::checks;
+use crate::machines::dcpu16::asm::underscores;
 use crate::machines::dcpu16::isa::END_SYMBOL;
 use crate::machines::dcpu16::link::link_set::LinkSet;
+use crate::machines::dcpu16::{Dialect, checks};
 use crate::object::{FragmentId, ModuleId, SymbolRef, Value, resolve};
 use crate::source::{ChainId, Diagnostic, Diagnostics, Span, near_name_hint, quoted};
 use crate::syntax::NameKey;
@@ -16,10 +17,11 @@ use crate::syntax::NameKey;
 const MAIN: &[u8] = b"main";
 
 /// `fault_handler` is the label that the pager uses, if there is one.
-pub fn check(set: &LinkSet, fault_handler: Option<SymbolRef>, diagnostics: &mut Diagnostics) {
+pub fn check(set: &LinkSet, fault_handler: Option<SymbolRef>, dialect: Dialect, diagnostics: &mut Diagnostics) {
     let used = LazyCell::new(|| set.used_symbols().into_iter().chain(fault_handler).collect::<HashSet<_>>());
     let word_counts = LazyCell::new(|| WordCounts::new(set));
     let end = SymbolRef { module: set.end, symbol: set.outlines[set.end].labels[0].symbol };
+    let underscore_hint = || dialect.community_hint("makes the labels of this module that start with `_` local");
     for (module, outline) in set.outlines.iter_enumerated() {
         for Redefinition { earlier, earlier_span, label } in &outline.redefinitions {
             let has_words_between = word_counts.before(module, *earlier) < word_counts.before(module, label.fragment);
@@ -28,7 +30,8 @@ pub fn check(set: &LinkSet, fault_handler: Option<SymbolRef>, diagnostics: &mut 
                 let message = format!("{name} is defined again, and every use would mean the last definition");
                 let error = Diagnostic::named(&checks::DUPLICATE_LABEL, label.span, message)
                     .note(*earlier_span, "the definition before")
-                    .help("rename one of the two, or remove the one that nothing is to use");
+                    .help("rename one of the two, or remove the one that nothing is to use")
+                    .more_help(underscores::global_name(label.key).and_then(|_| underscore_hint()));
                 diagnostics.push(error);
             }
         }
@@ -36,7 +39,8 @@ pub fn check(set: &LinkSet, fault_handler: Option<SymbolRef>, diagnostics: &mut 
             if word_counts.before(module, fragment) < word_counts.total && used.contains(&end) {
                 let message = format!("{} is the address after the program, and not this label", quoted(END_SYMBOL));
                 let help = "to reach this place, rename the label; to mean the end of the program, remove it";
-                diagnostics.push(Diagnostic::named(&checks::END_LABEL, span, message).help(help));
+                let hint = underscore_hint().filter(|_| outline.repeats_underscore_label);
+                diagnostics.push(Diagnostic::named(&checks::END_LABEL, span, message).help(help).more_help(hint));
             }
         }
     }
@@ -84,7 +88,7 @@ pub fn refuse_negated(set: &LinkSet, diagnostics: &mut Diagnostics) {
 
 /// The built-in loader is the first module. Its call of a `main` that no module defines is not a line that the user
 /// can mend, so the error goes to the user's first file.
-pub fn check_main(set: &mut LinkSet, diagnostics: &mut Diagnostics) {
+pub fn check_main(set: &mut LinkSet, dialect: Dialect, diagnostics: &mut Diagnostics) {
     let loader = ModuleId::new(0);
     let Some(main) = set.outlines[loader].names.get(NameKey::Global(MAIN)) else { return };
     let Some(first_file) = set.outlines[loader + 1].file else { return };
@@ -103,5 +107,6 @@ pub fn check_main(set: &mut LinkSet, diagnostics: &mut Diagnostics) {
     } else if let Some(hint) = near_name_hint(MAIN, labels.iter().map(|label| label.name)) {
         help = format!("{help}; {hint}");
     }
-    diagnostics.push(error.help(help));
+    let hint = dialect.community_hint("has no loader, and reads programs for other assemblers");
+    diagnostics.push(error.help(help).more_help(hint));
 }

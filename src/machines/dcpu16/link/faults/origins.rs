@@ -1,9 +1,9 @@
 //! An `.org` in a format that has no addresses, where each word is loaded just after the one before.
 
 use crate::link::{Layout, PlacedOrigin, Step};
-use crate::machines::dcpu16::checks;
 use crate::machines::dcpu16::link::link_set::LinkSet;
-use crate::object::{Evaluator, FragmentRef, ModuleId, Shape};
+use crate::machines::dcpu16::{Dcpu16, Dialect, checks};
+use crate::object::{Evaluator, FragmentRef, Shape};
 use crate::source::{Diagnostic, Diagnostics};
 
 /// An origin that takes addresses away from where the words are loaded, with no label to say that this is meant.
@@ -15,7 +15,8 @@ struct Suspect {
     is_displaced: bool,
 }
 
-pub fn check(set: &LinkSet, plan: &[Step], layout: &Layout, loader: Option<ModuleId>, diagnostics: &mut Diagnostics) {
+pub fn check(set: &LinkSet, plan: &[Step], layout: &Layout, settings: &Dcpu16, diagnostics: &mut Diagnostics) {
+    let loader = settings.loader.module();
     let mut evaluator = set.linker().evaluator();
     let mut suspect: Option<Suspect> = None;
     let mut module_of_last_word = None;
@@ -37,7 +38,7 @@ pub fn check(set: &LinkSet, plan: &[Step], layout: &Layout, loader: Option<Modul
             if let Some(guilty) = &suspect
                 && !is_all_zeros(set, at, layout, &mut evaluator)
             {
-                diagnostics.push(guilty.explain(set));
+                diagnostics.push(guilty.explain(set, settings.dialect));
                 suspect = None;
                 was_last_refused = true;
             }
@@ -54,7 +55,7 @@ fn is_all_zeros(set: &LinkSet, at: FragmentRef, layout: &Layout, evaluator: &mut
 }
 
 impl Suspect {
-    fn explain(&self, set: &LinkSet) -> Diagnostic {
+    fn explain(&self, set: &LinkSet, dialect: Dialect) -> Diagnostic {
         let PlacedOrigin { address, load, .. } = self.origin;
         let message = format!("the words after this origin count from {address}, but would be loaded at {load}");
         let remedy = if self.follows_loader_alone && address < load {
@@ -70,6 +71,7 @@ impl Suspect {
         };
         let help = format!("{remedy}; if the program copies them there, put a label just before the origin");
         let span = set.modules[self.at.module].fragments[self.at.fragment].span;
-        Diagnostic::named(&checks::LATE_ORIGIN, span, message).help(help)
+        let hint = dialect.community_hint("has no loader").filter(|_| self.follows_loader_alone);
+        Diagnostic::named(&checks::LATE_ORIGIN, span, message).help(help).more_help(hint)
     }
 }

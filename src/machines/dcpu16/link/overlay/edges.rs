@@ -84,5 +84,5 @@ pub fn check_code(placement: &Placement, plan: &[Step], diagnostics: &mut Diagno
 }
 
 fn stops(instruction: Decoded) -> bool {
-    matches!(instruction.opcode, isa::RFI | isa::HLT) || instruction.destination() == Some(Code::PC)
+    matches!(instruction.opcode, isa::RFI | isa::HLT | isa::HCF) || instruction.destination() == Some(Code::PC)
 }

@@ -18,7 +18,6 @@ use self::runtime::{FAULT_HANDLER, Runtime};
 pub use self::settings::Settings;
 use super::link_set::LinkSet;
 use crate::link::Plan;
-use crate::machines::dcpu16::asm::namesakes::Namesakes;
 use crate::machines::dcpu16::asm::{self, Assembled, Options};
 use crate::object::{FragmentRef, SymbolRef, Visibility};
 use crate::source::limits::Limit;
@@ -53,7 +52,7 @@ pub fn split<'s>(
     // The user's constants could clash with the pager's names.
     let options = Options { defines: &[], ..options };
     let Assembled { module, outline, .. } =
-        asm::assemble(source, options, Namesakes::default(), job, diagnostics.fork());
+        asm::assemble(source, options, asm::Prescan::default(), job, diagnostics.fork());
     let runtime = Runtime::add(module, outline, set, &stubs, handler.map(|handler| handler.label));
     runtime.redirect(&redirections, set);
 

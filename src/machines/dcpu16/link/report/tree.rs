@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 use foldhash::HashMap;
 
 use super::subject::Subject;
+use crate::machines::dcpu16::Dialect;
 use crate::machines::dcpu16::asm::grammar::split_operands;
 use crate::machines::dcpu16::asm::lexer::{lex_line, split_label};
 use crate::object::ModuleId;
@@ -26,7 +27,7 @@ fn document(subject: &Subject, module: ModuleId, file: FileId, sources: &Sources
     let mut tokens = Vec::new();
     for (index, line) in lines(text).enumerate() {
         tokens.clear();
-        start = lex_line(text, start, Span::start_of(file, ChainId::ROOT), &mut tokens);
+        start = lex_line(Dialect::DropIn, text, start, Span::start_of(file, ChainId::ROOT), &mut tokens);
         yaml += &format!("- line: {}\n  text: {}\n", index + 1, scalar(line));
         let mut labels = Vec::new();
         let mut statement = tokens.as_slice();
