@@ -40,6 +40,8 @@ impl Extension {
     pub fn of(statement: &[Token]) -> Option<Self> {
         let word = &statement[0];
         match word.text {
+            // `1:` is another assembler's label.
+            [b'0'..=b'9', ..] if statement.get(1).is_some_and(|next| next.kind == Kind::Colon) => None,
             [b'0'..=b'9' | b'"', ..] => Some(Self::BareData),
             _ if starts_with_packed_text(statement) => Some(Self::BareData),
             [b'.' | b'#', name @ ..] if name.eq_ignore_ascii_case(b"incbin") => Some(Self::Incbin),

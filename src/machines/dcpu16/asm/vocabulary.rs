@@ -50,3 +50,24 @@ fn community_words(text: &[u8], file: Span) -> Vec<Span> {
         next_line
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::{ChainId, FileId};
+
+    #[test]
+    fn only_community_offers_its_words() {
+        let offers = |dialect, word: &str| vocabulary(dialect).keywords().any(|known| known == word);
+        for word in ["hcf", "dw", "define", ".incpack"] {
+            assert!(offers(Dialect::Community, word) && !offers(Dialect::NosLink, word), "{word}");
+        }
+    }
+
+    #[test]
+    fn the_prefix_of_packed_text_is_no_name() {
+        let text = "dat p\"a\", 1_0\ndat p \"b\"";
+        let words = community_words(text.as_bytes(), Span::start_of(FileId::new(0), ChainId::ROOT));
+        assert_eq!(Vec::from_iter(words.iter().map(|word| &text[word.range()])), ["dat", "dat", "p"]);
+    }
+}
