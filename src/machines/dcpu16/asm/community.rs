@@ -75,16 +75,27 @@ pub fn may_be_empty(directive: &Token) -> bool {
     matches!(directive.text, [b'.' | b'#', name @ ..] | name if name.eq_ignore_ascii_case(b"dat"))
 }
 
-/// For tokens that have failed as a value, and may hold `p"TEXT"`.
+/// Adds a hint if the error is at the string of a `p"TEXT"` among the tokens.
 #[cold]
-pub fn packed_text_hint(tokens: &[Token], dialect: Dialect) -> Option<String> {
-    if !(0..tokens.len()).any(|at| starts_with_packed_text(&tokens[at..])) {
-        None
+pub fn explain_packed_text(error: Diagnostic, tokens: &[Token], dialect: Dialect) -> Diagnostic {
+    if !tokens.windows(2).any(|pair| starts_with_packed_text(pair) && error.place == pair[1].span.into()) {
+        error
     } else if dialect.is_community() {
-        Some("packed text must be a whole item of a data statement".to_owned())
+        error.help("packed text must be a whole item of a data statement")
     } else {
-        dialect.community_hint("reads `p\"TEXT\"` in data as text with two bytes to a word")
+        error.maybe_help(dialect.community_hint("reads `p\"TEXT\"` in data as text with two bytes to a word"))
     }
+}
+
+/// For an unknown statement just after data, if it looks like more items.
+#[cold]
+pub fn more_items_hint(statement: &[Token]) -> Option<String> {
+    let looks_like_items = match statement {
+        [Token { kind: Kind::Name, .. }, next, ..] => next.kind == Kind::Comma,
+        _ => matches!(statement[0].kind, Kind::Minus | Kind::Character | Kind::OpenParen | Kind::Dollar),
+    };
+    looks_like_items
+        .then(|| "only a line that starts with a digit or a string goes on with data; put `dat` before this one".into())
 }
 
 #[cold]

@@ -157,7 +157,7 @@ impl<'s> DirectiveReader<'_, 's> {
         match self.value(item) {
             Err(error) if foreign::slash_comment(item).is_some() => Err(error),
             Err(error) => {
-                self.diagnostics.push(error.maybe_help(community::packed_text_hint(item, self.options.dialect)));
+                self.diagnostics.push(community::explain_packed_text(error, item, self.options.dialect));
                 Ok(None)
             }
             Ok(value) => Ok(Some(value)),

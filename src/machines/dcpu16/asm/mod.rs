@@ -178,7 +178,7 @@ impl<'s> Assembler<'s> {
 
     /// For a statement whose first word is no instruction, directive or macro.
     #[cold]
-    fn unknown(&mut self, statement: &[Token<'s>], macros: MacroNames) -> Result<()> {
+    fn unknown(&mut self, statement: &[Token<'s>], macros: MacroNames, follows_data: bool) -> Result<()> {
         let dialect = self.options.dialect;
         if let [b'.' | b'#', ..] = statement[0].text {
             self.diagnostics.push(unknown::directive(statement, dialect, &self.diagnostics));
@@ -193,7 +193,8 @@ impl<'s> Assembler<'s> {
         if let Some(name) = defined.filter(|name| name.kind == Kind::Name) {
             self.expressions.symbols.silence(name, &mut self.emitter.module)?;
         }
-        Err(unknown::statement(statement, macros, dialect, &self.diagnostics))
+        let hint = community::more_items_hint(statement).filter(|_| follows_data && dialect.is_community());
+        Err(unknown::statement(statement, macros, dialect, &self.diagnostics).maybe_help(hint))
     }
 
     /// The error for a statement that has failed. A `//` says more than `error` does.
@@ -206,7 +207,7 @@ impl<'s> Assembler<'s> {
         }
         match foreign::slash_comment(statement) {
             Some(comment) => comment.unexpected(""),
-            None => error.more_help(community::packed_text_hint(statement, self.options.dialect)),
+            None => community::explain_packed_text(error, statement, self.options.dialect),
         }
     }
 
@@ -281,7 +282,7 @@ impl<'s> MacroHost<'s> for Assembler<'s> {
         } else if let Some(extension) = Extension::of(statement).filter(|_| self.options.dialect.is_community()) {
             self.extension(extension, statement, operands, follows_data)
         } else {
-            return self.unknown(statement, macros);
+            return self.unknown(statement, macros, follows_data);
         };
         let outcome = outcome.map_err(|error| self.explain(error, statement));
         self.emitter.end_statement();
