@@ -18,7 +18,7 @@ const GREATEST_DEPTH: u16 = 4096;
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "dcpu16")]
 pub struct Flags {
-    /// The first module: naive, none, a name from the loader folders, or a path [default: naive; none in the community dialect]
+    /// The first module: naive, none, a name from the loader folders, or a path [default: naive; community: none]
     #[arg(long, value_name = "NAME")]
     pub loader: Option<PathBuf>,
     /// Search DIR for loaders

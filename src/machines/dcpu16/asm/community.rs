@@ -1,7 +1,7 @@
 //! The statements that only the dialect `community` has.
 //!
-//! They are tried after the macros, instructions and directives of the default dialect, so they cannot change the meaning
-//! of a program that builds without them. In the default dialect they are recognized all the same, for a hint.
+//! They are tried after the macros, instructions and directives of the default dialect, so they cannot change the
+//! meaning of a program that builds without them. The default dialect recognizes them too, for a hint.
 
 use super::keywords::{C_DATA, Directive, PLAIN_DATA};
 use super::strings::starts_with_packed_text;

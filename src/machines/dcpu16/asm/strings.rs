@@ -49,7 +49,7 @@ pub fn string_bytes<'s>(string: &Token<'s>, escapes: Escapes) -> impl Iterator<I
     })
 }
 
-/// Whether the tokens start with `p"TEXT"`. That is two tokens, so that a macro or an alias named `p` keeps its meaning.
+/// Whether the tokens start with `p"TEXT"`. That is two tokens, so that a macro named `p` keeps its meaning.
 #[inline]
 pub fn starts_with_packed_text(tokens: &[Token]) -> bool {
     matches!(tokens, [prefix, Token { kind: Kind::String, is_spaced: false, .. }, ..] if prefix.text == PACKED_PREFIX)

@@ -1,7 +1,7 @@
 //! Labels that start with `_`.
 //!
-//! Some assemblers make them local, and others do not. A module that defines one twice was written for the first kind, so
-//! in the dialect `community` all of its own are local. Its constants and other modules' labels keep their meaning.
+//! Some assemblers make them local, and others do not. A module that defines one twice was written for the first
+//! kind, so in `community` all of its own are local. Its constants and other modules' labels keep their meaning.
 
 use foldhash::HashSet;
 

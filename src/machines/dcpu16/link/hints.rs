@@ -1,7 +1,7 @@
 //! Hints for a failed program that may have been written for another assembler, or for the older processor.
 //!
-//! Most are given where their error is found. These are for errors that the core reports, and for those whose cause shows
-//! only in the whole program, such as one that fits in memory only with short literals.
+//! Most are given where their error is found. These are for errors that the core reports, and for those whose cause
+//! shows only in the whole program, such as one that fits in memory only with short literals.
 
 use crate::machines::dcpu16::Dialect;
 use crate::machines::dcpu16::asm::lexer::grouped_number;
