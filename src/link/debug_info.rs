@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Layout, Linker, Patched, Step};
 use crate::object::{FragmentRef, Module, ModuleId, Notes, SymbolRef, Value, resolve};
-use crate::program::{DebugInfo, Emitted, Extent, FILL_KEPT, Name, NameKind};
+use crate::program::{DebugInfo, Emitted, Extent, FILL_KEPT, Name, NameKind, Style};
 use crate::source::Span;
 
 /// Gives each run of consecutive addresses under one section name its extent.
@@ -40,7 +40,8 @@ impl Linker<'_, '_> {
             }
         }
         lines.retain(|line| !line.bytes.is_empty());
-        DebugInfo { unit, memory, lines, names: self.names(layout, &extents), sections: extents.list, is_final: true }
+        let names = self.names(layout, &extents);
+        DebugInfo { unit, memory, lines, names, sections: extents.list, is_final: true, style: Style::default() }
     }
 
     fn notes(&self) -> impl Iterator<Item = (ModuleId, &Notes<'_>)> {

@@ -9,6 +9,7 @@ use std::io::Write;
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
+use super::octal_listing::octal_listing;
 use crate::object::{Address, Content, Cycles};
 use crate::program::{DebugInfo, Emitted, NameKind};
 use crate::source::{ChainId, FileId, Place, Result, Sources, Span, limits};
@@ -17,6 +18,9 @@ const BYTES_IN_A_ROW: usize = 8;
 const CYCLES_WIDTH: usize = "21/16".len();
 
 pub fn listing(debug_info: &DebugInfo, sources: &Sources) -> Result<Vec<u8>> {
+    if debug_info.style.is_octal {
+        return octal_listing(debug_info, sources);
+    }
     let mut lister = Lister::new(debug_info, sources);
     for statements in debug_info.lines.chunk_by(|first, second| share_a_row(first, second, debug_info, sources)) {
         lister.list(statements);

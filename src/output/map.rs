@@ -38,10 +38,10 @@ fn sections(debug_info: &DebugInfo) -> String {
     let mut sections: Vec<_> = debug_info.sections.iter().filter(|section| section.size > 0).collect();
     sections.sort_by_key(|section| section.address);
     let mut rows = String::new();
-    let digits = debug_info.address_digits();
+    let digits = Digits::of_addresses(debug_info);
     for section @ Extent { address, size, .. } in sections {
-        let first = hex(address.0, digits);
-        let last = hex((*address + (size - 1)).0, digits);
+        let first = digits.show(address.0);
+        let last = digits.show((*address + (size - 1)).0);
         _ = writeln!(rows, "{first:>8}  {last:>8}  {size:>8}  {}", section_name(section));
     }
     table("Sections", "   first      last      size  name", &rows)
@@ -56,7 +56,7 @@ fn labels(debug_info: &DebugInfo) -> String {
     let names: Vec<_> = debug_info.sections.iter().map(section_name).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp("section".len(), 32);
     let mut rows = String::new();
-    let digits = debug_info.address_digits();
+    let digits = Digits::of_addresses(debug_info);
     for (address, label) in labels {
         let next = starts.get(starts.partition_point(|&start| start <= (label.section, address)));
         let next = next.filter(|next| next.0 == label.section).map(|next| next.1);
@@ -65,7 +65,7 @@ fn labels(debug_info: &DebugInfo) -> String {
         let size = section_end.map(|end| next.unwrap_or(end).saturating_sub(address).max(0));
         let size = size.map_or("-".into(), |size| size.to_string());
         let section = label.section.map_or("-", |index| &names[index]);
-        _ = writeln!(rows, "{:>8}  {size:>8}  {section:width$}  {}", hex(address, digits), label.name.as_bstr());
+        _ = writeln!(rows, "{:>8}  {size:>8}  {section:width$}  {}", digits.show(address), label.name.as_bstr());
     }
     table("Labels", &format!(" address      size  {:width$}  name", "section"), &rows)
 }
@@ -77,10 +77,11 @@ fn constants(debug_info: &DebugInfo) -> String {
     constants.sort_unstable();
     constants.dedup();
     let mut rows = String::new();
+    let (digits, radix) = if debug_info.style.is_octal { (Digits::Octal(6), "octal") } else { (Digits::Hex(4), "hex") };
     for (name, value) in constants {
-        _ = writeln!(rows, "{:>8}  {value:>8}  {}", hex(value, 4), name.as_bstr());
+        _ = writeln!(rows, "{:>8}  {value:>8}  {}", digits.show(value), name.as_bstr());
     }
-    table("Constants", "     hex   decimal  name", &rows)
+    table("Constants", &format!("{radix:>8}   decimal  name"), &rows)
 }
 
 fn valued(debug_info: &DebugInfo, kind: NameKind) -> impl Iterator<Item = (i64, &Name)> {
@@ -91,8 +92,25 @@ fn section_name(section: &Extent) -> String {
     if section.name.is_empty() { "(unnamed)".into() } else { section.name.to_str_lossy().into_owned() }
 }
 
-fn hex(value: i64, digits: usize) -> String {
-    format!("{}{:0digits$x}", if value < 0 { "-" } else { "" }, value.unsigned_abs())
+/// How many of them a number has at least.
+#[derive(Clone, Copy)]
+enum Digits {
+    Hex(usize),
+    Octal(usize),
+}
+
+impl Digits {
+    fn of_addresses(debug_info: &DebugInfo) -> Self {
+        if debug_info.style.is_octal { Self::Octal(5) } else { Self::Hex(debug_info.address_digits()) }
+    }
+
+    fn show(self, value: i64) -> String {
+        let sign = if value < 0 { "-" } else { "" };
+        match self {
+            Self::Hex(count) => format!("{sign}{:0count$x}", value.unsigned_abs()),
+            Self::Octal(count) => format!("{sign}{:0count$o}", value.unsigned_abs()),
+        }
+    }
 }
 
 fn table(title: &str, heading: &str, rows: &str) -> String {

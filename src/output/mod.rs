@@ -6,6 +6,7 @@ pub mod json;
 mod line_map;
 mod listing;
 mod map;
+mod octal_listing;
 mod records;
 mod symbols;
 

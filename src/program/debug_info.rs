@@ -1,5 +1,6 @@
 //! The inside of a program, the same for every machine: what listings, maps and the language server read.
 
+use super::Style;
 use crate::object::{Address, Content, Unit};
 use crate::source::Span;
 
@@ -17,6 +18,7 @@ pub struct DebugInfo {
     pub names: Vec<Name>,
     /// Otherwise the addresses come from a trial link of what is to be an object or a library.
     pub is_final: bool,
+    pub style: Style,
 }
 
 impl DebugInfo {

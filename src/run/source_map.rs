@@ -17,11 +17,13 @@ pub struct SourceMap {
     /// By address. Of several at one, the first defined comes first.
     labels: Vec<(Address, Vec<u8>)>,
     values: HashMap<Vec<u8>, i64>,
+    /// The names are in upper case, and any spelling means them.
+    ignores_case: bool,
 }
 
 impl SourceMap {
     pub fn of_build(debug_info: DebugInfo) -> Self {
-        let mut map = Self::empty(debug_info.unit);
+        let mut map = Self { ignores_case: debug_info.style.ignores_case, ..Self::empty(debug_info.unit) };
         for name in debug_info.names {
             if let Some(value) = name.value {
                 map.add(name.name, value, name.kind == NameKind::Label);
@@ -41,7 +43,7 @@ impl SourceMap {
     }
 
     fn empty(unit: Unit) -> Self {
-        Self { unit, statements: Vec::new(), labels: Vec::new(), values: HashMap::default() }
+        Self { unit, statements: Vec::new(), labels: Vec::new(), values: HashMap::default(), ignores_case: false }
     }
 
     fn add(&mut self, name: Vec<u8>, value: i64, is_label: bool) {
@@ -62,7 +64,7 @@ impl SourceMap {
     }
 
     pub fn value_of(&self, name: &[u8]) -> Option<i64> {
-        self.values.get(name).copied()
+        if self.ignores_case { self.values.get(&name.to_ascii_uppercase()) } else { self.values.get(name) }.copied()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &[u8]> {

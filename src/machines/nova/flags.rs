@@ -1,6 +1,6 @@
 //! The Nova's own flags of `polyasm build`.
 
-use super::{AOUT, Cpu, MOST_STACK_PAGES, Nova, TARGET};
+use super::{AOUT, Cpu, DG, MOST_STACK_PAGES, Nova, Reading, TARGET};
 use crate::target::{Choices, Configure, Keys, Machine, Target};
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -22,6 +22,23 @@ fn parse_stack_pages(text: &str) -> Result<u8, String> {
     pages.ok_or_else(|| format!("it is a decimal number from 0 to {MOST_STACK_PAGES}"))
 }
 
+impl Flags {
+    fn refuse_for_dg(&self, choices: &Choices) -> Result<(), String> {
+        let (setting, why) = if *choices.format == AOUT {
+            ("the format `aout`", "an a.out has no absolute words")
+        } else if self.stack_pages.is_some() {
+            ("--stack-pages", "make room with --origin or `.BLK`")
+        } else if self.all_global {
+            ("--all-global", "offer each name with `.ENT`")
+        } else if self.trap_missing {
+            ("--trap-missing", "each instruction is one word there")
+        } else {
+            return Ok(());
+        };
+        Err(format!("{setting} cannot go with the dialect `dg`: {why}"))
+    }
+}
+
 impl Configure for Flags {
     fn target(&self) -> &'static Target {
         &TARGET
@@ -34,11 +51,19 @@ impl Configure for Flags {
     }
 
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
+        let reading = match choices.dialect {
+            None => Reading::Unchosen,
+            Some(name) if name == DG.name => Reading::Dg,
+            Some(_) => Reading::Dgnasm,
+        };
+        if reading == Reading::Dg {
+            self.refuse_for_dg(choices)?;
+        }
         if choices.origin.is_some() && *choices.format == AOUT {
             return Err("--origin cannot go with the format `aout`, whose text always follows the stack".into());
         }
         let cpu = choices.cpu.and_then(Cpu::named);
-        let nova = Nova { cpu, origin: choices.origin, flags: self.clone() };
+        let nova = Nova { reading, cpu, origin: choices.origin, flags: self.clone() };
         nova.text_start(self.stack_pages.unwrap_or(0))?;
         Ok(Box::new(nova))
     }

@@ -1,8 +1,7 @@
 //! The Data General Nova, a 16-bit minicomputer. Its original assembler is `dgnasm`.
 //!
-//! The inputs are sources and a.out files. Each is appended, in order, to the four sections of one module: [`asm`] does
-//! that for a source, and [`link`] for an a.out. Whatever depends on a label waits in one list of tasks, in source
-//! order. The linker does those at the end, when it also knows which words an a.out must relocate.
+//! It has two dialects: that of `dgnasm`, and `dg`, which is Data General's own. They lay memory out differently, so each
+//! has a driver in [`link`] beside its folder in [`asm`].
 
 mod asm;
 mod checks;
@@ -21,7 +20,7 @@ use self::isa::memory_map::{MEMORY_WORDS, after_stack};
 pub use self::system::RunFlags;
 use crate::program::Linked;
 use crate::source::Diagnostics;
-use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary, template};
+use crate::target::{Dialect, Encoding, Format, Job, Machine, Target, Vocabulary, template};
 
 pub const TAPE: Format = Format::new("tape", "tap", Encoding::Image(encode::halting_tape));
 pub const STARTING_TAPE: Format = Format::new("tape-start", "tap", Encoding::Image(encode::starting_tape));
@@ -29,11 +28,13 @@ pub const CONSOLE: Format = Format::new("console", "txt", Encoding::Image(encode
 pub const AOUT: Format = Format::new("aout", "out", Encoding::Object);
 const RAW: Format = Format::new("raw", "bin", Encoding::Image(encode::raw));
 
+const DG: Dialect = Dialect { source_ending: Some("sr"), ..Dialect::named("dg") };
+
 pub const TARGET: Target = Target {
     name: "nova",
     description: "The Data General Nova; replaces dgnasm",
     cpus: &[Cpu::Nova4.name(), Cpu::Base.name(), Cpu::MultiplyDivide.name(), Cpu::Nova3.name(), Cpu::F9445.name()],
-    dialects: &[],
+    dialects: &[Dialect::named("dgnasm"), DG],
     formats: &[TAPE, STARTING_TAPE, CONSOLE, AOUT, RAW],
     source_endings: &[],
     checks: checks::ALL,
@@ -42,9 +43,22 @@ pub const TARGET: Target = Target {
     template: template!("main.asm"),
 };
 
+/// How the sources are read.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Reading {
+    /// As the drop-in does, which knows of no other dialect.
+    #[default]
+    DropIn,
+    /// As `dgnasm`, for want of a choice.
+    Unchosen,
+    Dgnasm,
+    Dg,
+}
+
 /// The settings of a build.
 #[derive(Default)]
 pub struct Nova {
+    pub reading: Reading,
     /// Without a choice, a program has the Nova 4's instructions, and may use their names for labels instead.
     pub cpu: Option<Cpu>,
     /// Where text starts, if not straight after the stack.
@@ -74,6 +88,6 @@ impl Machine for Nova {
     }
 
     fn vocabulary(&self) -> Vocabulary {
-        asm::vocabulary()
+        if self.reading == Reading::Dg { asm::dg::vocabulary() } else { asm::dgnasm::vocabulary() }
     }
 }

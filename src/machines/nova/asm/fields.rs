@@ -2,32 +2,31 @@
 
 use std::ops::RangeInclusive;
 
-use crate::machines::nova::isa;
-use crate::source::{Diagnostic, Result, Span, counted};
+use crate::machines::nova::isa::{self, Operand};
+use crate::source::{Diagnostic, Result, Span};
 
 /// How far an instruction reaches from itself, or from an accumulator.
 pub const REACH: RangeInclusive<i64> = -128..=127;
 pub const ZERO_PAGE: RangeInclusive<i64> = 0..=255;
-pub const FAR_ADVICE: &str = "go through a pointer word with `@`, or through a literal: `@=ADDRESS`";
 
 /// Some bits of an instruction that hold a number.
 pub struct Slot {
     pub what: &'static str,
     pub shift: u8,
-    range: RangeInclusive<u16>,
+    pub range: RangeInclusive<u16>,
 }
 
 const fn accumulator(shift: u8) -> Slot {
     Slot { what: "an accumulator", shift, range: 0..=3 }
 }
 
-pub static ACCUMULATORS: [Slot; 3] = [accumulator(isa::AC_SHIFT), accumulator(13), accumulator(6)];
+static ACCUMULATORS: [Slot; 3] = [accumulator(isa::AC_SHIFT), accumulator(13), accumulator(6)];
 pub const MODE: Slot = Slot { what: "a mode", shift: isa::MODE_SHIFT, range: 0..=3 };
-pub const DEVICE: Slot = Slot { what: "a device", shift: 0, range: 0..=63 };
-pub const SKIP: Slot = Slot { what: "a skip", shift: 0, range: 0..=7 };
+const DEVICE: Slot = Slot { what: "a device", shift: 0, range: 0..=63 };
+const SKIP: Slot = Slot { what: "a skip", shift: 0, range: 0..=7 };
 /// Without a skip such an instruction would do nothing, and later CPUs took its word for `TRAP`.
-pub const SKIP_OF_NO_LOAD: Slot = Slot { what: "the skip of an instruction with `#`", shift: 0, range: 1..=7 };
-pub const TRAP_NUMBER: Slot = Slot { what: "a trap number", shift: isa::TRAP_NUMBER_SHIFT, range: 0..=127 };
+const SKIP_OF_NO_LOAD: Slot = Slot { what: "the skip of an instruction with `#`", shift: 0, range: 1..=7 };
+const TRAP_NUMBER: Slot = Slot { what: "a trap number", shift: isa::TRAP_NUMBER_SHIFT, range: 0..=127 };
 
 impl Slot {
     #[inline]
@@ -41,21 +40,23 @@ impl Slot {
     }
 }
 
-/// How many words a displacement misses its range by, if it does. It counts as signed 16 bits.
+/// The slot of an operand of `word`. Nothing for an address, which is more than one number.
 #[inline]
-pub fn excess(displacement: i64, range: &RangeInclusive<i64>) -> Option<String> {
-    let displacement = i64::from(displacement as i16);
-    let excess = displacement.abs_diff(displacement.clamp(*range.start(), *range.end()));
-    (excess > 0).then(|| counted(excess, "word"))
+pub fn slot_of(operand: Operand, word: u16) -> Option<&'static Slot> {
+    Some(match operand {
+        Operand::Address => return None,
+        Operand::Accumulator(shift) => {
+            ACCUMULATORS.iter().find(|slot| slot.shift == shift).expect("every shift is listed")
+        }
+        Operand::OptionalAccumulator => &ACCUMULATORS[0],
+        Operand::TrapNumber => &TRAP_NUMBER,
+        Operand::Device => &DEVICE,
+        Operand::Skip if word & isa::NO_LOAD == 0 => &SKIP,
+        Operand::Skip => &SKIP_OF_NO_LOAD,
+    })
 }
 
-/// The bits of a displacement that is a number.
-#[inline]
-pub fn numeric_address(number: i64, mode: i64, span: Span) -> Result<u16> {
-    let mode = MODE.bits(mode, span)?;
-    let (range, what) = if mode == 0 { (ZERO_PAGE, "an address in page zero") } else { (REACH, "a displacement") };
-    let Some(excess) = excess(number, &range) else { return Ok(mode | u16::from(number as u8)) };
-    let number = number as i16;
-    let message = format!("{number} is out of reach by {excess}: {what} is from {} to {}", range.start(), range.end());
-    Err(Diagnostic::error(span, message).help(FAR_ADVICE))
+/// As a message calls an operand.
+pub fn operand_name(operand: Operand) -> &'static str {
+    slot_of(operand, 0).map_or("an address", |slot| slot.what)
 }

@@ -99,7 +99,15 @@ impl<'s> Recorder<'s> {
                 add_lines_of_item(item, address, &mut lines);
             }
         }
-        DebugInfo { unit: Unit::Byte, memory: memory_end - start, lines, sections, names: self.names, is_final: true }
+        DebugInfo {
+            unit: Unit::Byte,
+            memory: memory_end - start,
+            lines,
+            sections,
+            names: self.names,
+            is_final: true,
+            style: Default::default(),
+        }
     }
 }
 

@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::relocate::{Relocation, Relocations};
-use crate::machines::nova::asm::assembly::memory::Memory;
-use crate::machines::nova::asm::assembly::places::Places;
-use crate::machines::nova::asm::assembly::symbol_list::{Listed, SymbolList};
-use crate::machines::nova::asm::value::definition;
+use crate::machines::nova::asm::dgnasm::assembly::memory::Memory;
+use crate::machines::nova::asm::dgnasm::assembly::places::Places;
+use crate::machines::nova::asm::dgnasm::assembly::symbol_list::{Listed, SymbolList};
+use crate::machines::nova::asm::dgnasm::value::definition;
 use crate::machines::nova::format::aout::{AOut, Entry, SYMBOL_NUMBERS, Symbol, SymbolKind};
 use crate::machines::nova::isa::memory_map::Section;
 use crate::object::{Location, SymbolId, Visibility};

@@ -2,11 +2,12 @@
 
 use super::auto_index::AutoIndex;
 use super::relocations::{Relocation, Relocations};
-use crate::machines::nova::asm::assembly::memory::Memory;
-use crate::machines::nova::asm::assembly::places::Places;
-use crate::machines::nova::asm::assembly::task::{ObjectWork, Task};
-use crate::machines::nova::asm::fields::{FAR_ADVICE, ZERO_PAGE, excess};
-use crate::machines::nova::asm::value::definition;
+use crate::machines::nova::asm::dgnasm::assembly::memory::Memory;
+use crate::machines::nova::asm::dgnasm::assembly::places::Places;
+use crate::machines::nova::asm::dgnasm::assembly::task::{ObjectWork, Task};
+use crate::machines::nova::asm::dgnasm::reach::{FAR_ADVICE, excess};
+use crate::machines::nova::asm::dgnasm::value::definition;
+use crate::machines::nova::asm::fields::ZERO_PAGE;
 use crate::machines::nova::format::aout::SymbolKind;
 use crate::machines::nova::isa;
 use crate::machines::nova::isa::memory_map::Section;

@@ -1,10 +1,10 @@
 //! The inputs of the command line, and the readings that make one assembly of them.
 
 use super::read_object;
-use crate::machines::nova::asm::assembly::Assembly;
-use crate::machines::nova::asm::assembly::memory::Memory;
-use crate::machines::nova::asm::assembly::places::Places;
-use crate::machines::nova::asm::{self, Facts, Options, Source};
+use crate::machines::nova::asm::dgnasm::assembly::Assembly;
+use crate::machines::nova::asm::dgnasm::assembly::memory::Memory;
+use crate::machines::nova::asm::dgnasm::assembly::places::Places;
+use crate::machines::nova::asm::dgnasm::{self, Facts, Options, Source};
 use crate::machines::nova::format::aout::AOut;
 use crate::source::limits::Limit;
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Result, Sources, Span};
@@ -46,6 +46,11 @@ impl<'s> Inputs<'s> {
             inputs.extend(diagnostics.report(Input::open(file, sources)));
         }
         (inputs.len() == files.len()).then_some(Self(inputs))
+    }
+
+    /// Those that are not objects.
+    pub fn sources(&self) -> impl Iterator<Item = FileId> {
+        self.0.iter().filter(|input| input.object.is_none()).map(|input| input.file)
     }
 
     /// The most stack pages that an object asks for.
@@ -95,7 +100,7 @@ impl<'s> Inputs<'s> {
         for (index, &Input { file, ref object }) in self.0.iter().enumerate() {
             match object {
                 Some(object) => read_object::append(object, file, options, &mut assembly, diagnostics),
-                None => asm::assemble(Source { index, file }, options, job, &mut assembly, facts, diagnostics),
+                None => dgnasm::assemble(Source { index, file }, options, job, &mut assembly, facts, diagnostics),
             }
             if diagnostics.has_fatal_error() {
                 break;

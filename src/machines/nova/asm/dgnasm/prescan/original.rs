@@ -1,7 +1,7 @@
 //! The grammar of the original assembler, which tells its programs from those that use our additions.
 
-use crate::machines::nova::asm::keywords::{self, Directive};
-use crate::machines::nova::asm::lexer::is_string;
+use crate::machines::nova::asm::dgnasm::keywords::{self, Directive};
+use crate::machines::nova::asm::dgnasm::lexer::is_string;
 use crate::machines::nova::isa::{MNEMONICS, Operand};
 use crate::syntax::{Kind, Token, split_at_commas};
 

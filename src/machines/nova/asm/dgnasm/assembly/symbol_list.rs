@@ -6,7 +6,7 @@
 use foldhash::HashMap;
 
 use super::places::Places;
-use crate::machines::nova::asm::value::definition;
+use crate::machines::nova::asm::dgnasm::value::definition;
 use crate::object::{Module, ModuleId, Symbol, SymbolId, SymbolRef, Value, Visibility};
 use crate::source::{Diagnostic, Place, Result, quoted, shown};
 

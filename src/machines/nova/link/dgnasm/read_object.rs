@@ -1,12 +1,12 @@
 //! An a.out among the inputs. Its words are appended as they are, and its relocation entries become tasks.
 
-use crate::machines::nova::asm::Options;
-use crate::machines::nova::asm::assembly::Assembly;
-use crate::machines::nova::asm::assembly::located::Located;
-use crate::machines::nova::asm::assembly::memory::Memory;
-use crate::machines::nova::asm::assembly::places::Places;
-use crate::machines::nova::asm::assembly::symbol_list::{Listed, SymbolList};
-use crate::machines::nova::asm::assembly::task::{ObjectWork, Task, Work};
+use crate::machines::nova::asm::dgnasm::Options;
+use crate::machines::nova::asm::dgnasm::assembly::Assembly;
+use crate::machines::nova::asm::dgnasm::assembly::located::Located;
+use crate::machines::nova::asm::dgnasm::assembly::memory::Memory;
+use crate::machines::nova::asm::dgnasm::assembly::places::Places;
+use crate::machines::nova::asm::dgnasm::assembly::symbol_list::{Listed, SymbolList};
+use crate::machines::nova::asm::dgnasm::assembly::task::{ObjectWork, Task, Work};
 use crate::machines::nova::format::aout::{AOut, Entry, Symbol, SymbolKind};
 use crate::machines::nova::isa::memory_map::Section;
 use crate::object::{Location, Module, Value, Visibility};

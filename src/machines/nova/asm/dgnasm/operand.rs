@@ -3,8 +3,9 @@
 use super::assembly::task::SourceWork;
 use super::emitter::Emitter;
 use super::expression::Expressions;
-use super::fields::{ACCUMULATORS, DEVICE, SKIP, SKIP_OF_NO_LOAD, Slot, TRAP_NUMBER, numeric_address};
 use super::pool::{Literal, Pools};
+use super::reach::numeric_address;
+use crate::machines::nova::asm::fields::{operand_name, slot_of};
 use crate::machines::nova::isa::{self, DEVICES, Operand, SKIPS};
 use crate::object::{Location, Quantity};
 use crate::source::{Diagnostic, Diagnostics, Result, Span, quoted};
@@ -103,31 +104,9 @@ impl<'s> OperandReader<'_, '_, 's> {
     }
 }
 
-/// Nothing for an address, which is more than one number.
-#[inline]
-fn slot_of(operand: Operand, word: u16) -> Option<&'static Slot> {
-    Some(match operand {
-        Operand::Address => return None,
-        Operand::Accumulator(shift) => {
-            ACCUMULATORS.iter().find(|slot| slot.shift == shift).expect("every shift is listed")
-        }
-        Operand::OptionalAccumulator => &ACCUMULATORS[0],
-        Operand::TrapNumber => &TRAP_NUMBER,
-        Operand::Device => &DEVICE,
-        Operand::Skip if word & isa::NO_LOAD == 0 => &SKIP,
-        Operand::Skip => &SKIP_OF_NO_LOAD,
-    })
-}
-
 #[cold]
 fn missing(operand: Operand, mnemonic: &Token, cursor: &Cursor) -> Diagnostic {
-    let what = match operand {
-        Operand::Accumulator(_) | Operand::OptionalAccumulator => "an accumulator",
-        Operand::Address => "an address",
-        Operand::Device => DEVICE.what,
-        Operand::Skip => SKIP.what,
-        Operand::TrapNumber => TRAP_NUMBER.what,
-    };
+    let what = operand_name(operand);
     match cursor.peek() {
         Some(_) => cursor.expected(&format!("`,` and {what}")),
         None => Diagnostic::error(cursor.previous().span, format!("{} needs {what} here", quoted(mnemonic.text))),

@@ -6,7 +6,7 @@
 
 use foldhash::HashSet;
 
-use crate::machines::nova::asm::keywords;
+use crate::machines::nova::asm::dgnasm::keywords;
 use crate::machines::nova::isa::MNEMONICS;
 use crate::syntax::Keyword;
 

@@ -3,8 +3,8 @@
 //! The core's fixups cannot say this: an address takes a mode that depends on its label's section, and an a.out needs
 //! to know which label went into each word.
 
+use crate::machines::nova::asm::dgnasm::value::Prefix;
 use crate::machines::nova::asm::fields::Slot;
-use crate::machines::nova::asm::value::Prefix;
 use crate::object::{Location, Quantity, SymbolId};
 use crate::source::Span;
 

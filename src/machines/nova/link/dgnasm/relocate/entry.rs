@@ -1,8 +1,8 @@
 //! The entry point, which `.ent` names.
 
-use crate::machines::nova::asm::assembly::places::Places;
-use crate::machines::nova::asm::assembly::task::Task;
-use crate::machines::nova::asm::value::definition;
+use crate::machines::nova::asm::dgnasm::assembly::places::Places;
+use crate::machines::nova::asm::dgnasm::assembly::task::Task;
+use crate::machines::nova::asm::dgnasm::value::definition;
 use crate::machines::nova::checks;
 use crate::machines::nova::isa::memory_map::Section;
 use crate::object::{Location, Module, SymbolId, Value};

@@ -3,8 +3,9 @@
 use foldhash::HashSet;
 
 use super::relocate::Relocations;
-use crate::machines::nova::asm::assembly::places::Places;
-use crate::machines::nova::asm::unknown::{near_keyword_hint, other_cpu_hint};
+use crate::machines::nova::asm::dgnasm::assembly::places::Places;
+use crate::machines::nova::asm::dgnasm::unknown::near_keyword_hint;
+use crate::machines::nova::asm::hints::other_cpu_hint;
 use crate::object::{Module, Symbol, SymbolId, Value, Visibility};
 use crate::source::{Diagnostic, Diagnostics, Place, Span, quoted};
 

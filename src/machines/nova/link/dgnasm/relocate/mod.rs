@@ -14,12 +14,12 @@ use self::entry::EntryPoint;
 use self::object::ObjectWord;
 pub use self::relocations::{Relocation, Relocations};
 use self::source::SourceWord;
-use crate::machines::nova::asm::assembly::located::Located;
-use crate::machines::nova::asm::assembly::memory::Memory;
-use crate::machines::nova::asm::assembly::places::Places;
-use crate::machines::nova::asm::assembly::task::{Task, Work};
-use crate::machines::nova::asm::faults::traps::Expansions;
-use crate::machines::nova::asm::value::TypedValue;
+use crate::machines::nova::asm::dgnasm::assembly::located::Located;
+use crate::machines::nova::asm::dgnasm::assembly::memory::Memory;
+use crate::machines::nova::asm::dgnasm::assembly::places::Places;
+use crate::machines::nova::asm::dgnasm::assembly::task::{Task, Work};
+use crate::machines::nova::asm::dgnasm::faults::traps::Expansions;
+use crate::machines::nova::asm::dgnasm::value::TypedValue;
 use crate::object::{EarlyEvaluator, Location};
 use crate::source::Diagnostics;
 

@@ -1,10 +1,11 @@
 //! The message for a word that means nothing, with a guess at what was meant.
 
 use super::keywords::DIRECTIVES;
-use crate::machines::nova::isa::{Cpu, DEVICES, MNEMONICS, SKIPS};
+use crate::machines::nova::asm::hints::other_cpu_hint;
+use crate::machines::nova::isa::{DEVICES, MNEMONICS, SKIPS};
 use crate::object::Module;
 use crate::source::{Diagnostic, Diagnostics, near_name_hint, quoted};
-use crate::syntax::{self, Keyword, Kind, MacroNames, Token};
+use crate::syntax::{self, Kind, MacroNames, Token};
 
 /// For the first word of a statement.
 #[cold]
@@ -20,13 +21,6 @@ pub fn statement(word: &Token, macros: MacroNames, diagnostics: &Diagnostics) ->
 fn near_directive_hint(word: &Token) -> Option<String> {
     let with_same_mark = DIRECTIVES.iter().filter(|(_, directive)| word.kind == Kind::Name || !directive.is_reserved());
     syntax::Directive::near_name_hint(word, with_same_mark.map(|(name, _)| name))
-}
-
-/// Why a word that looks like an instruction may not be one.
-pub fn other_cpu_hint(word: &[u8]) -> Option<String> {
-    let instruction = MNEMONICS.get(Keyword::of(word))?.instruction();
-    let cpus: Vec<_> = Cpu::ALL.into_iter().filter(|&cpu| instruction.is_native_to(cpu)).map(Cpu::name).collect();
-    Some(format!("it is an instruction of these CPUs, unless a label has its spelling: {}", cpus.join(", ")))
 }
 
 /// A misspelt `HALT` or `TTO` reads as an undefined label. One that is like a defined name is more likely that.

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use crate::machines::nova::asm::assembly::task::Task;
+use crate::machines::nova::asm::dgnasm::assembly::task::Task;
 use crate::machines::nova::format::aout::SymbolKind;
 use crate::machines::nova::isa::memory_map::Section;
 use crate::object::{Location, SymbolId};

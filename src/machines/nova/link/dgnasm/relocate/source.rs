@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use super::auto_index::AutoIndex;
 use super::relocations::{Relocation, Relocations};
-use crate::machines::nova::asm::assembly::memory::Memory;
-use crate::machines::nova::asm::assembly::task::{SourceWork, Task};
-use crate::machines::nova::asm::faults::traps::Expansions;
-use crate::machines::nova::asm::fields::{FAR_ADVICE, MODE, REACH, ZERO_PAGE, excess, numeric_address};
-use crate::machines::nova::asm::value::{Prefix, Type, TypedDomain, TypedValue};
+use crate::machines::nova::asm::dgnasm::assembly::memory::Memory;
+use crate::machines::nova::asm::dgnasm::assembly::task::{SourceWork, Task};
+use crate::machines::nova::asm::dgnasm::faults::traps::Expansions;
+use crate::machines::nova::asm::dgnasm::reach::{FAR_ADVICE, excess, numeric_address};
+use crate::machines::nova::asm::dgnasm::value::{Prefix, Type, TypedDomain, TypedValue};
+use crate::machines::nova::asm::fields::{MODE, REACH, ZERO_PAGE};
 use crate::machines::nova::isa::memory_map::{Section, ZERO_PAGE_WORDS};
 use crate::machines::nova::isa::{self, INDIRECT, INDIRECT_WORD, RELATIVE};
 use crate::object::{Anchor, EarlyEvaluator, Location, Node, Quantity, Value};

@@ -1,10 +1,10 @@
 //! Indirect addresses that go through the words at 020 to 037, which the CPU steps at each such use.
 
-use crate::machines::nova::asm::assembly::located::Located;
-use crate::machines::nova::asm::assembly::memory::Memory;
-use crate::machines::nova::asm::assembly::places::Places;
-use crate::machines::nova::asm::assembly::task::Task;
-use crate::machines::nova::asm::value::TypedValue;
+use crate::machines::nova::asm::dgnasm::assembly::located::Located;
+use crate::machines::nova::asm::dgnasm::assembly::memory::Memory;
+use crate::machines::nova::asm::dgnasm::assembly::places::Places;
+use crate::machines::nova::asm::dgnasm::assembly::task::Task;
+use crate::machines::nova::asm::dgnasm::value::TypedValue;
 use crate::machines::nova::checks;
 use crate::machines::nova::isa::memory_map::{AUTO_INCREMENTED, Section, is_auto_indexed};
 use crate::machines::nova::isa::{INDIRECT, INDIRECT_WORD, addresses_page_zero};
