@@ -69,6 +69,12 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         assert_eq!(printed(&sandbox, "none"), "Hello, Nova!\n5 4 3 2 1 liftoff");
         Ok(())
     });
+    let dg = Trial::test("simh::example-in-dg", || {
+        let sandbox = Sandbox::with_example("nova");
+        sandbox.succeed("polyasm build powers.sr print.sr -o a.out");
+        assert_eq!(printed(&sandbox, "none"), "POWERS OF TEN\n000001\n000012\n000144\n001750\n023420");
+        Ok(())
+    });
     let sources = SOURCES.iter().map(|source| {
         Trial::test(format!("simh::{}", source.name), move || {
             let sandbox = Sandbox::new();
@@ -101,7 +107,7 @@ pub fn trials() -> impl Iterator<Item = Trial> {
         Ok(())
     });
     let is_missing = !support::is_installed(SIMULATOR);
-    programs.chain(sources).chain([example, entry, trailers]).map(move |trial| trial.with_ignored_flag(is_missing))
+    programs.chain(sources).chain([example, dg, entry, trailers]).map(move |trial| trial.with_ignored_flag(is_missing))
 }
 
 /// Leaves a tape in `a.out`, even if the case makes console text.

@@ -72,3 +72,14 @@ fn a_long_fill_is_listed_and_mapped_by_its_ends() {
     assert_eq!(rows, ["*", "0f4240  07 07 07", "0f4243  01"]);
     assert!(sandbox.read_text("lines").contains(r#"{"address": 0, "size": 1000003,"#));
 }
+
+#[test]
+fn names_of_dg_cost_no_more_for_their_history_or_their_likeness() {
+    const COUNT: usize = 30_000;
+    let history = format!("N=0\n{}", "N=N+1\nN\n".repeat(COUNT));
+    let alike = numbered(".ENT ALIKE{i}A\nALIKE{i}A=0\n.EXTN ALIKE{i}B\n", COUNT);
+    let nested = format!("{}N{}", "(".repeat(COUNT), ")".repeat(COUNT));
+    sandbox_with(&format!("{history}{alike}{nested}")).succeed("polyasm build -t nova --dialect dg -f raw in.s -o out");
+    let messages = messages_of("-t nova --dialect dg", &".IFN 0\n".repeat(1_000_001));
+    assert!(messages.contains("over the limit of 1000000 open conditions"), "{messages}");
+}

@@ -75,3 +75,10 @@ fn a_rename_reaches_other_modules_and_other_programs() {
     assert_eq!(editor.text("b.z80"), "include \"h.inc\"\npublic remote\nremote:\nnear: dw near, N");
     assert_eq!([editor.text("c.z80"), editor.text("h.inc")], ["include \"h.inc\"\ndb N", "N equ 2"]);
 }
+
+#[test]
+fn a_name_of_dg_is_renamed_in_any_case_and_inside_a_text() {
+    let text = ".ENT Cr\ncr= 14\nCR= CR+1\n.TXT /cr<cr>/ ; cr\n\"c\n";
+    let expected = ".ENT EOL\nEOL= 14\nEOL= EOL+1\n.TXT /cr<EOL>/ ; cr\n\"c\n";
+    assert_eq!(renamed("a.sr", text, "<¦cr", "EOL").unwrap(), expected);
+}

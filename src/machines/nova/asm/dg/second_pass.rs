@@ -65,7 +65,7 @@ fn refuse_unknown_directive(first: &Token, evaluator: &Evaluator) -> Result<()> 
     let message = format!("{} is no directive of this dialect, and no name that is defined", quoted(first.text));
     let hint = diagnostics.wants_hints().then(|| symbols.hint(first.text)).flatten();
     Err(Diagnostic::error(first.span, message)
-        .help("there are no macros; a file of parameters goes before each source that needs it")
+        .help("if a file of parameters defines it, name that file before each source that needs it")
         .maybe_help(hint))
 }
 
