@@ -122,13 +122,6 @@ impl<'s> Diagnostics<'s> {
         more.into_iter().for_each(|diagnostic| self.push(diagnostic));
     }
 
-    /// Puts a hint before that of the first error.
-    pub fn hint_at_first_error(&mut self, hint: &str) {
-        if let Some(Diagnostic(first)) = self.list.iter_mut().find(|message| message.severity == Severity::Error) {
-            first.help = Some(first.help.as_ref().map_or(hint.to_owned(), |own| format!("{hint}; otherwise, {own}")));
-        }
-    }
-
     /// Rewrites the words of every message so far.
     pub fn reword(&mut self, change: impl Fn(&str) -> String) {
         for Diagnostic(details) in &mut self.list {

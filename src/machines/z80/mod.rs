@@ -19,6 +19,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub use self::asm::FloatFormat;
+use self::asm::classic;
 pub use self::asm::z88dk::{ListingStyle, Options, is_name, m4};
 pub use self::flags::Flags;
 pub use self::format::{Binary, Library, paths};
@@ -26,7 +27,7 @@ pub use self::isa::Cpu;
 pub use self::link::{Batch, Goal, Input, LinkOptions, Made, Placing, Reports, SourceFiles};
 pub use self::system::RunFlags;
 use crate::program::{Artifact, Linked, MainFile, Output, ProgramSymbol};
-use crate::source::{Diagnostic, Diagnostics, Result, Sources};
+use crate::source::{Diagnostic, Diagnostics, Result};
 use crate::target::{Dialect, Encoding, Format, Job, Machine, Target, Urge, Vocabulary, template};
 
 const RAW: Format = Format::new("raw", "bin", Encoding::Banks(format::binaries));
@@ -96,8 +97,10 @@ impl Machine for Z80 {
         let Made { mut artifact, reports, debug_info, .. } = batch.run(diagnostics);
         let map = job.symbol_file.as_ref().zip(reports.map).map(|(path, bytes)| Output::new(path, bytes));
         let main_file = self.main_file(artifact.as_mut(), job, diagnostics);
-        if diagnostics.has_errors() && has_classic_marks(diagnostics.sources()) {
-            diagnostics.hint_at_first_error("this looks like a source for sjasmplus or pasmo: try `--dialect classic`");
+        if diagnostics.has_errors() && self.looks_classic(job, diagnostics) {
+            let mut hint =
+                Some("this looks like a source for sjasmplus or pasmo, so try `--dialect classic`".to_owned());
+            diagnostics.add_help(|_| hint.take());
         }
         Linked { artifact, main_file, saved: Vec::new(), reports: Vec::from_iter(map), debug_info }
     }
@@ -113,6 +116,23 @@ impl Machine for Z80 {
 }
 
 impl Z80 {
+    /// After an error: whether the sources have a mark of the other dialect, or else assemble in it.
+    fn looks_classic<'s>(&self, job: &'s Job, diagnostics: &Diagnostics<'s>) -> bool {
+        let sources = diagnostics.sources();
+        let files = sources.paths_read().into_iter().map(|(_, file)| file);
+        if classic::has_marks(files.filter(|&file| sources.is_source(file)), sources) {
+            return true;
+        }
+        let mut trial = diagnostics.fork();
+        let files = job.read_inputs(&mut trial).filter(|files| files.iter().all(|&file| sources.is_source(file)));
+        let Some(files) = files.filter(|_| diagnostics.has_unnamed_errors() && !diagnostics.has_fatal_error()) else {
+            return false;
+        };
+        let settings = classic::Settings { cpu: self.options.mode.cpu, origin: 0, filler: 0 };
+        classic::assemble(&files, settings, job, &mut trial);
+        !trial.has_errors()
+    }
+
     fn main_file(&self, artifact: Option<&mut Artifact>, job: &Job, diagnostics: &mut Diagnostics) -> MainFile {
         let (Some(Artifact::Program(program)), Encoding::ByLinker) = (artifact, &job.format.encoding) else {
             return MainFile::Encoded;
@@ -164,11 +184,6 @@ impl Z80 {
         let text = m4::expand(path, &self.m4_arguments, diagnostics)?;
         Ok(Input::Text(sources.add_generated(path.with_extension(""), text)))
     }
-}
-
-fn has_classic_marks(sources: &Sources) -> bool {
-    let files = sources.paths_read().into_iter().map(|(_, file)| file);
-    asm::classic::has_marks(files.filter(|&file| sources.is_source(file)), sources)
 }
 
 fn has_ending(path: &Path, ending: &str) -> bool {

@@ -11,6 +11,7 @@ const SET_SECONDS: u32 = 3;
 const SET_MILLISECONDS: u32 = 4;
 /// The year since 1900, the month from 0, the day, the hour, the minute and the second follow each other.
 const GET_YEAR: u32 = 5;
+const GET_MONTH: u32 = 6;
 const GET_SECOND: u32 = 10;
 const SLEEP: u32 = 11;
 
@@ -76,7 +77,7 @@ impl Clock {
                 self.own_time.get_or_insert_default().milliseconds = self.value.wrapping_sub(milliseconds)
             }
             GET_YEAR => self.value = u32::from(calendar.year).wrapping_sub(1900),
-            ..=GET_SECOND => {
+            GET_MONTH..=GET_SECOND => {
                 let Calendar { month, day, hour, minute, second, .. } = calendar;
                 self.value = [month - 1, day, hour, minute, second][(command - GET_YEAR - 1) as usize].into();
             }

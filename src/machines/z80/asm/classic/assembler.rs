@@ -159,8 +159,8 @@ impl<'s> Assembler<'s> {
         if tokens.is_empty() && layout.has_colon && self.inputs.peek().is_some_and(|next| !next.starts_line) {
             self.inputs.take(tokens, &mut self.cx)?;
         }
-        let is_own_definition =
-            matches!(&tokens[..], [next, word, ..] if next.kind == Kind::Name && defines_name(word));
+        let is_own_definition = matches!(&tokens[..], [next, word, ..] if next.kind == Kind::Name && defines_name(word))
+            && self.state.structures.verb(&tokens[0], &self.cx).is_none();
         if tokens.is_empty() || is_own_definition {
             self.define_label(&name, label)?;
             return self.statement(tokens, Layout::default());

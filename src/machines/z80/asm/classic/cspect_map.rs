@@ -7,7 +7,7 @@ use super::names::{SymbolKind, Symbols};
 /// A line has a symbol's value, its place in the device's memory, its kind and its name.
 pub fn cspect_map(symbols: &Symbols, page_size: usize) -> Vec<u8> {
     let mut defined = Vec::from_iter(symbols.all.iter().filter_map(|symbol| Some((symbol, symbol.definition?))));
-    defined.sort_unstable_by_key(|(symbol, _)| symbol.name);
+    defined.sort_by_cached_key(|(symbol, _)| symbol.name.to_ascii_lowercase());
     let mut text = Vec::new();
     for (symbol, definition) in defined {
         let kind = match definition.kind {
@@ -18,7 +18,8 @@ pub fn cspect_map(symbols: &Symbols, page_size: usize) -> Vec<u8> {
             SymbolKind::Structure => 4,
         };
         let value = usize::from(definition.value.number as u16);
-        let place = usize::from(definition.page.unwrap_or(0)) * page_size + value % page_size;
+        let page = definition.page.filter(|_| definition.kind == SymbolKind::Label);
+        let place = usize::from(page.unwrap_or(0)) * page_size + value % page_size;
         let mut name = symbol.name.to_ascii_uppercase();
         if let Some(dot) = symbol.tail {
             name[dot as usize] = b'@';

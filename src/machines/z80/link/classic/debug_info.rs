@@ -38,7 +38,15 @@ pub fn gather(assembled: &mut Assembled) -> DebugInfo {
     };
     let mut names = names(&assembled.symbols, std::mem::take(&mut assembled.uses), section_at);
     names.append(&mut assembled.macros);
-    DebugInfo { unit: Unit::Byte, memory: MEMORY as u64, lines, sections, names, is_final: true }
+    DebugInfo {
+        unit: Unit::Byte,
+        memory: MEMORY as u64,
+        lines,
+        sections,
+        names,
+        is_final: true,
+        style: Default::default(),
+    }
 }
 
 fn names(

@@ -12,6 +12,7 @@ use super::numbers::prefixed_number;
 use crate::machines::z80::asm::classic::context::Context;
 use crate::machines::z80::asm::classic::expression::{self, Bits};
 use crate::machines::z80::asm::classic::style::{Style, two_readings};
+use crate::machines::z80::asm::classic::verbs::builtin_verb_of;
 use crate::source::limits::Limit;
 use crate::source::{ChainId, Diagnostic, Result, Span, counted, quoted};
 use crate::syntax::lexing::LINE_TOKENS;
@@ -133,6 +134,10 @@ impl<'s> Expander<'s> {
             let value = self.predefined(&name, cx)?;
             return self.put_back(&[value], name, cx);
         }
+        if name.text == b"_" && self.is_between_words(&name, out) {
+            self.waiting.push(Token { kind: Kind::HashHash, ..name });
+            return Ok(true);
+        }
         let has_parts = matches!(name.text[0], b'.' | b'@') || name.text.contains(&b'_');
         if !has_parts || self.takes_whole_names_only {
             return Ok(false);
@@ -143,6 +148,15 @@ impl<'s> Expander<'s> {
         }
         let new = Token::name(cx.keep(new, name.span)?, name.span);
         self.put_back(&[new], Token { is_final: true, ..deeper(name)? }, cx)
+    }
+
+    /// There, an `_` that is no define is sjasmplus's way to write `##`.
+    fn is_between_words(&self, joint: &Token, before: &[Token]) -> bool {
+        let is_word =
+            |token: &Token| matches!(token.kind, Kind::Name | Kind::Number) && builtin_verb_of(token).is_none();
+        joint.is_spaced
+            && before.last().is_some_and(is_word)
+            && self.waiting.last().is_some_and(|next| next.is_spaced && is_word(next))
     }
 
     fn put_back(&mut self, text: &[Token<'s>], name: Token<'s>, cx: &mut Context<'s>) -> Result<bool> {

@@ -10,7 +10,12 @@ use crate::syntax::{KeywordMap, Token, span_of, spell};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Family {
-    Load,
+    /// It always has two operands.
+    Double,
+    /// It may have a third, as a shift may have a second: the register that gets a copy.
+    BitChange,
+    /// Its operands vary, so only two commas make a list.
+    Jump,
     /// It has one operand, so its list never needs two commas.
     Single,
     Shift,
@@ -23,10 +28,13 @@ enum Family {
 }
 
 #[rustfmt::skip]
-static FAMILIES: KeywordMap<Family, 64> = {
+static FAMILIES: KeywordMap<Family, 128> = {
     use Family::*;
     KeywordMap::new(&[
-        ("ld", Load), ("ldi", Load), ("ldd", Load), ("push", Single), ("pop", Single), ("inc", Single), ("dec", Single),
+        ("ld", Double), ("ldi", Double), ("ldd", Double), ("in", Double), ("out", Double), ("bit", Double),
+        ("nextreg", Double), ("res", BitChange), ("set", BitChange),
+        ("jp", Jump), ("jr", Jump), ("call", Jump), ("djnz", Jump), ("rst", Jump),
+        ("push", Single), ("pop", Single), ("inc", Single), ("dec", Single),
         ("rl", Shift), ("rlc", Shift), ("rr", Shift), ("rrc", Shift), ("sla", Shift), ("sra", Shift), ("srl", Shift),
         ("sll", Shift), ("sli", Shift), ("add", Sum), ("adc", Sum), ("sbc", Sum),
         ("sub", Logic { clears_a: true }), ("xor", Logic { clears_a: true }),
@@ -49,11 +57,13 @@ pub fn first_length(mnemonic: &Token, operands: &[&[Token]], options: Options, c
         }
     }
     let takes_second = match family {
-        Family::Load => true,
+        Family::Double => true,
         Family::Single => false,
-        Family::Shift => {
-            matches!((Shape::of(first), Shape::of(second)), (Shape::Through(pointer), Shape::A | Shape::Byte) if pointer.is_index())
+        Family::Jump => return (operands.len(), 0),
+        Family::BitChange => {
+            return (2 + usize::from(operands.get(2).is_some_and(|third| gets_copy(second, third))), 0);
         }
+        Family::Shift => gets_copy(first, second),
         Family::Sum => matches!(Shape::of(first), Shape::A | Shape::Pair(_)),
         Family::Logic { clears_a } => match Shape::of(first) {
             Shape::A if !second.is_empty() => is_one_instruction(mnemonic, clears_a, second, cx),
@@ -61,6 +71,12 @@ pub fn first_length(mnemonic: &Token, operands: &[&[Token]], options: Options, c
         },
     };
     (1 + usize::from(takes_second), 0)
+}
+
+/// As in `rlc (ix+1),b`.
+fn gets_copy(memory: &[Token], register: &[Token]) -> bool {
+    matches!(Shape::of(memory), Shape::Through(pointer) if pointer.is_index())
+        && matches!(Shape::of(register), Shape::A | Shape::Byte)
 }
 
 /// Judges `sub a,x` and its like, which sjasmplus reads as `sub a` and then `sub x`.

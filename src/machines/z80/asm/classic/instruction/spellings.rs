@@ -77,6 +77,9 @@ pub fn respelled<'s>(mnemonic: &Token<'s>, operands: &[&[Token<'s>]], options: O
         [] if is("inf") => steps.then("in", &[Word("f"), Memory(&[Token::name(b"c", mnemonic.span)])]),
         [] if is("mul") => steps.then("mul", &[Word("d"), Word("e")]),
         [] if is("mirror") => steps.then("mirror", &[Word("a")]),
+        [only] if is("swapnib") && is_word(only, "a") => steps.then("swapnib", &[]),
+        [only] if is("pixelad") && is_word(only, "hl") => steps.then("pixelad", &[]),
+        [only] if is("pixeldn") && is_word(only, "hl") => steps.then("pixeldn", &[]),
         [only] if is("jp") && matches!(Shape::of(only), Shape::Pair(Pair::Hl | Pair::Ix | Pair::Iy)) => {
             steps.then("jp", &[Memory(only)])
         }

@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | `name` in the module `m` | `m.name` |
 //! | `.x` under the owner `o` | `o.x` |
-//! | `.x` in call number 7 of any macro | `7>x` |
+//! | `.x` in call number 7 of any macro | `7>x`, or `7.5>x` within call 5 |
 //! | `name`, which is number 7 of those after `LOCAL` | `7>>name` |
 //! | the third label `1` | `1:3` |
 
@@ -263,8 +263,14 @@ impl<'s> Names<'s> {
             (0, Some(owner)) => self.id_of_parts(&[self.symbols.all[owner].name, name]),
             (0, None) => self.in_module(&[NO_OWNER, name]),
             (open, _) => {
-                let call = self.calls[open - 1];
-                self.id_of_parts(&[itoa::Buffer::new().format(call).as_bytes(), b">", &name[1..]])
+                self.spelling.clear();
+                for &call in self.calls[..open].iter().rev() {
+                    self.spelling.extend(itoa::Buffer::new().format(call).bytes().chain([b'.']));
+                }
+                self.spelling.pop();
+                self.spelling.push(b'>');
+                self.spelling.extend(&name[1..]);
+                self.symbols.id_of(&self.spelling)
             }
         })
     }
