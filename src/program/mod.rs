@@ -90,12 +90,14 @@ pub struct Segment {
     pub bank: Vec<u8>,
     pub address: Address,
     pub bytes: Vec<u8>,
+    /// Its page is not one of those that are mapped at first, so a run does not load it.
+    pub is_paged_out: bool,
 }
 
 impl Segment {
     /// In the main bank.
     pub fn new(address: Address, bytes: Vec<u8>) -> Self {
-        Self { bank: Vec::new(), address, bytes }
+        Self { bank: Vec::new(), address, bytes, is_paged_out: false }
     }
 
     pub fn addresses(&self, unit: Unit) -> Range<Address> {

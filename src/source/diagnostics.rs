@@ -102,6 +102,11 @@ impl<'s> Diagnostics<'s> {
         self.levels.of(check).is_some() && self.kept.get(&Some(check.name)).is_none_or(|&kept| kept <= KEPT.max)
     }
 
+    /// How many have been pushed, whether they were kept or not.
+    pub fn count(&self) -> usize {
+        self.pushed
+    }
+
     /// Stops the reading of a source that brings nothing but messages.
     #[inline]
     pub fn check_count(&self, place: impl Into<Place>) -> Result<()> {

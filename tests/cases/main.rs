@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod fuse;
 mod simh;
 mod simh_random;
 mod snapshots;
@@ -40,6 +41,7 @@ fn main() {
         trials.extend(cases.into_iter().map(|case| trial(&file, case, snapshots.clone())));
         recordings.push((snapshots, names));
     }
+    trials.extend(fuse::trials());
     trials.extend(simh::trials());
     trials.extend(simh_random::trials());
     trials.extend(tools::trials());

@@ -83,3 +83,29 @@ fn names_of_dg_cost_no_more_for_their_history_or_their_likeness() {
     let messages = messages_of("-t nova --dialect dg", &".IFN 0\n".repeat(1_000_001));
     assert!(messages.contains("over the limit of 1000000 open conditions"), "{messages}");
 }
+
+#[test]
+fn runaway_classic_source_meets_a_limit() {
+    let doubling = numbered(" define D{i} D{j},D{j}\n", 40) + " db D0";
+    let nested_structures = format!(" struct S0\n db\n ends\n{}", numbered(" struct S{j}\n S{i}\n S{i}\n ends\n", 40));
+    for (source, limit) in [
+        (" while 1\n endw", "steps of assembly"),
+        (" dup 60000\n org 0\n ds 60000\n edup", "bytes assembled"),
+        (" device noslot64k\n dup 5000\n savebin a.bin,0\n edup", "bytes that a source saves"),
+        (&doubling, "over the limit"),
+        (&nested_structures, "steps of assembly"),
+    ] {
+        let messages = messages_of("-t z80 --dialect classic", source);
+        assert!(messages.contains("over the limit") && messages.contains(limit), "{limit}: {messages}");
+    }
+}
+
+#[test]
+fn deep_and_long_classic_source_costs_no_more_than_its_size() {
+    const COUNT: usize = 50_000;
+    let conditions = format!("{}{}", " if 0\n else\n".repeat(COUNT), " endif\n".repeat(COUNT));
+    let brackets = format!(" db {}1{}\n", "(".repeat(COUNT), ")".repeat(COUNT));
+    let names = numbered("owner{i}\n.local{i} equ .local{i}_end\n", COUNT).replace(" equ .local", " equ 0 && .local");
+    let source = format!("{conditions}{brackets}{names} push bc{}", ",bc".repeat(COUNT));
+    sandbox_with(&source).succeed("polyasm check -t z80 --dialect classic in.s");
+}

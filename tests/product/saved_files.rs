@@ -279,3 +279,30 @@ fn threads_locale_and_time_zone_change_nothing() {
         assert_eq!(under("POLYASM_JOBS=7 LC_ALL=tr_TR.ISO-8859-9 TZ=Pacific/Chatham"), first, "{command}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_source_saves_nothing_through_a_link() {
+    let sandbox = Sandbox::new();
+    sandbox.write("outside/old.bin", "old").write("inside/main.asm", "old");
+    let links = [
+        ("../outside", "folder"),
+        ("../outside/old.bin", "old.bin"),
+        ("../outside/new.bin", "new.bin"),
+        ("main.asm", "own.bin"),
+    ];
+    for (target, link) in links {
+        std::os::unix::fs::symlink(target, sandbox.path("inside").join(link)).unwrap();
+    }
+    for name in ["folder/new.bin", "folder/../outside/new.bin", "old.bin", "new.bin", "own.bin"] {
+        sandbox.write("inside/a.z80", format!(" output \"{name}\"\n nop"));
+        let mut command = sandbox.command(crate::support::POLYASM);
+        let output = command
+            .current_dir(sandbox.path("inside"))
+            .args(["build", "--dialect", "classic", "a.z80"])
+            .output()
+            .unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("a source may not save"), "{name}: {output:?}");
+    }
+    assert!(!sandbox.path("outside/new.bin").exists());
+}

@@ -10,6 +10,7 @@ const FLAGS: &[&str] = &[
     "--cpu 8085 --relocatable",
     "--cpu r6k --swap-ixiy --opt-speed",
     "--cpu kc160 --float ieee64",
+    "-f tap --origin 0x8000",
     "--cpu ti83plus --no-synth --origin 0x8000 -f ihex",
 ];
 

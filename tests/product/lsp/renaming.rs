@@ -11,6 +11,14 @@ fn renamed(name: &str, text: &str, needle: &str, new_name: &str) -> Result<Strin
     editor.rename((name, needle), new_name).map(|()| editor.text(name))
 }
 
+fn renamed_in_classic(text: &str, needle: &str, new_name: &str) -> Result<String, String> {
+    let sandbox = Sandbox::new();
+    sandbox.write("polyasm.toml", "dialect = 'classic'\nsources = ['a.z80']").write("a.z80", text);
+    let mut editor = Editor::start(&sandbox);
+    editor.set("a.z80", text);
+    editor.rename(("a.z80", needle), new_name).map(|()| editor.text("a.z80"))
+}
+
 #[test]
 fn each_part_of_a_uxn_name_is_renamed_alone() {
     let text = "@one &x !&x /x \"one @two &x !&x ;one/x @one/y .one";
@@ -81,4 +89,15 @@ fn a_name_of_dg_is_renamed_in_any_case_and_inside_a_text() {
     let text = ".ENT Cr\ncr= 14\nCR= CR+1\n.TXT /cr<cr>/ ; cr\n\"c\n";
     let expected = ".ENT EOL\nEOL= 14\nEOL= EOL+1\n.TXT /cr<EOL>/ ; cr\n\"c\n";
     assert_eq!(renamed("a.sr", text, "<¦cr", "EOL").unwrap(), expected);
+}
+
+#[test]
+fn a_classic_label_is_renamed_in_its_full_names_and_its_macro_calls() {
+    let text = " macro go to\n jp to\n endm\n module m\nmain nop\n.loop go main.loop\n endmodule\n dw m.main ; main\n";
+    let expected =
+        " macro go to\n jp to\n endm\n module m\nmain nop\n.again go main.again\n endmodule\n dw m.main ; main\n";
+    assert_eq!(renamed_in_classic(text, ".lo¦op go", "again").unwrap(), expected);
+    let expected =
+        " macro go to\n jp to\n endm\n module m\nstart nop\n.loop go start.loop\n endmodule\n dw m.start ; main\n";
+    assert_eq!(renamed_in_classic(text, "ma¦in nop", "start").unwrap(), expected);
 }

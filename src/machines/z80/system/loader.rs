@@ -17,7 +17,10 @@ pub fn load(boot: &Boot, board: &Board, processor: &mut Processor, diagnostics: 
         let Range { start, end } = segment.addresses(Unit::Byte);
         let cells = start.0 as u32..end.0 as u32;
         // Sections that share addresses are banks too, and the first is the one that is mapped.
-        if end.0 > size || cells.clone().any(|cell| processor.tracker.marks(cell) & mark::PROGRAM != 0) {
+        if segment.is_paged_out
+            || end.0 > size
+            || cells.clone().any(|cell| processor.tracker.marks(cell) & mark::PROGRAM != 0)
+        {
             left_out.push(segment);
             continue;
         }

@@ -266,7 +266,8 @@ impl<'s> Assembler<'s> {
                 state.structures.add_member(name, verb, &mut operands, cx)?
             }
             Verb::Mnemonic { .. } | Verb::RelativeMnemonic { .. } => {
-                immediate = self.instructions.assemble(tokens, state.options.current, cx)?;
+                let wants_immediate = claimed.is_some_and(|label| label.offset == Offset::Operand);
+                immediate = self.instructions.assemble(tokens, wants_immediate, state.options.current, cx)?;
                 operands = Cursor::after(&tokens[0], &[]);
             }
             Verb::Times => repeats::times(&mut operands, inputs, cx)?,

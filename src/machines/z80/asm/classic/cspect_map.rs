@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use bstr::ByteSlice;
+
 use super::names::{SymbolKind, Symbols};
 
 /// A line has a symbol's value, its place in the device's memory, its kind and its name.
@@ -21,12 +23,17 @@ pub fn cspect_map(symbols: &Symbols, page_size: usize) -> Vec<u8> {
         let page = definition.page.filter(|_| definition.kind == SymbolKind::Label);
         let place = usize::from(page.unwrap_or(0)) * page_size + value % page_size;
         let mut name = symbol.name.to_ascii_uppercase();
-        if let Some(dot) = symbol.tail {
-            name[dot as usize] = b'@';
+        if let Some(dot) = symbol.tail.map(|tail| tail as usize).or_else(|| end_of_owner(symbol.name, symbols)) {
+            name[dot] = b'@';
         }
         _ = write!(text, "{value:08X} {place:08X} {kind:02X} ");
         text.extend(name);
         text.push(b'\n');
     }
     text
+}
+
+/// A local label may be defined by its full name.
+fn end_of_owner(name: &[u8], symbols: &Symbols) -> Option<usize> {
+    name.rfind_byte(b'.').filter(|&dot| symbols.is_defined(&name[..dot]))
 }

@@ -5,7 +5,7 @@
 
 use super::expression::is_infix;
 use super::input::{Layout, prefixed_number};
-use super::verbs::{Directive, Verb};
+use super::verbs::Verb;
 use crate::syntax::{Kind, Token};
 
 #[derive(Clone, Copy)]
@@ -97,8 +97,8 @@ pub fn classify<'s>(
 /// `EQU`, `DEFL`, `=` or `MACRO`.
 #[inline]
 pub fn defines_name(word: &Token) -> bool {
-    use Directive::{Assign, Equate, Macro};
-    matches!(super::verbs::builtin_verb_of(word), Some(Verb::Directive(Equate | Assign | Macro)))
+    word.kind == Kind::Equal
+        || ["equ", "defl", "macro", ".equ", ".defl", ".macro"].iter().any(|name| word.is_word(name))
 }
 
 /// Whether what follows a verb in column 1 is a statement of its own, as in `size dw 1`, and not as in `dw end`.

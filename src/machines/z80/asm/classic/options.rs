@@ -9,7 +9,7 @@ use crate::syntax::{Cursor, span_of, spell};
 
 const PUSHES: Limit = Limit { max: 1000, unit: "sets of options after `OPT push`" };
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Options {
     pub has_next: bool,
     /// The emulator CSpect's `break` and `exit`.

@@ -235,12 +235,20 @@ pub fn builtin_verb_of(word: &Token) -> Option<Verb> {
 }
 
 fn exact_verb(word: &[u8]) -> Option<Verb> {
-    /// Most long words are labels, and are spared the search.
-    const STARTS_OF_LONG_WORDS: [&[u8]; 9] = [b"end", b"sav", b"csp", b"lab", b"set", b"inc", b"she", b"def", b"rel"];
+    /// For each length, a bit for each letter that a directive starts with. Most long words are labels, and end here.
+    static FIRST_LETTERS: [u32; 16] = {
+        let mut letters = [0; _];
+        let mut directives = DIRECTIVES;
+        while let [(word, _), rest @ ..] = directives {
+            letters[word.len()] |= 1 << (word.as_bytes()[0] % 32);
+            directives = rest;
+        }
+        letters
+    };
     if word.len() <= LONGEST_KEYWORD {
         return VERBS.get(Keyword::of(word));
     }
-    STARTS_OF_LONG_WORDS.iter().find(|start| start.eq_ignore_ascii_case(&word[..3]))?;
+    FIRST_LETTERS.get(word.len()).filter(|&letters| letters >> (word[0] % 32) & 1 == 1)?;
     let found = DIRECTIVES.iter().find(|(name, _)| name.as_bytes().eq_ignore_ascii_case(word));
     found.map(|&(_, directive)| Verb::Directive(directive))
 }

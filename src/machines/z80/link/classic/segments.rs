@@ -22,6 +22,7 @@ pub fn of(record: &Record, heeds_pages: bool) -> Vec<Segment> {
             bank: name.clone(),
             address: Address(extent.start.into()),
             bytes: vec![0; extent.len()],
+            is_paged_out: bank.is_some(),
         }));
         for (address, run) in runs {
             let index = extents.partition_point(|extent| extent.end <= address);

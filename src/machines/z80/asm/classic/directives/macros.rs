@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::take_rest;
 use crate::machines::z80::asm::classic::context::{Context, STEPS_OF_KEEPING};
-use crate::machines::z80::asm::classic::input::{Arguments, Block, Body, Inputs, Reading, split_arguments};
+use crate::machines::z80::asm::classic::input::{Arguments, Block, Body, Inputs, NameFilter, Reading, split_arguments};
 use crate::machines::z80::asm::classic::verbs::Verb;
 use crate::machines::z80::checks;
 use crate::program::Name;
@@ -27,12 +27,16 @@ struct Macro<'s> {
 #[derive(Default)]
 pub struct Macros<'s> {
     indices: HashMap<&'s [u8], usize>,
+    filter: NameFilter,
     all: Vec<Macro<'s>>,
 }
 
 impl<'s> Macros<'s> {
     #[inline]
     pub fn verb(&self, word: &Token) -> Option<Verb> {
+        if !self.filter.may_have(word.text) {
+            return None;
+        }
         let index = *self.indices.get(word.text)?;
         Some(Verb::Macro { index, has_parameters: !self.all[index].parameters.is_empty() })
     }
@@ -79,6 +83,7 @@ impl<'s> Macros<'s> {
         if let Some(&first) = self.indices.get(name.text) {
             return Err(macro_defined_twice(name.text, name.span, self.all[first].name.span));
         }
+        self.filter.add(name.text);
         self.indices.insert(name.text, self.all.len());
         self.all.push(Macro { name, parameters: parameters.into(), body, uses: Vec::new() });
         cx.spend(STEPS_OF_KEEPING, name.span)

@@ -9,6 +9,7 @@ use super::data;
 use crate::machines::z80::asm::classic::context::Context;
 use crate::machines::z80::asm::classic::expression::{self, Bits, Value};
 use crate::machines::z80::asm::classic::fields;
+use crate::machines::z80::asm::classic::input::NameFilter;
 use crate::machines::z80::asm::classic::memory::Fill;
 use crate::machines::z80::asm::classic::names::{SymbolId, SymbolKind};
 use crate::machines::z80::asm::classic::verbs::{Directive, PLAIN_BYTES, Verb};
@@ -70,9 +71,14 @@ impl Structure {
         let is_all_grouped = closing_brace(operands.rest()).is_some_and(|end| end + 1 == operands.rest().len());
         // For each structure that is open, whether its values are in braces.
         let mut groups = vec![is_all_grouped && operands.advance().is_some()];
-        for member in &mut members {
+        let last_group = members.iter().rposition(|member| matches!(member, Member::GroupStart | Member::Text(_)));
+        for (index, member) in members.iter_mut().enumerate() {
             let has_value = !matches!(operands.peek_kind(), None | Some(Kind::Comma | Kind::CloseBrace));
             match member {
+                // A brace belongs to the next member that takes one. Only after the last does it read memory.
+                Member::Number(_) if operands.peek_kind() == Some(Kind::OpenBrace) && last_group > Some(index) => {
+                    continue;
+                }
                 Member::Space(..) => continue,
                 Member::GroupStart => {
                     groups.push(operands.eat(Kind::OpenBrace).is_some());
@@ -90,7 +96,7 @@ impl Structure {
             let is_after_group = operands.previous().kind == Kind::CloseBrace;
             if operands.eat(Kind::Comma).is_none()
                 && !is_after_group
-                && operands.peek_kind().is_some_and(|next| next != Kind::CloseBrace)
+                && operands.peek_kind().is_some_and(|next| !matches!(next, Kind::OpenBrace | Kind::CloseBrace))
             {
                 return Err(operands.expected("`,`"));
             }
@@ -100,6 +106,10 @@ impl Structure {
         }
         operands.peek().map_or(Ok(members), |extra| Err(extra_value(extra)))
     }
+}
+
+fn last_part(name: &[u8]) -> &[u8] {
+    name.rsplit(|byte| matches!(byte, b'.' | b'@')).next().unwrap_or(name)
 }
 
 fn extra_value(value: &Token) -> Diagnostic {
@@ -134,6 +144,8 @@ fn read_text<'s>(size: usize, operands: &mut Cursor<'_, 's>, cx: &mut Context<'s
 pub struct Structures<'s> {
     /// By full name.
     indices: HashMap<&'s [u8], usize>,
+    /// Of the last part of each name.
+    filter: NameFilter,
     all: Vec<Structure>,
     /// The one that is being defined.
     open: Option<Structure>,
@@ -142,7 +154,7 @@ pub struct Structures<'s> {
 impl<'s> Structures<'s> {
     #[inline]
     pub fn verb(&self, word: &Token, cx: &Context) -> Option<Verb> {
-        if self.all.is_empty() || word.kind != Kind::Name {
+        if self.all.is_empty() || word.kind != Kind::Name || !self.filter.may_have(last_part(word.text)) {
             return None;
         }
         let in_module = || self.indices.get(&[cx.names.module_path(), word.text].concat()[..]);
@@ -173,6 +185,7 @@ impl<'s> Structures<'s> {
     /// Nothing if none is open.
     pub fn close(&mut self, cx: &mut Context<'s>) -> Option<Result<()>> {
         let structure @ Structure { name, span, size, .. } = self.open.take()?;
+        self.filter.add(last_part(cx.names.symbols.all[name].name));
         self.indices.insert(cx.names.symbols.all[name].name, self.all.len());
         self.all.push(structure);
         Some(cx.define(name, Value::of(size as i32), SymbolKind::Structure, None, span))

@@ -147,9 +147,17 @@ pub fn read_optional<'s>(
 #[inline]
 pub fn read_operand<'s>(cursor: &mut Cursor<'_, 's>, bits: Bits, cx: &mut Context<'s>) -> Result<Operand<'s>> {
     let operand = match cursor.rest() {
+        [sign, number] if bits == Bits::Displacement && number.kind == Kind::Number => {
+            *cursor = Cursor::after(number, &[]);
+            Value::of(if sign.kind == Kind::Minus { -number.value } else { number.value } as i32).into()
+        }
         [term, rest @ ..] if rest.first().is_none_or(|next| next.kind == Kind::Comma) => {
             cursor.advance();
             terms::read(term, cursor, cx)?.0
+        }
+        [open, term, close] if open.kind == Kind::OpenParen && close.kind == Kind::CloseParen => {
+            *cursor = Cursor::after(close, &[]);
+            terms::read(term, &mut Cursor::after(term, std::slice::from_ref(close)), cx)?.0
         }
         _ => read_compound(cursor, bits, cx)?,
     };
@@ -164,12 +172,13 @@ fn read_compound<'s>(cursor: &mut Cursor<'_, 's>, bits: Bits, cx: &mut Context<'
     let mut yard = std::mem::take(&mut cx.stacks.yard);
     cx.stacks.operands.clear();
     cx.stacks.terms.clear();
-    let outcome = yard.read(&mut Reading { cx }, cursor);
+    let mut reading = Reading { cx, is_plain_sum: true };
+    let outcome = yard.read(&mut reading, cursor);
+    let may_differ = !reading.is_plain_sum || bits == Bits::Truth || bits == Bits::Displacement;
     cx.stacks.yard = yard;
     outcome?;
     let operand = cx.stacks.operands[0];
-    let is_lone_term = matches!(cursor.since(start), [_] | [Token { kind: Kind::OpenParen, .. }, _, _]);
-    if !is_lone_term && !operand.value.is_guess {
+    if may_differ && !operand.value.is_guess {
         compare_readings(start, *cursor, operand.value.number, bits, cx);
     }
     Ok(operand)
@@ -213,6 +222,8 @@ fn compare_readings(mut start: Cursor, end: Cursor, number: i32, bits: Bits, cx:
 /// sjasmplus's reading.
 struct Reading<'a, 's> {
     cx: &'a mut Context<'s>,
+    /// It has only `+`, `-` and `*` between operands, whose low 16 bits are the same in pasmo.
+    is_plain_sum: bool,
 }
 
 impl Reading<'_, '_> {
@@ -261,6 +272,7 @@ impl<'t, 's> Reader<'t, 's> for Reading<'_, 's> {
 
     #[inline]
     fn apply(&mut self, operator: Operator, span: Span) -> Result<()> {
+        self.is_plain_sum &= matches!(operator, Operator::Binary(Binary::Add | Binary::Subtract | Binary::Multiply));
         let Context { stacks, memory, .. } = self.cx;
         let mut pop = || stacks.operands.pop().expect("every operator has its operands");
         let last = pop();

@@ -59,12 +59,12 @@ fn grouped<'s>(tokens: &[Token<'s>], cx: &mut Context<'s>) -> Result<(Vec<Token<
             may_escape = false;
         }
         for (offset, &byte) in token.text.iter().enumerate().skip(usize::from(index == 0)) {
-            let is_mark = token.kind != Kind::String && matches!(byte, b'>' | b'!');
+            let is_mark = matches!(byte, b'>' | b'!');
             let is_escaped = is_mark && may_escape;
             may_escape = is_mark && !is_escaped && byte == b'!';
             if is_escaped {
                 inside.pop();
-            } else if is_mark && byte == b'>' && offset + 1 == token.text.len() {
+            } else if byte == b'>' && offset + 1 == token.text.len() {
                 cx.spend_on_text(inside.len(), tokens[0].span)?;
                 return Ok((lex_piece(&inside, tokens[0].span, cx.sources), index + 1));
             }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
+use super::name_filter::NameFilter;
 use crate::program::Name;
 use crate::source::Span;
 use crate::syntax::Token;
@@ -23,8 +24,7 @@ struct Entry<'s> {
 
 pub struct Defines<'s> {
     entries: HashMap<&'s [u8], Entry<'s>>,
-    /// For each first byte, a bit for each length that a name has had. Every part of every name is sought here.
-    lengths: [u64; 128],
+    filter: NameFilter,
     pub longest_name: usize,
     /// Present if debug information is wanted.
     pub notes: Option<Vec<Name>>,
@@ -32,7 +32,12 @@ pub struct Defines<'s> {
 
 impl<'s> Defines<'s> {
     pub fn new(wants_notes: bool) -> Self {
-        Self { entries: HashMap::default(), lengths: [0; _], longest_name: 0, notes: wants_notes.then(Vec::new) }
+        Self {
+            entries: HashMap::default(),
+            filter: NameFilter::default(),
+            longest_name: 0,
+            notes: wants_notes.then(Vec::new),
+        }
     }
 
     #[inline]
@@ -42,8 +47,7 @@ impl<'s> Defines<'s> {
 
     #[inline]
     fn entry(&self, name: &[u8]) -> Option<&Entry<'s>> {
-        let (first_byte, length) = filter_key(name)?;
-        if self.lengths[first_byte] & length == 0 { None } else { self.entries.get(name) }
+        if self.filter.may_have(name) { self.entries.get(name) } else { None }
     }
 
     #[inline]
@@ -72,9 +76,7 @@ impl<'s> Defines<'s> {
                 notes.len() - 1
             }),
         };
-        if let Some((first_byte, length)) = filter_key(name.text) {
-            self.lengths[first_byte] |= length;
-        }
+        self.filter.add(name.text);
         self.longest_name = self.longest_name.max(name.text.len());
         self.entries.insert(name.text, Entry { define, span: name.span, note });
     }
@@ -87,9 +89,4 @@ impl<'s> Defines<'s> {
     pub fn clear(&mut self) {
         self.entries = HashMap::default();
     }
-}
-
-#[inline]
-fn filter_key(name: &[u8]) -> Option<(usize, u64)> {
-    Some((usize::from(name.first()? & 0x7f), 1 << (name.len() % 64)))
 }

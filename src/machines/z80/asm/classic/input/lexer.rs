@@ -16,6 +16,8 @@ use crate::syntax::{Flaw, Keyword, Kind, Token};
 const CTRL_Z: u8 = 0x1a;
 /// These may go on a name, but they end a keyword: `read$sector` is one word, and `and$0f` is two.
 const LATE_MARKS: &[u8] = b"#$!";
+/// Such a word has this kind, which the dialect has no other use for, until its line is whole.
+const NAME_WITH_LATE_MARK: Kind = Kind::Real;
 
 pub struct Lexer<'s> {
     text: &'s [u8],
@@ -43,8 +45,7 @@ impl<'s> Lexer<'s> {
     /// Fills the empty `tokens` with the line at `start`, and gives the start of the next.
     pub fn line(&mut self, start: usize, tokens: &mut Vec<Token<'s>>) -> usize {
         let next = lex_line(self, self.text, start, self.file, tokens);
-        let has_late_mark = |token: &Token| token.kind == Kind::Name && late_mark_in(token.text).is_some();
-        if tokens.iter().any(has_late_mark) {
+        if tokens.iter().any(|token| token.kind == NAME_WITH_LATE_MARK) {
             self.settle_late_marks(tokens);
         }
         next
@@ -53,15 +54,22 @@ impl<'s> Lexer<'s> {
     #[cold]
     fn settle_late_marks(&mut self, tokens: &mut Vec<Token<'s>>) {
         for mut token in std::mem::take(tokens) {
-            let Some(mark) = late_mark_in(token.text).filter(|_| token.kind == Kind::Name) else {
+            let Some(mark) = token.text.find_byteset(LATE_MARKS).filter(|_| token.kind == NAME_WITH_LATE_MARK) else {
                 tokens.push(token);
                 continue;
             };
+            token.kind = Kind::Name;
             let start = token.span.start as usize;
             if self.ends_keyword(&token, mark, tokens) {
                 let keyword = Token::name(&token.text[..mark], token.span.at(start..start + mark));
                 tokens.push(Token { is_spaced: token.is_spaced, ..keyword });
                 lex_line(self, &self.text[..token.span.end as usize], start + mark, self.file, tokens);
+                tokens
+                    .iter_mut()
+                    .rev()
+                    .take(2)
+                    .filter(|rest| rest.kind == NAME_WITH_LATE_MARK)
+                    .for_each(|rest| rest.kind = Kind::Name);
                 continue;
             }
             if let Some(sources) = self.sources.filter(|_| token.text.contains(&b'$')) {
@@ -161,11 +169,6 @@ pub fn is_name(text: &[u8]) -> bool {
     is_in_name(*first) && !first.is_ascii_digit() && rest.iter().all(|&byte| is_in_name(byte) || b"#!".contains(&byte))
 }
 
-#[inline]
-fn late_mark_in(name: &[u8]) -> Option<usize> {
-    name.iter().skip(1).position(|byte| LATE_MARKS.contains(byte)).map(|index| index + 1)
-}
-
 #[cold]
 fn longer_name(text: &[u8], plain: Lexeme) -> Lexeme {
     let mut length = plain.length;
@@ -180,7 +183,8 @@ fn longer_name(text: &[u8], plain: Lexeme) -> Lexeme {
             length += 1;
         }
     }
-    Lexeme { length, value: Keyword::of(&text[..length]).as_token_value(), ..plain }
+    let kind = if length > plain.length && text[plain.length] != b'\'' { NAME_WITH_LATE_MARK } else { Kind::Name };
+    Lexeme { kind, length, value: Keyword::of(&text[..length]).as_token_value() }
 }
 
 fn number_length(text: &[u8]) -> usize {

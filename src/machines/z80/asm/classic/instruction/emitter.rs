@@ -10,13 +10,21 @@ use crate::machines::z80::isa::{Brackets, Class, Emitter, Growth, Operand, Searc
 use crate::source::{Diagnostic, Result, quoted};
 use crate::syntax::{Cursor, Kind, Token, span_of, spell};
 
+/// What is learnt of a statement while it is encoded.
+#[derive(Default)]
+pub struct Notes {
+    /// The address of its first immediate operand.
+    pub immediate: Option<i32>,
+    /// Its bytes depend on a name, or on its own address.
+    pub is_variable: bool,
+}
+
 /// Takes the pieces of one instruction.
 pub struct MemoryEmitter<'a, 's> {
     pub mnemonic: &'a Token<'s>,
     pub options: Options,
     pub searches: &'a mut Searches,
-    /// The address of the statement's first immediate operand.
-    pub immediate: &'a mut Option<i32>,
+    pub notes: &'a mut Notes,
     /// Where the operand starts whose brackets only group.
     pub bracketed: Option<*const Token<'s>>,
     pub cx: &'a mut Context<'s>,
@@ -26,6 +34,7 @@ impl<'s> MemoryEmitter<'_, 's> {
     /// A value with its own message is given as a guess, which draws no other.
     #[inline]
     fn value(&mut self, tokens: &[Token<'s>], bits: Bits) -> Result<Value> {
+        self.notes.is_variable |= tokens.iter().any(|token| token.kind == Kind::Name);
         let mut cursor = Cursor::over(tokens);
         let operand = expression::read_operand(&mut cursor, bits, self.cx)?;
         if let Some(extra) = cursor.peek() {
@@ -70,19 +79,23 @@ impl<'s> Emitter<'s> for MemoryEmitter<'_, 's> {
         let Operand::Written(tokens, _) = operand else { unreachable!("only a synthetic has another operand") };
         let (field, bits) = match class {
             Class::U8 | Class::H8 => (&fields::BYTE, Bits::Byte),
-            Class::S8 => (&fields::DISPLACEMENT, Bits::Displacement),
+            Class::S8 if matches!(tokens[0].kind, Kind::Plus | Kind::Minus) => {
+                (&fields::DISPLACEMENT, Bits::Displacement)
+            }
+            Class::S8 => (&fields::DISPLACEMENT, Bits::Byte),
             Class::U16 => (&fields::WORD, Bits::Word),
             Class::U16Be => (&fields::WORD_HIGH_FIRST, Bits::Word),
             Class::U24 | Class::S32 => (fields::of_size(class.size()), Bits::Word),
             _ => (class.field(), Bits::Word),
         };
+        self.notes.is_variable |= field.is_relative;
         let mut value = self.value(tokens, bits)?;
         if class == Class::H8 && GAME_BOY_PAGE.contains(&value.number) {
             value.number -= GAME_BOY_PAGE.start();
         }
         let Self { mnemonic, cx, .. } = self;
         if !field.is_relative && bits != Bits::Displacement {
-            self.immediate.get_or_insert(cx.memory.address().wrapping_add(cx.memory.pending() as i32));
+            self.notes.immediate.get_or_insert(cx.memory.address().wrapping_add(cx.memory.pending() as i32));
         }
         let is_sum =
             || class == Class::U8 && ["add", "adc", "sub", "sbc", "cp"].iter().any(|word| mnemonic.is_word(word));

@@ -73,6 +73,11 @@ pub fn first_length(mnemonic: &Token, operands: &[&[Token]], options: Options, c
     (1 + usize::from(takes_second), 0)
 }
 
+/// Whether it is `cp a,x` or its like, which is a list only in some programs.
+pub fn depends_on_style(mnemonic: &Token, operands: &[&[Token]]) -> bool {
+    operands.len() > 1 && matches!(FAMILIES.get(mnemonic.keyword()), Some(Family::Logic { .. }))
+}
+
 /// As in `rlc (ix+1),b`.
 fn gets_copy(memory: &[Token], register: &[Token]) -> bool {
     matches!(Shape::of(memory), Shape::Through(pointer) if pointer.is_index())

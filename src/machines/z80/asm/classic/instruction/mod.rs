@@ -3,11 +3,13 @@
 mod emitter;
 mod fakes;
 mod lists;
+mod memo;
 mod operand;
 mod spellings;
 mod steps;
 
-use self::emitter::MemoryEmitter;
+use self::emitter::{MemoryEmitter, Notes};
+use self::memo::{Key, Memo};
 use super::context::Context;
 use super::memory::{Family, Fill};
 use super::options::Options;
@@ -36,12 +38,19 @@ pub struct Instructions<'s> {
     searches: [Searches; 2],
     /// The Next's has been on.
     has_used_next: bool,
+    memo: Memo,
     piece: Vec<Token<'s>>,
 }
 
 impl<'s> Instructions<'s> {
     pub fn new(cpu: Cpu) -> Self {
-        Self { chosen_cpu: cpu, searches: Default::default(), has_used_next: false, piece: Vec::new() }
+        Self {
+            chosen_cpu: cpu,
+            searches: Default::default(),
+            has_used_next: false,
+            memo: Memo::default(),
+            piece: Vec::new(),
+        }
     }
 
     /// The CPU that the program needs.
@@ -70,15 +79,23 @@ impl<'s> Instructions<'s> {
         needs_operand.map(|needs_operand| Verb::RelativeMnemonic { needs_operand })
     }
 
-    /// Gives the address of the first immediate operand.
+    /// Gives the address of the first immediate operand, if it is wanted.
     pub fn assemble(
         &mut self,
         statement: &mut [Token<'s>],
+        wants_immediate: bool,
         options: Options,
         cx: &mut Context<'s>,
     ) -> Result<Option<i32>> {
         let cpu = self.cpu(options, cx);
         self.has_used_next |= cpu.is_z80n();
+        let key = Key::of(statement).filter(|_| !wants_immediate);
+        if let Some(known) = key.and_then(|key| self.memo.get(key, cpu, options)) {
+            cx.memory.push(known.bytes());
+            cx.memory.commit(Fill::Bytes, Content::Code(known.cycles), span_of(statement), &mut cx.diagnostics)?;
+            return Ok(None);
+        }
+        let messages_before = cx.diagnostics.count();
         spellings::normalise(statement, cpu);
         let (word, rest) = statement.split_first().expect("a statement has its mnemonic");
         let mnemonic = mnemonic_of(word);
@@ -88,7 +105,7 @@ impl<'s> Instructions<'s> {
         if options.reverses_pop && mnemonic.is_word("pop") {
             operands.reverse();
         }
-        let mut immediate = None;
+        let mut notes = Notes { is_variable: lists::depends_on_style(&mnemonic, operands), ..Notes::default() };
         let mut start = word.span;
         loop {
             let (length, dropped) = lists::first_length(&mnemonic, operands, options, cx);
@@ -96,13 +113,17 @@ impl<'s> Instructions<'s> {
             if own.iter().any(|operand| operand.is_empty()) {
                 return Err(missing_operand(statement));
             }
-            let cycles = self.assemble_one(word, own, cpu, options, &mut immediate, cx)?;
+            let cycles = self.assemble_one(word, own, cpu, options, &mut notes, cx)?;
+            notes.is_variable |= length < operands.len() || cx.diagnostics.count() > messages_before;
+            if let Some(key) = key.filter(|_| !notes.is_variable) {
+                self.memo.add(key, cx.memory.pending_bytes(), cycles);
+            }
             let span = own.last().map_or(start, |last| start.to(span_of(last)));
             cx.memory.commit(Fill::Bytes, Content::Code(cycles), span, &mut cx.diagnostics)?;
             operands = &mut operands[length + dropped..];
             match operands.first() {
                 Some(next) => start = next.first().map_or(start, |first| first.span),
-                None => return Ok(immediate),
+                None => return Ok(notes.immediate),
             }
         }
     }
@@ -114,7 +135,7 @@ impl<'s> Instructions<'s> {
         operands: &[&[Token<'s>]],
         cpu: Cpu,
         options: Options,
-        immediate: &mut Option<i32>,
+        notes: &mut Notes,
         cx: &mut Context<'s>,
     ) -> Result<Option<Cycles>> {
         let mnemonic = &mnemonic_of(word);
@@ -138,7 +159,7 @@ impl<'s> Instructions<'s> {
             steps => steps,
         };
         let searches = &mut searches[usize::from(cpu != *chosen_cpu)];
-        let mut emitter = MemoryEmitter { mnemonic, options, searches, immediate, bracketed: None, cx };
+        let mut emitter = MemoryEmitter { mnemonic, options, searches, notes, bracketed: None, cx };
         let mode = Mode { has_synthetics: false, ..Mode::new(cpu) };
         let Some(steps) = steps else { return isa::encode(mode, piece, false, &mut emitter) };
         let mut total = Some(Cycles::fixed(0));

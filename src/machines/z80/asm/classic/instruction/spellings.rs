@@ -14,8 +14,11 @@ static INDEX_HALVES: KeywordMap<&str, 16> = KeywordMap::new(&[
     ("xh", "ixh"), ("hx", "ixh"), ("xl", "ixl"), ("lx", "ixl"), ("yh", "iyh"), ("hy", "iyh"), ("yl", "iyl"), ("ly", "iyl"),
 ]);
 
-static CONDITIONS: KeywordMap<(), 16> =
-    KeywordMap::new(&[("nz", ()), ("z", ()), ("nc", ()), ("po", ()), ("pe", ()), ("p", ()), ("m", ())]);
+/// Each with its name in the tables. `c` is a register too.
+#[rustfmt::skip]
+static CONDITIONS: KeywordMap<&str, 32> = KeywordMap::new(&[
+    ("nz", "nz"), ("z", "z"), ("nc", "nc"), ("po", "po"), ("pe", "pe"), ("p", "p"), ("m", "m"), ("ns", "p"), ("s", "m"),
+]);
 
 /// Whether the CPU's registers are the Z80's, and it has no other meaning for a fake.
 pub fn is_like_z80(cpu: Cpu) -> bool {
@@ -44,16 +47,14 @@ pub fn normalise(statement: &mut [Token], cpu: Cpu) {
         let is_lone = operand.len() == 1;
         for word in operand.iter_mut().filter(|token| token.kind == Kind::Name && token.text.len() <= 5) {
             let keyword = word.keyword();
-            let is_own_word = || {
-                let is_special = takes_condition && CONDITIONS.get(keyword).is_some();
-                slot == 0 && is_lone && (is_special || (word.is_word("f") && mnemonic.is_word("in")))
-            };
-            if let Some(half) = INDEX_HALVES.get(keyword).filter(|_| is_lone) {
-                word.value = Keyword::of(half.as_bytes()).as_token_value();
+            let condition = CONDITIONS.get(keyword).filter(|_| takes_condition && slot == 0);
+            let is_flags = || word.is_word("f") && mnemonic.is_word("in") && slot == 0;
+            if let Some(name) = condition.or(INDEX_HALVES.get(keyword)).filter(|_| is_lone) {
+                word.value = Keyword::of(name.as_bytes()).as_token_value();
             } else if !is_register(keyword)
                 && isa::is_operand_word(keyword, cpu)
                 && is_like_z80(cpu)
-                && !is_own_word()
+                && !is_flags()
                 && (is_lone || !is_word_operator(keyword))
             {
                 word.value = Keyword::NONE.as_token_value();

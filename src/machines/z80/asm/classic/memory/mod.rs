@@ -170,6 +170,10 @@ impl Memory {
         self.record.stream.len() - self.committed
     }
 
+    pub fn pending_bytes(&self) -> &[u8] {
+        &self.record.stream[self.committed..]
+    }
+
     #[inline]
     pub fn commit(&mut self, fill: Fill, content: Content, span: Span, diagnostics: &mut Diagnostics) -> Result<()> {
         if self.pending() == 0 {

@@ -89,6 +89,10 @@ impl<'s> Symbols<'s> {
         })
     }
 
+    pub fn is_defined(&self, name: &[u8]) -> bool {
+        self.ids.get(name).is_some_and(|&id| self.all[id].definition.is_some())
+    }
+
     pub fn check_count(&self, span: Span) -> Result<()> {
         NAMES.check(self.all.len() as u64, span)?;
         NAME_BYTES.check(self.name_bytes, span)
