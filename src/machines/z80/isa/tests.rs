@@ -38,6 +38,8 @@ fn tokens(text: &str) -> Vec<Token<'_>> {
 struct Output(Vec<u8>, Searches);
 
 impl<'s> Emitter<'s> for Output {
+    const REFUSER_OF_SYNTHETICS: &'static str = "`-no-synth`";
+
     fn searches(&mut self) -> &mut Searches {
         &mut self.1
     }

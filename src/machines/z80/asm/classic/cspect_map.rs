@@ -23,7 +23,7 @@ pub fn cspect_map(symbols: &Symbols, page_size: usize) -> Vec<u8> {
         let page = definition.page.filter(|_| definition.kind == SymbolKind::Label);
         let place = usize::from(page.unwrap_or(0)) * page_size + value % page_size;
         let mut name = symbol.name.to_ascii_uppercase();
-        if let Some(dot) = symbol.tail.map(|tail| tail as usize).or_else(|| end_of_owner(symbol.name, symbols)) {
+        if let Some(dot) = end_of_owner(symbol.name, symbols).or(symbol.tail.map(|tail| tail as usize)) {
             name[dot] = b'@';
         }
         _ = write!(text, "{value:08X} {place:08X} {kind:02X} ");
@@ -33,7 +33,7 @@ pub fn cspect_map(symbols: &Symbols, page_size: usize) -> Vec<u8> {
     text
 }
 
-/// A local label may be defined by its full name.
+/// CSpect takes a name as local to the longest defined name that it starts with, however the source spelt it.
 fn end_of_owner(name: &[u8], symbols: &Symbols) -> Option<usize> {
     name.rfind_byte(b'.').filter(|&dot| symbols.is_defined(&name[..dot]))
 }
