@@ -1,7 +1,7 @@
 //! The bytes of instructions that have been seen before.
 //!
 //! Most instructions have only registers and numbers, and a program has the same few hundred again and again, in every
-//! pass. Finding those here halves the time that instructions take.
+//! pass. Finding those here spares the parser and the table search.
 
 use foldhash::HashMap;
 
