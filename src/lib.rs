@@ -11,6 +11,7 @@
 // Much of the core is there for the commands, and the default build finds any of it that is dead.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod analysis;
 mod api;
 #[cfg(feature = "cli")]
 mod cli;

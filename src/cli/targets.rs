@@ -1,7 +1,7 @@
 //! `polyasm targets`.
 
 use crate::machines::{MachineRunFlags, TARGETS};
-use crate::source::Severity;
+use crate::source::Level;
 use crate::target::Target;
 use crate::target::system::checks as run_checks;
 
@@ -18,8 +18,9 @@ fn describe(target: &Target) -> String {
         ("dialects", target.dialects.iter().map(|dialect| dialect.name.to_owned()).collect()),
         ("formats", target.all_formats().map(|format| format!("{} (.{})", format.name, format.ending)).collect()),
         ("sources", endings.map(|ending| format!(".{ending}")).collect()),
-        ("errors", checks_at(Severity::Error)),
-        ("warnings", checks_at(Severity::Warning)),
+        ("errors", checks_at(Level::Error)),
+        ("warnings", checks_at(Level::Warning)),
+        ("advice", checks_at(Level::Advice)),
         ("systems", MachineRunFlags::default().of(target).systems().iter().map(|name| name.to_string()).collect()),
         ("at run", run_checks::ALL.iter().map(|check| check.name.to_owned()).collect()),
     ];

@@ -11,7 +11,8 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::text_score::{self, PAIR};
-use crate::target::decoder::{Holds, Image, Instruction, Part, Reference, SymbolKind};
+use crate::analysis::{Instruction, Reference};
+use crate::target::decoder::{Holds, Image, Part, SymbolKind};
 
 /// What is known of a unit of memory. The first five are set before the sweep.
 pub mod mark {
@@ -140,7 +141,7 @@ impl<'i> Classification<'i> {
             }
             let Some(instruction) = self.decode(at..end) else { continue };
             // A routine may print the string that follows its call, and return after that.
-            if !instruction.stops && self.starts_a_string(at..end, BEYOND_DOUBT, false) {
+            if !instruction.stops() && self.starts_a_string(at..end, BEYOND_DOUBT, false) {
                 continue;
             }
             let next = at + instruction.size as i64;
@@ -152,8 +153,8 @@ impl<'i> Classification<'i> {
                     _ => self.set(reference.address(), mark::MENTIONED),
                 }
             }
-            if may_be_skipped || !instruction.stops {
-                waiting.push((next, instruction.may_skip));
+            if may_be_skipped || !instruction.stops() {
+                waiting.push((next, instruction.may_skip()));
             }
         }
     }
@@ -167,14 +168,17 @@ impl<'i> Classification<'i> {
             }
             passed.may_be_out_of_step &= !self.has(at, mark::REACHED | mark::BOUNDARY);
             let instruction = (part.holds == Holds::Code).then(|| self.decode(at..end)).flatten();
-            let ends_a_routine = passed.runs_on && instruction.is_some_and(|found| found.stops) && !self.is_used(at);
+            let ends_a_routine = passed.runs_on && instruction.is_some_and(|found| found.stops()) && !self.is_used(at);
             let is_string = !ends_a_routine && self.starts_a_string(at..end, LIKELY, !passed.runs_on);
             let instruction = instruction.filter(|found| !is_string && !self.hides_a_start(at, found, end, passed));
             if let Some(instruction) = instruction {
                 self.take_instruction(at, instruction);
                 at += instruction.size as i64;
-                passed =
-                    Passed { runs_on: !instruction.stops || passed.may_skip, may_skip: instruction.may_skip, ..passed };
+                passed = Passed {
+                    runs_on: !instruction.stops() || passed.may_skip,
+                    may_skip: instruction.may_skip(),
+                    ..passed
+                };
             } else {
                 self.set(at, if is_string { mark::STRING } else { mark::DATA });
                 at += if is_string { self.size_of_string(at..end) as i64 } else { 1 };
@@ -205,7 +209,7 @@ impl<'i> Classification<'i> {
         let is_a_start = |inner| {
             self.has(inner, mark::BOUNDARY)
                 || (passed.may_be_out_of_step && self.has(inner, mark::REACHED))
-                || ((!instruction.stops || self.is_used(inner))
+                || ((!instruction.stops() || self.is_used(inner))
                     && self.starts_a_string(inner..end, BEYOND_DOUBT, false))
         };
         !self.has(at, mark::REACHED) && (at + 1..at + instruction.size as i64).any(is_a_start)

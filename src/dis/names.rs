@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::classify::{Classification, Uses, mark};
-use crate::target::decoder::{Reference, Symbol, SymbolKind};
+use crate::analysis::Reference;
+use crate::target::decoder::{Symbol, SymbolKind};
 
 /// A word below this is more often a count or a character than an address.
 const SMALL_NUMBER: i64 = 0x100;

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use super::classify::{Classification, mark};
 use super::names::Names;
+use crate::analysis::{Instruction, Reference};
 use crate::source::{Result, limits};
-use crate::target::decoder::{Decoder, Holds, Instruction, Part, Reference, Style, list};
+use crate::target::decoder::{Decoder, Holds, Part, Style, list};
 
 const INDENT: &str = "        ";
 const STATEMENT_COLUMNS: usize = 31;

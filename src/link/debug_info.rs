@@ -41,7 +41,16 @@ impl Linker<'_, '_> {
         }
         lines.retain(|line| !line.bytes.is_empty());
         let names = self.names(layout, &extents);
-        DebugInfo { unit, memory, lines, names, sections: extents.list, is_final: true, style: Style::default() }
+        DebugInfo {
+            unit,
+            memory,
+            lines,
+            names,
+            cycles: Default::default(),
+            sections: extents.list,
+            is_final: true,
+            style: Style::default(),
+        }
     }
 
     fn notes(&self) -> impl Iterator<Item = (ModuleId, &Notes<'_>)> {

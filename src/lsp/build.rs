@@ -14,12 +14,10 @@ use super::files::Unsaved;
 use super::index::Index;
 use super::text::{Encoding, Lines};
 use crate::host::{Host, Recorder, Sealed};
-use crate::link::Wanted;
 use crate::program::DebugInfo;
 use crate::project::{Project, Request, Settings};
 use crate::source::PROJECT_FILE;
 use crate::source::{ChainId, Diagnostics, FileId, Sources, Span};
-use crate::target::Job;
 
 #[derive(Clone, PartialEq)]
 pub struct Goal {
@@ -42,8 +40,8 @@ impl Goal {
         }
         project.settings.target = project.settings.target.or(self.fallback_target.clone());
         let mut request = faults.report(project.into_request(sources))?.with_environment(sources.host());
-        // Debug information waits for the first question.
-        request.job.wanted.debug_info = false;
+        // Unless advice needs it, debug information waits for the first question.
+        request.job.wanted.debug_info = request.gives_advice();
         request.views.clear();
         Some(request)
     }
@@ -109,9 +107,7 @@ impl Build {
 
     /// Assembles once more, from the same texts.
     pub fn debug_info(&self) -> Option<DebugInfo> {
-        let Request { machine, job, levels, .. } = self.request.as_ref()?;
-        let job = Job { wanted: Wanted { debug_info: true, ..job.wanted }, ..job.clone() };
-        machine.link(&job, &mut Diagnostics::with_levels(&self.sources, levels)).debug_info
+        self.request.as_ref()?.debug_info(&self.sources)
     }
 
     pub fn index(&self) -> Option<&Index> {

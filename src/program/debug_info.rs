@@ -1,6 +1,8 @@
 //! The inside of a program, the same for every machine: what listings, maps and the language server read.
 
-use super::Style;
+use std::collections::BTreeMap;
+
+use super::{CycleRange, Style};
 use crate::object::{Address, Content, Unit};
 use crate::source::Span;
 
@@ -16,6 +18,8 @@ pub struct DebugInfo {
     pub lines: Vec<Emitted>,
     pub sections: Vec<Extent>,
     pub names: Vec<Name>,
+    /// Those of the routines that have a known count, by their index in `names`. Filled only on request.
+    pub cycles: BTreeMap<usize, CycleRange>,
     /// Otherwise the addresses come from a trial link of what is to be an object or a library.
     pub is_final: bool,
     pub style: Style,

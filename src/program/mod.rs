@@ -1,11 +1,13 @@
 //! What a build gives: an artifact, and debug information. Tools read these, and never ask which machine made them.
 
+mod cycle_range;
 mod debug_info;
 mod style;
 
 use std::ops::Range;
 use std::path::PathBuf;
 
+pub use self::cycle_range::CycleRange;
 pub use self::debug_info::{DebugInfo, Emitted, Extent, FILL_KEPT, Name, NameKind};
 pub use self::style::{InputRead, Style};
 use crate::object::{Address, Unit};

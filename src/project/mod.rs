@@ -1,6 +1,7 @@
 //! From settings to a request, and from a request to files and diagnostics. Nothing here prints or writes.
 
 mod allow_variable;
+mod analysis;
 mod request;
 mod resolve;
 mod run_settings;

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::allow_from_environment;
+use super::analysis::Analysis;
 use crate::host::{Host, Phase, STANDARD_OUTPUT};
+use crate::link::Wanted;
 use crate::output::{self, Guard};
 use crate::program::{Artifact, DebugInfo, Linked, MainFile, Output, ProgramSymbol};
 use crate::source::{Diagnostic, Diagnostics, Levels, ProjectFolder, Result, Sources};
@@ -13,6 +15,8 @@ pub struct Request {
     pub machine: Box<dyn Machine>,
     pub job: Job,
     pub levels: Levels,
+    /// A front door has none.
+    pub analysis: Option<Analysis>,
     /// Warnings about the settings.
     pub remarks: Vec<Diagnostic>,
     pub depfile: Option<Depfile>,
@@ -48,6 +52,7 @@ impl Request {
             machine: Box::new(machine),
             job,
             levels: Levels::default(),
+            analysis: None,
             remarks: Vec::new(),
             depfile: None,
             renews_input: false,
@@ -74,11 +79,29 @@ impl Request {
         diagnostics.extend(self.remarks.iter().cloned());
         sources.host().progress.start(Phase::Assemble);
         let mut linked = self.machine.link(&self.job, &mut diagnostics);
+        if let Some(analysis) = &self.analysis {
+            analysis.run(&mut linked, &mut diagnostics);
+        }
         // A named error lets the work go on to the end, and withholds the result only here.
         if diagnostics.has_errors() {
             linked.artifact = None;
         }
         (linked, diagnostics)
+    }
+
+    /// Links once more, for all that an editor may ask.
+    pub fn debug_info(&self, sources: &Sources) -> Option<DebugInfo> {
+        let job = Job { wanted: Wanted { debug_info: true, ..self.job.wanted }, ..self.job.clone() };
+        let mut diagnostics = Diagnostics::with_levels(sources, &self.levels);
+        let mut linked = self.machine.link(&job, &mut diagnostics);
+        if let Some(analysis) = self.analysis {
+            Analysis { counts_cycles: true, ..analysis }.run(&mut linked, &mut diagnostics);
+        }
+        linked.debug_info
+    }
+
+    pub fn gives_advice(&self) -> bool {
+        self.analysis.is_some_and(|analysis| analysis.gives_advice(&self.levels))
     }
 
     pub fn render<'s>(&self, linked: Linked, mut diagnostics: Diagnostics<'s>) -> Outcome<'s> {

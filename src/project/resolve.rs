@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use super::analysis::Analysis;
 use super::request::{Depfile, Request, View};
 use super::{RunSettings, Settings};
 use crate::host::{Files, STANDARD_INPUT, is_descriptor};
@@ -142,6 +143,9 @@ impl Project {
         let remarks = self.unknown_checks(target);
         let is_depfile_of_project = self.key("depfile").is_some();
 
+        let cpu = target.choose_cpu(self.settings.cpu.as_deref()).map_err(self.blame("cpu"))?;
+        let analysis = Analysis { target, cpu, counts_cycles: self.settings.listing.is_some() };
+
         let settings = self.settings;
         let inputs = if let Some(image) = self.run.image { vec![image] } else { settings.sources };
         let inputs = Vec::from_iter(inputs.into_iter().map(dash_as_standard_input));
@@ -150,7 +154,8 @@ impl Project {
             [(settings.listing, output::listing), (settings.map, output::map), (settings.line_map, output::line_map)];
         let views = Vec::from_iter(views.into_iter().filter_map(|(path, view)| Some((path?, view))));
         let mut job = Job::new(inputs, format, output).with_symbol_file(settings.sym);
-        job.wanted.debug_info = !views.is_empty();
+        let levels = Levels { allowed: settings.allow, warned: settings.warn, denied: settings.deny };
+        job.wanted.debug_info = !views.is_empty() || analysis.gives_advice(&levels);
         job.include_path = settings.include_dir;
         job.defines = defines;
         job.text_defines = text_defines;
@@ -160,7 +165,8 @@ impl Project {
         Ok(Request {
             machine,
             job,
-            levels: Levels { allowed: settings.allow, denied: settings.deny },
+            levels,
+            analysis: Some(analysis),
             remarks,
             views,
             depfile: settings.depfile.map(|path| Depfile { path, is_of_project: is_depfile_of_project }),
@@ -240,11 +246,12 @@ impl Project {
         Ok(())
     }
 
-    /// A warning for each name of `--allow` and `--deny` that the target does not have.
+    /// A warning for each name of `--allow`, `--warn` and `--deny` that the target does not have.
     fn unknown_checks(&self, target: &Target) -> Vec<Diagnostic> {
         let known = [target.checks, run_checks::ALL].concat();
         let mut warnings = Vec::new();
-        for (flag, names) in [("--allow", &self.settings.allow), ("--deny", &self.settings.deny)] {
+        let Settings { allow, warn, deny, .. } = &self.settings;
+        for (flag, names) in [("--allow", allow), ("--warn", warn), ("--deny", deny)] {
             warnings.extend(names.iter().filter_map(|name| Levels::warn_if_unknown(flag, name, &known)));
         }
         warnings

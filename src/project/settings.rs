@@ -59,6 +59,9 @@ pub struct Settings {
     /// Accept what a named error or a warning reports, or `all`
     #[arg(long, value_name = "NAME", help_heading = "Messages")]
     pub allow: Vec<String>,
+    /// Turn on a kind of advice, or `all`
+    #[arg(long, value_name = "NAME", help_heading = "Messages")]
+    pub warn: Vec<String>,
     /// Make a warning an error, or `all`
     #[arg(long, value_name = "NAME", help_heading = "Messages")]
     pub deny: Vec<String>,
@@ -99,6 +102,7 @@ impl Settings {
         keys.output("sym", &mut self.sym);
         keys.output("depfile", &mut self.depfile);
         keys.list("allow", &mut self.allow, text);
+        keys.list("warn", &mut self.warn, text);
         keys.list("deny", &mut self.deny, text);
         keys.value("message-format", &mut self.message_format, parse_choice);
         keys.switch("watch", &mut self.watch);

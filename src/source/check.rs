@@ -6,12 +6,33 @@
 
 use super::{Diagnostic, Place, Severity, near_name_hint, quoted};
 
-/// A kind of message, by whose name `--allow` and `--deny` know it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Error,
+    Warning,
+    /// A warning that is off until it is asked for.
+    Advice,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Advice => "advice",
+            _ => self.severity().name(),
+        }
+    }
+
+    pub fn severity(self) -> Severity {
+        if self == Self::Error { Severity::Error } else { Severity::Warning }
+    }
+}
+
+/// A kind of message, by whose name `--allow`, `--warn` and `--deny` know it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Check {
     pub name: &'static str,
     /// Its level if the user gives none.
-    pub level: Severity,
+    pub level: Level,
     /// What draws it, in the Markdown of the machine's page.
     pub cause: &'static str,
 }
@@ -22,7 +43,7 @@ macro_rules! checks {
     ($($(#[doc = $cause:literal])+ $level:ident $item:ident = $name:literal;)* $(shared $($shared:path),+;)?) => {
         $(pub static $item: $crate::source::Check = $crate::source::Check {
             name: $name,
-            level: $crate::source::Severity::$level,
+            level: $crate::source::Level::$level,
             cause: concat!($($cause),+).trim_ascii_start(),
         };)*
         pub static ALL: &[&$crate::source::Check] = &[$(&$item,)* $($(&$shared),+)?];
@@ -30,10 +51,12 @@ macro_rules! checks {
 }
 pub(crate) use checks;
 
-/// What `--allow`, `--deny` and `POLYASM_ALLOW` ask for. A name wins over `all`, and denying wins over allowing.
+/// What `--allow`, `--warn`, `--deny` and `POLYASM_ALLOW` ask for. A name wins over `all`. Denying wins over allowing,
+/// and allowing over warning.
 #[derive(Clone, Debug, Default)]
 pub struct Levels {
     pub allowed: Vec<String>,
+    pub warned: Vec<String>,
     pub denied: Vec<String>,
 }
 
@@ -41,19 +64,24 @@ impl Levels {
     const ALL: &str = "all";
 
     /// Every check at its own level.
-    pub const DEFAULT: &Self = &Self { allowed: Vec::new(), denied: Vec::new() };
+    pub const DEFAULT: &Self = &Self { allowed: Vec::new(), warned: Vec::new(), denied: Vec::new() };
 
-    /// Nothing if the check is allowed.
+    /// Nothing if the check is off.
     pub fn of(&self, check: &Check) -> Option<Severity> {
-        for name in [check.name, Self::ALL] {
-            if self.denied.iter().any(|denied| denied == name) {
-                return Some(Severity::Error);
-            }
-            if self.allowed.iter().any(|allowed| allowed == name) {
-                return None;
-            }
+        let by_name = |names: &[String]| names.iter().any(|name| name == check.name);
+        let by_all = |names: &[String]| names.iter().any(|name| name == Self::ALL);
+        let is_off = check.level == Level::Advice && !by_name(&self.warned) && !by_all(&self.warned);
+        if by_name(&self.denied) {
+            Some(Severity::Error)
+        } else if by_name(&self.allowed) || is_off {
+            None
+        } else if by_all(&self.denied) {
+            Some(Severity::Error)
+        } else if by_name(&self.warned) {
+            Some(Severity::Warning)
+        } else {
+            (!by_all(&self.allowed)).then_some(check.level.severity())
         }
-        Some(check.level)
     }
 
     /// A warning if `name`, which came from `setting`, is none of `known`. It has no name of its own, so that
@@ -79,21 +107,34 @@ mod tests {
         Error WRONG = "wrong";
         /// It looks like a slip.
         Warning ODD = "odd";
+        /// It could be better.
+        Advice DULL = "dull";
     }
 
-    fn levels_under(allowed: &[&str], denied: &[&str]) -> Vec<Option<Severity>> {
+    const ERROR: Option<Severity> = Some(Severity::Error);
+    const WARNING: Option<Severity> = Some(Severity::Warning);
+
+    fn levels_under(allowed: &[&str], warned: &[&str], denied: &[&str]) -> Vec<Option<Severity>> {
         let owned = |names: &[&str]| names.iter().map(|name| name.to_string()).collect();
-        let levels = Levels { allowed: owned(allowed), denied: owned(denied) };
+        let levels = Levels { allowed: owned(allowed), warned: owned(warned), denied: owned(denied) };
         ALL.iter().map(|check| levels.of(check)).collect()
     }
 
     #[test]
     fn a_name_wins_over_all_and_denying_over_allowing() {
-        const ERROR: Option<Severity> = Some(Severity::Error);
-        assert_eq!(levels_under(&[], &[]), [ERROR, Some(Severity::Warning)]);
-        assert_eq!(levels_under(&["all"], &[]), [None, None]);
-        assert_eq!(levels_under(&["wrong"], &["all"]), [None, ERROR]);
-        assert_eq!(levels_under(&["all", "odd"], &["odd"]), [None, ERROR]);
+        assert_eq!(levels_under(&[], &[], &[]), [ERROR, WARNING, None]);
+        assert_eq!(levels_under(&["all"], &[], &[]), [None, None, None]);
+        assert_eq!(levels_under(&["wrong"], &[], &["all"]), [None, ERROR, None]);
+        assert_eq!(levels_under(&["all", "odd"], &[], &["odd"]), [None, ERROR, None]);
+    }
+
+    #[test]
+    fn advice_is_off_until_it_is_asked_for() {
+        assert_eq!(levels_under(&[], &["all"], &[]), [ERROR, WARNING, WARNING]);
+        assert_eq!(levels_under(&[], &[], &["dull"]), [ERROR, WARNING, ERROR]);
+        assert_eq!(levels_under(&[], &["dull"], &["all"]), [ERROR, ERROR, ERROR]);
+        assert_eq!(levels_under(&["dull"], &["dull", "wrong"], &[]), [WARNING, WARNING, None]);
+        assert_eq!(levels_under(&["all"], &["dull"], &[]), [None, None, WARNING]);
     }
 
     #[test]

@@ -104,7 +104,7 @@ impl Diagnostic {
     #[cold]
     pub fn named(check: &'static Check, place: impl Into<Place>, message: impl Into<String>) -> Self {
         Self::error(place, message).with(|details| {
-            details.severity = check.level;
+            details.severity = check.level.severity();
             details.check = Some(check);
         })
     }

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::{HashMap, HashSet};
 
 use super::limits::Limit;
-use super::{ChainId, Check, Diagnostic, Levels, Place, Result, Severity, Sources, Span};
+use super::{Check, Diagnostic, Levels, Place, Result, Severity, Sources, Span};
 
 /// A repeated line's fault is shown once, but costs its time in every round.
 const FAULTS: Limit = Limit { max: 500_000, unit: "errors and warnings in a module, counting each repeat" };
@@ -86,9 +86,8 @@ impl<'s> Diagnostics<'s> {
         let Place::Span(span) = diagnostic.place else {
             return hasher.hash_one((&diagnostic.place, &diagnostic.message));
         };
-        let unchained = |span: Span| Span { chain: ChainId::ROOT, ..span };
-        let call = self.sources.chains.outermost_call(span).map(unchained);
-        hasher.hash_one((unchained(span), call, &diagnostic.message))
+        let call = self.sources.chains.outermost_call(span).map(Span::unchained);
+        hasher.hash_one((span.unchained(), call, &diagnostic.message))
     }
 
     /// UTF-16 has a NUL beside each letter, so every language stumbles there, each in its own way.
@@ -172,10 +171,11 @@ impl<'s> Diagnostics<'s> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::source::Level;
 
     #[test]
     fn a_flood_of_one_warning_is_cut_short_and_hides_no_other_message() {
-        static FLOOD: Check = Check { name: "flood", level: Severity::Warning, cause: "" };
+        static FLOOD: Check = Check { name: "flood", level: Level::Warning, cause: "" };
         let sources = Sources::default();
         let mut diagnostics = Diagnostics::new(&sources);
         for number in 0..KEPT.max + 10 {

@@ -17,7 +17,7 @@ pub mod text;
 mod wording;
 
 pub(crate) use check::checks;
-pub use check::{Check, Levels};
+pub use check::{Check, Level, Levels};
 pub use column_index::ColumnIndex;
 pub use diagnostic::{Diagnostic, Place, Result, Severity};
 pub use diagnostics::Diagnostics;

@@ -65,6 +65,11 @@ impl Span {
         if same_text { Self { end: self.end.max(last.end), ..self } } else { self }
     }
 
+    /// The same text, whatever has led to it.
+    pub fn unchained(self) -> Self {
+        Self { chain: ChainId::ROOT, ..self }
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

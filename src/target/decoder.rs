@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use crate::analysis::{Instruction, Reference};
 use crate::object::Unit;
 use crate::source::text;
 
@@ -162,42 +163,6 @@ pub fn hex_address(digits: &[u8]) -> Option<i64> {
     u64::from_str_radix(digits.to_str().ok()?, 16).ok().map(u64::cast_signed)
 }
 
-/// An operand that a name could stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reference {
-    /// The target of a jump or a call.
-    Code(i64),
-    /// Memory that is read or written.
-    Data(i64),
-    /// A word that may be an address or just a number.
-    Word(i64),
-}
-
-impl Reference {
-    pub fn address(self) -> i64 {
-        let (Self::Code(address) | Self::Data(address) | Self::Word(address)) = self;
-        address
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Instruction {
-    pub size: usize,
-    pub references: [Option<Reference>; 2],
-    /// The CPU does not go on to the next instruction.
-    pub stops: bool,
-    /// The CPU may skip the next instruction, so that one stops nothing.
-    pub may_skip: bool,
-    /// Otherwise its text would assemble to other bytes, and can only be a comment.
-    pub is_exact: bool,
-}
-
-impl Instruction {
-    pub fn new(size: usize, reference: Option<Reference>, stops: bool) -> Self {
-        Self { size, references: [reference, None], stops, may_skip: false, is_exact: true }
-    }
-}
-
 /// The names for an instruction's references.
 pub type Labels<'n> = [Option<&'n str>; 2];
 
@@ -263,6 +228,16 @@ pub trait Decoder {
     /// operands are too short to name one.
     fn banked_reference(&self, _bytes: &[u8], _address: i64) -> Option<Reference> {
         None
+    }
+
+    /// Like [`Self::decode`], but an address is in the instruction's own bank if that `has` it. Any other is one that
+    /// all banks share.
+    fn decode_in_bank(&self, bytes: &[u8], address: i64, has: &dyn Fn(i64) -> bool) -> Option<Instruction> {
+        let mut instruction = self.decode(bytes, address)?;
+        if let Some(own) = self.banked_reference(bytes, address).filter(|own| has(own.address())) {
+            instruction.references[0] = Some(own);
+        }
+        Some(instruction)
     }
 
     /// The lines that make the next unit go to `address`, after so many have been written, and write nothing.

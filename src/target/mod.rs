@@ -20,6 +20,7 @@ pub use self::format::{Encoding, Format};
 pub use self::job::{Define, Job, TextDefine, Urge};
 pub use self::keys::{Given, Keys, as_output};
 pub use self::vocabulary::Vocabulary;
+use crate::analysis::Advice;
 use crate::output::symbol_list;
 use crate::program::{Linked, ProgramSymbol};
 use crate::source::{Check, Diagnostics, choose};
@@ -37,6 +38,8 @@ pub struct Target {
     /// Endings of source files that mean this target and no other.
     pub source_endings: &'static [&'static str],
     pub checks: &'static [&'static Check],
+    /// Those of the checks that read the flow graph.
+    pub advice: &'static [Advice],
     /// For the disassembler.
     pub load: Load,
     /// Present if the machine has files that are more than an image.

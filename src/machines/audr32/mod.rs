@@ -15,6 +15,7 @@ mod system;
 pub use self::flags::Flags;
 pub use self::isa::BOOT_ROM;
 pub use self::system::RunFlags;
+use crate::analysis::Advice;
 use crate::program::{Linked, Program};
 use crate::source::Diagnostics;
 use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary, template};
@@ -31,6 +32,7 @@ pub const TARGET: Target = Target {
     formats: &[RAW, MF],
     source_endings: &[],
     checks: checks::ALL,
+    advice: &[Advice::STACK_BALANCE, Advice::UNREACHABLE, Advice::UNUSED_LABEL],
     load: format::load,
     describe: Some(format::describe),
     template: template!("main.asm"),

@@ -1,5 +1,7 @@
 //! The DCPU-16's named errors and warnings.
 
+use crate::analysis::checks as advice;
+
 crate::source::checks! {
     /// A module defines a label twice, and it is used. Two with no word between them are spared. If allowed, the last
     /// definition counts.
@@ -37,5 +39,6 @@ crate::source::checks! {
     Warning REGISTER_AS_NAME = "register-as-name";
     /// A test stands before a macro call that gives several instructions. Tests and then one instruction are spared.
     Warning SKIPS_ONE = "skips-one";
-    shared crate::syntax::checks::TEXT_AS_VALUE;
+    shared crate::syntax::checks::TEXT_AS_VALUE,
+        advice::STACK_BALANCE, advice::UNREACHABLE, advice::UNUSED_LABEL;
 }

@@ -18,6 +18,7 @@ pub use self::flags::{Flags, OverlayModules};
 use self::link::OverlaySettings;
 pub use self::link::{Loader, Report};
 pub use self::system::RunFlags;
+use crate::analysis::Advice;
 use crate::program::{Linked, Program};
 use crate::source::Diagnostics;
 use crate::target::{self, Encoding, Format, Job, Machine, Target, Vocabulary, template};
@@ -33,6 +34,7 @@ pub const TARGET: Target = Target {
     formats: &[RAW, RAW_LOW_FIRST],
     source_endings: &["dasm", "dasm16"],
     checks: checks::ALL,
+    advice: &[Advice::STACK_BALANCE, Advice::UNREACHABLE, Advice::UNUSED_LABEL],
     load: format::load,
     describe: Some(format::describe),
     template: template!("main.dasm"),

@@ -18,6 +18,7 @@ use self::isa::InstructionSet;
 pub use self::isa::memory_map::MOST_STACK_PAGES;
 use self::isa::memory_map::{MEMORY_WORDS, after_stack};
 pub use self::system::RunFlags;
+use crate::analysis::Advice;
 use crate::program::Linked;
 use crate::source::Diagnostics;
 use crate::target::{Dialect, Encoding, Format, Job, Machine, Target, Vocabulary, template};
@@ -38,6 +39,7 @@ pub const TARGET: Target = Target {
     formats: &[TAPE, STARTING_TAPE, CONSOLE, AOUT, RAW],
     source_endings: &[],
     checks: checks::ALL,
+    advice: &[Advice::UNREACHABLE, Advice::UNUSED_LABEL],
     load: format::load,
     describe: Some(format::describe),
     template: template!("main.asm"),

@@ -1,5 +1,7 @@
 //! Uxn's named errors and warnings.
 
+use crate::analysis::checks as advice;
+
 crate::source::checks! {
     /// Modern would drop a token such as `[LIT`: what follows the bracket is an opcode, a number, a macro or a label,
     /// or starts with a rune other than a bracket. Any other, such as `[section`, is spared.
@@ -27,4 +29,7 @@ crate::source::checks! {
     /// A bare word calls a label below 0100, or `,name` stands just before `LDA` or `STA`, with or without `2` and `k`.
     /// `;name LDZ` is an idiom, and is spared.
     Warning WRONG_RUNE = "wrong-rune";
+    /// A routine does not do what [the comment after its label](analysis.md#stack-effect) says.
+    Advice STACK_EFFECT = "stack-effect";
+    shared advice::UNREACHABLE;
 }

@@ -4,6 +4,7 @@
 //! between the filling in of one reference and the next. So there are no modules and no linker here. The assembler
 //! holds the machine's whole memory, and hands over a finished ROM.
 
+mod advice;
 mod asm;
 mod checks;
 mod flags;
@@ -15,6 +16,7 @@ pub use self::asm::{Dialect, Prelude};
 pub use self::flags::Flags;
 pub use self::format::SymbolForm;
 pub use self::system::RunFlags;
+use crate::analysis::Advice;
 use crate::program::{Artifact, Linked, Program, ProgramSymbol};
 use crate::source::{Diagnostic, Diagnostics};
 use crate::target::{self, Encoding, Format, Job, Machine, Target, Vocabulary, template};
@@ -31,6 +33,7 @@ pub const TARGET: Target = Target {
     formats: &[ROM, RAW],
     source_endings: &["tal"],
     checks: checks::ALL,
+    advice: &[advice::STACK_EFFECT, Advice::UNREACHABLE],
     load: format::load,
     describe: None,
     template: template!("main.tal"),

@@ -1,5 +1,7 @@
 //! The Z80 family's named errors and warnings.
 
+use crate::analysis::checks as advice;
+
 crate::source::checks! {
     /// `jp N` or `cp N` in a source that has `jmp` and no `ld`, on a CPU that is not strict. Intel means "if
     /// positive", and Zilog a plain jump or a comparison.
@@ -84,4 +86,9 @@ crate::source::checks! {
     Warning USER = "user";
     /// Classic: a value is cut, in one of [three idioms](z80-classic.md#ranges).
     Warning WRAPPED_VALUE = "wrapped-value";
+    /// A `jr` could replace a `jp`, outside a table of jumps.
+    Advice COULD_BE_SHORT = "could-be-short";
+    /// `IF` counts a name as 0 that nothing defines, and [a near name](analysis.md#undefined-condition) is defined.
+    Advice UNDEFINED_CONDITION = "undefined-condition";
+    shared advice::STACK_BALANCE, advice::UNREACHABLE, advice::UNUSED_LABEL;
 }

@@ -6,6 +6,7 @@
 //!
 //! Each part uses only those before it: `isa`, `object`, `format`, `asm`, `link`.
 
+mod advice;
 mod asm;
 mod checks;
 mod flags;
@@ -26,6 +27,7 @@ pub use self::format::{Binary, Library, paths};
 pub use self::isa::Cpu;
 pub use self::link::{Batch, Goal, Input, LinkOptions, Made, Placing, Reports, SourceFiles};
 pub use self::system::RunFlags;
+use crate::analysis::Advice;
 use crate::program::{Artifact, Linked, MainFile, Output, ProgramSymbol};
 use crate::source::{Diagnostic, Diagnostics, Result};
 use crate::target::{Dialect, Encoding, Format, Job, Machine, Target, Urge, Vocabulary, template};
@@ -50,6 +52,7 @@ pub const TARGET: Target = Target {
     formats: &[RAW, STREAM, COM, TAP, SNA, OBJECT, LIBRARY],
     source_endings: &["z80"],
     checks: checks::ALL,
+    advice: &[Advice::STACK_BALANCE, Advice::UNREACHABLE, Advice::UNUSED_LABEL, advice::COULD_BE_SHORT],
     load: format::load,
     describe: Some(format::describe),
     template: template!("main.z80"),

@@ -1,13 +1,15 @@
 //! From bytes back to source.
 
 use super::{Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, POINTER_SIZES, REGISTERS};
+use crate::analysis::{Flow, Instruction, Reference, StackUse};
 use crate::machines::audr32::isa;
 use crate::syntax::Keyword;
-use crate::target::decoder::{
-    Decoder, Instruction, Labels, Reference, Style, Symbol, SymbolKind, list, quote, split_string,
-};
+use crate::target::decoder::{Decoder, Labels, Style, Symbol, SymbolKind, list, quote, split_string};
 
 static STYLE: Style = Style { address: |address| format!("{address:08x}"), ..Style::USUAL };
+
+/// The bytes that a `push` takes.
+const STACK_SLOT: i16 = 4;
 
 pub struct Audr32Decoder;
 
@@ -110,7 +112,25 @@ impl Decoder for Audr32Decoder {
             Operand::Pointer { base: Value::Number(address), .. } => Some(Reference::Data(address.into())),
             _ => None,
         });
-        Some(Instruction { references, is_exact, ..Instruction::new(size, None, matches!(name, "jmp" | "ret")) })
+        let writes = |register| {
+            matches!(operands[0], Some(Operand::Plain(Value::Register(first))) if first == register)
+                && !matches!(name, "push" | "cmp" | "test" | "outx" | "inx" | "int")
+        };
+        let flow = match name {
+            "call" => Flow::Call,
+            "ret" => Flow::Return,
+            "hlt" => Flow::Wait,
+            _ if jumps || writes(isa::IP) => Flow::Jump,
+            _ => Flow::Next,
+        };
+        let stack = match name {
+            _ if writes(isa::SP) => StackUse::Unknown,
+            "push" => StackUse::Grows(STACK_SLOT),
+            "pop" => StackUse::Grows(-STACK_SLOT),
+            _ => StackUse::NONE,
+        };
+        let is_conditional = flow == Flow::Jump && jumps && name != "jmp";
+        Some(Instruction { size, references, flow, is_conditional, stack, is_exact, is_odd: name == "nop" })
     }
 
     fn instruction(&self, bytes: &[u8], _: i64, labels: Labels) -> Option<String> {

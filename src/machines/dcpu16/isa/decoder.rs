@@ -5,11 +5,12 @@
 //! default dialect would refuse or warn of.
 
 use super::{Code, Decoded, END_SYMBOL, HALTING_STEP, HCF_ROW, INSTRUCTIONS, Operands, REGISTERS, Register};
+use crate::analysis::{Flow, Instruction, Reference, StackUse};
 use crate::machines::dcpu16::isa;
 use crate::object::Unit;
 use crate::syntax::Keyword;
 use crate::target::decoder::{
-    Decoder, Instruction, Labels, Reference, Style, Symbol, SymbolFault, list, quote, read_symbol_list, split_string,
+    Decoder, Labels, Style, Symbol, SymbolFault, list, quote, read_symbol_list, split_string,
 };
 
 const LARGEST_SHORT_LITERAL: i64 = 30;
@@ -85,6 +86,31 @@ impl Statement {
 
     fn writes_pc(&self) -> bool {
         self.b.is_some_and(|b| b.code == Code::PC) && !self.opcode.is_test()
+    }
+
+    fn flow(&self) -> Flow {
+        match self.opcode {
+            isa::JSR => Flow::Call,
+            isa::RFI | isa::HCF => Flow::End,
+            isa::HLT => Flow::Wait,
+            isa::SET if self.writes_pc() && self.a.code == Code::STACK => Flow::Return,
+            _ if self.writes_pc() => Flow::Jump,
+            opcode if opcode.is_test() => Flow::Test,
+            _ => Flow::Next,
+        }
+    }
+
+    fn stack_use(&self) -> StackUse {
+        let b = self.b.map(|b| b.code);
+        let step = self.a.value.filter(|_| self.a.is_literal()).map(u16::cast_signed);
+        match (self.opcode, Decoded { opcode: self.opcode, b, a: self.a.code }.destination(), step) {
+            (isa::ADD, Some(Code::SP), Some(step)) => StackUse::Grows(step.wrapping_neg()),
+            (isa::SUB, Some(Code::SP), Some(step)) => StackUse::Grows(step),
+            (_, Some(Code::SP), _) => StackUse::Unknown,
+            (_, Some(Code::PEEK), _) if self.a.code != Code::STACK => StackUse::Exchanges,
+            _ if self.flow() == Flow::Return => StackUse::NONE,
+            _ => StackUse::Grows(i16::from(b == Some(Code::STACK)) - i16::from(self.a.code == Code::STACK)),
+        }
     }
 
     /// How far `add pc` or `sub pc` jumps.
@@ -228,8 +254,10 @@ impl Decoder for Dcpu16Decoder {
         Some(Instruction {
             size: statement.size,
             references: [statement.b.and_then(Operand::reference), statement.reference_of_a(address)],
-            stops: statement.writes_pc() || matches!(statement.opcode, isa::RFI | isa::HCF),
-            may_skip: statement.opcode.is_test(),
+            flow: statement.flow(),
+            is_conditional: statement.opcode.is_test(),
+            stack: statement.stack_use(),
+            is_odd: statement.discards_result() || statement.opcode == isa::HCF,
             is_exact: self.is_exact(&statement, address),
         })
     }

@@ -6,12 +6,11 @@ use foldhash::HashMap;
 
 use super::memory_map::{Section, is_auto_indexed};
 use super::{Cpu, DEVICES, INDIRECT, MNEMONICS, MODE_SHIFT, Mnemonic, NO_LOAD, Operand, SKIPS};
+use crate::analysis::{Flow, Instruction, Reference};
 use crate::machines::nova::isa;
 use crate::object::Unit;
 use crate::syntax::Keyword;
-use crate::target::decoder::{
-    Decoder, Instruction, Labels, Reference, Style, Symbol, SymbolKind, list, quote, split_string,
-};
+use crate::target::decoder::{Decoder, Labels, Style, Symbol, SymbolKind, list, quote, split_string};
 
 static STYLE: Style = Style {
     unit: Unit::Word,
@@ -129,6 +128,27 @@ impl NovaDecoder {
     }
 }
 
+fn flow(mnemonic: Mnemonic) -> Flow {
+    /// `JMP 0, 3`, with any small displacement.
+    const RETURN: u16 = 3 << MODE_SHIFT;
+    match mnemonic.instruction().name {
+        "jmp" if mnemonic.word & !7 == RETURN => Flow::Return,
+        "jmp" => Flow::Jump,
+        "jsr" | "trap" => Flow::CallWithArguments,
+        "ret" | "popj" => Flow::Return,
+        _ if mnemonic.stops() => Flow::Wait,
+        _ if mnemonic.may_skip() => Flow::Skip,
+        _ => Flow::Next,
+    }
+}
+
+/// A small number reads as a jump into page zero, and a negative one as an `AND` of the last accumulator.
+fn is_odd(mnemonic: Mnemonic) -> bool {
+    let has_unknown_device = mnemonic.instruction().operands.contains(&Operand::Device)
+        && DEVICES.iter().all(|(_, code)| u16::from(code) != mnemonic.word & 0o77);
+    has_unknown_device || !(0x100..0xff00).contains(&mnemonic.word)
+}
+
 fn first_word(bytes: &[u8]) -> Option<u16> {
     bytes.first_chunk().copied().map(u16::from_be_bytes)
 }
@@ -152,7 +172,7 @@ impl Decoder for NovaDecoder {
         let word = first_word(bytes)?;
         let relocated = self.relocated_at(address);
         if let Some(pointer) = relocated.filter(|relocated| relocated.form != WordForm::Instruction) {
-            return Some(Instruction::new(1, Some(Reference::Data(pointer.base)), true));
+            return Some(Instruction::new(1, Some(Reference::Data(pointer.base)), Flow::End));
         }
         let (_, mnemonic) = self.mnemonic(word)?;
         let has_address = mnemonic.instruction().operands.contains(&Operand::Address);
@@ -163,7 +183,8 @@ impl Decoder for NovaDecoder {
         } else {
             Reference::Data
         });
-        Some(Instruction { may_skip: mnemonic.may_skip(), ..Instruction::new(1, reference, mnemonic.stops()) })
+        let is_conditional = mnemonic.may_skip() && !mnemonic.always_skips();
+        Some(Instruction { is_conditional, is_odd: is_odd(mnemonic), ..Instruction::new(1, reference, flow(mnemonic)) })
     }
 
     fn instruction(&self, bytes: &[u8], address: i64, [label, _]: Labels) -> Option<String> {

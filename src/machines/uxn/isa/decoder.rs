@@ -3,8 +3,11 @@
 use bstr::ByteSlice;
 
 use super::spelling::{RUNES, is_false_space, objection_to_name};
-use super::{BRK, JCI, JMI, JSI, KEEP, LIT, LIT2, MODES, OPERATION, PAGE, RETURN, SHORT, mnemonic, operand_size};
-use crate::target::decoder::{Decoder, Instruction, Labels, Reference, Style, Symbol, SymbolFault, SymbolKind, list};
+use super::{
+    BRK, JCI, JMI, JSI, KEEP, LIT, LIT2, MODES, OPERATION, PAGE, RETURN, SHORT, mnemonic, operand_size, operation,
+};
+use crate::analysis::{Flow, Instruction, Reference};
+use crate::target::decoder::{Decoder, Labels, Style, Symbol, SymbolFault, SymbolKind, list};
 
 const MEMORY: i64 = PAGE as i64;
 /// A port has the number of a byte in the zero page, but not its name. So here the ports lie far above all memory.
@@ -51,9 +54,31 @@ fn short(high: u8, low: u8) -> i64 {
     u16::from_be_bytes([high, low]).into()
 }
 
-/// Whether control never goes on to the next instruction.
-fn stops(opcode: u8) -> bool {
-    opcode == BRK || opcode == JMI || mnemonic(opcode) == "JMP"
+/// Where control goes, and whether that has a condition.
+fn flow(opcode: u8, has_target: bool) -> (Flow, bool) {
+    const RETURN_JUMP: u8 = operation::JMP | SHORT | RETURN;
+    match (opcode, opcode & OPERATION) {
+        (BRK, _) => (Flow::End, false),
+        (RETURN_JUMP, _) => (Flow::Return, false),
+        (JSI, _) | (_, operation::JSR) => (Flow::Call, false),
+        (JCI, _) | (_, operation::JCN) => (Flow::Jump, true),
+        (JMI, _) => (Flow::Jump, false),
+        // A computed distance is 0 as often as not.
+        (_, operation::JMP) => (Flow::Jump, opcode & SHORT == 0 && !has_target),
+        _ => (Flow::Next, false),
+    }
+}
+
+/// Keep mode makes nothing of a `POP`, and little is done on the return stack but to move, count and load.
+fn is_odd(opcode: u8) -> bool {
+    use operation::*;
+    let (keeps, is_on_return_stack) = (opcode & KEEP != 0, opcode & RETURN != 0);
+    match opcode & OPERATION {
+        IMMEDIATE => false,
+        POP | NIP | DUP | OVR | JMP | JCN | JSR => keeps,
+        STH | INC | LDA => false,
+        _ => keeps && is_on_return_stack,
+    }
 }
 
 /// An opcode with its operand. A literal address and the opcode that uses it are read as one.
@@ -93,7 +118,10 @@ impl Decoder for Uxntal {
     fn decode(&self, bytes: &[u8], address: i64) -> Option<Instruction> {
         let Phrase { opcode, operand, reference, user } = Phrase::at(bytes, address)?;
         let size = 1 + operand.len() + usize::from(user.is_some());
-        Some(Instruction::new(size, reference.map(|(_, target)| target), stops(user.unwrap_or(opcode))))
+        let opcode = user.unwrap_or(opcode);
+        let (flow, is_conditional) = flow(opcode, reference.is_some());
+        let instruction = Instruction::new(size, reference.map(|(_, target)| target), flow);
+        Some(Instruction { is_conditional, is_odd: is_odd(opcode), ..instruction })
     }
 
     fn instruction(&self, bytes: &[u8], address: i64, [label, _]: Labels) -> Option<String> {

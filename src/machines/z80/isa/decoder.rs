@@ -5,10 +5,10 @@ use bstr::ByteSlice;
 use super::cpu::Cpu;
 use super::templates::Templates;
 use super::words::is_operand_word;
+use crate::analysis::{Instruction, Reference};
 use crate::syntax::Keyword;
 use crate::target::decoder::{
-    Decoder, Instruction, Labels, Reference, Style, Symbol, SymbolFault, SymbolKind, hex_address, list, quote,
-    read_symbol_lines, split_string,
+    Decoder, Labels, Style, Symbol, SymbolFault, SymbolKind, hex_address, list, quote, read_symbol_lines, split_string,
 };
 
 static STYLE: Style = Style { repetition: Some(["rept", "endr"]), ..Style::USUAL };
@@ -40,11 +40,7 @@ impl Decoder for Z80Decoder {
     }
 
     fn decode(&self, bytes: &[u8], address: i64) -> Option<Instruction> {
-        let decoded = self.instructions.decode(bytes, address)?;
-        Some(Instruction {
-            is_exact: decoded.is_exact,
-            ..Instruction::new(decoded.size, decoded.reference, decoded.stops())
-        })
+        Some(self.instructions.decode(bytes, address)?.effects(bytes[0]))
     }
 
     fn instruction(&self, bytes: &[u8], address: i64, [label, _]: Labels) -> Option<String> {

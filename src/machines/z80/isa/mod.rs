@@ -11,6 +11,7 @@ mod class;
 mod cpu;
 mod decoder;
 mod encode;
+mod flow;
 mod form;
 mod prefix;
 mod routines;

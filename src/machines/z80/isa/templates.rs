@@ -9,8 +9,12 @@ use super::form::{Form, Page, Role};
 use super::prefix::{Prefixes, Suffix, Takes, Word};
 use super::search::{Code, Hole, Instruction, Value, variants};
 use super::tables::{self, Body, Field, OPERANDS, Row};
+use crate::analysis::{self, Reference};
 use crate::syntax::Keyword;
-use crate::target::decoder::Reference;
+
+/// The two bytes of which padding is made.
+const NOP: u8 = 0;
+const ERASED: u8 = 0xff;
 
 pub struct Templates {
     cpu: Cpu,
@@ -47,7 +51,13 @@ impl Templates {
         }
         // The longest encoding is the best; then the maker's own spelling, and then the earliest row.
         ranked.sort_by_key(|(is_foreign, template)| {
-            (template.first_byte(), Reverse(template.code.size()), !template.is_exact, *is_foreign, template.is_idle())
+            (
+                template.first_byte(),
+                Reverse(template.code.size()),
+                !template.is_exact,
+                *is_foreign,
+                template.instruction.is_idle(),
+            )
         });
         Self { cpu, templates: ranked.into_iter().map(|(_, template)| template).collect() }
     }
@@ -94,12 +104,6 @@ fn templates(mnemonic: Keyword, row: &'static Row, cpu: Cpu) -> impl Iterator<It
 impl Template {
     fn first_byte(&self) -> u8 {
         self.code.bytes()[0]
-    }
-
-    /// A load of a register from itself, whose opcode a later CPU may have put to use, as the Rabbit's `idet` does.
-    fn is_idle(&self) -> bool {
-        let [to, from, ..] = self.instruction.forms;
-        to == from && to != Form::ABSENT && self.instruction.mnemonic == Keyword::of(b"ld")
     }
 
     fn fits(&self, bytes: &[u8]) -> bool {
@@ -165,16 +169,18 @@ impl Decoded {
         matches!(self.values.get(self.reference_slot), Some((_, Some(Hole { class: Class::J8 | Class::J16, .. }))))
     }
 
-    /// Whether the CPU never goes straight on to the next instruction.
-    pub fn stops(&self) -> bool {
-        let operands = self.instruction.forms.iter().filter(|&&form| form != Form::ABSENT).count();
-        let is_one_of =
-            |names: &[&str]| names.iter().any(|name| Keyword::of(name.as_bytes()) == self.instruction.mnemonic);
-        // One more operand would be a condition.
-        match operands {
-            0 => is_one_of(&["ret", "reti", "retn", "lret", "llret", "pchl", "halt", "hlt"]),
-            1 => is_one_of(&["jp", "jr", "jre", "jmp", "jp3"]),
-            _ => false,
+    /// `opcode` is its first byte.
+    pub fn effects(&self, opcode: u8) -> analysis::Instruction {
+        let Self { instruction, cpu, .. } = *self;
+        let (flow, is_conditional) = instruction.flow(opcode, matches!(self.reference, Some(Reference::Code(_))), cpu);
+        let restart = instruction.restart(opcode, cpu).map(Reference::Code);
+        analysis::Instruction {
+            references: [self.reference, restart],
+            is_conditional,
+            stack: instruction.stack_use(self.values[1].0, cpu),
+            is_exact: self.is_exact,
+            is_odd: instruction.is_idle() || matches!(opcode, NOP | ERASED),
+            ..analysis::Instruction::new(self.size, None, flow)
         }
     }
 

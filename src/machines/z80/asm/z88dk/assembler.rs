@@ -33,7 +33,7 @@ pub struct Assembler<'a, 's> {
     input: Preprocessor<'a, 's>,
     output: Fields<'s>,
     counters: Counters<'a>,
-    conditions: Conditions,
+    conditions: Conditions<'s>,
     group: OpenGroup,
     float_format: FloatFormat,
     instructions: Instructions,
@@ -346,6 +346,7 @@ impl<'a, 's> Assembler<'a, 's> {
         self.bounded.check(output.values(), cx);
         self.instructions.check_brackets(output.symbols(), cx);
         self.spellings.check(output.symbols(), cx);
+        self.conditions.undefined.check(output.symbols(), input.text_macros.names(), cx);
         output.move_counted_jumps(&mut records, cx);
         finish::patch_fields(&mut records, output, cx);
         finish::replace_retired_names(&mut records, output.symbols(), cx.sources);

@@ -294,7 +294,7 @@ fn is_meant_whole(name: &Token, new: &[u8], is_first_word: bool, cx: &mut Contex
     if is_first_word && !cx.names.is_in_macro() {
         return true;
     }
-    if !cx.names.find(name.text).is_some_and(|definition| !definition.is_in_macro) {
+    if cx.names.find(name.text).is_none_or(|definition| definition.is_in_macro) {
         return false;
     }
     if cx.names.find(new).is_none() {

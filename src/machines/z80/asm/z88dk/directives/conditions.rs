@@ -3,6 +3,7 @@
 use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::directive::{Branch, Scope, Test};
 use crate::machines::z80::asm::z88dk::input::Preprocessor;
+use crate::machines::z80::asm::z88dk::lints::UndefinedInConditions;
 use crate::machines::z80::asm::z88dk::output::{Purpose, Symbols, Values};
 use crate::machines::z80::checks;
 use crate::machines::z80::object::ARITHMETIC;
@@ -29,19 +30,22 @@ struct Condition {
 }
 
 #[derive(Default)]
-pub struct Conditions(Vec<Condition>);
+pub struct Conditions<'s> {
+    open: Vec<Condition>,
+    pub undefined: UndefinedInConditions<'s>,
+}
 
-impl Conditions {
+impl<'s> Conditions<'s> {
     #[inline]
     pub fn is_live(&self) -> bool {
-        self.0.last().is_none_or(|condition| condition.state == State::Live)
+        self.open.last().is_none_or(|condition| condition.state == State::Live)
     }
 
     pub fn unclosed(&self) -> impl Iterator<Item = Diagnostic> {
-        self.0.iter().map(|condition| Diagnostic::error(condition.opener, "this condition has no `ENDIF`"))
+        self.open.iter().map(|condition| Diagnostic::error(condition.opener, "this condition has no `ENDIF`"))
     }
 
-    pub fn branch<'s>(
+    pub fn branch(
         &mut self,
         branch: Branch,
         operands: Cursor<'_, 's>,
@@ -52,11 +56,11 @@ impl Conditions {
         let word = operands.previous();
         if let Branch::If(_) = branch {
             let state = if self.is_live() { State::Waiting } else { State::Done };
-            self.0.push(Condition { opener: word.span, state, is_in_else: false });
-            OPEN_CONDITIONS.check(self.0.len() as u64, word.span)?;
+            self.open.push(Condition { opener: word.span, state, is_in_else: false });
+            OPEN_CONDITIONS.check(self.open.len() as u64, word.span)?;
         }
         let no_condition = || Diagnostic::error(word.span, format!("{} has no `IF` before it", quoted(word.text)));
-        let mut condition = self.0.pop().ok_or_else(no_condition)?;
+        let mut condition = self.open.pop().ok_or_else(no_condition)?;
         let is_read = self.is_live() && !input.reader.is_exiting();
         let finished = || if is_read { operands.finish() } else { Ok(()) };
         let may_hold = is_read && condition.state == State::Waiting;
@@ -67,7 +71,9 @@ impl Conditions {
                 Err(error.note(condition.opener, "the condition opens here"))
             }
             Branch::Else => finished().map(|()| true),
-            Branch::If(test) | Branch::ElseIf(test) if may_hold => run_test(test, operands, input, values, cx),
+            Branch::If(test) | Branch::ElseIf(test) if may_hold => {
+                run_test(test, operands, &mut self.undefined, input, values, cx)
+            }
             _ => Ok(false),
         };
         condition.is_in_else |= branch == Branch::Else;
@@ -76,7 +82,7 @@ impl Conditions {
             Ok(false) if may_hold => State::Waiting,
             _ => State::Done,
         };
-        self.0.push(condition);
+        self.open.push(condition);
         holds.map(|_| ())
     }
 }
@@ -84,12 +90,16 @@ impl Conditions {
 fn run_test<'s>(
     test: Test,
     operands: Cursor<'_, 's>,
+    undefined: &mut UndefinedInConditions<'s>,
     input: &mut Preprocessor<'_, 's>,
     values: &mut Values<'s>,
     cx: &mut Context<'_, 's>,
 ) -> Result<bool> {
     if test == Test::Value {
         let expanded = input.expanded(operands, values.sections(), cx)?;
+        if cx.diagnostics().wants(&checks::UNDEFINED_CONDITION) {
+            undefined.note(expanded.cursor().rest(), values.symbols());
+        }
         return Ok(condition_value(expanded.cursor(), values, cx)? != 0);
     }
     Ok(is_defined(operands, input, values.symbols_mut(), cx)? == (test == Test::Defined))

@@ -30,6 +30,10 @@ impl<'s, T> MacroTable<'s, T> {
         self.entries.is_empty()
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &'s [u8]> {
+        self.entries.keys().copied()
+    }
+
     /// How often a name has been added that was not here.
     pub fn additions(&self) -> usize {
         self.additions

@@ -60,6 +60,10 @@ impl<'s> TextMacros<'s> {
         self.table.get(name)
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &'s [u8]> {
+        self.table.names()
+    }
+
     pub fn additions(&self) -> usize {
         self.table.additions()
     }

@@ -1,0 +1,259 @@
+//! The flow graph: every instruction of a program, and where each can go.
+
+use std::ops::Index;
+
+use foldhash::{HashMap, HashSet};
+use index_vec::{IndexVec, define_index_type};
+
+use super::{Flow, Instruction, Reference};
+use crate::object::{Address, Content};
+use crate::program::{DebugInfo, Emitted, Name, NameKind};
+use crate::source::{FileId, Sources, Span};
+
+/// No instruction has more bytes.
+const LONGEST_INSTRUCTION: usize = 32;
+
+define_index_type! { pub struct NodeId = u32; }
+
+/// Finds the instruction at the start of some bytes, given their address.
+pub type Decode<'d> = &'d dyn Fn(&[u8], i64) -> Option<Instruction>;
+
+pub struct Node<'d> {
+    pub address: i64,
+    pub instruction: Instruction,
+    /// The statement in which it starts.
+    pub statement: &'d Emitted,
+    /// The instruction that starts where this one ends.
+    pub next: Option<NodeId>,
+    /// Where it jumps, calls or skips to, if that is known and is an instruction.
+    pub target: Option<NodeId>,
+    /// Some name has its address for a value.
+    pub is_named: bool,
+    pub is_called: bool,
+    pub is_jumped_to: bool,
+    /// An operand has its address, other than as a target.
+    pub is_mentioned: bool,
+    /// The program may write over its opcode, so nothing is known of it.
+    pub is_rewritten: bool,
+    /// Where its bytes start in [`Graph::bytes`].
+    offset: usize,
+}
+
+impl Node<'_> {
+    pub fn end(&self) -> i64 {
+        self.address + self.instruction.size as i64
+    }
+
+    pub fn span(&self) -> Span {
+        self.statement.span
+    }
+
+    /// Whether there is a way to it other than from the instruction before.
+    pub fn may_be_entered(&self) -> bool {
+        self.is_named || self.is_called || self.is_jumped_to || self.is_mentioned
+    }
+
+    /// The instructions that may run straight after it. A call has both its routine and what follows its return.
+    pub fn successors(&self) -> impl Iterator<Item = NodeId> + use<> {
+        self.target.into_iter().chain(self.next.filter(|_| !self.instruction.stops()))
+    }
+}
+
+pub struct Graph<'d> {
+    pub debug_info: &'d DebugInfo,
+    /// Absent for an object or a library.
+    pub entry: Option<Address>,
+    pub decode: Decode<'d>,
+    /// By section, and then by address.
+    pub nodes: IndexVec<NodeId, Node<'d>>,
+    /// Those of every instruction, end to end.
+    bytes: Vec<u8>,
+    /// The node that starts at an address. Nothing if several sections have one there.
+    by_address: HashMap<i64, Option<NodeId>>,
+    user_files: HashSet<FileId>,
+    sources: &'d Sources,
+}
+
+impl<'d> Index<NodeId> for Graph<'d> {
+    type Output = Node<'d>;
+
+    fn index(&self, id: NodeId) -> &Node<'d> {
+        &self.nodes[id]
+    }
+}
+
+impl<'d> Graph<'d> {
+    pub fn new(debug_info: &'d DebugInfo, entry: Option<Address>, decode: Decode<'d>, sources: &'d Sources) -> Self {
+        let mut graph = Self {
+            debug_info,
+            entry,
+            decode,
+            nodes: IndexVec::with_capacity(debug_info.lines.len()),
+            bytes: Vec::new(),
+            by_address: HashMap::default(),
+            user_files: sources.paths_read().into_iter().map(|(_, file)| file).collect(),
+            sources,
+        };
+        let values = debug_info.names.iter().filter_map(|name| name.value).collect();
+        graph.add_nodes(&values);
+        graph.mark_operands();
+        graph.add_edges();
+        graph
+    }
+
+    pub fn bytes(&self, id: NodeId) -> &[u8] {
+        &self.bytes[self[id].offset..][..self[id].instruction.size * self.debug_info.unit.bytes()]
+    }
+
+    /// The instruction that ends where this one starts.
+    pub fn previous(&self, id: NodeId) -> Option<NodeId> {
+        id.index().checked_sub(1).map(NodeId::new).filter(|&before| self[before].next == Some(id))
+    }
+
+    /// The labels at which an instruction starts.
+    pub fn labels(&self) -> impl Iterator<Item = (&'d Name, NodeId)> {
+        let labels = self.debug_info.names.iter().filter(|name| name.kind == NameKind::Label);
+        labels.filter_map(|label| Some((label, self.node_at(label.value?, label.section?)?)))
+    }
+
+    /// The instruction that an address means to code in `section`.
+    pub fn node_at(&self, address: i64, section: usize) -> Option<NodeId> {
+        let in_section = || {
+            let key = |node: &Node| (node.statement.section, node.address);
+            self.nodes.binary_search_by_key(&(section, address), key).ok()
+        };
+        self.by_address.get(&address)?.or_else(in_section)
+    }
+
+    /// Otherwise it is in a routine of our own, or has no text.
+    pub fn is_by_user(&self, span: Span) -> bool {
+        self.user_files.contains(&self.sources.real(span.file)) && self.sources.has_text(span)
+    }
+
+    /// Whether a call leaves the program, as one to the system does.
+    pub fn calls_out(&self, node: &Node) -> bool {
+        let holds = |address| {
+            self.debug_info
+                .sections
+                .iter()
+                .any(|extent| (extent.address..extent.address + extent.size).contains(&address))
+        };
+        node.target.is_none() && node.instruction.target().is_some_and(|target| !holds(Address(target)))
+    }
+
+    fn add_nodes(&mut self, values: &HashSet<i64>) {
+        let mut lines = Vec::from_iter(&self.debug_info.lines);
+        lines.sort_by_key(|line| (line.section, line.address));
+        let mut window = Vec::new();
+        for (index, &statement) in lines.iter().enumerate().filter(|(_, line)| line.content != Content::Data) {
+            let end = statement.address.0 + self.debug_info.unit.count(statement.bytes.len()) as i64;
+            let last = self.nodes.last().filter(|last| last.statement.section == statement.section);
+            let mut address = last.map_or(i64::MIN, Node::end).max(statement.address.0);
+            while address < end {
+                self.read(&lines[index..], address, &mut window);
+                let Some(instruction) = self.instruction(&window, address, values) else { break };
+                self.add_node(statement, address, instruction, values.contains(&address), &window);
+                address += instruction.size as i64;
+            }
+        }
+    }
+
+    /// The bytes from `start` on. In Uxntal an operand is a statement of its own, or is padding that has none.
+    fn read(&self, lines: &[&Emitted], start: i64, window: &mut Vec<u8>) {
+        const LONGEST_PADDING: usize = 2;
+        let unit = self.debug_info.unit.bytes();
+        window.clear();
+        window.extend(lines[0].bytes[(start - lines[0].address.0) as usize * unit..].iter().take(LONGEST_INSTRUCTION));
+        for line in lines[1..].iter().take(LONGEST_INSTRUCTION).take_while(|line| line.section == lines[0].section) {
+            let offset = usize::try_from(line.address.0 - start).map_or(0, |offset| offset * unit);
+            if !(window.len()..=window.len() + LONGEST_PADDING).contains(&offset) || window.len() > size_of::<u64>() {
+                break;
+            }
+            window.resize(offset, 0);
+            window.extend(line.bytes.iter().take(LONGEST_INSTRUCTION));
+        }
+    }
+
+    /// A decoder may read two instructions as one. They stay apart if the second has a name.
+    fn instruction(&self, window: &[u8], address: i64, values: &HashSet<i64>) -> Option<Instruction> {
+        let whole = (self.decode)(window, address)?;
+        let named = (1..whole.size).filter(|&offset| values.contains(&(address + offset as i64)));
+        let mut parts = named.filter_map(|size| (self.decode)(&window[..size * self.debug_info.unit.bytes()], address));
+        parts.next().or(Some(whole))
+    }
+
+    fn add_node(
+        &mut self,
+        statement: &'d Emitted,
+        address: i64,
+        instruction: Instruction,
+        is_named: bool,
+        bytes: &[u8],
+    ) {
+        let id = self.nodes.next_idx();
+        let runs_into_it = |last: &&mut Node| last.end() == address && last.statement.section == statement.section;
+        if let Some(last) = self.nodes.last_mut().filter(runs_into_it) {
+            last.next = Some(id);
+        }
+        self.by_address.entry(address).and_modify(|only| *only = None).or_insert(Some(id));
+        self.nodes.push(Node {
+            address,
+            instruction,
+            statement,
+            next: None,
+            target: None,
+            is_named,
+            is_called: false,
+            is_jumped_to: false,
+            is_mentioned: false,
+            is_rewritten: false,
+            offset: self.bytes.len(),
+        });
+        self.bytes.extend(&bytes[..instruction.size * self.debug_info.unit.bytes()]);
+    }
+
+    /// Finds the code that is mentioned, and forgets the operands that the program may write over.
+    fn mark_operands(&mut self) {
+        let mut stored = HashSet::default();
+        for id in self.nodes.indices() {
+            let Node { instruction, statement, .. } = self[id];
+            for reference in instruction.references.into_iter().flatten() {
+                let address = reference.address();
+                if reference == Reference::Data(address) {
+                    stored.insert(address);
+                }
+                if let Some(node) = self.node_at(address, statement.section) {
+                    self.nodes[node].is_mentioned |= instruction.target() != Some(address);
+                }
+            }
+        }
+        let labels = self.debug_info.names.iter().filter(|name| name.kind == NameKind::Label);
+        let labels = HashSet::from_iter(labels.filter_map(|label| label.value));
+        for node in &mut self.nodes {
+            node.is_rewritten = stored.contains(&node.address);
+            let is_variable = |unit| stored.contains(&unit) || labels.contains(&unit);
+            if node.is_rewritten || (node.address + 1..node.end()).any(is_variable) {
+                node.instruction.references = [None; 2];
+            }
+        }
+    }
+
+    /// From the last node to the first, so that a test can go by the one after it.
+    fn add_edges(&mut self) {
+        for id in self.nodes.indices().rev() {
+            let Node { instruction, statement, next, .. } = self[id];
+            let target = match (instruction.flow, next.map(|next| &self[next])) {
+                (Flow::Test, Some(next)) if next.instruction.flow == Flow::Test => next.target,
+                (Flow::Skip | Flow::Test, _) if let Some(next) = next => self[next].next,
+                // On the Nova, what is skipped may be a word of data.
+                (Flow::Skip, None) => self.node_at(self[id].end() + 1, statement.section),
+                _ => instruction.target().and_then(|address| self.node_at(address, statement.section)),
+            };
+            self.nodes[id].target = target;
+            if let Some(target) = target {
+                self.nodes[target].is_called |= instruction.is_call();
+                self.nodes[target].is_jumped_to |= !instruction.is_call();
+            }
+        }
+    }
+}

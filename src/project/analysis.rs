@@ -1,0 +1,49 @@
+//! What a build learns from its flow graph: advice, and the cycles of its routines.
+
+use foldhash::HashSet;
+
+use crate::analysis::{Advice, Graph, cycles_of_routines};
+use crate::program::{Artifact, Linked, NameKind};
+use crate::source::{Diagnostics, Levels};
+use crate::target::Target;
+use crate::target::decoder::Setup;
+
+#[derive(Clone, Copy)]
+pub struct Analysis {
+    pub target: &'static Target,
+    /// For an object or a library. A program names its own.
+    pub cpu: Option<&'static str>,
+    pub counts_cycles: bool,
+}
+
+impl Analysis {
+    pub fn gives_advice(&self, levels: &Levels) -> bool {
+        self.target.advice.iter().any(|advice| levels.of(advice.check).is_some())
+    }
+
+    pub fn run(&self, linked: &mut Linked, diagnostics: &mut Diagnostics) {
+        let advice = Vec::from_iter(self.target.advice.iter().filter(|advice| diagnostics.wants(advice.check)));
+        // A statement with an error has left no bytes, so the graph would be wrong.
+        if diagnostics.has_unnamed_errors() || (advice.is_empty() && !self.counts_cycles) {
+            return;
+        }
+        let (cpu, entry) = match &linked.artifact {
+            Some(Artifact::Program(program)) => (Some(program.cpu), Some(program.entry_or_start())),
+            _ => (self.cpu, None),
+        };
+        let image = (self.target.load)(&[], Setup { cpu, origin: None, format: None });
+        let (Some(debug_info), Ok(image)) = (&mut linked.debug_info, image) else { return };
+        let labels = debug_info.names.iter().filter(|name| name.kind == NameKind::Label);
+        let labels = HashSet::from_iter(labels.filter_map(|label| label.value));
+        let decode = |bytes: &[u8], at| image.decoder.decode_in_bank(bytes, at, &|address| labels.contains(&address));
+        let graph = Graph::new(debug_info, entry, &decode, diagnostics.sources());
+        for Advice { give, .. } in advice {
+            give(&graph, diagnostics);
+        }
+        if self.counts_cycles {
+            let cycles = cycles_of_routines(&graph);
+            debug_info.cycles =
+                cycles.into_iter().enumerate().filter_map(|(name, range)| Some((name, range?))).collect();
+        }
+    }
+}
