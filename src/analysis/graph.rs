@@ -35,6 +35,8 @@ pub struct Node<'d> {
     pub is_mentioned: bool,
     /// The program may write over its opcode, so nothing is known of it.
     pub is_rewritten: bool,
+    /// Its operand has a label, or is read or written. So that says nothing.
+    pub holds_variable: bool,
     /// Where its bytes start in [`Graph::bytes`].
     offset: usize,
 }
@@ -207,6 +209,7 @@ impl<'d> Graph<'d> {
             is_jumped_to: false,
             is_mentioned: false,
             is_rewritten: false,
+            holds_variable: false,
             offset: self.bytes.len(),
         });
         self.bytes.extend(&bytes[..instruction.size * self.debug_info.unit.bytes()]);
@@ -232,7 +235,8 @@ impl<'d> Graph<'d> {
         for node in &mut self.nodes {
             node.is_rewritten = stored.contains(&node.address);
             let is_variable = |unit| stored.contains(&unit) || labels.contains(&unit);
-            if node.is_rewritten || (node.address + 1..node.end()).any(is_variable) {
+            node.holds_variable = (node.address + 1..node.end()).any(is_variable);
+            if node.is_rewritten || node.holds_variable {
                 node.instruction.references = [None; 2];
             }
         }

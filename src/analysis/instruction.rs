@@ -52,6 +52,16 @@ impl StackUse {
     pub const NONE: Self = Self::Grows(0);
 }
 
+/// How much programs use an instruction, which helps to tell code from data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Habit {
+    /// It is one of the few of which most code is made.
+    Common,
+    Rare,
+    /// It is of little use, or its bytes are a favourite of data.
+    Odd,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Instruction {
     pub size: usize,
@@ -62,8 +72,7 @@ pub struct Instruction {
     pub stack: StackUse,
     /// Otherwise its text would assemble to other bytes, and can only be a comment.
     pub is_exact: bool,
-    /// Programs hardly ever use it, so its bytes are more likely data.
-    pub is_odd: bool,
+    pub habit: Habit,
 }
 
 impl Instruction {
@@ -75,7 +84,7 @@ impl Instruction {
             is_conditional: false,
             stack: StackUse::NONE,
             is_exact: true,
-            is_odd: false,
+            habit: Habit::Rare,
         }
     }
 

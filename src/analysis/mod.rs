@@ -14,7 +14,7 @@ mod unused_label;
 
 pub use self::cycles::cycles_of_routines;
 pub use self::graph::{Graph, Node, NodeId};
-pub use self::instruction::{Flow, Instruction, Reference, StackUse};
+pub use self::instruction::{Flow, Habit, Instruction, Reference, StackUse};
 pub use self::solver::{Order, Visit};
 use crate::source::{Check, Diagnostics};
 

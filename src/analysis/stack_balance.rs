@@ -47,7 +47,8 @@ pub fn advise(graph: &Graph, diagnostics: &mut Diagnostics) {
             continue;
         }
         for Path { push, exit, .. } in paths.iter() {
-            if let Some(push) = push.filter(|&push| graph.is_by_user(graph[push].span()) && blamed.insert(push)) {
+            let push = push.filter(|&push| graph.is_by_user(graph[push].span()) && !is_for_a_jump(push, graph, &facts));
+            if let Some(push) = push.filter(|&push| blamed.insert(push)) {
                 let message = format!("one path through {} returns with this still on the stack", quoted(&label.name));
                 let warning = Diagnostic::named(&checks::STACK_BALANCE, graph[push].span(), message);
                 diagnostics.push(warning.note(graph[exit].span(), "that path returns here"));
@@ -83,6 +84,15 @@ fn solve(graph: &Graph, order: &Order, is_balanced: impl Fn(NodeId) -> bool) -> 
         if paths.measure() == before { Visit::Same } else { Visit::Changed }
     });
     facts
+}
+
+/// A value that has just been worked out, and that no path pops, is there for the return to jump to.
+fn is_for_a_jump(push: NodeId, graph: &Graph, facts: &Facts) -> bool {
+    let is_popped = graph[push].next.is_some_and(|next| facts[next].iter().any(|path| path.taken > 0));
+    let mut before =
+        std::iter::successors(Some(push), |&id| graph.previous(id).filter(|_| !graph[id].may_be_entered()));
+    let maker = before.find(|&id| !matches!(graph[id].instruction.stack, StackUse::Grows(1..)));
+    !is_popped && maker.is_some_and(|maker| graph[maker].instruction.flow == Flow::Next)
 }
 
 impl Path {

@@ -13,7 +13,7 @@ pub fn advise(graph: &Graph, diagnostics: &mut Diagnostics) {
         is_in_doubt &= !node.is_named;
         let is_entry = graph.entry.is_some_and(|entry| entry.0 == node.address);
         if let Some(stop) = previous.filter(|&previous| never_goes_on(previous, graph))
-            && !(is_in_doubt || is_entry || node.may_be_entered())
+            && !(is_in_doubt || is_entry || node.may_be_entered() || node.holds_variable)
         {
             judge(stop, id, graph, diagnostics);
             is_in_doubt = true;
@@ -44,7 +44,8 @@ fn judge(stop: NodeId, first: NodeId, graph: &Graph, diagnostics: &mut Diagnosti
 fn is_a_table(stop: &Node, stretch: &[&Node]) -> bool {
     let jumps = stretch.iter().filter(|node| node.instruction.always_jumps()).count();
     let ends = Vec::from_iter(stretch.iter().filter(|node| node.instruction.stops()).map(|node| node.end()));
-    let is_of_jumps = ends.len() == stretch.len() && jumps > usize::from(!stop.instruction.always_jumps());
+    let starts_with_jumps = stop.instruction.always_jumps() && stretch[0].instruction.always_jumps();
+    let is_of_jumps = starts_with_jumps || (ends.len() == stretch.len() && jumps > 1);
     let is_regular = ends.len() > 1 && ends.windows(2).all(|pair| pair[1] - pair[0] == ends[0] - stop.end());
     is_of_jumps || is_regular
 }

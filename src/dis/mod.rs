@@ -8,13 +8,13 @@ mod classify;
 mod names;
 mod print;
 mod scattered;
-mod text_score;
 
 use std::path::{Path, PathBuf};
 
 use self::classify::Classification;
 use self::names::Names;
-use crate::output::RecordFormat;
+use crate::object::Address;
+use crate::output::{LineMapEntry, RecordFormat, read_line_map};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, FileId, Result, Sources};
 use crate::target::Target;
@@ -30,6 +30,9 @@ pub struct Request {
     pub file: PathBuf,
     /// If absent, one is sought beside the file.
     pub symbol_file: Option<PathBuf>,
+    pub line_map: Option<PathBuf>,
+    /// More places where code starts.
+    pub entries: Vec<u32>,
 }
 
 impl Request {
@@ -42,7 +45,9 @@ impl Request {
             None => self.symbols_beside(&image, notes),
         };
         image.symbols.extend(symbols);
-        let classes = Classification::of(&image);
+        self.add_entries(&mut image)?;
+        let line_map = self.line_map.as_ref().map(|path| line_map(path, &image, sources)).transpose()?;
+        let classes = Classification::of(&image, line_map.as_deref());
         let cpu = self.setup.cpu.map(|cpu| format!(" --cpu {cpu}")).unwrap_or_default();
         let command = format!("polyasm build --target {}{cpu} {}", self.target.name, image.flags);
         print::source(&command, &classes, &Names::of(&classes), &self.file)
@@ -72,6 +77,17 @@ impl Request {
             (self.target.load)(bytes, Setup { format, ..self.setup })
         };
         image.map_err(|fault| self.refusal(fault))
+    }
+
+    fn add_entries(&self, image: &mut Image) -> Result<()> {
+        for entry in self.entries.iter().map(|&entry| i64::from(entry)) {
+            if !image.parts.iter().any(|part| part.addresses.contains(&entry)) {
+                let error = self.refusal(format!("it has nothing at the --entry {}", Address(entry)));
+                return Err(error.help(format!("it is loaded at {}", Address(image.origin))));
+            }
+            image.entries.push(entry);
+        }
+        Ok(())
     }
 
     fn refusal(&self, fault: String) -> Diagnostic {
@@ -106,5 +122,20 @@ impl Request {
             }
         }
         Vec::new()
+    }
+}
+
+fn line_map(path: &Path, image: &Image, sources: &Sources) -> Result<Vec<LineMapEntry>> {
+    let entries = read_line_map(sources.text(sources.read_input(path)?), image.decoder.style().unit);
+    let entries = entries.map_err(|fault| Diagnostic::on_line(path, fault, sources))?;
+    let is_inside =
+        |entry: &LineMapEntry| image.parts.iter().any(|part| part.addresses.contains(&entry.addresses.start));
+    match entries.first() {
+        Some(first) if !entries.iter().any(is_inside) => {
+            let message =
+                format!("this line map starts at {}, and tells of nothing in the file", Address(first.addresses.start));
+            Err(Diagnostic::error(path, message).help("give the --origin of the build"))
+        }
+        _ => Ok(entries),
     }
 }

@@ -76,6 +76,10 @@ impl<'s> Names<'s> {
     fn make_up(&mut self, address: i64, uses: Uses) {
         let classes = self.classes;
         let style = self.classes.image.decoder.style();
+        if let Some(name) = classes.image.decoder.customary_name(address).filter(|_| self.at(address).is_none()) {
+            let name = self.claim(&name, address);
+            self.constants.insert(address, name);
+        }
         let starts_something = address >= SMALL_NUMBER && classes.has(address, mark::FRESH);
         let prefix = match uses {
             _ if self.at(address).is_some() => return,

@@ -8,7 +8,7 @@ use super::classify::{Classification, mark};
 use super::names::Names;
 use crate::analysis::{Instruction, Reference};
 use crate::source::{Result, limits};
-use crate::target::decoder::{Decoder, Holds, Part, Style, list};
+use crate::target::decoder::{Decoder, Holds, Part, Pointer, Style, list};
 
 const INDENT: &str = "        ";
 const STATEMENT_COLUMNS: usize = 31;
@@ -111,11 +111,23 @@ impl Printer<'_> {
         if classes.has(at, mark::STRING) {
             return self.string(within);
         }
+        if let Some(pointer) = classes.has(at, mark::POINTER).then(|| classes.pointer(within.clone())).flatten() {
+            return self.pointer(at, pointer);
+        }
         let instruction = classes.has(at, mark::INSTRUCTION).then(|| classes.decode(within.clone())).flatten();
         match instruction {
             Some(instruction) => self.padding(within.clone()).unwrap_or_else(|| self.instruction(within, instruction)),
             None => self.data(within, holds),
         }
+    }
+
+    fn pointer(&mut self, at: i64, Pointer { size, target }: Pointer) -> usize {
+        let text = match self.names.of_reference(Reference::Code(target)) {
+            Some(name) => format!("{}{name}", self.style.pointer),
+            None => self.decoder.data(&Vec::from_iter(self.classes.units(at..at + size as i64))),
+        };
+        self.statement(&text, at, "");
+        size
     }
 
     fn string(&mut self, within: Range<i64>) -> usize {

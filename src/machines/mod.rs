@@ -98,7 +98,8 @@ mod tests {
         for target in TARGETS {
             let mut table = String::from("| name | level | cause |\n| --- | --- | --- |\n");
             for check in target.checks {
-                table += &format!("| `{}` | {} | {} |\n", check.name, check.level.name(), check.cause);
+                let level = format!("{:?}", check.level).to_lowercase();
+                table += &format!("| `{}` | {level} | {} |\n", check.name, check.cause);
             }
             let path = format!("{}/docs/{}.md", env!("CARGO_MANIFEST_DIR"), target.name);
             let page = fs::read_to_string(&path).unwrap();

@@ -1,12 +1,13 @@
 //! Which source line made each address, as JSON for debuggers.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use bstr::ByteSlice;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::json;
-use crate::object::Content;
+use crate::object::{Content, Unit};
 use crate::program::{DebugInfo, Emitted};
 use crate::source::{Result, Sources, limits};
 
@@ -79,4 +80,39 @@ fn origin_of<'a>(statement: &Emitted, debug_info: &'a DebugInfo, sources: &'a So
         file: if is_real { sources.name_in_outputs(call.file) } else { marked.as_os_str().as_encoded_bytes().into() },
         line,
     }
+}
+
+/// What a line map says of some addresses.
+pub struct LineMapEntry {
+    pub addresses: Range<i64>,
+    pub content: Content,
+}
+
+/// An error is a line of the file, or 0, and what is wrong.
+pub fn read_line_map(text: &[u8], unit: Unit) -> Result<Vec<LineMapEntry>, (usize, String)> {
+    #[derive(Deserialize)]
+    struct File {
+        version: u32,
+        unit_bits: usize,
+        lines: Vec<Line>,
+    }
+    #[derive(Deserialize)]
+    struct Line {
+        address: i64,
+        size: u64,
+        kind: String,
+    }
+    let file: File =
+        serde_json::from_slice(text).map_err(|error| (error.line(), format!("this is no line map: {error}")))?;
+    if file.version != VERSION {
+        return Err((0, format!("this line map has version {}, and polyasm reads {VERSION}", file.version)));
+    }
+    if file.unit_bits != 8 * unit.bytes() {
+        return Err((0, format!("this line map is for a machine whose addresses name {} bits", file.unit_bits)));
+    }
+    let entry = |Line { address, size, kind }| LineMapEntry {
+        addresses: address..address.saturating_add_unsigned(size),
+        content: if kind == "code" { Content::Code(None) } else { Content::Data },
+    };
+    Ok(file.lines.into_iter().map(entry).collect())
 }

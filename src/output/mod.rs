@@ -12,7 +12,7 @@ mod symbols;
 
 pub use depfile::depfile;
 pub use guard::Guard;
-pub use line_map::line_map;
+pub use line_map::{LineMapEntry, line_map, read_line_map};
 pub use listing::listing;
 pub use map::map;
 pub use records::RecordFormat;

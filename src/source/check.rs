@@ -15,13 +15,6 @@ pub enum Level {
 }
 
 impl Level {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Advice => "advice",
-            _ => self.severity().name(),
-        }
-    }
-
     pub fn severity(self) -> Severity {
         if self == Self::Error { Severity::Error } else { Severity::Warning }
     }

@@ -42,6 +42,8 @@ pub struct Image<'f> {
     pub parts: Vec<Part>,
     /// Where statements are known to start.
     pub entries: Vec<i64>,
+    /// Where the CPU starts by itself, as for an interrupt, if the program has put code there.
+    pub vectors: Vec<i64>,
     /// Those that the file itself holds.
     pub symbols: Vec<Symbol>,
 }
@@ -60,6 +62,7 @@ impl<'f> Image<'f> {
             gaps: Vec::new(),
             parts: vec![Part::code("", addresses)],
             entries: vec![origin],
+            vectors: Vec::new(),
             symbols: Vec::new(),
         }
     }
@@ -163,6 +166,13 @@ pub fn hex_address(digits: &[u8]) -> Option<i64> {
     u64::from_str_radix(digits.to_str().ok()?, 16).ok().map(u64::cast_signed)
 }
 
+/// An address that is stored as data.
+#[derive(Clone, Copy)]
+pub struct Pointer {
+    pub size: usize,
+    pub target: i64,
+}
+
 /// The names for an instruction's references.
 pub type Labels<'n> = [Option<&'n str>; 2];
 
@@ -172,6 +182,8 @@ pub struct Style {
     /// What stands before and after a comment's text, and a label's name.
     pub comment: [&'static str; 2],
     pub label: [&'static str; 2],
+    /// What stands before a label to store its address.
+    pub pointer: &'static str,
     /// What opens and closes a block that is assembled many times. The count follows the first.
     pub repetition: Option<[&'static str; 2]>,
     /// An address, and a unit of memory, in a comment or a made-up name.
@@ -191,6 +203,7 @@ impl Style {
         unit: Unit::Byte,
         comment: ["; ", ""],
         label: ["", ":"],
+        pointer: ".word ",
         repetition: Some([".rep", ".endrep"]),
         address: |address| format!("{address:04x}"),
         content: |byte| format!("{byte:02x}"),
@@ -211,6 +224,9 @@ pub trait Decoder {
     fn instruction(&self, bytes: &[u8], address: i64, labels: Labels) -> Option<String>;
 
     fn data(&self, units: &[u16]) -> String;
+
+    /// The start of `bytes`, read as an address. Nothing if a label there would not give those bytes.
+    fn pointer(&self, bytes: &[u8]) -> Option<Pointer>;
 
     /// `units` hold characters that [`quote`] takes, and then perhaps zeros.
     fn string(&self, units: &[u16]) -> String;
@@ -242,6 +258,11 @@ pub trait Decoder {
 
     /// The lines that make the next unit go to `address`, after so many have been written, and write nothing.
     fn step_to(&self, _address: i64, _written: i64) -> Option<String> {
+        None
+    }
+
+    /// The name that an address has in every program, as a device's port has.
+    fn customary_name(&self, _address: i64) -> Option<String> {
         None
     }
 

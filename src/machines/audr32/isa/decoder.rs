@@ -1,12 +1,12 @@
 //! From bytes back to source.
 
 use super::{Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, POINTER_SIZES, REGISTERS};
-use crate::analysis::{Flow, Instruction, Reference, StackUse};
+use crate::analysis::{Flow, Habit, Instruction, Reference, StackUse};
 use crate::machines::audr32::isa;
 use crate::syntax::Keyword;
-use crate::target::decoder::{Decoder, Labels, Style, Symbol, SymbolKind, list, quote, split_string};
+use crate::target::decoder::{Decoder, Labels, Pointer, Style, Symbol, SymbolKind, list, quote, split_string};
 
-static STYLE: Style = Style { address: |address| format!("{address:08x}"), ..Style::USUAL };
+static STYLE: Style = Style { pointer: ".dword ", address: |address| format!("{address:08x}"), ..Style::USUAL };
 
 /// The bytes that a `push` takes.
 const STACK_SLOT: i16 = 4;
@@ -123,14 +123,19 @@ impl Decoder for Audr32Decoder {
             _ if jumps || writes(isa::IP) => Flow::Jump,
             _ => Flow::Next,
         };
-        let stack = match name {
+        let step =
+            if let Some(Operand::Plain(Value::Number(step))) = operands[1] { i16::try_from(step).ok() } else { None };
+        let stack = match (name, step) {
+            ("add", Some(step)) if writes(isa::SP) => StackUse::Grows(-step),
+            ("sub", Some(step)) if writes(isa::SP) => StackUse::Grows(step),
             _ if writes(isa::SP) => StackUse::Unknown,
-            "push" => StackUse::Grows(STACK_SLOT),
-            "pop" => StackUse::Grows(-STACK_SLOT),
+            ("push", _) => StackUse::Grows(STACK_SLOT),
+            ("pop", _) => StackUse::Grows(-STACK_SLOT),
             _ => StackUse::NONE,
         };
+        let habit = if name == "nop" { Habit::Odd } else { Habit::Common };
         let is_conditional = flow == Flow::Jump && jumps && name != "jmp";
-        Some(Instruction { size, references, flow, is_conditional, stack, is_exact, is_odd: name == "nop" })
+        Some(Instruction { size, references, flow, is_conditional, stack, is_exact, habit })
     }
 
     fn instruction(&self, bytes: &[u8], _: i64, labels: Labels) -> Option<String> {
@@ -141,6 +146,10 @@ impl Decoder for Audr32Decoder {
             Operand::Pointer { size, base, offset } => format!(" [{size}:{}:{offset}]", base.text(label)),
         });
         Some(format!("{name}{}", operands.collect::<Vec<_>>().join(",")))
+    }
+
+    fn pointer(&self, bytes: &[u8]) -> Option<Pointer> {
+        read_number(&mut &*bytes).map(|number| Pointer { size: 4, target: number.into() })
     }
 
     fn data(&self, bytes: &[u16]) -> String {

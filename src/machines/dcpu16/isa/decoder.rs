@@ -5,18 +5,23 @@
 //! default dialect would refuse or warn of.
 
 use super::{Code, Decoded, END_SYMBOL, HALTING_STEP, HCF_ROW, INSTRUCTIONS, Operands, REGISTERS, Register};
-use crate::analysis::{Flow, Instruction, Reference, StackUse};
+use crate::analysis::{Flow, Habit, Instruction, Reference, StackUse};
 use crate::machines::dcpu16::isa;
 use crate::object::Unit;
 use crate::syntax::Keyword;
 use crate::target::decoder::{
-    Decoder, Labels, Style, Symbol, SymbolFault, list, quote, read_symbol_list, split_string,
+    Decoder, Labels, Pointer, Style, Symbol, SymbolFault, list, quote, read_symbol_list, split_string,
 };
 
 const LARGEST_SHORT_LITERAL: i64 = 30;
 
-static STYLE: Style =
-    Style { unit: Unit::Word, content: |word| format!("{word:04x}"), is_name_mark: |mark| mark == '.', ..Style::USUAL };
+static STYLE: Style = Style {
+    pointer: "dat ",
+    unit: Unit::Word,
+    content: |word| format!("{word:04x}"),
+    is_name_mark: |mark| mark == '.',
+    ..Style::USUAL
+};
 
 fn mostly_has_short_literals(mut bytes: &[u8]) -> bool {
     let mut lead = 0;
@@ -97,6 +102,21 @@ impl Statement {
             _ if self.writes_pc() => Flow::Jump,
             opcode if opcode.is_test() => Flow::Test,
             _ => Flow::Next,
+        }
+    }
+
+    /// A character or a small number reads as an instruction whose last operand is A.
+    fn habit(&self) -> Habit {
+        const MUL: isa::Opcode = isa::Opcode::Basic(0x04);
+        let b = self.b.map(|b| b.code);
+        let is_small_number = self.a.code == Code::A && b.is_some_and(|b| b.0 < Code::AT_REGISTER.0);
+        match self.opcode {
+            _ if self.discards_result() || b == Some(self.a.code) && self.size == 1 => Habit::Odd,
+            isa::HCF => Habit::Odd,
+            isa::SET | isa::ADD | isa::SUB | isa::JSR | isa::HWI => Habit::Common,
+            _ if is_small_number || matches!(b, Some(Code::PC | Code::SP | Code::STACK)) => Habit::Odd,
+            MUL | isa::Opcode::Basic(0x0a..=0x17) => Habit::Common,
+            _ => Habit::Rare,
         }
     }
 
@@ -257,7 +277,7 @@ impl Decoder for Dcpu16Decoder {
             flow: statement.flow(),
             is_conditional: statement.opcode.is_test(),
             stack: statement.stack_use(),
-            is_odd: statement.discards_result() || statement.opcode == isa::HCF,
+            habit: statement.habit(),
             is_exact: self.is_exact(&statement, address),
         })
     }
@@ -269,6 +289,10 @@ impl Decoder for Dcpu16Decoder {
             Some(b) => format!("{name} {}, {a}", b.text("push", label_of_b)),
             None => format!("{name} {a}"),
         })
+    }
+
+    fn pointer(&self, bytes: &[u8]) -> Option<Pointer> {
+        bytes.first_chunk().map(|&word| Pointer { size: 1, target: u16::from_be_bytes(word).into() })
     }
 
     fn data(&self, words: &[u16]) -> String {

@@ -59,7 +59,14 @@ fn image(memory: &[u16], sections: Sections, cpu: Cpu, relocated: Option<HashMap
     let parts =
         Section::ALL.into_iter().zip(&sections).filter(|(_, addresses)| !addresses.is_empty()).map(part).collect();
     let bytes: Vec<u8> = memory.iter().flat_map(|word| word.to_be_bytes()).collect();
-    Image { bytes: bytes.into(), parts, ..Image::raw(NovaDecoder::new(cpu, sections.into(), relocated), &[], 0) }
+    // An interrupt jumps through word 1.
+    let vectors = Vec::from_iter(memory.get(1).map(|&handler| i64::from(handler)).filter(|&handler| handler != 0));
+    Image {
+        bytes: bytes.into(),
+        parts,
+        vectors,
+        ..Image::raw(NovaDecoder::new(cpu, sections.into(), relocated), &[], 0)
+    }
 }
 
 fn memory_of(runs: &[Run], end: i64) -> Vec<u16> {

@@ -6,11 +6,11 @@ use foldhash::HashMap;
 
 use super::memory_map::{Section, is_auto_indexed};
 use super::{Cpu, DEVICES, INDIRECT, MNEMONICS, MODE_SHIFT, Mnemonic, NO_LOAD, Operand, SKIPS};
-use crate::analysis::{Flow, Instruction, Reference};
+use crate::analysis::{Flow, Habit, Instruction, Reference};
 use crate::machines::nova::isa;
 use crate::object::Unit;
 use crate::syntax::Keyword;
-use crate::target::decoder::{Decoder, Labels, Style, Symbol, SymbolKind, list, quote, split_string};
+use crate::target::decoder::{Decoder, Labels, Pointer, Style, Symbol, SymbolKind, list, quote, split_string};
 
 static STYLE: Style = Style {
     unit: Unit::Word,
@@ -143,10 +143,15 @@ fn flow(mnemonic: Mnemonic) -> Flow {
 }
 
 /// A small number reads as a jump into page zero, and a negative one as an `AND` of the last accumulator.
-fn is_odd(mnemonic: Mnemonic) -> bool {
+fn habit(mnemonic: Mnemonic, address: i64) -> Habit {
     let has_unknown_device = mnemonic.instruction().operands.contains(&Operand::Device)
         && DEVICES.iter().all(|(_, code)| u16::from(code) != mnemonic.word & 0o77);
-    has_unknown_device || !(0x100..0xff00).contains(&mnemonic.word)
+    match mnemonic.word {
+        _ if has_unknown_device => Habit::Odd,
+        1..0x100 if address < 0x100 => Habit::Rare,
+        0x100..0xff00 => Habit::Common,
+        _ => Habit::Odd,
+    }
 }
 
 fn first_word(bytes: &[u8]) -> Option<u16> {
@@ -184,7 +189,11 @@ impl Decoder for NovaDecoder {
             Reference::Data
         });
         let is_conditional = mnemonic.may_skip() && !mnemonic.always_skips();
-        Some(Instruction { is_conditional, is_odd: is_odd(mnemonic), ..Instruction::new(1, reference, flow(mnemonic)) })
+        Some(Instruction {
+            is_conditional,
+            habit: habit(mnemonic, address),
+            ..Instruction::new(1, reference, flow(mnemonic))
+        })
     }
 
     fn instruction(&self, bytes: &[u8], address: i64, [label, _]: Labels) -> Option<String> {
@@ -198,6 +207,10 @@ impl Decoder for NovaDecoder {
             mnemonic.instruction().operands.iter().filter_map(|&operand| self.operand(operand, word, address, label));
         let text = format!("{} {}", name.to_string().to_uppercase(), operands.collect::<Vec<_>>().join(", "));
         Some(text.trim_end().to_owned())
+    }
+
+    fn pointer(&self, bytes: &[u8]) -> Option<Pointer> {
+        first_word(bytes).filter(|_| self.relocated.is_none()).map(|word| Pointer { size: 1, target: word.into() })
     }
 
     fn data(&self, words: &[u16]) -> String {

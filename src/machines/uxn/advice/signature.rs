@@ -29,6 +29,10 @@ impl Signature {
         if words == [b"->"] {
             return Some(Self::Vector);
         }
+        // Such a comment is a sentence, or gives a choice.
+        if words.iter().any(|word| word.eq_ignore_ascii_case(b"if") || word.eq_ignore_ascii_case(b"or")) {
+            return None;
+        }
         let dashes = words.iter().position(|word| word == b"--")?;
         let size = |words: &[&[u8]]| words.iter().map(|word| size_of_word(word)).sum::<Option<i32>>();
         Some(Self::Routine { takes: size(&words[..dashes])?, gives: size(&words[dashes + 1..])? })
@@ -58,7 +62,9 @@ mod tests {
 
     #[test]
     fn any_other_form_is_not_judged() {
-        for comment in ["", "a b", "a -> b", "a -- b -- c", "a -- : b", "x** --", "a ... --", "[a] --", "a, b --"] {
+        for comment in
+            ["", "a b", "a -> b", "a -- b -- c", "a -- : b", "x** --", "a ... --", "[a] --", "a, b --", "-- a or b"]
+        {
             assert_eq!(Signature::read(comment.as_bytes()), None, "{comment}");
         }
     }

@@ -2,18 +2,21 @@
 
 use bstr::ByteSlice;
 
+use super::effect::{Effect, RETURN_STACK, stack_of};
+use super::ports::name_of_port;
 use super::spelling::{RUNES, is_false_space, objection_to_name};
 use super::{
     BRK, JCI, JMI, JSI, KEEP, LIT, LIT2, MODES, OPERATION, PAGE, RETURN, SHORT, mnemonic, operand_size, operation,
 };
-use crate::analysis::{Flow, Instruction, Reference};
-use crate::target::decoder::{Decoder, Labels, Style, Symbol, SymbolFault, SymbolKind, list};
+use crate::analysis::{Flow, Habit, Instruction, Reference, StackUse};
+use crate::target::decoder::{Decoder, Labels, Pointer, Style, Symbol, SymbolFault, SymbolKind, list};
 
 const MEMORY: i64 = PAGE as i64;
 /// A port has the number of a byte in the zero page, but not its name. So here the ports lie far above all memory.
 const PORTS: i64 = 1 << 40;
 
 static STYLE: Style = Style {
+    pointer: "=",
     comment: ["( ", " )"],
     label: ["@", ""],
     repetition: None,
@@ -50,6 +53,22 @@ fn address_for(opcode: u8, literal: &[u8], next: i64) -> Option<(char, Reference
     (reference.address() < MEMORY).then_some((rune, reference))
 }
 
+/// Whether the bytes store a short in the first port of a device, which is where its vector goes.
+fn sets_vector(bytes: &[u8]) -> bool {
+    matches!(*bytes, [LIT, port, opcode, ..] if port & 0xf == 0 && opcode == operation::DEO | SHORT)
+}
+
+/// A call's own return address is not counted.
+fn use_of_return_stack(opcode: u8) -> StackUse {
+    let effect = Effect::of(opcode);
+    let growth = match stack_of(opcode) {
+        _ if flow(opcode, false).0 != Flow::Next => 0,
+        RETURN_STACK => i16::from(effect.pushed) - i16::from(effect.popped),
+        _ => effect.pushed_on_other.into(),
+    };
+    StackUse::Grows(growth)
+}
+
 fn short(high: u8, low: u8) -> i64 {
     u16::from_be_bytes([high, low]).into()
 }
@@ -69,15 +88,15 @@ fn flow(opcode: u8, has_target: bool) -> (Flow, bool) {
     }
 }
 
-/// Keep mode makes nothing of a `POP`, and little is done on the return stack but to move, count and load.
-fn is_odd(opcode: u8) -> bool {
+/// Keep mode serves mostly to look at a value, and the return stack to hold one.
+fn habit(opcode: u8) -> Habit {
     use operation::*;
-    let (keeps, is_on_return_stack) = (opcode & KEEP != 0, opcode & RETURN != 0);
-    match opcode & OPERATION {
-        IMMEDIATE => false,
-        POP | NIP | DUP | OVR | JMP | JCN | JSR => keeps,
-        STH | INC | LDA => false,
-        _ => keeps && is_on_return_stack,
+    match (opcode & OPERATION, opcode & KEEP != 0, opcode & RETURN != 0) {
+        _ if opcode == BRK => Habit::Rare,
+        (IMMEDIATE | STH, ..) | (INC | LDA | EQU..=LTH, true, false) | (POP | JMP | INC, false, true) => Habit::Common,
+        (_, false, false) => Habit::Common,
+        (POP | NIP | DUP | OVR | JMP | JCN | JSR, true, _) | (_, true, true) => Habit::Odd,
+        _ => Habit::Rare,
     }
 }
 
@@ -104,6 +123,9 @@ impl<'b> Phrase<'b> {
             (LIT | LIT2, _, Some(&user)) if let Some(reference) = address_for(user, operand, end + 1) => {
                 Self { user: Some(user), ..plain(Some(reference)) }
             }
+            (LIT2, &[high @ 1..=0xff, low], _) if sets_vector(rest) => {
+                plain(Some((';', Reference::Code(short(high, low)))))
+            }
             (LIT2, &[high, low], _) => plain(Some((';', Reference::Word(short(high, low))))),
             _ => plain(None),
         })
@@ -121,7 +143,7 @@ impl Decoder for Uxntal {
         let opcode = user.unwrap_or(opcode);
         let (flow, is_conditional) = flow(opcode, reference.is_some());
         let instruction = Instruction::new(size, reference.map(|(_, target)| target), flow);
-        Some(Instruction { is_conditional, is_odd: is_odd(opcode), ..instruction })
+        Some(Instruction { is_conditional, stack: use_of_return_stack(opcode), habit: habit(opcode), ..instruction })
     }
 
     fn instruction(&self, bytes: &[u8], address: i64, [label, _]: Labels) -> Option<String> {
@@ -137,6 +159,10 @@ impl Decoder for Uxntal {
             _ => format!("{} {digits}", spell(opcode)),
         };
         Some(format!("{text} {}", user.map(spell).unwrap_or_default()).trim_end().to_owned())
+    }
+
+    fn pointer(&self, bytes: &[u8]) -> Option<Pointer> {
+        bytes.first_chunk().map(|&[high, low]| Pointer { size: 2, target: short(high, low) })
     }
 
     fn data(&self, bytes: &[u16]) -> String {
@@ -160,6 +186,10 @@ impl Decoder for Uxntal {
 
     fn constant(&self, name: &str, address: i64) -> String {
         format!("|{:04x} @{name}", address % PORTS)
+    }
+
+    fn customary_name(&self, address: i64) -> Option<String> {
+        name_of_port(u8::try_from(address - PORTS).ok()?)
     }
 
     fn is_reserved(&self, name: &str) -> bool {

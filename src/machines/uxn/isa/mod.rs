@@ -2,6 +2,7 @@
 
 pub mod decoder;
 pub mod effect;
+mod ports;
 pub mod spelling;
 
 use crate::syntax::{Keyword, KeywordMap};

@@ -14,6 +14,7 @@ pub fn load(bytes: &[u8], setup: Setup) -> Result<Image<'_>, String> {
     let has_many_sections = end > origin + size;
     let mut image = Image::raw(Z80Decoder::new(cpu, origin, has_many_sections), bytes, origin);
     image.note_origin(origin, 0);
+    image.vectors = cpu.vectors().collect();
     if end > (origin / size + 1) * size {
         // An `org` for each bank would give each a file of its own.
         image.flags += &format!(" --allow {}", checks::PAST_MEMORY.name);

@@ -215,6 +215,17 @@ impl Cpu {
         if self.is_adl() { 1 << 24 } else { 1 << 16 }
     }
 
+    /// Where its interrupts and restarts go.
+    pub fn vectors(self) -> impl Iterator<Item = i64> {
+        let own: &[i64] = match self.model {
+            Gbz80 => &[0x40, 0x48, 0x50, 0x58, 0x60, 0x100],
+            I8085 => &[0x24, 0x2c, 0x34, 0x3c],
+            _ if self.is_intel() || self.is_rabbit() => &[],
+            _ => &[0x66],
+        };
+        (0x08..=0x38).step_by(8).chain(own.iter().copied())
+    }
+
     pub fn is_intel(self) -> bool {
         matches!(self.model, I8080 | I8085 | Vm1)
     }

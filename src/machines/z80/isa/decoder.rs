@@ -8,10 +8,11 @@ use super::words::is_operand_word;
 use crate::analysis::{Instruction, Reference};
 use crate::syntax::Keyword;
 use crate::target::decoder::{
-    Decoder, Labels, Style, Symbol, SymbolFault, SymbolKind, hex_address, list, quote, read_symbol_lines, split_string,
+    Decoder, Labels, Pointer, Style, Symbol, SymbolFault, SymbolKind, hex_address, list, quote, read_symbol_lines,
+    split_string,
 };
 
-static STYLE: Style = Style { repetition: Some(["rept", "endr"]), ..Style::USUAL };
+static STYLE: Style = Style { pointer: "defw ", repetition: Some(["rept", "endr"]), ..Style::USUAL };
 
 /// The most that one `defs` takes.
 const LARGEST_SPACE: usize = 0x1_0000;
@@ -47,6 +48,12 @@ impl Decoder for Z80Decoder {
         let decoded = self.instructions.decode(bytes, address)?;
         let distance = decoded.reference.filter(|_| decoded.is_relative()).map(|target| target.address() - address);
         Some(decoded.text(label.or(distance.map(|distance| format!("${distance:+}")).as_deref())))
+    }
+
+    fn pointer(&self, bytes: &[u8]) -> Option<Pointer> {
+        // With many sections a label may be in any bank, and in ADL mode an address has three bytes.
+        let word = bytes.first_chunk().filter(|_| !self.has_many_sections && !self.cpu.is_adl())?;
+        Some(Pointer { size: 2, target: u16::from_le_bytes(*word).into() })
     }
 
     fn data(&self, bytes: &[u16]) -> String {

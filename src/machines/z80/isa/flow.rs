@@ -3,7 +3,7 @@
 use super::cpu::Cpu;
 use super::form::Form;
 use super::search::Instruction;
-use crate::analysis::{Flow, StackUse};
+use crate::analysis::{Flow, Habit, StackUse};
 use crate::syntax::{Keyword, KeywordMap};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,6 +87,36 @@ impl Instruction {
     /// The address that a `rst` calls.
     pub fn restart(&self, opcode: u8, cpu: Cpu) -> Option<i64> {
         (self.is("rst") && opcode & 0xc7 == 0xc7 && !cpu.is_rabbit()).then_some((opcode & 0x38).into())
+    }
+
+    /// By its first byte, which means much the same throughout the family.
+    pub fn habit(&self, opcode: u8) -> Habit {
+        match opcode {
+            // Padding
+            0x00 | 0xff => Habit::Odd,
+            _ if self.is_idle() => Habit::Odd,
+            // Loads of a constant, and of a word of memory
+            0x01 | 0x11 | 0x21 | 0x06 | 0x0e | 0x16 | 0x1e | 0x26 | 0x36 | 0x3e | 0x22 | 0x2a | 0x32 | 0x3a => {
+                Habit::Common
+            }
+            // Loads to and from A, and of BC and DE from memory
+            0x77..=0x7e | 0x47 | 0x4f | 0x57 | 0x5f | 0x67 | 0x6f | 0x12 | 0x1a | 0x46 | 0x4e | 0x56 | 0x5e => {
+                Habit::Common
+            }
+            // Steps, sums of addresses and tests
+            0x13 | 0x23 | 0x2b | 0x3c | 0x3d | 0x09 | 0x19 | 0x29 | 0xa7 | 0xaf | 0xb7 | 0xc6 | 0xd6 | 0xe6 | 0xfe => {
+                Habit::Common
+            }
+            // Jumps, calls and returns, always or on zero or carry
+            0x10 | 0x18 | 0x20 | 0x28 | 0x30 | 0x38 | 0xc2 | 0xc3 | 0xca | 0xd2 | 0xda | 0xcd | 0xc8 | 0xc9 => {
+                Habit::Common
+            }
+            // The stack, exchanges, ports and prefixes
+            0xc1 | 0xd1 | 0xe1 | 0xf1 | 0xc5 | 0xd5 | 0xe5 | 0xf5 | 0xeb | 0xd3 | 0xdb | 0xcb | 0xdd | 0xed | 0xfd => {
+                Habit::Common
+            }
+            _ => Habit::Rare,
+        }
     }
 
     /// A load of a register from itself, whose opcode a later CPU may have put to use, as the Rabbit's `idet` does.

@@ -12,10 +12,6 @@ use super::tables::{self, Body, Field, OPERANDS, Row};
 use crate::analysis::{self, Reference};
 use crate::syntax::Keyword;
 
-/// The two bytes of which padding is made.
-const NOP: u8 = 0;
-const ERASED: u8 = 0xff;
-
 pub struct Templates {
     cpu: Cpu,
     /// Sorted by first byte, then with the best first.
@@ -179,7 +175,7 @@ impl Decoded {
             is_conditional,
             stack: instruction.stack_use(self.values[1].0, cpu),
             is_exact: self.is_exact,
-            is_odd: instruction.is_idle() || matches!(opcode, NOP | ERASED),
+            habit: instruction.habit(opcode),
             ..analysis::Instruction::new(self.size, None, flow)
         }
     }
