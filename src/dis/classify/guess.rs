@@ -169,6 +169,8 @@ impl Classification<'_> {
         match from {
             After::Data | After::Stop if self.has(at, mark::INVITED) => -1.0,
             After::Data | After::Stop if self.has(at, mark::MENTIONED | mark::BOUNDARY) => 2.0,
+            // Constants lie between routines, above all on the Nova.
+            After::Data if self.has(at - 1, mark::ACCESSED) => 2.0,
             _ => from.price_of_code(),
         }
     }

@@ -47,20 +47,37 @@ fn names_a_cpu(name: &[u8]) -> bool {
     Cpu::models().flat_map(Cpu::symbols).any(|symbol| symbol.as_bytes() == name)
 }
 
-/// Names of one family, such as `FORzx80` and `FORzx81` or `USE_SIO` and `USE_PIO`, differ on purpose. A slip has the
-/// wrong case, or one letter too many, too few or out of turn, or one wrong letter in a long word.
+/// A slip has the wrong case, two letters out of turn, or one letter too many, too few or wrong. But the names of one
+/// family differ on purpose: in a digit, in a short word, or in a word's last letter, as `FORzx` and `FORzxn` do.
 fn could_be_a_slip(typed: &[u8], meant: &[u8]) -> bool {
     const SHORTEST_WORD: usize = 5;
     let is_same = |(one, other): &(&u8, &u8)| one.eq_ignore_ascii_case(other);
     let start = typed.iter().zip(meant).take_while(is_same).count();
     let end = typed[start..].iter().rev().zip(meant[start..].iter().rev()).take_while(is_same).count();
-    let letters_beside = typed[..start].iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count()
-        + typed[typed.len() - end..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let letters_before = typed[..start].iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    let letters_after = typed[typed.len() - end..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
     match (&typed[start..typed.len() - end], &meant[start..meant.len() - end]) {
         ([], []) => true,
-        ([extra], []) | ([], [extra]) => !extra.is_ascii_digit(),
-        ([one], [other]) => !one.is_ascii_digit() && !other.is_ascii_digit() && letters_beside + 1 >= SHORTEST_WORD,
+        ([digit], _) | (_, [digit]) if digit.is_ascii_digit() => false,
+        ([], [_]) => true,
+        ([extra], []) => letters_after > 0 || typed[..start].ends_with(&[*extra]),
+        ([_], [_]) => letters_after > 0 && letters_before + 1 + letters_after >= SHORTEST_WORD,
         ([a, b], [c, d]) => a.eq_ignore_ascii_case(d) && b.eq_ignore_ascii_case(c),
         _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_is_told_from_a_family() {
+        for typed in ["debug", "DEBGU", "DEBG", "DEBUGG", "DEBOG", "DEEBUG"] {
+            assert!(could_be_a_slip(typed.as_bytes(), b"DEBUG"), "{typed}");
+        }
+        for (typed, other) in [("FORzxn", "FORzx"), ("FORzx80", "FORzx81"), ("USE_SIO", "USE_PIO"), ("DEBUG2", "DEBUG")] {
+            assert!(!could_be_a_slip(typed.as_bytes(), other.as_bytes()), "{typed}");
+        }
     }
 }
