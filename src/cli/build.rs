@@ -84,6 +84,7 @@ impl Build {
     fn build(&self, project: Project, mut faults: Diagnostics, session: &Session) -> ExitCode {
         let format = project.settings.message_format.unwrap_or_default();
         let prints_timings = project.settings.timings;
+        let is_watching = project.settings.watch;
         faults.report(project.check_endings());
         if faults.has_errors() {
             return console::conclude(&faults, format);
@@ -92,12 +93,14 @@ impl Build {
             Ok(request) => request.with_environment(session.sources.host()),
             Err(error) => return console::refuse_settings(error, faults, format),
         };
-        let outcome = session.build(&request);
+        let mut outcome = session.build(&request);
+        let area_summary = outcome.area_summary.take().filter(|_| is_watching);
         let status = if self.writes {
             session.deliver(&request, outcome, format)
         } else {
             console::conclude(&outcome.diagnostics, format)
         };
+        watch::show_areas(area_summary, format);
         if prints_timings {
             console::print_error(timings(&session.timeline));
         }

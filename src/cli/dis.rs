@@ -8,6 +8,7 @@ use clap::Args;
 use super::console;
 use super::host::real_host;
 use crate::dis::Request;
+use crate::link::areas::MemoryMap;
 use crate::machines::{MachineFlags, choose_target, target_of_image};
 use crate::source::{Diagnostics, MessageFormat, Sources, choose};
 use crate::target::decoder::Setup;
@@ -63,6 +64,7 @@ impl Flags {
             dialect: None,
             format: &target.formats[0],
             origin: self.origin,
+            memory_map: &MemoryMap::default(),
             sources: &Sources::default(),
         };
         MachineFlags::default().of(target).configure(&choices)?;

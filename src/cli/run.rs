@@ -77,6 +77,7 @@ impl Flags {
         let prepared = before.report(prepared).filter(|_| !before.has_errors());
         // The messages of the build come before anything that the program prints.
         let status = console::conclude(&before, format);
+        watch::show_areas(subject.area_summary.clone().filter(|_| plan.is_watched), format);
         let Some((run, clock, mut trace)) = prepared else { return status };
 
         let mut diagnostics = before.fork();

@@ -37,7 +37,7 @@ impl Session {
 
     /// Writes the outputs and reports.
     pub fn deliver(&self, request: &Request, outcome: Outcome, format: MessageFormat) -> ExitCode {
-        let Outcome { mut diagnostics, outputs } = outcome;
+        let Outcome { mut diagnostics, outputs, .. } = outcome;
         self.timeline.start(Phase::Write);
         let prepared = if request.makes_folders { make_folders(&outputs) } else { Ok(()) };
         diagnostics.report(prepared.and_then(|()| write_all(&outputs)));

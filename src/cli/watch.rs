@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::console;
 use super::host::Disk;
 use crate::host::{Files, Recorder};
+use crate::source::MessageFormat;
 
 /// Ends only if the command line is bad from the start. `is_for_people` asks for a line after each round.
 pub fn repeat(is_for_people: bool, mut command: impl FnMut(Arc<dyn Files>) -> ExitCode) -> ExitCode {
@@ -24,6 +25,13 @@ pub fn repeat(is_for_people: bool, mut command: impl FnMut(Arc<dyn Files>) -> Ex
         }
         wait_for_change(&recorder);
         is_first = false;
+    }
+}
+
+/// Prints how full the memory areas are, unless a program reads the messages as JSON.
+pub fn show_areas(summary: Option<String>, format: MessageFormat) {
+    if let Some(line) = summary.filter(|_| format != MessageFormat::Json) {
+        console::print_error(line + "\n");
     }
 }
 

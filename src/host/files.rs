@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::Folder;
+use super::{Folder, Matches, Pattern};
 
 /// A relative path counts from the host's current folder, whose own path is the empty one.
 pub trait Files: Send + Sync {
@@ -28,6 +28,10 @@ pub trait Files: Send + Sync {
     /// For a running program, which may write there. A host need not offer that.
     fn open_folder(&self, _path: &Path) -> io::Result<Box<dyn Folder>> {
         Err(io::ErrorKind::Unsupported.into())
+    }
+
+    fn matches(&self, pattern: &Pattern) -> Matches {
+        pattern.walk(self)
     }
 
     /// Whether there is something to read at `path`.

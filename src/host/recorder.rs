@@ -7,32 +7,40 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use foldhash::HashMap;
 
-use super::{Contents, Destination, Entry, Files, Folder};
+use super::{Contents, Destination, Entry, Files, Folder, Matches, Pattern};
 
-/// Files that remember every path that was read or looked for in vain, as it was just before.
+/// Files that remember every path that was read or looked for in vain, as it was just before, and what each pattern
+/// matched.
 pub struct Recorder {
     files: Arc<dyn Files>,
     seen: Mutex<HashMap<PathBuf, Option<Entry>>>,
+    matched: Mutex<HashMap<Pattern, Matches>>,
 }
 
 impl Recorder {
     pub fn new(files: Arc<dyn Files>) -> Self {
-        Self { files, seen: Mutex::default() }
+        Self { files, seen: Mutex::default(), matched: Mutex::default() }
     }
 
     fn seen(&self) -> MutexGuard<'_, HashMap<PathBuf, Option<Entry>>> {
         self.seen.lock().expect("no thread panics with the lock held")
     }
 
+    fn matched(&self) -> MutexGuard<'_, HashMap<Pattern, Matches>> {
+        self.matched.lock().expect("no thread panics with the lock held")
+    }
+
     /// A record of the same paths, as they are now.
     pub fn retaken(&self) -> Self {
         let seen = self.seen().keys().map(|path| (path.clone(), self.files.entry(path))).collect();
-        Self { files: self.files.clone(), seen: Mutex::new(seen) }
+        let matched = self.matched().keys().map(|pattern| (pattern.clone(), self.files.matches(pattern))).collect();
+        Self { files: self.files.clone(), seen: Mutex::new(seen), matched: Mutex::new(matched) }
     }
 
     /// Whether a build on `files` would find all as this one did.
     pub fn agrees_with(&self, files: &dyn Files) -> bool {
         self.seen().iter().all(|(path, entry)| files.entry(path) == *entry)
+            && self.matched().iter().all(|(pattern, matches)| files.matches(pattern) == *matches)
     }
 }
 
@@ -48,6 +56,10 @@ impl Files for Recorder {
 
     fn list(&self, folder: &Path) -> Vec<OsString> {
         self.files.list(folder)
+    }
+
+    fn matches(&self, pattern: &Pattern) -> Matches {
+        self.matched().entry(pattern.clone()).or_insert_with(|| self.files.matches(pattern)).clone()
     }
 
     fn open_folder(&self, path: &Path) -> io::Result<Box<dyn Folder>> {

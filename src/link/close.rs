@@ -1,9 +1,10 @@
 //! The closing steps that all drivers share, from patched bytes to a program and its debug information.
 
+use super::areas::{MemoryMap, check_overlaps};
 use super::{Layout, Linker, Patched, Step};
 use crate::host::Phase;
 use crate::object::Unit;
-use crate::program::{Artifact, DebugInfo, Linked, Program, ProgramSymbol};
+use crate::program::{AreaUse, Artifact, DebugInfo, Linked, Program, ProgramSymbol};
 use crate::source::Diagnostics;
 
 /// What a job wants beside the program's bytes. Each costs time, so a plain build asks for neither.
@@ -35,8 +36,11 @@ pub struct Closing<'a> {
     pub cpu: &'static str,
     /// How many addresses the program may fill.
     pub memory: u64,
+    pub memory_map: &'a MemoryMap,
     pub plan: &'a [Step],
-    /// The steps whose bytes go into the program. They are the whole plan, unless some bytes wait on a disk.
+    /// The steps that take room in memory from the start. They are the whole plan, unless some bytes wait on a disk.
+    pub resident: &'a [Step],
+    /// Those of them whose bytes go into the program.
     pub loaded: &'a [Step],
     pub layout: &'a Layout,
     pub patched: &'a Patched<'a, 'a>,
@@ -59,8 +63,10 @@ impl Closed {
 impl Linker<'_, '_> {
     /// A driver calls this after its last check.
     pub fn close(self, closing: Closing, diagnostics: &mut Diagnostics) -> Closed {
-        let Closing { cpu, memory, plan, loaded, layout, patched, wanted } = closing;
-        let debug_info = wanted.debug_info.then(|| self.debug_info(plan, layout, patched, memory));
+        let areas = self.check_areas(&closing, diagnostics);
+        let Closing { cpu, memory, plan, loaded, layout, patched, wanted, .. } = closing;
+        let debug_info =
+            wanted.debug_info.then(|| DebugInfo { areas, ..self.debug_info(plan, layout, patched, memory) });
         if diagnostics.has_errors() {
             return Closed { program: None, debug_info };
         }
@@ -69,6 +75,18 @@ impl Linker<'_, '_> {
             ..Program::new(cpu, self.unit(), segments)
         });
         Closed { program, debug_info }
+    }
+
+    fn check_areas(self, closing: &Closing, diagnostics: &mut Diagnostics) -> Vec<AreaUse> {
+        // A statement that failed has no bytes, so the addresses after it prove nothing.
+        if !closing.memory_map.is_checked() || diagnostics.has_unnamed_errors() {
+            return Vec::new();
+        }
+        let pieces = self.pieces(closing);
+        if closing.memory_map.is_image {
+            check_overlaps(&pieces, self.unit(), diagnostics);
+        }
+        closing.memory_map.check(&pieces, self.unit(), diagnostics)
     }
 
     pub(super) fn unit(self) -> Unit {

@@ -41,10 +41,11 @@ impl Linker<'_, '_> {
         }
         lines.retain(|line| !line.bytes.is_empty());
         let names = self.names(layout, &extents);
-        DebugInfo { unit, memory, lines, names, sections: extents.list, is_final: true, style: Style::default() }
+        let sections = extents.list;
+        DebugInfo { unit, memory, lines, names, sections, areas: Vec::new(), is_final: true, style: Style::default() }
     }
 
-    fn notes(&self) -> impl Iterator<Item = (ModuleId, &Notes<'_>)> {
+    pub(super) fn notes(&self) -> impl Iterator<Item = (ModuleId, &Notes<'_>)> {
         self.modules.iter_enumerated().filter_map(|(id, module)| Some((id, module.notes.as_deref()?)))
     }
 

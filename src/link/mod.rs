@@ -1,5 +1,6 @@
 //! The passes that turn modules into a program. Each machine's driver calls them in its own order.
 
+pub mod areas;
 mod assertions;
 mod bind;
 mod close;

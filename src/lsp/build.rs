@@ -42,8 +42,8 @@ impl Goal {
         }
         project.settings.target = project.settings.target.or(self.fallback_target.clone());
         let mut request = faults.report(project.into_request(sources))?.with_environment(sources.host());
-        // Debug information waits for the first question.
-        request.job.wanted.debug_info = false;
+        // Debug information waits for the first question, unless the checks of memory areas need it.
+        request.job.wanted.debug_info = request.job.memory_map.is_checked();
         request.views.clear();
         Some(request)
     }

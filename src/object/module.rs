@@ -37,6 +37,20 @@ impl Unit {
         }
     }
 
+    /// As a message calls it.
+    pub fn name(self) -> &'static str {
+        if self == Self::Byte { "byte" } else { "word" }
+    }
+
+    pub fn largest(self) -> u16 {
+        if self == Self::Byte { u8::MAX.into() } else { u16::MAX }
+    }
+
+    /// One unit as it is kept.
+    pub fn bytes_of(self, value: u16) -> Vec<u8> {
+        value.to_be_bytes()[2 - self.bytes()..].to_vec()
+    }
+
     /// With a blank between units.
     pub fn hex(self, bytes: &[u8]) -> String {
         let mut text = String::with_capacity(3 * bytes.len());
@@ -51,6 +65,13 @@ impl Unit {
 /// Wider than any machine's, so that a program that is too large can be measured before it is refused.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address(pub i64);
+
+impl Address {
+    /// By how many units it lies above `lower`.
+    pub fn above(self, lower: Self) -> u64 {
+        self.0.abs_diff(lower.0)
+    }
+}
 
 impl Add<u64> for Address {
     type Output = Self;

@@ -4,12 +4,19 @@ use std::fmt::Write;
 
 use bstr::ByteSlice;
 
+use super::area_use;
 use crate::object::Unit;
 use crate::program::{DebugInfo, Extent, Name, NameKind};
 use crate::source::{Result, Sources};
 
 pub fn map(debug_info: &DebugInfo, _: &Sources) -> Result<Vec<u8>> {
-    let parts = [memory(debug_info), sections(debug_info), labels(debug_info), constants(debug_info)];
+    let parts = [
+        memory(debug_info),
+        area_use::table(debug_info),
+        sections(debug_info),
+        labels(debug_info),
+        constants(debug_info),
+    ];
     Ok(parts.concat().into_bytes())
 }
 

@@ -1,7 +1,9 @@
 //! The output formats that every machine has, and the check that no output destroys a file.
 
+mod area_use;
 mod depfile;
 mod guard;
+mod image;
 pub mod json;
 mod line_map;
 mod listing;
@@ -10,8 +12,10 @@ mod octal_listing;
 mod records;
 mod symbols;
 
+pub use area_use::area_summary;
 pub use depfile::depfile;
 pub use guard::Guard;
+pub use image::{image, segments_of_image};
 pub use line_map::line_map;
 pub use listing::listing;
 pub use map::map;

@@ -1,6 +1,6 @@
 //! The inside of a program, the same for every machine: what listings, maps and the language server read.
 
-use super::Style;
+use super::{AreaUse, Style};
 use crate::object::{Address, Content, Unit};
 use crate::source::Span;
 
@@ -16,6 +16,8 @@ pub struct DebugInfo {
     pub lines: Vec<Emitted>,
     pub sections: Vec<Extent>,
     pub names: Vec<Name>,
+    /// In the order given. Empty after an error that leaves the sizes in doubt.
+    pub areas: Vec<AreaUse>,
     /// Otherwise the addresses come from a trial link of what is to be an object or a library.
     pub is_final: bool,
     pub style: Style,

@@ -1,11 +1,13 @@
 //! What a build gives: an artifact, and debug information. Tools read these, and never ask which machine made them.
 
+mod areas;
 mod debug_info;
 mod style;
 
 use std::ops::Range;
 use std::path::PathBuf;
 
+pub use self::areas::{Area, AreaKind, AreaUse, Areas, BANK_STEP, common_addresses, gaps_between};
 pub use self::debug_info::{DebugInfo, Emitted, Extent, FILL_KEPT, Name, NameKind};
 pub use self::style::{InputRead, Style};
 use crate::object::{Address, Unit};
@@ -71,6 +73,12 @@ pub struct Program {
     pub segments: Vec<Segment>,
     /// Memory that starts as zeros, and that a raw image leaves out.
     pub zeroed: Vec<Range<Address>>,
+    /// Memory that it uses, and that no output holds: its variables in RAM areas.
+    pub reserved: Vec<Range<Address>>,
+    /// The ROM areas, in the order of an image.
+    pub rom: Vec<Range<Address>>,
+    /// The unit for the gaps in a file that has no addresses.
+    pub filler: u16,
     /// Where it starts to run, if it says.
     pub entry: Option<Address>,
     /// What the stack pointer is to start as, if the program has set room aside for a stack.
@@ -103,6 +111,12 @@ impl Segment {
     pub fn addresses(&self, unit: Unit) -> Range<Address> {
         self.address..self.address + unit.count(self.bytes.len()) as u64
     }
+
+    /// It must have all of `addresses`.
+    pub fn bytes_at(&self, addresses: &Range<Address>, unit: Unit) -> &[u8] {
+        let offset = |address: Address| address.above(self.address) as usize * unit.bytes();
+        &self.bytes[offset(addresses.start)..offset(addresses.end)]
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -118,6 +132,9 @@ impl Program {
             unit,
             segments,
             zeroed: Vec::new(),
+            reserved: Vec::new(),
+            rom: Vec::new(),
+            filler: 0,
             entry: None,
             stack: None,
             system: None,
@@ -140,11 +157,17 @@ impl Program {
         bytes
     }
 
-    /// Memory from `start` to the last byte stored, with zeros in the gaps. No segment lies below `start`.
+    /// Makes the segments one, as a file with no addresses is loaded at `start`.
+    pub fn load_at(&mut self, start: Address) {
+        let bytes = Self::new(self.cpu, self.unit, std::mem::take(&mut self.segments)).into_concatenated();
+        self.segments.push(Segment::new(start, bytes));
+    }
+
+    /// Memory from `start` to the last byte stored, with filler in the gaps. No segment lies below `start`.
     pub fn memory_from(&self, start: Address) -> Vec<u8> {
         let offset = |segment: &Segment| (segment.address.0 - start.0) as usize * self.unit.bytes();
         let length = self.segments.iter().map(|segment| offset(segment) + segment.bytes.len()).max();
-        let mut memory = vec![0; length.unwrap_or(0)];
+        let mut memory = self.unit.bytes_of(self.filler).repeat(self.unit.count(length.unwrap_or(0)));
         for segment in &self.segments {
             memory[offset(segment)..][..segment.bytes.len()].copy_from_slice(&segment.bytes);
         }

@@ -1,6 +1,8 @@
 //! From settings to a request, and from a request to files and diagnostics. Nothing here prints or writes.
 
 mod allow_variable;
+mod memory;
+mod patterns;
 mod request;
 mod resolve;
 mod run_settings;

@@ -40,6 +40,8 @@ pub struct Outcome<'s> {
     pub diagnostics: Diagnostics<'s>,
     /// None after an error.
     pub outputs: Vec<Output>,
+    /// How full the memory areas are, in one line.
+    pub area_summary: Option<String>,
 }
 
 impl Request {
@@ -97,7 +99,7 @@ impl Request {
             Ok(outputs)
         });
         let outputs = outputs.and_then(|outputs| diagnostics.report(outputs)).unwrap_or_default();
-        Outcome { diagnostics, outputs }
+        Outcome { diagnostics, outputs, area_summary: debug_info.as_ref().and_then(output::area_summary) }
     }
 
     /// The main output comes first.

@@ -4,8 +4,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::request::{Depfile, Request, View};
-use super::{RunSettings, Settings};
+use super::{RunSettings, Settings, patterns};
 use crate::host::{Files, STANDARD_INPUT, is_descriptor};
+use crate::link::areas::MemoryMap;
 use crate::machines::{TARGETS, choose_target, no_target, target_of_image};
 use crate::output;
 use crate::source::{Diagnostic, Diagnostics, Levels, PROJECT_FILE, Place, Result, Sources, Span, choose, shown};
@@ -38,6 +39,8 @@ pub struct Project {
     /// The same for each machine's own.
     given_to_machines: Vec<(&'static Target, Vec<Given>)>,
     named_outputs: Vec<PathBuf>,
+    /// The error for a pattern among the sources that gives no file.
+    bad_pattern: Option<Diagnostic>,
 }
 
 impl Project {
@@ -50,7 +53,15 @@ impl Project {
 
     /// Call [`Self::fill_in`] next, at least once.
     pub fn from_flags(settings: Settings, run: RunSettings, purpose: Purpose) -> Self {
-        Self { settings, run, purpose, given: Vec::new(), given_to_machines: Vec::new(), named_outputs: Vec::new() }
+        Self {
+            settings,
+            run,
+            purpose,
+            given: Vec::new(),
+            given_to_machines: Vec::new(),
+            named_outputs: Vec::new(),
+            bad_pattern: None,
+        }
     }
 
     /// The keys of a project's file, whose folder stands for the current one from here on.
@@ -84,6 +95,10 @@ impl Project {
             });
         }
         diagnostics.extend(keys.into_faults());
+        match patterns::expand(&self.settings.sources, &self.place_of("sources"), diagnostics.sources().files()) {
+            Ok(sources) => self.settings.sources = sources,
+            Err(error) => self.bad_pattern = Some(error),
+        }
     }
 
     fn fill_in_run(&mut self, keys: &mut Keys, has_own_sources: bool) {
@@ -122,6 +137,9 @@ impl Project {
 
     /// An error with no place is a bad command line.
     pub fn into_request(mut self, sources: &Sources) -> Result<Request> {
+        if let Some(error) = self.bad_pattern {
+            return Err(error);
+        }
         if self.settings.sources.is_empty() && self.run.image.is_none() {
             return Err(Diagnostic::error(
                 Place::Nowhere,
@@ -134,7 +152,8 @@ impl Project {
         let first_input = self.settings.sources.first().map(PathBuf::as_path);
         let dialect =
             target.choose_dialect(self.settings.dialect.as_deref(), first_input).map_err(self.blame("dialect"))?;
-        let machine = self.machine(target, dialect, format, sources)?;
+        let memory_map = self.memory_map(target, format)?;
+        let machine = self.machine(target, dialect, format, &memory_map, sources)?;
         let defines_text = dialect.is_some_and(|dialect| dialect.defines_text);
         let (defines, text_defines) =
             read_defines(&self.settings.define, defines_text).map_err(self.blame("define"))?;
@@ -150,7 +169,8 @@ impl Project {
             [(settings.listing, output::listing), (settings.map, output::map), (settings.line_map, output::line_map)];
         let views = Vec::from_iter(views.into_iter().filter_map(|(path, view)| Some((path?, view))));
         let mut job = Job::new(inputs, format, output).with_symbol_file(settings.sym);
-        job.wanted.debug_info = !views.is_empty();
+        job.wanted.debug_info = !views.is_empty() || memory_map.is_checked();
+        job.memory_map = memory_map;
         job.include_path = settings.include_dir;
         job.defines = defines;
         job.text_defines = text_defines;
@@ -215,6 +235,7 @@ impl Project {
         target: &Target,
         dialect: Option<&'static Dialect>,
         format: &'static Format,
+        memory_map: &MemoryMap,
         sources: &Sources,
     ) -> Result<Box<dyn Machine>> {
         let cpu = target.choose_cpu(self.settings.cpu.as_deref()).map_err(self.blame("cpu"))?;
@@ -223,6 +244,7 @@ impl Project {
             dialect: dialect.map(|dialect| dialect.name),
             format,
             origin: self.settings.origin,
+            memory_map,
             sources,
         };
         let flags = self.settings.machines.of(target);

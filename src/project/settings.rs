@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::memory::AreaFlag;
 use crate::machines::MachineFlags;
 use crate::source::MessageFormat;
 use crate::target::{Keys, TextDefine, parse_choice, parse_flag_number};
@@ -12,7 +13,7 @@ use crate::target::{Keys, TextDefine, parse_choice, parse_flag_number};
 #[derive(Clone, Debug, Default, Args)]
 #[command(args_override_self = true)]
 pub struct Settings {
-    /// Sources, objects and libraries; - is standard input
+    /// Sources, objects and libraries, or patterns for them; - is standard input
     #[arg(value_name = "FILE")]
     pub sources: Vec<PathBuf>,
     /// The machine [default: from the file ending]
@@ -33,6 +34,15 @@ pub struct Settings {
     /// Where the program is loaded, in decimal or 0x hex
     #[arg(long, value_name = "ADDRESS", value_parser = parse_flag_number::<u32>)]
     pub origin: Option<u32>,
+    /// Memory that the output holds: [NAME=]START:SIZE[:BANKS]
+    #[arg(long, value_name = "AREA", value_parser = AreaFlag::parse)]
+    pub rom_area: Vec<AreaFlag>,
+    /// Memory that no output holds, in the same form
+    #[arg(long, value_name = "AREA", value_parser = AreaFlag::parse)]
+    pub ram_area: Vec<AreaFlag>,
+    /// The byte or word for gaps, and for the Z80's DEFS and ALIGN [default: 0]
+    #[arg(long, value_name = "N", value_parser = parse_flag_number::<u16>)]
+    pub filler: Option<u16>,
 
     /// The program; - is standard output [default: the first FILE with the format's ending]
     #[arg(short, long, value_name = "FILE", help_heading = "Outputs")]
@@ -91,6 +101,9 @@ impl Settings {
         keys.search_path("include-dir", &mut self.include_dir);
         keys.growing_list("define", &mut self.define, parse_define, |new, old| new.name == old.name);
         keys.value("origin", &mut self.origin, parse_flag_number);
+        keys.list("rom-area", &mut self.rom_area, AreaFlag::parse);
+        keys.list("ram-area", &mut self.ram_area, AreaFlag::parse);
+        keys.value("filler", &mut self.filler, parse_flag_number);
         keys.output("output", &mut self.output);
         keys.value("format", &mut self.format, text);
         keys.output("listing", &mut self.listing);

@@ -67,6 +67,8 @@ impl Narrator<'_> {
             )
         } else if *check == checks::READS_UNSET {
             (format!("this reads {}, which nothing has loaded or written", other_place()), "")
+        } else if *check == checks::WRITES_ROM {
+            (format!("this writes to {}, which is ROM and does not change", other_place()), "it holds this")
         } else if *check == checks::STACK_UNDERFLOW {
             ("this takes more from a stack than it holds".to_owned(), "")
         } else if *check == checks::STACK_OVERFLOW && other.is_none() {

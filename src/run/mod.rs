@@ -10,6 +10,7 @@ mod expression;
 mod fence;
 mod messages;
 mod report;
+mod rom;
 mod session;
 mod source_map;
 mod subject;

@@ -2,21 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
+use super::rom;
 use super::source_map::SourceMap;
 use crate::object::Address;
-use crate::output::RecordFormat;
+use crate::output::{RecordFormat, segments_of_image};
 use crate::program::{Artifact, Linked, Output, Program, ProgramSymbol};
 use crate::project::{Project, Request, RunSettings};
 use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources, choose, near_name_hint, quoted};
 use crate::target::decoder::{Decoder, Setup, SymbolKind};
 use crate::target::system::{Boot, System};
-use crate::target::{Encoding, Format, Target, parse_flag_number};
+use crate::target::{Encoding, Format, IMAGE, Target, parse_flag_number};
 
 /// All that has been settled before anything is read or built.
 pub struct Plan {
     pub request: Request,
     pub settings: RunSettings,
     pub target: &'static Target,
+    /// `--watch` is given.
+    pub is_watched: bool,
     system: Option<&'static str>,
     /// Those that the user has chosen.
     setup: Setup,
@@ -39,6 +42,7 @@ impl Plan {
         let cpu = project.settings.cpu.clone();
         let origin = project.settings.origin;
         let has_format = project.settings.format.is_some();
+        let is_watched = project.settings.watch;
         let blame_system = project.blame("system");
         let entry_place = project.place_of("entry");
         let mut request = project.into_request(sources)?.with_environment(sources.host());
@@ -53,7 +57,15 @@ impl Plan {
         let systems = settings.machines.of(target).systems().iter().map(|&name| (name, name));
         let system = settings.system.as_deref().map(|name| choose("system", name, systems));
         let setup = Setup { cpu, origin, format: has_format.then_some(request.job.format.name) };
-        Ok(Self { system: system.transpose().map_err(blame_system)?, request, settings, target, setup, entry_place })
+        Ok(Self {
+            system: system.transpose().map_err(blame_system)?,
+            request,
+            settings,
+            target,
+            is_watched,
+            setup,
+            entry_place,
+        })
     }
 
     /// Builds or reads the program. Gives the outputs of the build that the user has named too.
@@ -71,6 +83,7 @@ impl Plan {
         let subject = self.subject(program.clone(), SourceMap::of_build(debug_info.clone()));
         let mut outcome = self.request.render(linked, diagnostics);
         let subject = outcome.diagnostics.report(subject).filter(|_| !outcome.diagnostics.has_errors());
+        let subject = subject.map(|subject| Subject { area_summary: outcome.area_summary, ..subject });
         (subject.map(|subject| (subject, outcome.outputs)), outcome.diagnostics)
     }
 
@@ -79,6 +92,7 @@ impl Plan {
         Ok(Subject {
             entry: entry.or(program.entry),
             program,
+            area_summary: None,
             map,
             settings: self.settings.clone(),
             target: self.target,
@@ -107,18 +121,24 @@ impl Plan {
         let unit = decoder.style().unit;
         let cpu = self.setup.cpu.or(self.target.cpus.first().copied()).unwrap_or(self.target.name);
         let format = self.format_of_image(path, sources.text(file));
+        let memory_map = &self.request.job.memory_map;
+        let rom = Vec::from_iter(memory_map.areas.rom());
+        let refuse = |why| Diagnostic::error(path, format!("cannot run the file as `{}`: {why}", format.name));
         let mut program = match format.encoding {
             Encoding::Records(records) => records
                 .decode(sources.source_text(file)?, cpu, unit)
                 .map_err(|fault| Diagnostic::on_line(path, fault, sources))?,
+            _ if *format == IMAGE => {
+                Program::new(cpu, unit, segments_of_image(sources.bytes(file), &rom, unit).map_err(refuse)?)
+            }
             _ => {
                 let mut machines = self.settings.machines.clone();
                 let decoded = machines.of(self.target).decode(sources.bytes(file), format, cpu, self.setup.origin);
-                decoded.map_err(|why| {
-                    Diagnostic::error(path, format!("cannot run the file as `{}`: {why}", format.name))
-                })?
+                decoded.map_err(refuse)?
             }
         };
+        program.rom = rom;
+        program.filler = memory_map.filler;
         // Without an entry, an image starts at its lowest address.
         program.segments.sort_by_key(|segment| segment.address);
         let mut symbols = Vec::from_iter(program.symbols.iter().map(|symbol| (symbol.clone(), true)));
@@ -137,7 +157,10 @@ impl Plan {
         let named = |name| self.target.all_formats().find(|format| format.name == name);
         let by_ending = || self.target.format_of(path);
         let records = || named(RecordFormat::of(path, text)?.name());
-        let format = self.setup.format.and_then(named).or_else(by_ending).or_else(records).or_else(|| named("raw"));
+        let format = self.setup.format.and_then(named).or_else(by_ending).or_else(records);
+        // With no ROM area, an image is one stretch of memory.
+        let has_rom = self.request.job.memory_map.areas.rom().next().is_some();
+        let format = format.filter(|&format| has_rom || *format != IMAGE).or_else(|| named("raw"));
         format.expect("every target has raw images")
     }
 }
@@ -146,6 +169,8 @@ impl Plan {
 pub struct Subject {
     pub program: Program,
     pub map: SourceMap,
+    /// How full the memory areas are, in one line.
+    pub area_summary: Option<String>,
     pub settings: RunSettings,
     target: &'static Target,
     system: Option<&'static str>,
@@ -167,6 +192,7 @@ impl Subject {
             let offsets = 0..self.program.unit.count(segment.bytes.len()) as u64;
             loaded.extend(offsets.map_while(|offset| system.cell_of(segment.address + offset)));
         }
+        rom::install(&self.program.rom, self.program.filler, &mut *system);
         self.map.mark(&mut *system, loaded, !self.program.disks.is_empty());
         Ok(system)
     }

@@ -3,6 +3,7 @@
 use clap::ValueEnum;
 
 use super::{Format, Keys, Machine, Target};
+use crate::link::areas::MemoryMap;
 use crate::source::Sources;
 
 /// A struct of flags, which clap fills in from the command line.
@@ -24,6 +25,7 @@ pub struct Choices<'a> {
     pub dialect: Option<&'static str>,
     pub format: &'static Format,
     pub origin: Option<u32>,
+    pub memory_map: &'a MemoryMap,
     /// For the project's folder, and for files that a flag names.
     pub sources: &'a Sources,
 }

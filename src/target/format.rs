@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::output::RecordFormat;
+use crate::output::{self, RecordFormat};
 use crate::program::{Output, Program};
 use crate::source::Result;
 
@@ -36,6 +36,9 @@ pub(super) const SHARED: &[Format] = &[
     Format::new("srec", "srec", Encoding::Records(RecordFormat::SRecords)),
 ];
 
+/// Every target has it whose memory can be laid out.
+pub const IMAGE: Format = Format::new("image", "bin", Encoding::Image(output::image)).unreadable();
+
 impl Format {
     pub const fn new(name: &'static str, ending: &'static str, encoding: Encoding) -> Self {
         Self { name, ending, encoding, is_readable: true }
@@ -55,6 +58,11 @@ impl Format {
 
     pub fn is_records(&self) -> bool {
         matches!(self.encoding, Encoding::Records(_))
+    }
+
+    /// Whether it puts each byte where its origin says, and not just after the byte before.
+    pub fn follows_origins(&self) -> bool {
+        self.is_records() || *self == IMAGE
     }
 
     /// The files that hold `program`. The first goes to `path`.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::Format;
 use crate::link::Wanted;
+use crate::link::areas::MemoryMap;
 use crate::source::{Diagnostics, FileId};
 
 /// A constant from the command line.
@@ -42,6 +43,7 @@ pub struct Job {
     pub format: &'static Format,
     /// Otherwise the format is the target's default.
     pub is_format_chosen: bool,
+    pub memory_map: MemoryMap,
     pub output: PathBuf,
     pub output_urge: Urge,
     pub symbol_file: Option<PathBuf>,
@@ -59,6 +61,7 @@ impl Job {
             text_defines: Vec::new(),
             format,
             is_format_chosen: true,
+            memory_map: MemoryMap::default(),
             output,
             output_urge: Urge::Asked,
             symbol_file: None,

@@ -16,10 +16,11 @@ use std::path::Path;
 use self::decoder::Load;
 use self::description::Describe;
 pub use self::flags::{Choices, Configure, parse_choice, parse_flag_number};
-pub use self::format::{Encoding, Format};
+pub use self::format::{Encoding, Format, IMAGE};
 pub use self::job::{Define, Job, TextDefine, Urge};
 pub use self::keys::{Given, Keys, as_output};
 pub use self::vocabulary::Vocabulary;
+use crate::object::Unit;
 use crate::output::symbol_list;
 use crate::program::{Linked, ProgramSymbol};
 use crate::source::{Check, Diagnostics, choose};
@@ -34,6 +35,8 @@ pub struct Target {
     pub dialects: &'static [Dialect],
     /// The machine's own formats, the default first.
     pub formats: &'static [Format],
+    /// Absent if its memory is fixed, so that it has no areas and no format `image`.
+    pub address_space: Option<AddressSpace>,
     /// Endings of source files that mean this target and no other.
     pub source_endings: &'static [&'static str],
     pub checks: &'static [&'static Check],
@@ -43,6 +46,14 @@ pub struct Target {
     pub describe: Option<Describe>,
     /// The files of a new project, each with its text.
     pub template: &'static [(&'static str, &'static str)],
+}
+
+/// The memory in which a machine's areas lie.
+#[derive(Clone, Copy)]
+pub struct AddressSpace {
+    pub unit: Unit,
+    /// How many addresses a source can name.
+    pub size: u64,
 }
 
 /// One of the languages of a machine.
@@ -74,7 +85,7 @@ pub(crate) use template;
 
 impl Target {
     pub fn all_formats(&self) -> impl Iterator<Item = &'static Format> {
-        self.formats.iter().chain(format::SHARED)
+        self.formats.iter().chain(self.address_space.map(|_| &IMAGE)).chain(format::SHARED)
     }
 
     /// The first format that has the file's ending.

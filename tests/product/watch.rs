@@ -78,3 +78,14 @@ fn it_follows_the_project_file() {
 fn a_bad_command_line_does_not_wait() {
     Sandbox::new().fail("polyasm build --watch a.tal --format none", 2);
 }
+
+#[test]
+fn it_sees_new_matches_and_shows_the_areas() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.z80", "defb 1").write("polyasm.toml", "sources = ['**/*.z80']\nrom-area = 'boot=0:4'");
+    let watcher = Watcher::start(&sandbox, &["build", "--watch", "-o", "out"]);
+    watcher.expect("boot: 1 of 4 bytes used, 3 left in 1 gap");
+    save_by_renaming(&sandbox, "lib/b.z80", "defb 2");
+    watcher.expect("boot: 2 of 4 bytes used");
+    assert_eq!(sandbox.read("out"), [1, 2]);
+}

@@ -1,5 +1,7 @@
 //! Audr32's named errors and warnings.
 
+use crate::link::areas::checks::{CROSS_BANK, LOST_DATA};
+
 crate::source::checks! {
     /// `!` stands just before a value, where it would be read as a blank: `push !5`. `!(5)` is the operator.
     Error IGNORED_NOT = "ignored-not";
@@ -24,5 +26,5 @@ crate::source::checks! {
     /// A conditional jump comes just after arithmetic, which sets no flags, with no `cmp` or `test` between the jump and
     /// the label above. To move `sp` after a `call` is spared, since the routine may have set them.
     Warning STALE_FLAGS = "stale-flags";
-    shared crate::syntax::checks::TEXT_AS_VALUE, crate::syntax::checks::STRAY_QUOTE;
+    shared crate::syntax::checks::TEXT_AS_VALUE, crate::syntax::checks::STRAY_QUOTE, LOST_DATA, CROSS_BANK;
 }

@@ -6,7 +6,7 @@ use crate::target::{Choices, Configure, Keys, Machine, Target, parse_flag_number
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "audr32")]
 pub struct Flags {
-    /// Pad the program with zeros to N bytes
+    /// Pad the program with filler to N bytes
     #[arg(long, value_name = "N", value_parser = parse_flag_number::<u32>)]
     size: Option<u32>,
 }
@@ -21,6 +21,12 @@ impl Configure for Flags {
     }
 
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
+        if self.size.is_some_and(|size| size > 0) && choices.memory_map.is_checked() && choices.format.follows_origins()
+        {
+            return Err(
+                "--size pads a file that has no addresses; here, give a --rom-area of that size and `-f image`".into(),
+            );
+        }
         Ok(Box::new(Audr32 { base: choices.origin.unwrap_or(BOOT_ROM), size: self.size.unwrap_or(0) }))
     }
 }

@@ -15,9 +15,10 @@ mod system;
 pub use self::flags::Flags;
 pub use self::isa::BOOT_ROM;
 pub use self::system::RunFlags;
+use crate::object::Unit;
 use crate::program::{Linked, Program};
 use crate::source::Diagnostics;
-use crate::target::{Encoding, Format, Job, Machine, Target, Vocabulary, template};
+use crate::target::{AddressSpace, Encoding, Format, Job, Machine, Target, Vocabulary, template};
 
 pub const RAW: Format = Format::new("raw", "bin", Encoding::Image(Program::into_concatenated));
 /// Its header takes addresses, so it is a part of the program, and the encoder has nothing to add.
@@ -29,6 +30,7 @@ pub const TARGET: Target = Target {
     cpus: &[],
     dialects: &[],
     formats: &[RAW, MF],
+    address_space: Some(AddressSpace { unit: Unit::Byte, size: isa::MEMORY_BYTES }),
     source_endings: &[],
     checks: checks::ALL,
     load: format::load,

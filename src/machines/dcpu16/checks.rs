@@ -37,5 +37,5 @@ crate::source::checks! {
     Warning REGISTER_AS_NAME = "register-as-name";
     /// A test stands before a macro call that gives several instructions. Tests and then one instruction are spared.
     Warning SKIPS_ONE = "skips-one";
-    shared crate::syntax::checks::TEXT_AS_VALUE;
+    shared crate::syntax::checks::TEXT_AS_VALUE, crate::link::areas::checks::LOST_DATA;
 }

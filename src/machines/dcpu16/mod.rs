@@ -18,9 +18,10 @@ pub use self::flags::{Flags, OverlayModules};
 use self::link::OverlaySettings;
 pub use self::link::{Loader, Report};
 pub use self::system::RunFlags;
+use crate::object::Unit;
 use crate::program::{Linked, Program};
 use crate::source::Diagnostics;
-use crate::target::{self, Encoding, Format, Job, Machine, Target, Vocabulary, template};
+use crate::target::{self, AddressSpace, Encoding, Format, Job, Machine, Target, Vocabulary, template};
 
 pub const RAW: Format = Format::new("raw", "bin", Encoding::Image(Program::into_concatenated));
 const RAW_LOW_FIRST: Format = Format::new("raw-le", "bin", Encoding::Image(format::low_byte_first));
@@ -31,6 +32,7 @@ pub const TARGET: Target = Target {
     cpus: &[],
     dialects: &[target::Dialect::named("nos_link"), target::Dialect::named("community")],
     formats: &[RAW, RAW_LOW_FIRST],
+    address_space: Some(AddressSpace { unit: Unit::Word, size: isa::MEMORY_WORDS }),
     source_endings: &["dasm", "dasm16"],
     checks: checks::ALL,
     load: format::load,

@@ -1,5 +1,6 @@
 //! The Nova's named errors and warnings.
 
+use crate::link::areas::checks::LOST_DATA;
 use crate::syntax::checks::{STRAY_QUOTE, TEXT_AS_VALUE};
 
 crate::source::checks! {
@@ -26,5 +27,5 @@ crate::source::checks! {
     Warning ODD_VALUE = "odd-value";
     /// A skip stands before a macro call that gives several instructions, and skips only the first.
     Warning SKIPS_ONE = "skips-one";
-    shared TEXT_AS_VALUE, STRAY_QUOTE;
+    shared TEXT_AS_VALUE, STRAY_QUOTE, LOST_DATA;
 }

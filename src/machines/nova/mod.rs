@@ -18,9 +18,10 @@ use self::isa::InstructionSet;
 pub use self::isa::memory_map::MOST_STACK_PAGES;
 use self::isa::memory_map::{MEMORY_WORDS, after_stack};
 pub use self::system::RunFlags;
+use crate::object::Unit;
 use crate::program::Linked;
 use crate::source::Diagnostics;
-use crate::target::{Dialect, Encoding, Format, Job, Machine, Target, Vocabulary, template};
+use crate::target::{AddressSpace, Dialect, Encoding, Format, Job, Machine, Target, Vocabulary, template};
 
 pub const TAPE: Format = Format::new("tape", "tap", Encoding::Image(encode::halting_tape));
 pub const STARTING_TAPE: Format = Format::new("tape-start", "tap", Encoding::Image(encode::starting_tape));
@@ -36,6 +37,7 @@ pub const TARGET: Target = Target {
     cpus: &[Cpu::Nova4.name(), Cpu::Base.name(), Cpu::MultiplyDivide.name(), Cpu::Nova3.name(), Cpu::F9445.name()],
     dialects: &[Dialect::named("dgnasm"), DG],
     formats: &[TAPE, STARTING_TAPE, CONSOLE, AOUT, RAW],
+    address_space: Some(AddressSpace { unit: Unit::Word, size: MEMORY_WORDS as u64 }),
     source_endings: &[],
     checks: checks::ALL,
     load: format::load,

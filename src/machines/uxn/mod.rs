@@ -29,6 +29,7 @@ pub const TARGET: Target = Target {
     cpus: &[],
     dialects: &[target::Dialect::named("modern"), target::Dialect::named("classic")],
     formats: &[ROM, RAW],
+    address_space: None,
     source_endings: &["tal"],
     checks: checks::ALL,
     load: format::load,

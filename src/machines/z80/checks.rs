@@ -1,5 +1,7 @@
 //! The Z80 family's named errors and warnings.
 
+use crate::link::areas::checks::{CROSS_BANK, LOST_DATA};
+
 crate::source::checks! {
     /// `jp N` or `cp N` in a source that has `jmp` and no `ld`, on a CPU that is not strict. Intel means "if
     /// positive", and Zilog a plain jump or a comparison.
@@ -57,6 +59,9 @@ crate::source::checks! {
 
     /// Any other operand in brackets can only be a value, as in `cp (5)`.
     Warning BRACKETED_VALUE = "bracketed-value";
+    /// The format `raw` leaves the output empty, beside a file for each section that has an origin. The front door is
+    /// spared.
+    Warning EMPTY_OUTPUT = "empty-output";
     /// Classic: `EXPORT`, `LABELSLIST`, `BPLIST` or `SETBP`, whose files are not written.
     Warning IGNORED_DIRECTIVE = "ignored-directive";
     /// `-R`, `+zx` or `+zx81` overrides the origin of the first section that has bytes. Or an object's origin overrides
@@ -84,4 +89,5 @@ crate::source::checks! {
     Warning USER = "user";
     /// Classic: a value is cut, in one of [three idioms](z80-classic.md#ranges).
     Warning WRAPPED_VALUE = "wrapped-value";
+    shared LOST_DATA, CROSS_BANK;
 }

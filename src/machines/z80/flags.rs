@@ -8,7 +8,7 @@ use super::format::COM_ORIGIN;
 use super::isa::{Cpu, Mode};
 use super::link::{Classic, LinkOptions, Placing};
 use super::{CLASSIC, COM, STREAM, TARGET, Z80};
-use crate::target::{Choices, Configure, Format, Keys, Machine, Target, parse_flag_number};
+use crate::target::{Choices, Configure, Format, Keys, Machine, Target};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "z80")]
@@ -19,9 +19,6 @@ pub struct Flags {
     /// Search a library for undefined names
     #[arg(short, long, value_name = "LIB")]
     library: Vec<PathBuf>,
-    /// The byte for DEFS, ALIGN and the gaps between sections [default: 0]
-    #[arg(long, value_name = "N", value_parser = parse_flag_number::<u8>)]
-    filler: Option<u8>,
     /// The format of FLOAT [default: genmath]
     #[arg(long, value_name = "FORMAT", value_parser = parse_float_format)]
     float: Option<FloatFormat>,
@@ -69,7 +66,6 @@ impl Configure for Flags {
     fn fill_in(&mut self, keys: &mut Keys) {
         keys.search_path("library-dir", &mut self.library_dir);
         keys.searched_names("library", &mut self.library);
-        keys.value("filler", &mut self.filler, parse_flag_number);
         keys.value("float", &mut self.float, parse_float_format);
         keys.switch("swap-ixiy", &mut self.swap_ixiy);
         keys.switch("swap-ixiy-soft", &mut self.swap_ixiy_soft);
@@ -86,8 +82,10 @@ impl Configure for Flags {
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
         let cpu = Cpu::named(choices.cpu.unwrap_or(TARGET.cpus[0])).expect("the CPU is one of the target's");
         let origin = choices.origin.or((*choices.format == COM).then_some(COM_ORIGIN));
+        let filler = choices.memory_map.filler as u8;
         if choices.dialect == Some(CLASSIC) {
-            return self.configure_classic(cpu, origin.unwrap_or(0), choices.format);
+            return self
+                .configure_classic(classic::Settings { cpu, origin: origin.unwrap_or(0), filler }, choices.format);
         }
         if *choices.format == STREAM {
             return Err("the format `stream` needs `--dialect classic`".into());
@@ -98,6 +96,9 @@ impl Configure for Flags {
         if self.relocatable && self.split_bin {
             return Err("--relocatable cannot go with --split-bin".into());
         }
+        if self.relocatable && !choices.memory_map.areas.is_empty() {
+            return Err("--relocatable cannot go with memory areas, since such a program has no addresses".into());
+        }
         if choices.origin.is_some_and(|origin| i32::try_from(origin).is_err()) {
             return Err("--origin must be below 0x80000000".into());
         }
@@ -105,7 +106,7 @@ impl Configure for Flags {
         let options = Options {
             mode: Mode { cpu, swaps_ix_iy, has_synthetics: !self.no_synth, prefers_speed: self.opt_speed },
             marks_swap: self.swap_ixiy,
-            filler: self.filler.unwrap_or(0),
+            filler,
             float_format: self.float.unwrap_or(FloatFormat::DEFAULT),
             folds_case: self.ucase,
             has_raw_strings: self.raw_strings,
@@ -124,7 +125,7 @@ impl Configure for Flags {
 }
 
 impl Flags {
-    fn configure_classic(&self, cpu: Cpu, origin: u32, format: &Format) -> Result<Box<dyn Machine>, String> {
+    fn configure_classic(&self, settings: classic::Settings, format: &Format) -> Result<Box<dyn Machine>, String> {
         let flags_of_z88dk = [
             ("library-dir", !self.library_dir.is_empty()),
             ("library", !self.library.is_empty()),
@@ -146,9 +147,9 @@ impl Flags {
         if !format.is_program() {
             return Err(format!("the dialect `classic` links nothing, and so has no format `{}`", format.name));
         }
-        if origin > u16::MAX.into() {
+        if settings.origin > u16::MAX.into() {
             return Err("--origin must be below 0x10000".into());
         }
-        Ok(Box::new(Classic(classic::Settings { cpu, origin, filler: self.filler.unwrap_or(0) })))
+        Ok(Box::new(Classic(settings)))
     }
 }

@@ -26,9 +26,11 @@ pub use self::format::{Binary, Library, paths};
 pub use self::isa::Cpu;
 pub use self::link::{Batch, Goal, Input, LinkOptions, Made, Placing, Reports, SourceFiles};
 pub use self::system::RunFlags;
+use crate::host::{NOWHERE, is_descriptor};
+use crate::object::Unit;
 use crate::program::{Artifact, Linked, MainFile, Output, ProgramSymbol};
 use crate::source::{Diagnostic, Diagnostics, Result};
-use crate::target::{Dialect, Encoding, Format, Job, Machine, Target, Urge, Vocabulary, template};
+use crate::target::{AddressSpace, Dialect, Encoding, Format, Job, Machine, Target, Urge, Vocabulary, template};
 
 const RAW: Format = Format::new("raw", "bin", Encoding::Banks(format::binaries));
 const STREAM: Format = Format::new("stream", "bin", Encoding::ByLinker).unreadable();
@@ -48,6 +50,8 @@ pub const TARGET: Target = Target {
     cpus: Cpu::NAMES,
     dialects: &[Dialect::named("z88dk"), Dialect { defines_text: true, ..Dialect::named(CLASSIC) }],
     formats: &[RAW, STREAM, COM, TAP, SNA, OBJECT, LIBRARY],
+    // An origin names its bank in the bits above those that the CPU has.
+    address_space: Some(AddressSpace { unit: Unit::Byte, size: 1 << 31 }),
     source_endings: &["z80"],
     checks: checks::ALL,
     load: format::load,
@@ -81,12 +85,20 @@ impl Machine for Z80 {
             wants_debug_info: job.wanted.debug_info,
             ..self.options.clone()
         };
+        let is_written =
+            job.output_urge != Urge::Unwanted && !is_descriptor(&job.output) && job.output != Path::new(NOWHERE);
+        let link = LinkOptions {
+            wants_map: job.symbol_file.is_some(),
+            warns_of_empty_output: *job.format == RAW && is_written,
+            ..self.link.clone()
+        };
         let batch = Batch {
             inputs,
             libraries,
             goal,
             options: &options,
-            link: &LinkOptions { wants_map: job.symbol_file.is_some(), ..self.link.clone() },
+            link: &link,
+            memory_map: &job.memory_map,
             origin: self.origin,
             shares_sections: false,
             wants_objects: false,

@@ -24,10 +24,10 @@ impl Boot<'_> {
         self.entry.or(covered).unwrap_or_else(|| self.program.entry_or_start())
     }
 
-    /// The longest stretch of `memory` in which the program has nothing.
+    /// The longest stretch of `memory` in which the program has nothing, and which is no ROM.
     pub fn largest_gap(&self, memory: Range<Address>) -> Range<Address> {
-        let mut extents =
-            Vec::from_iter(self.extents().filter(|extent| !extent.is_empty() && extent.start < memory.end));
+        let taken = self.extents().chain(self.program.reserved.iter().chain(&self.program.rom).cloned());
+        let mut extents = Vec::from_iter(taken.filter(|extent| !extent.is_empty() && extent.start < memory.end));
         extents.sort_by_key(|extent| extent.start);
         let mut largest = memory.start..memory.start;
         let mut free_from = memory.start;

@@ -11,4 +11,6 @@ crate::source::checks! {
     Warning STACK_UNDERFLOW = "stack-underflow";
     /// A routine returns to a value that it pushed and forgot, and no code is there.
     Warning UNBALANCED_RETURN = "unbalanced-return";
+    /// The program writes to a ROM area.
+    Warning WRITES_ROM = "writes-rom";
 }

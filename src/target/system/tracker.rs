@@ -7,6 +7,8 @@
 //! A *cell* is one unit of memory, numbered from 0. A *depth* is a place on the stack, and is larger for a later push.
 
 use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 
@@ -38,6 +40,10 @@ pub struct Tracker {
     pub cycles: u64,
     pub instructions: u64,
     marks: Box<[u8]>,
+    /// The cells of the ROM areas, in order.
+    rom: Arc<[Range<u32>]>,
+    /// No cell from this one on is among them, which is all that most writes need to know.
+    rom_end: u32,
     /// The last instruction that was part of the program, or else [`NO_CELL`]. Every instruction stores it.
     last_in_program: u32,
     /// The last instruction that was not, with the count of instructions before it.
@@ -58,7 +64,7 @@ impl Clone for Tracker {
         let marks = self.marks.iter().map(|marks| marks & !mark::DIRTY).collect();
         let mut frames = Vec::with_capacity(MOST_FRAMES);
         frames.extend_from_slice(&self.frames);
-        Self { marks, frames, watch: None, ..*self }
+        Self { marks, frames, rom: self.rom.clone(), watch: None, ..*self }
     }
 }
 
@@ -68,6 +74,8 @@ impl Tracker {
             cycles: 0,
             instructions: 0,
             marks: vec![0; cell_count].into(),
+            rom: Arc::default(),
+            rom_end: 0,
             last_in_program: NO_CELL,
             last_outside: None,
             frames: Vec::with_capacity(MOST_FRAMES),
@@ -93,6 +101,17 @@ impl Tracker {
 
     pub fn remove_marks(&mut self, cells: impl IntoIterator<Item = u32>, marks: u8) {
         cells.into_iter().for_each(|cell| self.marks[cell as usize] &= !marks);
+    }
+
+    /// Makes these cells ROM. No two ranges overlap.
+    pub fn protect(&mut self, mut cells: Vec<Range<u32>>) {
+        cells.sort_by_key(|cells| cells.start);
+        self.rom_end = cells.last().map_or(0, |last| last.end);
+        self.rom = cells.into();
+    }
+
+    fn is_rom(&self, cell: u32) -> bool {
+        self.rom.get(self.rom.partition_point(|cells| cells.end <= cell)).is_some_and(|cells| cells.contains(&cell))
     }
 
     pub fn is_watched(&self) -> bool {
@@ -194,10 +213,27 @@ impl Tracker {
     pub fn read<const WATCHED: bool>(&mut self, cell: u32) {
         if WATCHED
             && self.marks[cell as usize] & mark::SET == 0
+            && !self.is_rom(cell)
             && let Some(watch) = &mut self.watch
         {
             watch.read_unset(cell, &self.frames);
         }
+    }
+
+    /// Before an instruction or a device writes. If this says no, the cell is ROM, and must stay as it is.
+    #[inline(always)]
+    pub fn admits_write(&mut self, cell: u32) -> bool {
+        cell >= self.rom_end || self.admits_write_below_rom_end(cell)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn admits_write_below_rom_end(&mut self, cell: u32) -> bool {
+        let is_rom = self.is_rom(cell);
+        if is_rom && let Some(watch) = &mut self.watch {
+            watch.write_rom(cell, &self.frames);
+        }
+        !is_rom
     }
 
     /// The instruction or a device writes.

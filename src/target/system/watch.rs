@@ -289,6 +289,10 @@ impl Watch {
         self.report(&checks::READS_UNSET, Some(cell), frames);
     }
 
+    pub(super) fn write_rom(&mut self, cell: u32, frames: &[Frame]) {
+        self.report(&checks::WRITES_ROM, Some(cell), frames);
+    }
+
     pub(super) fn overflow_stack(&mut self, overwritten: Option<u32>, frames: &[Frame]) {
         self.report(&checks::STACK_OVERFLOW, overwritten, frames);
     }

@@ -9,9 +9,9 @@ use foldhash::HashSet;
 
 use super::options::{Effect, Settings};
 use super::outputs::{beside_source, is_up_to_date};
-use super::pattern::{is_pattern, matching_files};
 use super::words::{is_option, split, unquoted, with_variables};
-use crate::cli::host::{is_saved, write_all};
+use crate::cli::host::{Disk, is_saved, write_all};
+use crate::host::{Files, Pattern, Wildcards, normalised_path};
 use crate::machines::z80::paths::look_up;
 use crate::machines::z80::{Input, Library, m4};
 use crate::output::Guard;
@@ -175,8 +175,13 @@ impl<'a, 's> Scanner<'a, 's> {
         let list = word.strip_prefix(b"@");
         let name = list.map_or(word, <[u8]>::trim_ascii_start).to_path_lossy();
         let missing = |what| Diagnostic::error(place.clone(), format!("{what} {}", quoted_path(&name)));
-        let paths = if is_pattern(&name) {
-            Some(matching_files(&name)).filter(|files| !files.is_empty()).ok_or_else(|| missing("no file matches"))?
+        let paths = if let Some(pattern) = Pattern::new(&name, Wildcards::Plain) {
+            let matches =
+                Disk.matches(&pattern).map_err(|limit| Diagnostic::error(place.clone(), limit.to_string()))?;
+            if matches.is_empty() {
+                return Err(missing("no file matches"));
+            }
+            matches.iter().map(|path| normalised_path(path)).collect()
         } else {
             let found =
                 if list.is_some() || m4::is_input(&name) { self.look_up(&name) } else { self.find_input(&name) };

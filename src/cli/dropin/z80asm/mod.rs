@@ -3,7 +3,6 @@
 mod inputs;
 mod options;
 mod outputs;
-mod pattern;
 mod words;
 
 use std::ffi::OsString;
@@ -20,6 +19,7 @@ use crate::cli::progress::showing;
 use crate::cli::session::Session;
 use crate::host::{Phase, Progress, STANDARD_OUTPUT};
 use crate::link::Wanted;
+use crate::link::areas::MemoryMap;
 use crate::machines::z80::{Batch, Goal, Input};
 use crate::program::{Artifact, Output};
 use crate::project::allow_from_environment;
@@ -81,6 +81,7 @@ fn build<'s>(
         wants_objects: true,
         wants_symbols: settings.wants_symbols,
         wanted: Wanted::default(),
+        memory_map: &MemoryMap::default(),
         threads: None,
     };
     session.timeline.start(Phase::Assemble);

@@ -1,5 +1,6 @@
 //! The driver: from the inputs to a program.
 
+mod banks;
 mod size;
 mod undefined;
 
@@ -11,7 +12,7 @@ use crate::link::{Closing, Layout, Linker, Plan, Step, link_if_sound};
 use crate::object::{Address, ModuleId, SymbolId, SymbolRef};
 use crate::program::{Artifact, Linked};
 use crate::source::{Diagnostics, limits};
-use crate::target::Job;
+use crate::target::{IMAGE, Job};
 
 pub fn build<'s>(settings: &Audr32, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
     let Some(files) = job.read_inputs(diagnostics) else { return Linked::default() };
@@ -39,22 +40,37 @@ fn link(assembled: Assembled, settings: &Audr32, job: &Job, diagnostics: &mut Di
     if !limits::OUTPUT_SIZE.allows(length) {
         return Linked::default();
     }
-    size::check(length, settings.size, diagnostics);
 
-    let loaded = if job.format.is_records() { plan.clone() } else { as_one_segment(&plan, settings.base) };
+    let memory_map = &job.memory_map;
+    // Only the origins tell which bytes lie in RAM.
+    let keeps_origins = job.format.follows_origins() || !memory_map.areas.is_empty();
+    let loaded = if keeps_origins { plan.clone() } else { as_one_segment(&plan, settings.base) };
     let closing = Closing {
         cpu: TARGET.name,
         memory: MEMORY_BYTES,
+        memory_map,
         plan: &plan,
+        resident: &plan,
         loaded: &loaded,
         layout: &layout,
         patched: &patched,
         wanted: job.wanted,
     };
-    linker.close(closing, diagnostics).into_linked(|mut program| {
+    let closed = linker.close(closing, diagnostics);
+    if let Some(debug_info) = closed.debug_info.as_ref().filter(|_| memory_map.areas.has_banks()) {
+        banks::check(debug_info, &memory_map.areas, diagnostics);
+    }
+    closed.into_linked(|mut program| {
+        memory_map.apply_to(&mut program);
+        if !job.format.follows_origins() {
+            program.load_at(Address(settings.base.into()));
+        }
+        let length = program.segments.iter().map(|segment| segment.bytes.len() as u64).sum();
+        size::check(length, settings.size, diagnostics);
         diagnostics.report(size::pad(&mut program, length, settings.size))?;
-        // A raw image says nothing of `main`, and the machine starts it at its first byte.
-        program.entry = main.filter(|_| *job.format != RAW).and_then(|main| address_of(main, linker, &layout));
+        // An image says nothing of `main`, and the machine starts it at its first byte.
+        program.entry =
+            main.filter(|_| ![RAW, IMAGE].contains(job.format)).and_then(|main| address_of(main, linker, &layout));
         Some(Artifact::Program(program))
     })
 }

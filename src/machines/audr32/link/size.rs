@@ -16,8 +16,13 @@ pub fn check(length: u64, size: u32, diagnostics: &mut Diagnostics) {
 
 /// Brings a program of `length` bytes up to its size.
 pub fn pad(program: &mut Program, length: u64, size: u32) -> Result<()> {
-    let last = program.segments.last_mut().expect("a plan starts with a segment");
-    add_zeros(&mut last.bytes, u64::from(size).saturating_sub(length) as usize)
+    let Some(last) = program.segments.last_mut() else { return Ok(()) };
+    let end = last.bytes.len();
+    add_zeros(&mut last.bytes, u64::from(size).saturating_sub(length) as usize)?;
+    if program.filler != 0 {
+        last.bytes[end..].fill(program.filler as u8);
+    }
+    Ok(())
 }
 
 /// A program may be a gigabyte and its padding four, so neither is copied without need.

@@ -89,7 +89,10 @@ impl Memory {
     #[inline]
     fn store(&mut self, address: u32, bytes: &[u8], note: impl Fn(&mut Tracker, u32)) {
         for (offset, &byte) in (0..).zip(bytes) {
-            if let Some(cell) = cell_of(address.wrapping_add(offset)).filter(|cell| !ROM_CELLS.contains(cell)) {
+            if let Some(cell) = cell_of(address.wrapping_add(offset))
+                && self.tracker.admits_write(cell)
+                && !ROM_CELLS.contains(&cell)
+            {
                 note(&mut self.tracker, cell);
                 self.bytes[cell as usize] = byte;
             }

@@ -12,16 +12,17 @@ use crate::machines::dcpu16::isa::MEMORY_WORDS;
 use crate::object::SymbolRef;
 use crate::program::{Artifact, Linked, Output, ProgramSymbol};
 use crate::source::{Diagnostics, Result, Sources};
+use crate::target::Job;
 
 pub fn close(
     set: LinkSet,
     mut arranged: Arrangement,
     report: Option<Report>,
-    wanted: Wanted,
+    job: &Job,
     diagnostics: &mut Diagnostics,
 ) -> Linked {
     let removed = std::mem::take(&mut arranged.removed);
-    let linked = patch_and_close(set, arranged, report, wanted, diagnostics);
+    let linked = patch_and_close(set, arranged, report, job, diagnostics);
     let mut linked = diagnostics.report(linked).unwrap_or_default();
     if !removed.is_empty() {
         linked.reports.push(Output::new(STANDARD_OUTPUT, removed));
@@ -33,7 +34,7 @@ fn patch_and_close(
     mut set: LinkSet,
     arranged: Arrangement,
     report: Option<Report>,
-    wanted: Wanted,
+    job: &Job,
     diagnostics: &mut Diagnostics,
 ) -> Result<Linked> {
     let Arrangement { plan, layout, paging, misfits, .. } = arranged;
@@ -56,19 +57,25 @@ fn patch_and_close(
     let closing = Closing {
         cpu: TARGET.name,
         memory: MEMORY_WORDS,
+        memory_map: &job.memory_map,
         plan: &plan,
+        resident: parts[0],
         loaded: parts[0],
         layout: &layout,
         patched: &patched,
         // The labels get their full names below.
-        wanted: Wanted { symbols: false, ..wanted },
+        wanted: Wanted { symbols: false, ..job.wanted },
     };
     let mut linked = set.linker().close(closing, diagnostics).into_linked(|mut program| {
         if let Some(report) = report {
             let laid_out = LaidOut { parts: &parts, layout: &layout, patched: &patched };
             return Some(Artifact::Report(report.print(&set, Some(laid_out), sources)));
         }
-        if wanted.symbols {
+        job.memory_map.apply_to(&mut program);
+        if !job.format.follows_origins() && !job.memory_map.areas.is_empty() {
+            program.load_at(program.entry_or_start());
+        }
+        if job.wanted.symbols {
             program.symbols = symbols(&set, &layout, sources);
         }
         program.disks.extend(disk);

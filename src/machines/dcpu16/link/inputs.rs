@@ -25,7 +25,8 @@ pub fn assembler_options<'s>(grain: Grain, settings: &Dcpu16, job: &'s Job) -> O
         grain,
         has_short_literals: settings.has_short_literals,
         is_relaxed: settings.is_relaxed,
-        is_raw: !job.format.is_records(),
+        // With areas, only the origins tell which words lie in RAM. The rest are put end to end afterwards.
+        is_raw: !job.format.follows_origins() && job.memory_map.areas.is_empty(),
         keeps_entries: settings.report.is_some(),
         defines: &job.defines,
     }

@@ -104,11 +104,18 @@ impl<'s> Driver<'_, 's> {
         if checks_jumps {
             self.check_jumps(&set, &arranged, diagnostics);
         }
-        if has_every_statement && !job.format.is_records() && settings.overlays.is_none() && set.has_origin() {
-            faults::origins::check(&set, &arranged.plan, &arranged.layout, settings, diagnostics);
+        if has_every_statement && !job.format.follows_origins() && settings.overlays.is_none() && set.has_origin() {
+            faults::origins::check(
+                &set,
+                &arranged.plan,
+                &arranged.layout,
+                settings,
+                &job.memory_map.areas,
+                diagnostics,
+            );
         }
         faults::assertions::check(&set, &arranged.layout, arranged.whole.as_ref(), diagnostics);
-        close::close(set, arranged, settings.report, job.wanted, diagnostics)
+        close::close(set, arranged, settings.report, job, diagnostics)
     }
 
     /// The messages so far come again, and the list keeps each only once.

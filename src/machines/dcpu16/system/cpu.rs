@@ -140,6 +140,7 @@ impl Cpu {
         match place {
             Place::Register(index) => self[index.into()] = value,
             Place::Literal(_) => {}
+            Place::Memory(address) | Place::Pushed(address) if !self.tracker.admits_write(address.into()) => {}
             Place::Memory(address) => {
                 self.tracker.write::<WATCHED>(address.into());
                 self.memory[usize::from(address)] = value;

@@ -27,7 +27,8 @@ pub fn build<'s>(settings: &Nova, job: &'s Job, diagnostics: &mut Diagnostics<'s
         entries::bind(&mut drafts, diagnostics);
         let (modules, starts): (IndexVec<_, _>, Vec<_>) =
             drafts.into_iter().map(|draft| second_pass::finish(draft, diagnostics)).unzip();
-        let entry = entry_point(starts.into_iter().flatten(), diagnostics).or(memory.first_stored());
+        let entry =
+            entry_point(starts.into_iter().flatten(), diagnostics).or(memory.first_stored(&job.memory_map.areas));
         close(&modules, &memory, cpu, entry, job, diagnostics)
     });
     if let Some(debug_info) = &mut linked.debug_info {
@@ -68,11 +69,16 @@ fn close(
     let closing = Closing {
         cpu: cpu.name(),
         memory: MEMORY_WORDS.into(),
+        memory_map: &job.memory_map,
         plan: &plan,
+        resident: &plan,
         loaded: &memory.runs(),
         layout: &layout,
         patched: &linker.patch(&layout, diagnostics),
         wanted: job.wanted,
     };
-    linker.close(closing, diagnostics).into_linked(|program| Some(Artifact::Program(Program { entry, ..program })))
+    linker.close(closing, diagnostics).into_linked(|mut program| {
+        job.memory_map.apply_to(&mut program);
+        Some(Artifact::Program(Program { entry, ..program }))
+    })
 }

@@ -286,7 +286,8 @@ impl System for Computer {
     }
 
     fn poke(&mut self, cell: u32, unit: u16) {
-        self.cpu.write(cell as u16, unit);
+        self.cpu.memory[cell as usize] = unit;
+        self.cpu.tracker.poke(cell);
     }
 
     fn register(&self, index: usize) -> u32 {

@@ -89,8 +89,10 @@ impl Cpu {
     pub fn push(&mut self, word: u16) {
         let top = (self.registers.sp + 1) & ADDRESS;
         self.registers.sp = top;
-        self.tracker.push::<true>(top.into(), top.into());
-        self.memory[usize::from(top)] = word;
+        if self.tracker.admits_write(top.into()) {
+            self.tracker.push::<true>(top.into(), top.into());
+            self.memory[usize::from(top)] = word;
+        }
     }
 
     pub fn pop(&mut self) -> u16 {
@@ -271,8 +273,11 @@ impl Cpu {
 
     #[inline(always)]
     fn store<const WATCHED: bool>(&mut self, address: u16, word: u16) {
-        self.tracker.write::<WATCHED>((address & ADDRESS).into());
-        self.memory[usize::from(address & ADDRESS)] = word;
+        let address = address & ADDRESS;
+        if self.tracker.admits_write(address.into()) {
+            self.tracker.write::<WATCHED>(address.into());
+            self.memory[usize::from(address)] = word;
+        }
     }
 }
 

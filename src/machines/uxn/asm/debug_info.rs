@@ -105,6 +105,7 @@ impl<'s> Recorder<'s> {
             lines,
             sections,
             names: self.names,
+            areas: Vec::new(),
             is_final: true,
             style: Default::default(),
         }

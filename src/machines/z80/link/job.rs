@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::link::Wanted;
+use crate::link::areas::MemoryMap;
 use crate::machines::z80::format::{Library, RawObject};
 use crate::machines::z80::isa::Cpu;
 use crate::source::limits::Limit;
@@ -53,6 +54,7 @@ pub struct LinkOptions {
     pub wants_map: bool,
     pub wants_definitions: bool,
     pub wants_relocations: bool,
+    pub warns_of_empty_output: bool,
 }
 
 /// The files that z80asm writes about a program or an object. Each is there if it was asked for.
@@ -70,6 +72,7 @@ pub struct LinkJob<'a, 's> {
     pub options: &'a LinkOptions,
     pub variant: Variant,
     pub filler: u8,
+    pub memory_map: &'a MemoryMap,
     pub libraries: &'a [Library<'s>],
     pub wanted: Wanted,
 }

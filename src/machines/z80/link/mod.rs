@@ -25,6 +25,7 @@ use super::isa::{Cpu, Mode};
 use super::object::{Object, Provenance, SectionTable};
 use crate::host::Phase;
 use crate::link::Wanted;
+use crate::link::areas::MemoryMap;
 use crate::program::{Artifact, DebugInfo};
 use crate::source::{Diagnostics, Result};
 
@@ -46,6 +47,7 @@ pub struct Batch<'a, 's> {
     pub goal: Goal,
     pub options: &'a Options,
     pub link: &'a LinkOptions,
+    pub memory_map: &'a MemoryMap,
     pub origin: Option<u32>,
     /// Each object lists the sections of the inputs before it.
     pub shares_sections: bool,
@@ -72,7 +74,7 @@ impl<'s> Batch<'_, 's> {
             return self.for_every_cpu(diagnostics);
         }
         let origin = self.origin.filter(|_| self.joins_sections() && self.link.placing != Placing::Relocatable);
-        let options = Options { origin, ..self.options.clone() };
+        let options = Options { origin, is_linked: matches!(self.goal, Goal::Program), ..self.options.clone() };
         let units = self.loader(&options).load(&self.inputs, &Relay::default(), diagnostics);
         let Some(mut units) = diagnostics.report(units) else { return Made::default() };
         let table = self.join_sections(&mut units);
@@ -135,6 +137,7 @@ impl<'s> Batch<'_, 's> {
             options: self.link,
             variant: self.variant(),
             filler: self.options.filler,
+            memory_map: self.memory_map,
             libraries: &self.libraries,
             wanted: Wanted { debug_info: self.wanted.debug_info && !objects.is_empty(), ..self.wanted },
         };
@@ -173,7 +176,7 @@ impl<'s> Batch<'_, 's> {
         }
         let mut debug_info = None;
         _ = link(objects, table, job, &mut debug_info, &mut dropped);
-        debug_info.map(|debug_info| DebugInfo { is_final: false, ..debug_info })
+        debug_info.map(|debug_info| DebugInfo { is_final: false, areas: Vec::new(), ..debug_info })
     }
 
     fn one_object(&self, object: &Object, bytes: Vec<u8>) -> (Artifact, Reports) {

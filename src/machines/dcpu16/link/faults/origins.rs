@@ -3,7 +3,8 @@
 use crate::link::{Layout, PlacedOrigin, Step};
 use crate::machines::dcpu16::link::link_set::LinkSet;
 use crate::machines::dcpu16::{Dcpu16, Dialect, checks};
-use crate::object::{Evaluator, FragmentRef, Shape};
+use crate::object::{Address, Evaluator, FragmentRef, Shape};
+use crate::program::Areas;
 use crate::source::{Diagnostic, Diagnostics};
 
 /// An origin that takes addresses away from where the words are loaded, with no label to say that this is meant.
@@ -15,16 +16,30 @@ struct Suspect {
     is_displaced: bool,
 }
 
-pub fn check(set: &LinkSet, plan: &[Step], layout: &Layout, settings: &Dcpu16, diagnostics: &mut Diagnostics) {
+pub fn check(
+    set: &LinkSet,
+    plan: &[Step],
+    layout: &Layout,
+    settings: &Dcpu16,
+    areas: &Areas,
+    diagnostics: &mut Diagnostics,
+) {
     let loader = settings.loader.module();
     let mut evaluator = set.linker().evaluator();
     let mut suspect: Option<Suspect> = None;
     let mut module_of_last_word = None;
     let mut was_last_refused = false;
+    // With areas, the layout has followed every origin, and so does not know where the file's next word is loaded.
+    let mut next_load: Option<Address> = None;
+    let mut is_copied = false;
     for at in Step::fragments(plan) {
         if let Shape::Origin(written) = set.modules[at.module].fragments[at.fragment].shape {
-            let Some(origin) = layout.origin(at) else { return };
-            if origin.address == origin.load || written.has_load_label {
+            let Some(mut origin) = layout.origin(at) else { return };
+            is_copied = written.has_load_label && origin.load != origin.address;
+            if !areas.is_empty() {
+                origin.load = next_load.unwrap_or(origin.address);
+            }
+            if origin.address == origin.load || written.has_load_label || areas.is_ram(origin.address) {
                 suspect = None;
             } else if origin.address != origin.previous {
                 let is_displaced = origin.previous != origin.load && !was_last_refused;
@@ -32,7 +47,12 @@ pub fn check(set: &LinkSet, plan: &[Step], layout: &Layout, settings: &Dcpu16, d
                     Some(Suspect { at, origin, follows_loader_alone: module_of_last_word == loader, is_displaced });
             }
             was_last_refused = false;
-        } else if layout.get(at).is_some_and(|placed| placed.size > Some(0)) {
+        } else if let Some((address, size @ 1..)) =
+            layout.get(at).and_then(|placed| Some((placed.address, placed.size?)))
+        {
+            if is_copied || !areas.is_ram(address) {
+                next_load = Some(next_load.unwrap_or(address) + size);
+            }
             module_of_last_word = Some(at.module);
             // Zeros are variables, which are as good wherever they are loaded.
             if let Some(guilty) = &suspect

@@ -6,6 +6,7 @@ use super::value::{Area, Value, octal};
 use crate::link::{Plan, Step};
 use crate::machines::nova::isa::memory_map::{MEMORY_WORDS, ZERO_PAGE_WORDS};
 use crate::object::{Address, FragmentRef, Location, Module, ModuleId, Node, SectionId, Shape, Unit};
+use crate::program::Areas;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, Result, Span, counted};
 
@@ -21,6 +22,9 @@ struct Piece {
     address: u32,
     /// How many words it stores. A fragment of `.BLK` stores none.
     stored: u32,
+    reserved: u32,
+    /// It starts where the last piece of its area ends, with no `.LOC` between them.
+    follows: bool,
     /// It has had its error for landing on other words.
     collides: bool,
 }
@@ -32,6 +36,8 @@ pub struct Memory {
     /// How far each counter has ever come.
     highest: [u32; 3],
     pieces: Vec<Piece>,
+    /// For each area, where its last piece ends. Nothing after a `.LOC`.
+    ends: [Option<u32>; 3],
     /// The last piece ends at the current address, and may grow.
     is_open: bool,
     /// The statement that has stored the word at each address.
@@ -48,6 +54,7 @@ impl Memory {
             counters: starts,
             highest: starts,
             pieces: Vec::new(),
+            ends: [None; 3],
             is_open: false,
             owners: HashMap::default(),
             words: 0,
@@ -59,6 +66,7 @@ impl Memory {
         self.module = id;
         self.counters = self.highest;
         self.go(Area::Absolute, 0);
+        self.ends[Area::Absolute as usize] = None;
         let mut module = Module::new(Unit::Word, wants_debug_info);
         for area in Area::ALL {
             module.add_section(area.name().as_bytes());
@@ -89,6 +97,7 @@ impl Memory {
         // In the other areas `.LOC .+N` reserves words as `.BLK` does, and so may end just after the last.
         check_end(target.area, address + u32::from(target.area == Area::Absolute), span)?;
         self.go(target.area, address);
+        self.ends[target.area as usize] = None;
         Ok(())
     }
 
@@ -99,7 +108,9 @@ impl Memory {
         let copies = module.exprs.add(&[Node::Number(count.into())]);
         let block = self.add_piece(Shape::Repeated(copies), module, span);
         module.emit(block.fragment, &[0; 2]);
+        self.pieces.last_mut().expect("the block is a piece").reserved = count.into();
         self.go(self.area, end);
+        self.ends[self.area as usize] = Some(end);
         Ok(())
     }
 
@@ -125,19 +136,30 @@ impl Memory {
         }
         piece.stored += count;
         self.set_counter(start + count);
+        self.ends[self.area as usize] = Some(start + count);
         Ok(at)
     }
 
-    /// The address of the word that was stored before all others.
-    pub fn first_stored(&self) -> Option<Address> {
-        self.pieces.iter().find(|piece| piece.stored > 0).map(|piece| Address(piece.address.into()))
+    /// The address of the word that was stored before all others, RAM areas aside.
+    pub fn first_stored(&self, areas: &Areas) -> Option<Address> {
+        let stored = self.pieces.iter().filter(|piece| piece.stored > 0);
+        stored.map(|piece| Address(piece.address.into())).find(|&address| !areas.is_ram(address))
     }
 
     /// Every fragment at its address, area by area.
     pub fn plan(&self) -> Plan {
         let mut pieces = Vec::from_iter(&self.pieces);
         pieces.sort_by_key(|piece| (piece.area, piece.address));
-        pieces.iter().flat_map(|piece| [piece.segment(), Step::Put(piece.at)]).collect()
+        let mut plan = Plan::new();
+        let mut end = None;
+        for piece in pieces {
+            if !piece.follows || end != Some(piece.address) {
+                plan.push(piece.segment());
+            }
+            plan.push(Step::Put(piece.at));
+            end = Some(piece.address + piece.stored + piece.reserved);
+        }
+        plan
     }
 
     /// The words that are stored, by rising address, with a segment for each run.
@@ -171,7 +193,9 @@ impl Memory {
     fn add_piece(&mut self, shape: Shape, module: &mut Module, span: Span) -> FragmentRef {
         let fragment = module.add_fragment(SectionId::new(self.area as usize), shape, span);
         let at = FragmentRef { module: self.module, fragment };
-        self.pieces.push(Piece { at, area: self.area, address: self.counter(), stored: 0, collides: false });
+        let address = self.counter();
+        let follows = self.ends[self.area as usize] == Some(address);
+        self.pieces.push(Piece { at, area: self.area, address, stored: 0, reserved: 0, follows, collides: false });
         at
     }
 }

@@ -95,7 +95,9 @@ fn close(
     let closing = Closing {
         cpu: options.instruction_set.cpu.name(),
         memory: MEMORY_WORDS.into(),
+        memory_map: &job.memory_map,
         plan: &plan,
+        resident: &plan,
         loaded: &plan,
         layout: &layout,
         patched: &linker.patch(&layout, diagnostics),
@@ -117,6 +119,7 @@ fn finish_program(
         program.zeroed.push(bss.address..bss.address + memory.length(Section::Bss).into());
     }
     program.segments.retain(|segment| !segment.bytes.is_empty());
+    job.memory_map.apply_to(&mut program);
     // A tape must name an entry, even if there is no text to start at. Records need not.
     if entry.is_some() || memory.length(Section::Text) > 0 || !job.format.is_records() {
         program.entry = Some(Address(memory.address_of(entry.unwrap_or(Section::Text.at(0))).into()));

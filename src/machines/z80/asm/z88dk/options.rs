@@ -24,6 +24,8 @@ pub struct Options {
     pub wants_debug_info: bool,
     /// That of the unnamed section, if the command line gives one to a link or a merge.
     pub origin: Option<u32>,
+    /// The same call links the object, so an `ASSERT` can wait for addresses. No object file keeps one.
+    pub is_linked: bool,
 }
 
 impl Options {
@@ -41,6 +43,7 @@ impl Options {
             listing: None,
             wants_debug_info: false,
             origin: None,
+            is_linked: false,
         }
     }
 }

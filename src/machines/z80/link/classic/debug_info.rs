@@ -44,6 +44,7 @@ pub fn gather(assembled: &mut Assembled) -> DebugInfo {
         lines,
         sections,
         names,
+        areas: Vec::new(),
         is_final: true,
         style: Default::default(),
     }

@@ -1,10 +1,12 @@
 //! From the record of a classic source to its program and its files. Nothing is linked, but much is still to judge.
 
+mod areas;
 mod debug_info;
 mod overlap;
 mod saved;
 mod segments;
 
+use self::areas::Banking;
 use super::whole_file::whole_file;
 use crate::machines::z80::asm::classic::{self, Assembled, Settings, Style, two_readings};
 use crate::machines::z80::format::snapshot;
@@ -20,18 +22,23 @@ impl Machine for Classic {
     fn link<'s>(&'s self, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
         let Some(files) = job.read_inputs(diagnostics) else { return Linked::default() };
         let mut assembled = classic::assemble(&files, self.0, job, diagnostics);
-        let debug_info = job.wanted.debug_info.then(|| debug_info::gather(&mut assembled));
+        let mut debug_info = job.wanted.debug_info.then(|| debug_info::gather(&mut assembled));
         if diagnostics.has_unnamed_errors() {
             return Linked { debug_info, ..Linked::default() };
         }
+        let mut reserved = Vec::new();
+        if let Some(debug_info) = debug_info.as_mut().filter(|_| job.memory_map.is_checked()) {
+            debug_info.areas = areas::check(&assembled, &job.memory_map, diagnostics);
+            reserved = areas::leave_out_ram(&mut assembled.memory.record, &job.memory_map.areas);
+        }
         let format = main_format(&assembled, job, diagnostics);
-        overlap::check(&assembled.memory.record, format, diagnostics);
+        overlap::check(&assembled.memory.record, format, banking(job).unwrap_or_default(), diagnostics);
         let saved = saved::admit(std::mem::take(&mut assembled.saved), job, diagnostics);
         let main_file = format.map(|format| self.main_file(&assembled, format, job, diagnostics));
         let main_file = diagnostics.report(main_file.unwrap_or(Ok(MainFile::Absent))).unwrap_or(MainFile::Absent);
         let symbols = |path| Output::new(path, debug_info::symbol_file(&assembled.symbols, diagnostics.sources()));
         Linked {
-            artifact: Some(Artifact::Program(program(&assembled, job))),
+            artifact: Some(Artifact::Program(Program { reserved, ..program(&assembled, job) })),
             main_file,
             saved,
             reports: Vec::from_iter(job.symbol_file.as_ref().map(symbols)),
@@ -59,8 +66,8 @@ impl Classic {
         let record = &assembled.memory.record;
         let image = || record.image(self.0.filler);
         Ok(MainFile::Linked(match assembled.memory.last_device() {
-            _ if format.is_records() => return Ok(MainFile::Encoded),
-            _ if *format == STREAM => record.stream.clone(),
+            _ if format.follows_origins() => return Ok(MainFile::Encoded),
+            _ if *format == STREAM => Vec::from_iter(record.runs.iter().map(|run| record.bytes_of(run))).concat(),
             _ if *format == RAW => image().bytes,
             Some(device) if *format == SNA => {
                 let image = image();
@@ -98,14 +105,20 @@ fn main_format(assembled: &Assembled, job: &Job, diagnostics: &mut Diagnostics) 
     Some(&STREAM)
 }
 
+/// Present if the main output gives each byte an address.
+fn banking(job: &Job) -> Option<Banking> {
+    (job.format.follows_origins() && job.output_urge != Urge::Unwanted).then(|| Banking::of(&job.memory_map.areas))
+}
+
 fn program(assembled: &Assembled, job: &Job) -> Program {
     let Assembled { cpu, memory, entry, saved_entry, .. } = assembled;
-    let heeds_pages = !job.format.is_records() || job.output_urge == Urge::Unwanted;
     let is_for_spectrum =
         memory.last_device().map_or([TAP, SNA].contains(job.format), |device| device.model().has_basic());
     Program {
         entry: entry.or(*saved_entry).map(|entry| Address(entry.into())),
+        rom: job.memory_map.areas.rom().collect(),
+        filler: job.memory_map.filler,
         system: is_for_spectrum.then_some(ZX48),
-        ..Program::new(cpu.name(), Unit::Byte, segments::of(&memory.record, heeds_pages))
+        ..Program::new(cpu.name(), Unit::Byte, segments::of(&memory.record, banking(job)))
     }
 }

@@ -2,16 +2,18 @@
 
 use foldhash::HashMap;
 
+use super::areas::Banking;
 use crate::machines::z80::asm::classic::{Fill, Record, Run};
 use crate::machines::z80::{STREAM, checks};
+use crate::program::BANK_STEP;
 use crate::source::{Diagnostic, Diagnostics};
 use crate::target::Format;
 
 /// A stretch of memory in which each byte has its own place, and a run's place in it.
 type Space = (Option<(&'static str, u16)>, u32);
 
-/// `format` is that of the main output, if there is one.
-pub fn check(record: &Record, format: Option<&Format>, diagnostics: &mut Diagnostics) {
+/// `format` is that of the main output, if there is one, and `banking` is how that holds pages.
+pub fn check(record: &Record, format: Option<&Format>, banking: Banking, diagnostics: &mut Diagnostics) {
     if format == Some(&STREAM) || !diagnostics.wants(&checks::OVERLAP) {
         return;
     }
@@ -21,8 +23,12 @@ pub fn check(record: &Record, format: Option<&Format>, diagnostics: &mut Diagnos
     let is_saved = |first: &Run, second: &Run| first.is_in_output || first.saves_before < second.saves_before;
     search(record, by_page, |first, second| format.is_none() && is_saved(first, second), diagnostics);
     if format.is_some() && record.runs.iter().any(|run| run.paged.is_some()) {
-        // The main output has one byte for each address, whatever the page.
-        search(record, by_address, |_, _| false, diagnostics);
+        // The main output has one byte for each address of a bank, whatever the page.
+        let by_bank = |run: &Run| {
+            let bank = (banking.address_of(run) - run.address) / BANK_STEP as u32;
+            (Some(("", bank as u16)), run.address)
+        };
+        search(record, by_bank, |_, _| false, diagnostics);
     }
 }
 

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::areas::Banking;
 use crate::machines::z80::asm::classic::{Fill, Record, Run};
 use crate::object::Address;
 use crate::program::Segment;
 
-/// If it `heeds_pages`, the main bank has the pages that are mapped at first, and each other page is a bank. The
-/// segment with the program's first byte comes first.
-pub fn of(record: &Record, heeds_pages: bool) -> Vec<Segment> {
+/// With a `banking`, all is in the main bank, at the addresses which that gives. Without, the main bank has the pages
+/// that are mapped at first, and each other page is a bank. The segment with the program's first byte comes first.
+pub fn of(record: &Record, banking: Option<Banking>) -> Vec<Segment> {
     let mut banks: BTreeMap<Option<u16>, Vec<(u32, &Run)>> = BTreeMap::new();
-    let placed = record.runs.iter().filter(|run| run.fill != Fill::Gap).map(|run| (place_of(run, heeds_pages), run));
+    let placed = record.runs.iter().filter(|run| run.fill != Fill::Gap).map(|run| (place_of(run, banking), run));
     placed.clone().for_each(|((bank, address), run)| banks.entry(bank).or_default().push((address, run)));
     let mut segments = Vec::new();
     for (bank, runs) in banks {
@@ -39,8 +40,11 @@ pub fn of(record: &Record, heeds_pages: bool) -> Vec<Segment> {
 }
 
 /// Its page, unless that is in the main bank; and its address.
-fn place_of(run: &Run, heeds_pages: bool) -> (Option<u16>, u32) {
-    let Some(paged) = run.paged.filter(|_| heeds_pages) else { return (None, run.address) };
+fn place_of(run: &Run, banking: Option<Banking>) -> (Option<u16>, u32) {
+    if let Some(banking) = banking {
+        return (None, banking.address_of(run));
+    }
+    let Some(paged) = run.paged else { return (None, run.address) };
     match paged.model.first_pages.iter().position(|&page| page == paged.page) {
         // A 128K Spectrum has its ROM where the device has page 7.
         Some(0) if paged.model.has_basic() && run.address != paged.offset => (Some(paged.page), run.address),

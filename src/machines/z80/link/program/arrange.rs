@@ -136,7 +136,8 @@ impl Arrangement {
         let mut plan = Plan::new();
         let mut object = Object::new(Cow::Borrowed(b""), self.cpu, false, false);
         for (placed, header) in self.sections.iter().zip(table.headers()) {
-            plan.push(Step::Segment(Some(Address(0) + placed.address)));
+            let follows = placed.origin.address().is_none() && !plan.is_empty();
+            plan.push(Step::Segment((!follows).then_some(Address(0) + placed.address)));
             let mut fill = |length: u64| {
                 if length == 0 {
                     return None;

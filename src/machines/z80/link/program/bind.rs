@@ -82,10 +82,12 @@ impl<'s> Bound<'s> {
     ) {
         let module = &self.modules[id];
         let details = &mut self.details[id];
-        for record in &details.records {
-            let names = module.exprs.nodes(record.expr).iter().filter_map(|node| Some(&module.symbols[node.symbol()?]));
+        let records = details.records.iter().map(|record| (record.expr, record.span));
+        let assertions = module.assertions.iter().map(|assertion| (assertion.condition, assertion.span));
+        for (expr, span) in records.chain(assertions) {
+            let names = module.exprs.nodes(expr).iter().filter_map(|node| Some(&module.symbols[node.symbol()?]));
             for name in names.filter(|symbol| symbol.value == Value::Failed).map(|symbol| symbol.name) {
-                let span = diagnostics.sources().narrow(record.span, name);
+                let span = diagnostics.sources().narrow(span, name);
                 let error =
                     Diagnostic::error(span, format!("{} is not defined by any module or library", quoted(name)));
                 let near = || diagnostics.wants_hints().then(|| near_name_hint(name, self.publics.names())).flatten();

@@ -2,7 +2,7 @@
 
 use super::arrange::{Arrangement, Placed};
 use crate::machines::z80::checks;
-use crate::machines::z80::link::job::Placing;
+use crate::machines::z80::link::job::{LinkJob, Placing};
 use crate::machines::z80::object::{Header, SectionTable, describe_section, hex};
 use crate::source::{Diagnostic, Diagnostics, counted};
 
@@ -26,7 +26,8 @@ impl<'a> Run<'a> {
     }
 }
 
-pub fn check(arrangement: &Arrangement, table: &SectionTable, placing: Placing, diagnostics: &mut Diagnostics) {
+pub fn check(arrangement: &Arrangement, table: &SectionTable, job: &LinkJob, diagnostics: &mut Diagnostics) {
+    let placing = job.options.placing;
     let sections = || table.headers().iter().zip(&arrangement.sections);
     if matches!(placing, Placing::OneFile | Placing::Relocatable) {
         let with_bytes = sections().filter(|(_, placed)| placed.has_bytes);
@@ -43,6 +44,10 @@ pub fn check(arrangement: &Arrangement, table: &SectionTable, placing: Placing, 
     }
     runs.retain(|run| !run.sections.is_empty());
     diagnostics.extend(runs.iter().filter_map(|run| past_memory(run, arrangement.cpu.address_space().into())));
+    // In an image an overlap is an error, which the core reports.
+    if job.memory_map.is_image {
+        return;
+    }
     runs.sort_by_key(|run| run.origin);
     for run in &runs {
         // Runs with the same origin are banks.

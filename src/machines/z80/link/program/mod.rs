@@ -1,7 +1,9 @@
 //! Objects and libraries to a program.
 
 mod arrange;
+mod banks;
 mod bind;
+mod empty_output;
 mod kinds;
 mod memory_checks;
 mod motion;
@@ -11,6 +13,7 @@ mod search;
 use std::cell::LazyCell;
 
 use self::arrange::Arrangement;
+use self::banks::Jumps;
 use self::bind::Bound;
 use self::kinds::Kinds;
 use self::motion::{Motion, Motions};
@@ -39,10 +42,11 @@ pub fn link<'s>(
     let arrangement = Arrangement::new(&bound, &table, job.options.placing, job.variant.cpu, diagnostics);
     arrangement.check_size()?;
     if !diagnostics.has_errors() {
-        memory_checks::check(&arrangement, &table, job.options.placing, diagnostics);
+        memory_checks::check(&arrangement, &table, &job, diagnostics);
     }
     let (own_module, plan) = arrangement.plan(&table, job.filler, bound.modules.next_idx(), diagnostics.sources());
     bound.add(own_module, diagnostics);
+    let jumps = Jumps::gather(&bound, &job.memory_map.areas);
     let remarks = LazyCell::new(|| search.remarks());
     bound.resolve(|name| (*remarks).get(name).cloned(), diagnostics);
 
@@ -51,10 +55,14 @@ pub fn link<'s>(
     let patched = linker.patch(&layout, diagnostics);
     bound.check_records(linker, &layout, diagnostics);
     bound.check_paddings(&layout, diagnostics);
+    linker.check_assertions(&layout, diagnostics);
+    jumps.check(linker, &layout, &patched, &job.memory_map.areas, job.variant.cpu, diagnostics);
     let closing = Closing {
         cpu: job.variant.cpu.name(),
         memory: arrangement.memory(),
+        memory_map: job.memory_map,
         plan: &plan,
+        resident: &plan,
         loaded: &plan,
         layout: &layout,
         patched: &patched,
@@ -66,7 +74,19 @@ pub fn link<'s>(
     arrangement.name_banks(&table, &mut program.segments);
 
     let reports = relocate_and_report(&mut program, &bound, &table, &layout, job.options, diagnostics)?;
+    leave_out_ram(&mut program, &job);
+    if job.options.warns_of_empty_output {
+        diagnostics.extend(empty_output::check(&program, &table));
+    }
     Ok((program, reports))
+}
+
+/// The main output stays, even if all of its bytes were in RAM.
+fn leave_out_ram(program: &mut Program, job: &LinkJob) {
+    job.memory_map.apply_to(program);
+    if program.segments.first().is_none_or(|first| !first.bank.is_empty()) {
+        program.segments.insert(0, Segment::new(Address(0), Vec::new()));
+    }
 }
 
 /// The two steps that ask which values are addresses.

@@ -188,8 +188,10 @@ impl Processor {
     pub fn poke_all(&mut self, start: u16, bytes: &[u8]) {
         for (offset, &byte) in (0..=u16::MAX).zip(bytes) {
             let address = start.wrapping_add(offset);
-            self.memory[usize::from(address)] = byte;
-            self.tracker.poke(address.into());
+            if self.tracker.admits_write(address.into()) {
+                self.memory[usize::from(address)] = byte;
+                self.tracker.poke(address.into());
+            }
         }
     }
 

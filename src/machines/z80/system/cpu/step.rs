@@ -249,7 +249,7 @@ impl<'a, const WATCHED: bool, const WIDE: bool> Step<'a, WATCHED, WIDE> {
     #[inline(always)]
     pub fn write(&mut self, address: u32, value: u8) {
         let cell = self.cell(address, self.has_long_data());
-        if cell >= self.processor.rom_end {
+        if self.processor.tracker.admits_write(cell) && cell >= self.processor.rom_end {
             self.processor.tracker.write::<WATCHED>(cell);
             self.processor.memory[cell as usize] = value;
         }
@@ -298,7 +298,7 @@ impl<'a, const WATCHED: bool, const WIDE: bool> Step<'a, WATCHED, WIDE> {
         self.registers().pairs[stack] = top;
         for index in 0..count {
             let cell = self.cell(top + index, is_long);
-            if cell >= self.processor.rom_end {
+            if self.processor.tracker.admits_write(cell) && cell >= self.processor.rom_end {
                 self.processor.tracker.push::<WATCHED>(cell, top.wrapping_neg() & mask);
                 self.processor.memory[cell as usize] = (value >> (8 * index)) as u8;
             }

@@ -126,8 +126,9 @@ impl<'s> Memory<'s> {
         let steps = |section: Section| {
             let start = section.at(0);
             let address = Address(self.address_of(start).into());
+            let follows = matches!(section, Section::Data | Section::Bss);
             [
-                Step::Segment(Some(address)),
+                Step::Segment((!follows).then_some(address)),
                 Step::Put(FragmentRef { module: ModuleId::new(0), fragment: start.fragment }),
             ]
         };

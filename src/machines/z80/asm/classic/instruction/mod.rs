@@ -113,7 +113,11 @@ impl<'s> Instructions<'s> {
             if own.iter().any(|operand| operand.is_empty()) {
                 return Err(missing_operand(statement));
             }
+            let uses_before = cx.names.uses.as_ref().map_or(0, Vec::len);
             let cycles = self.assemble_one(word, own, cpu, options, &mut notes, cx)?;
+            if let Some(uses) = &cx.names.uses {
+                cx.memory.note_operands(uses[uses_before..].iter().map(|&(name, _)| name));
+            }
             notes.is_variable |= length < operands.len() || cx.diagnostics.count() > messages_before;
             if let Some(key) = key.filter(|_| !notes.is_variable) {
                 self.memo.add(key, cx.memory.pending_bytes(), cycles);

@@ -170,6 +170,11 @@ impl Memory {
         self.record.stream.len() - self.committed
     }
 
+    /// Notes the names in the instruction whose bytes are pending.
+    pub fn note_operands(&mut self, names: impl Iterator<Item = SymbolId>) {
+        self.record.operands.extend(names.map(|name| (self.committed as u32, name)));
+    }
+
     pub fn pending_bytes(&self) -> &[u8] {
         &self.record.stream[self.committed..]
     }
@@ -226,7 +231,16 @@ impl Memory {
         }
         let start = self.committed as u32;
         let Self { address, is_patch, is_in_output, saves: saves_before, .. } = *self;
-        self.record.runs.push(Run { address, bytes: start..start, paged, fill, is_patch, is_in_output, saves_before });
+        self.record.runs.push(Run {
+            address,
+            bytes: start..start,
+            paged,
+            fill,
+            runs_on: has_run_on,
+            is_patch,
+            is_in_output,
+            saves_before,
+        });
     }
 
     #[inline]

@@ -26,12 +26,15 @@ pub struct Paged {
 }
 
 /// Bytes at consecutive addresses, in one page, that are alike in all else.
+#[derive(Clone)]
 pub struct Run {
     pub address: u32,
     /// In [`Record::stream`].
     pub bytes: Range<u32>,
     pub paged: Option<Paged>,
     pub fill: Fill,
+    /// It goes on from the last run, with no `ORG` between them.
+    pub runs_on: bool,
     /// Its `ORG` names a label or `$`.
     pub is_patch: bool,
     pub is_in_output: bool,
@@ -42,6 +45,16 @@ pub struct Run {
 impl Run {
     pub fn addresses(&self) -> Range<u32> {
         self.address..self.address + self.bytes.len() as u32
+    }
+
+    /// `offsets` count from its first byte.
+    pub fn part(&self, offsets: Range<u32>) -> Self {
+        Self {
+            address: self.address + offsets.start,
+            bytes: self.bytes.start + offsets.start..self.bytes.start + offsets.end,
+            paged: self.paged.map(|paged| Paged { offset: paged.offset + offsets.start, ..paged }),
+            ..*self
+        }
     }
 }
 
@@ -70,6 +83,8 @@ pub struct Record {
     pub runs: Vec<Run>,
     pub statements: Vec<Statement>,
     pub partings: Vec<Parting>,
+    /// Each name in an instruction, after the place in the stream where that starts. Filled for debug information.
+    pub operands: Vec<(u32, SymbolId)>,
 }
 
 impl Record {
@@ -77,9 +92,14 @@ impl Record {
         &self.stream[run.bytes.start as usize..run.bytes.end as usize]
     }
 
-    /// The place of the statement that has emitted a byte of the stream.
+    /// The index of the statement that has emitted a byte of the stream.
+    pub fn statement_at(&self, offset: u32) -> usize {
+        self.statements.partition_point(|statement| statement.start <= offset) - 1
+    }
+
+    /// The place of that statement.
     pub fn span_at(&self, offset: u32) -> Span {
-        self.statements[self.statements.partition_point(|statement| statement.start <= offset) - 1].span
+        self.statements[self.statement_at(offset)].span
     }
 
     /// Memory by address, whatever the page. Of two bytes at one address, the later wins.

@@ -6,6 +6,7 @@ use crate::machines::z80::asm::z88dk::output::{Fields, Purpose, Values, within};
 use crate::machines::z80::asm::z88dk::statement::for_each_item;
 use crate::machines::z80::isa::Class;
 use crate::machines::z80::object::ValueKind;
+use crate::object::Assertion;
 use crate::source::{Diagnostic, Result, Span, decimal, quoted};
 use crate::syntax::{Cursor, Kind, span_of};
 
@@ -66,22 +67,34 @@ pub fn optional_filler<'s>(
     Ok(filler)
 }
 
-/// `span` is the whole statement.
+/// `span` is the whole statement. A condition with a name that has no value yet is left to the linker, if one follows.
 pub fn assert<'s>(
     mut operands: Cursor<'_, 's>,
     span: Span,
     values: &mut Values<'s>,
     cx: &mut Context<'_, 's>,
 ) -> Result<()> {
-    let value = values.known(&mut operands, Purpose::Assertion, cx)?;
+    let tokens = values.parse(&mut operands, cx)?;
+    if cx.options.is_linked && values.evaluate().unknown.is_some() {
+        let text = assertion_text(operands, cx)?.map(|text| cx.sources.keep(text));
+        let assertion = Assertion { condition: values.store_nodes(), text, span: span_of(tokens) };
+        values.symbols_mut().object_mut().module.assertions.push(assertion);
+        return Ok(());
+    }
+    let value = values.last_known(tokens, Purpose::Assertion, cx)?;
+    match assertion_text(operands, cx)? {
+        _ if value != 0 => Ok(()),
+        Some(text) => Err(Diagnostic::error(span, format!("the assertion fails: {}", quoted(text)))),
+        None => Err(Diagnostic::error(span, "the assertion fails")),
+    }
+}
+
+/// Reads the rest of the statement: nothing, or a comma and a string.
+fn assertion_text(mut operands: Cursor, cx: &Context) -> Result<Option<Vec<u8>>> {
     let text = match operands.eat(Kind::Comma) {
         Some(_) => Some(string_bytes(operands.expect(Kind::String, "a string")?, cx.options.has_raw_strings)),
         None => None,
     };
     operands.finish()?;
-    match text {
-        _ if value != 0 => Ok(()),
-        Some(text) => Err(Diagnostic::error(span, format!("the assertion fails: {}", quoted(text)))),
-        None => Err(Diagnostic::error(span, "the assertion fails")),
-    }
+    Ok(text)
 }

@@ -34,19 +34,27 @@ pub fn resolve_ambiguities(records: &mut [Record], symbols: &mut Symbols, cx: &m
         return;
     }
     let Object { module, details } = symbols.object_mut();
+    for assertion in &module.assertions {
+        replace_stand_ins(module.exprs.nodes_mut(assertion.condition), &meanings);
+    }
     for record in records {
-        let mut has_changed = false;
-        for node in module.exprs.nodes_mut(record.expr) {
-            if let Some(&meaning) = node.symbol().and_then(|symbol| meanings.get(&symbol)) {
-                *node = Node::Symbol(meaning);
-                has_changed = true;
-            }
-        }
-        if has_changed {
+        if replace_stand_ins(module.exprs.nodes_mut(record.expr), &meanings) {
             let text = rename(details.text_of(record), record.span, |name| names.get(name).copied());
             record.text = details.add_text(&text);
         }
     }
+}
+
+/// Says whether there were any.
+fn replace_stand_ins(nodes: &mut [Node], meanings: &HashMap<SymbolId, SymbolId>) -> bool {
+    let mut has_changed = false;
+    for node in nodes {
+        if let Some(&meaning) = node.symbol().and_then(|symbol| meanings.get(&symbol)) {
+            *node = Node::Symbol(meaning);
+            has_changed = true;
+        }
+    }
+    has_changed
 }
 
 /// Reports the names that are exported or used, and that nothing defines or imports.
@@ -57,13 +65,25 @@ pub fn report_undefined(records: &[Record], symbols: &Symbols, renamings: &Renam
             cx.report(Diagnostic::error(symbol.span, message).maybe_help(near_symbol(symbol.name, symbols, cx)));
         }
     }
+    let is_undefined = |name| symbols.state(name).scope == Scope::Local && symbols.get(name).value == Value::Undefined;
     for record in records {
-        for name in symbols.object().names_in(record) {
-            if symbols.state(name).scope == Scope::Local && symbols.get(name).value == Value::Undefined {
-                cx.report(not_defined(name, record.span, symbols, renamings, cx));
+        for name in symbols.object().names_in(record).filter(|&name| is_undefined(name)) {
+            cx.report(not_defined(name, record.span, symbols, renamings, cx));
+        }
+    }
+    let module = &symbols.object().module;
+    for assertion in &module.assertions {
+        for name in module.exprs.nodes(assertion.condition).iter().filter_map(|node| node.symbol()) {
+            if is_undefined(name) && !is_bound_of_section(symbols.get(name).name) {
+                cx.report(not_defined(name, assertion.span, symbols, renamings, cx));
             }
         }
     }
+}
+
+/// The linker defines such a name, and an `ASSERT` may use it with no `EXTERN`.
+fn is_bound_of_section(name: &[u8]) -> bool {
+    name.starts_with(b"__") && [b"_head", b"_tail", b"_size"].iter().any(|ending| name.ends_with(*ending))
 }
 
 #[cold]

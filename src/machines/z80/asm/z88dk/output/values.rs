@@ -162,7 +162,16 @@ impl<'s> Values<'s> {
     /// Reads a value that is needed at once. An address gives its offset in the section.
     #[inline]
     pub fn known(&mut self, cursor: &mut Cursor<'_, 's>, purpose: Purpose, cx: &mut Context<'_, 's>) -> Result<i64> {
-        let tokens = self.parse_now(cursor, cx)?;
+        let tokens = self.parse(cursor, cx)?;
+        self.last_known(tokens, purpose, cx)
+    }
+
+    /// The same for the last expression, which is `tokens`.
+    #[inline]
+    pub fn last_known(&mut self, tokens: &[Token<'s>], purpose: Purpose, cx: &mut Context<'_, 's>) -> Result<i64> {
+        if self.symbols.locals.may_be_ambiguous() {
+            self.resolve_names();
+        }
         let evaluation = self.evaluate();
         match evaluation.unknown {
             Some(symbol) => Err(not_known(symbol, span_of(tokens), &self.symbols, cx)),

@@ -1,0 +1,15 @@
+//! The checks of memory areas. Each machine that has one lists it after `shared`.
+
+use crate::source::{Check, Severity};
+
+pub static LOST_DATA: Check = Check {
+    name: "lost-data",
+    level: Severity::Error,
+    cause: "Code, or data other than zeros and filler, lies in a [RAM area](memory.md), which no output holds.",
+};
+
+pub static CROSS_BANK: Check = Check {
+    name: "cross-bank",
+    level: Severity::Warning,
+    cause: "A jump or a call goes from one [bank](memory.md#banks) to a label in another bank of the same area.",
+};
