@@ -1,35 +1,16 @@
 ; A cartridge with a fixed page and two banks, which share the window at $4000.
 ;
-; polyasm build -t z80 banks.asm -f image --filler 0xff --map banks.map --deny all \
-;     --rom-area home=0:0x4000 --rom-area bank=0x4000:0x4000:2 --ram-area 0xc000:0x2000
+; polyasm build -t z80 banks.asm mapper.asm -f image --filler 0xff --deny all --rom-area home=0:0x4000 --rom-area bank=0x4000:0x4000:2 --ram-area 0xc000:0x2000
 
-        defc BANK_PORT = $ff
+        extern far_call, map_bank
 
         section home
         org 0
 start:  ld sp,$e000
-        xor a
-        call map_bank
         ld a,title >> 16        ; The bits above the sixteenth are a label's bank.
-        ld hl,title
-        call far_call
-        halt
-
-; Calls HL in bank A, and maps the caller's bank again.
-far_call:
-        ld b,a
-        ld a,(current_bank)
-        push af
-        ld a,b
         call map_bank
-        call jump_hl
-        pop af
-map_bank:
-        ld (current_bank),a
-        out (BANK_PORT),a
-        ret
-jump_hl:
-        jp (hl)
+        call title
+        halt
 
         section bank_0
         org $04000
@@ -46,9 +27,7 @@ level:  ld hl,lives
         ret
 
         section variables       ; These are in no file.
-        org $c000
+        org $c100
 lives:  defs 1
-current_bank:
-        defs 1
 
         assert __variables_tail <= $df00, "the stack needs 256 bytes"

@@ -126,11 +126,14 @@ impl Flags {
         let words = shlex::bytes::split(command.as_encoded_bytes()).filter(|words| !words.is_empty());
         let words =
             words.ok_or_else(|| Diagnostic::error(Place::Nowhere, "--with needs a command whose quotes pair up"))?;
+        let is_watching = project.settings.watch;
         let request = project.into_request(&session.sources)?.with_environment(session.sources.host());
-        let outcome = session.build(&request);
+        let mut outcome = session.build(&request);
+        let area_summary = outcome.area_summary.take().filter(|_| is_watching);
         // A source that saves its own files may have no main output.
         let program = outcome.outputs.first().map_or(&request.job.output, |first| &first.path).clone();
         let status = session.deliver(&request, outcome, format);
+        watch::show_areas(area_summary, format);
         if status != ExitCode::SUCCESS {
             return Ok(status);
         }

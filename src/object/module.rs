@@ -345,6 +345,14 @@ impl<'s> Module<'s> {
         }
     }
 
+    /// The same for a statement that has only reserved that room.
+    pub fn note_reservation(&mut self, span: Span, start: Location) {
+        let size = Some(self.end_of(start.fragment).offset - start.offset);
+        if let Some(notes) = &mut self.notes {
+            notes.reservations.push(Statement { span, at: start, size, content: Content::Data });
+        }
+    }
+
     /// Stops a source that would fill memory with what waits for the linker.
     #[inline]
     pub fn check_size(&self, span: Span) -> Result<()> {

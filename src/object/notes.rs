@@ -8,6 +8,8 @@ use crate::source::Span;
 #[derive(Clone, Default)]
 pub struct Notes<'s> {
     pub statements: Vec<Statement>,
+    /// The statements that only reserve room, and that a listing shows without an address.
+    pub reservations: Vec<Statement>,
     /// Each mention of a name but its definition.
     pub uses: Vec<(SymbolId, Span)>,
     pub macros: Vec<MacroNote<'s>>,

@@ -118,7 +118,7 @@ impl Linker<'_, '_> {
     fn statements_by_fragment(self) -> HashMap<FragmentRef, Vec<Statement>> {
         let mut statements: HashMap<_, Vec<_>> = HashMap::default();
         for (module, notes) in self.notes() {
-            for &statement in &notes.statements {
+            for &statement in notes.statements.iter().chain(&notes.reservations) {
                 statements.entry(FragmentRef { module, fragment: statement.at.fragment }).or_default().push(statement);
             }
         }

@@ -73,7 +73,9 @@ impl<'s> Memory<'s> {
         if !surely_fits {
             self.ends[section as usize].push((end, span));
         }
-        if let Some(content) = content.filter(|_| section != Section::Bss) {
+        if section == Section::Bss {
+            self.module.note_reservation(span, start);
+        } else if let Some(content) = content {
             self.module.note_statement(span, start, content);
         }
     }
