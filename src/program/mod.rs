@@ -26,6 +26,13 @@ pub struct Linked {
     pub debug_info: Option<DebugInfo>,
 }
 
+impl Linked {
+    /// Whether the program got as far as the checks of memory areas. If so, its dialect was the right one.
+    pub fn has_reached_areas(&self) -> bool {
+        self.debug_info.as_ref().is_some_and(|debug_info| !debug_info.areas.is_empty())
+    }
+}
+
 /// Where the bytes of a program's own file come from.
 #[derive(Default)]
 pub enum MainFile {

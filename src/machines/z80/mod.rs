@@ -109,12 +109,13 @@ impl Machine for Z80 {
         let Made { mut artifact, reports, debug_info, .. } = batch.run(diagnostics);
         let map = job.symbol_file.as_ref().zip(reports.map).map(|(path, bytes)| Output::new(path, bytes));
         let main_file = self.main_file(artifact.as_mut(), job, diagnostics);
-        if diagnostics.has_errors() && self.looks_classic(job, diagnostics) {
+        let linked = Linked { artifact, main_file, saved: Vec::new(), reports: Vec::from_iter(map), debug_info };
+        if diagnostics.has_errors() && !linked.has_reached_areas() && self.looks_classic(job, diagnostics) {
             let mut hint =
                 Some("this looks like a source for sjasmplus or pasmo, so try `--dialect classic`".to_owned());
             diagnostics.add_help(|_| hint.take());
         }
-        Linked { artifact, main_file, saved: Vec::new(), reports: Vec::from_iter(map), debug_info }
+        linked
     }
 
     /// `--sym` writes z88dk's map, which tells each symbol's module, section and line. Only the linker knows those.

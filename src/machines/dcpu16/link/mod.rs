@@ -33,7 +33,8 @@ pub fn build<'s>(settings: &'s Dcpu16, job: &'s Job, diagnostics: &mut Diagnosti
     let linked = assemble_and_link(settings, job, diagnostics);
     if diagnostics.has_errors() {
         hints::add_to_errors(settings.dialect, diagnostics);
-        if hints::wants_trial(settings.dialect, diagnostics) && builds_as_community(settings, job, diagnostics) {
+        let wants_trial = !linked.has_reached_areas() && hints::wants_trial(settings.dialect, diagnostics);
+        if wants_trial && builds_as_community(settings, job, diagnostics) {
             hints::recommend_community(diagnostics);
         }
     }
