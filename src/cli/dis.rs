@@ -9,6 +9,7 @@ use super::build::ProjectChoice;
 use super::console;
 use super::host::real_host;
 use crate::dis::Request;
+use crate::link::areas::MemoryMap;
 use crate::machines::{MachineFlags, choose_target, target_of_image};
 use crate::project::{Project, Settings};
 use crate::source::{Diagnostics, MessageFormat, Sources, choose};
@@ -90,6 +91,7 @@ impl Flags {
             dialect: None,
             format: &target.formats[0],
             origin: self.origin,
+            memory_map: &MemoryMap::default(),
             sources: &Sources::default(),
         };
         MachineFlags::default().of(target).configure(&choices)?;

@@ -77,6 +77,7 @@ impl Flags {
         let prepared = before.report(prepared).filter(|_| !before.has_errors());
         // The messages of the build come before anything that the program prints.
         let status = console::conclude(&before, format);
+        watch::show_areas(subject.area_summary.clone().filter(|_| plan.is_watched), format);
         let Some((run, clock, mut trace)) = prepared else { return status };
 
         let mut diagnostics = before.fork();
@@ -125,11 +126,14 @@ impl Flags {
         let words = shlex::bytes::split(command.as_encoded_bytes()).filter(|words| !words.is_empty());
         let words =
             words.ok_or_else(|| Diagnostic::error(Place::Nowhere, "--with needs a command whose quotes pair up"))?;
+        let is_watching = project.settings.watch;
         let request = project.into_request(&session.sources)?.with_environment(session.sources.host());
-        let outcome = session.build(&request);
+        let mut outcome = session.build(&request);
+        let area_summary = outcome.area_summary.take().filter(|_| is_watching);
         // A source that saves its own files may have no main output.
         let program = outcome.outputs.first().map_or(&request.job.output, |first| &first.path).clone();
         let status = session.deliver(&request, outcome, format);
+        watch::show_areas(area_summary, format);
         if status != ExitCode::SUCCESS {
             return Ok(status);
         }

@@ -48,12 +48,13 @@ impl Linker<'_, '_> {
             names,
             cycles: Default::default(),
             sections: extents.list,
+            areas: Vec::new(),
             is_final: true,
             style: Style::default(),
         }
     }
 
-    fn notes(&self) -> impl Iterator<Item = (ModuleId, &Notes<'_>)> {
+    pub(super) fn notes(&self) -> impl Iterator<Item = (ModuleId, &Notes<'_>)> {
         self.modules.iter_enumerated().filter_map(|(id, module)| Some((id, module.notes.as_deref()?)))
     }
 

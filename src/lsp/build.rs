@@ -40,8 +40,8 @@ impl Goal {
         }
         project.settings.target = project.settings.target.or(self.fallback_target.clone());
         let mut request = faults.report(project.into_request(sources))?.with_environment(sources.host());
-        // Unless advice needs it, debug information waits for the first question.
-        request.job.wanted.debug_info = request.gives_advice();
+        // Debug information waits for the first question, unless a check needs it.
+        request.job.wanted.debug_info = request.checks_need_debug_info();
         request.views.clear();
         Some(request)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{CycleRange, Style};
+use super::{AreaUse, CycleRange, Style};
 use crate::object::{Address, Content, Unit};
 use crate::source::Span;
 
@@ -20,6 +20,8 @@ pub struct DebugInfo {
     pub names: Vec<Name>,
     /// Those of the routines that have a known count, by their index in `names`. Filled only on request.
     pub cycles: BTreeMap<usize, CycleRange>,
+    /// In the order given. Empty after an error that leaves the sizes in doubt.
+    pub areas: Vec<AreaUse>,
     /// Otherwise the addresses come from a trial link of what is to be an object or a library.
     pub is_final: bool,
     pub style: Style,

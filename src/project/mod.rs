@@ -2,6 +2,8 @@
 
 mod allow_variable;
 mod analysis;
+mod memory;
+mod patterns;
 mod request;
 mod resolve;
 mod run_settings;

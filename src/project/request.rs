@@ -44,6 +44,8 @@ pub struct Outcome<'s> {
     pub diagnostics: Diagnostics<'s>,
     /// None after an error.
     pub outputs: Vec<Output>,
+    /// How full the memory areas are, in one line.
+    pub area_summary: Option<String>,
 }
 
 impl Request {
@@ -100,8 +102,8 @@ impl Request {
         linked.debug_info
     }
 
-    pub fn gives_advice(&self) -> bool {
-        self.analysis.is_some_and(|analysis| analysis.gives_advice(&self.levels))
+    pub fn checks_need_debug_info(&self) -> bool {
+        self.job.memory_map.is_checked() || self.analysis.is_some_and(|analysis| analysis.gives_advice(&self.levels))
     }
 
     pub fn render<'s>(&self, linked: Linked, mut diagnostics: Diagnostics<'s>) -> Outcome<'s> {
@@ -120,7 +122,7 @@ impl Request {
             Ok(outputs)
         });
         let outputs = outputs.and_then(|outputs| diagnostics.report(outputs)).unwrap_or_default();
-        Outcome { diagnostics, outputs }
+        Outcome { diagnostics, outputs, area_summary: debug_info.as_ref().and_then(output::area_summary) }
     }
 
     /// The main output comes first.

@@ -1,6 +1,7 @@
 //! The Z80 family's named errors and warnings.
 
 use crate::analysis::checks as advice;
+use crate::link::areas::checks::{CROSS_BANK, LOST_DATA};
 
 crate::source::checks! {
     /// `jp N` or `cp N` in a source that has `jmp` and no `ld`, on a CPU that is not strict. Intel means "if
@@ -59,6 +60,9 @@ crate::source::checks! {
 
     /// Any other operand in brackets can only be a value, as in `cp (5)`.
     Warning BRACKETED_VALUE = "bracketed-value";
+    /// The format `raw` leaves the output empty, beside a file for each section that has an origin. The front door is
+    /// spared.
+    Warning EMPTY_OUTPUT = "empty-output";
     /// Classic: `EXPORT`, `LABELSLIST`, `BPLIST` or `SETBP`, whose files are not written.
     Warning IGNORED_DIRECTIVE = "ignored-directive";
     /// `-R`, `+zx` or `+zx81` overrides the origin of the first section that has bytes. Or an object's origin overrides
@@ -90,5 +94,5 @@ crate::source::checks! {
     Advice COULD_BE_SHORT = "could-be-short";
     /// `IF` counts a name as 0 that nothing defines, and [a near name](analysis.md#undefined-condition) is defined.
     Advice UNDEFINED_CONDITION = "undefined-condition";
-    shared advice::STACK_BALANCE, advice::UNREACHABLE, advice::UNUSED_LABEL;
+    shared LOST_DATA, CROSS_BANK, advice::STACK_BALANCE, advice::UNREACHABLE, advice::UNUSED_LABEL;
 }

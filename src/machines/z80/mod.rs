@@ -28,9 +28,11 @@ pub use self::isa::Cpu;
 pub use self::link::{Batch, Goal, Input, LinkOptions, Made, Placing, Reports, SourceFiles};
 pub use self::system::RunFlags;
 use crate::analysis::Advice;
+use crate::host::{NOWHERE, is_descriptor};
+use crate::object::Unit;
 use crate::program::{Artifact, Linked, MainFile, Output, ProgramSymbol};
 use crate::source::{Diagnostic, Diagnostics, Result};
-use crate::target::{Dialect, Encoding, Format, Job, Machine, Target, Urge, Vocabulary, template};
+use crate::target::{AddressSpace, Dialect, Encoding, Format, Job, Machine, Target, Urge, Vocabulary, template};
 
 const RAW: Format = Format::new("raw", "bin", Encoding::Banks(format::binaries));
 const STREAM: Format = Format::new("stream", "bin", Encoding::ByLinker).unreadable();
@@ -50,6 +52,8 @@ pub const TARGET: Target = Target {
     cpus: Cpu::NAMES,
     dialects: &[Dialect::named("z88dk"), Dialect { defines_text: true, ..Dialect::named(CLASSIC) }],
     formats: &[RAW, STREAM, COM, TAP, SNA, OBJECT, LIBRARY],
+    // An origin names its bank in the bits above those that the CPU has.
+    address_space: Some(AddressSpace { unit: Unit::Byte, size: 1 << 31 }),
     source_endings: &["z80"],
     checks: checks::ALL,
     advice: &[Advice::STACK_BALANCE, Advice::UNREACHABLE, Advice::UNUSED_LABEL, advice::COULD_BE_SHORT],
@@ -84,12 +88,20 @@ impl Machine for Z80 {
             wants_debug_info: job.wanted.debug_info,
             ..self.options.clone()
         };
+        let is_written =
+            job.output_urge != Urge::Unwanted && !is_descriptor(&job.output) && job.output != Path::new(NOWHERE);
+        let link = LinkOptions {
+            wants_map: job.symbol_file.is_some(),
+            warns_of_empty_output: *job.format == RAW && is_written,
+            ..self.link.clone()
+        };
         let batch = Batch {
             inputs,
             libraries,
             goal,
             options: &options,
-            link: &LinkOptions { wants_map: job.symbol_file.is_some(), ..self.link.clone() },
+            link: &link,
+            memory_map: &job.memory_map,
             origin: self.origin,
             shares_sections: false,
             wants_objects: false,
@@ -100,12 +112,13 @@ impl Machine for Z80 {
         let Made { mut artifact, reports, debug_info, .. } = batch.run(diagnostics);
         let map = job.symbol_file.as_ref().zip(reports.map).map(|(path, bytes)| Output::new(path, bytes));
         let main_file = self.main_file(artifact.as_mut(), job, diagnostics);
-        if diagnostics.has_errors() && self.looks_classic(job, diagnostics) {
+        let linked = Linked { artifact, main_file, saved: Vec::new(), reports: Vec::from_iter(map), debug_info };
+        if diagnostics.has_errors() && !linked.has_reached_areas() && self.looks_classic(job, diagnostics) {
             let mut hint =
                 Some("this looks like a source for sjasmplus or pasmo, so try `--dialect classic`".to_owned());
             diagnostics.add_help(|_| hint.take());
         }
-        Linked { artifact, main_file, saved: Vec::new(), reports: Vec::from_iter(map), debug_info }
+        linked
     }
 
     /// `--sym` writes z88dk's map, which tells each symbol's module, section and line. Only the linker knows those.

@@ -33,7 +33,8 @@ pub fn build<'s>(settings: &'s Dcpu16, job: &'s Job, diagnostics: &mut Diagnosti
     let linked = assemble_and_link(settings, job, diagnostics);
     if diagnostics.has_errors() {
         hints::add_to_errors(settings.dialect, diagnostics);
-        if hints::wants_trial(settings.dialect, diagnostics) && builds_as_community(settings, job, diagnostics) {
+        let wants_trial = !linked.has_reached_areas() && hints::wants_trial(settings.dialect, diagnostics);
+        if wants_trial && builds_as_community(settings, job, diagnostics) {
             hints::recommend_community(diagnostics);
         }
     }
@@ -104,11 +105,18 @@ impl<'s> Driver<'_, 's> {
         if checks_jumps {
             self.check_jumps(&set, &arranged, diagnostics);
         }
-        if has_every_statement && !job.format.is_records() && settings.overlays.is_none() && set.has_origin() {
-            faults::origins::check(&set, &arranged.plan, &arranged.layout, settings, diagnostics);
+        if has_every_statement && !job.format.follows_origins() && settings.overlays.is_none() && set.has_origin() {
+            faults::origins::check(
+                &set,
+                &arranged.plan,
+                &arranged.layout,
+                settings,
+                &job.memory_map.areas,
+                diagnostics,
+            );
         }
         faults::assertions::check(&set, &arranged.layout, arranged.whole.as_ref(), diagnostics);
-        close::close(set, arranged, settings.report, job.wanted, diagnostics)
+        close::close(set, arranged, settings.report, job, diagnostics)
     }
 
     /// The messages so far come again, and the list keeps each only once.

@@ -106,6 +106,7 @@ impl<'s> Recorder<'s> {
             sections,
             names: self.names,
             cycles: Default::default(),
+            areas: Vec::new(),
             is_final: true,
             style: Default::default(),
         }

@@ -45,6 +45,7 @@ pub fn gather(assembled: &mut Assembled) -> DebugInfo {
         sections,
         names,
         cycles: Default::default(),
+        areas: Vec::new(),
         is_final: true,
         style: Default::default(),
     }

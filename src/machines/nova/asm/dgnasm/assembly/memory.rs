@@ -73,7 +73,9 @@ impl<'s> Memory<'s> {
         if !surely_fits {
             self.ends[section as usize].push((end, span));
         }
-        if let Some(content) = content.filter(|_| section != Section::Bss) {
+        if section == Section::Bss {
+            self.module.note_reservation(span, start);
+        } else if let Some(content) = content {
             self.module.note_statement(span, start, content);
         }
     }
@@ -126,8 +128,9 @@ impl<'s> Memory<'s> {
         let steps = |section: Section| {
             let start = section.at(0);
             let address = Address(self.address_of(start).into());
+            let follows = matches!(section, Section::Data | Section::Bss);
             [
-                Step::Segment(Some(address)),
+                Step::Segment((!follows).then_some(address)),
                 Step::Put(FragmentRef { module: ModuleId::new(0), fragment: start.fragment }),
             ]
         };

@@ -76,7 +76,8 @@ mod tests {
         for typed in ["debug", "DEBGU", "DEBG", "DEBUGG", "DEBOG", "DEEBUG"] {
             assert!(could_be_a_slip(typed.as_bytes(), b"DEBUG"), "{typed}");
         }
-        for (typed, other) in [("FORzxn", "FORzx"), ("FORzx80", "FORzx81"), ("USE_SIO", "USE_PIO"), ("DEBUG2", "DEBUG")] {
+        for (typed, other) in [("FORzxn", "FORzx"), ("FORzx80", "FORzx81"), ("USE_SIO", "USE_PIO"), ("DEBUG2", "DEBUG")]
+        {
             assert!(!could_be_a_slip(typed.as_bytes(), other.as_bytes()), "{typed}");
         }
     }
