@@ -5,7 +5,7 @@ use polyasm::{Build, Outcome, Target, fuzzing};
 /// Between the sources of one input. No language gives it a meaning.
 const FILE_SEPARATOR: u8 = 0x1c;
 /// Flags that make a build keep a trace, and so take its slower paths.
-const VIEWS: &str = "--listing listing --map map --line-map line-map";
+const VIEWS: &str = "--listing listing --map map --xref xref --line-map line-map";
 
 /// The one of `choices` that the first byte picks, and the bytes after it.
 pub fn choose<'a, T: Copy>(choices: &[T], input: &'a [u8]) -> (T, &'a [u8]) {

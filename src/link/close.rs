@@ -6,11 +6,13 @@ use crate::object::Unit;
 use crate::program::{Artifact, DebugInfo, Linked, Program, ProgramSymbol};
 use crate::source::Diagnostics;
 
-/// What a job wants beside the program's bytes. Each costs time, so a plain build asks for neither.
+/// What a job wants beside the program's bytes. Each costs time, so a plain build asks for none.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Wanted {
     pub symbols: bool,
     pub debug_info: bool,
+    /// The part of the debug information that only a listing reads.
+    pub transcript: bool,
 }
 
 /// Runs `link`, unless a fatal error has cut the reading short: what seems wrong after that may not be. If debug

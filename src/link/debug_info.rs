@@ -1,10 +1,13 @@
 //! Debug information, gathered from the notes of the modules once they have their addresses.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use super::place::Placed;
 use super::{Layout, Linker, Patched, Step};
-use crate::object::{FragmentRef, Module, ModuleId, Notes, SymbolRef, Value, resolve};
-use crate::program::{DebugInfo, Emitted, Extent, FILL_KEPT, Name, NameKind, Style};
+use crate::object::{
+    Address, FragmentRef, Location, Module, ModuleId, Notes, Statement, SymbolRef, Transcript, Value, resolve,
+};
+use crate::program::{Claim, DebugInfo, Emitted, Extent, FILL_KEPT, Name, NameKind, Phase, Style};
 use crate::source::Span;
 
 /// Gives each run of consecutive addresses under one section name its extent.
@@ -13,35 +16,74 @@ struct Extents {
     of_fragment: HashMap<FragmentRef, usize>,
 }
 
+impl Extents {
+    fn of(&self, module: ModuleId, place: Location) -> Option<usize> {
+        self.of_fragment.get(&FragmentRef { module, fragment: place.fragment }).copied()
+    }
+}
+
 impl Linker<'_, '_> {
     /// Gathers the notes of every module.
     pub(super) fn debug_info(self, plan: &[Step], layout: &Layout, patched: &Patched, memory: u64) -> DebugInfo {
         let extents = self.extents(plan, layout);
-        let unit = self.unit();
         let mut lines = Vec::new();
+        let mut transcript = Transcript::default();
         for (module, notes) in self.notes() {
+            // How many lines come before each statement, since some give none.
+            let mut counts = Vec::new();
             for statement in &notes.statements {
+                counts.push(lines.len());
                 let at = FragmentRef { module, fragment: statement.at.fragment };
                 let placed = layout.get(at).filter(|placed| placed.size.is_some());
                 let Some((placed, &section)) = placed.zip(extents.of_fragment.get(&at)) else { continue };
-                let size =
-                    statement.size.map(u64::from).or(placed.size).unwrap_or(0).min(memory) as usize * unit.bytes();
-                let omitted =
-                    if statement.size.is_none() { (size / FILL_KEPT).saturating_sub(1) * FILL_KEPT } else { 0 };
-                let bytes = patched.bytes_of(at)[statement.at.offset as usize * unit.bytes()..].iter().cycle();
-                lines.push(Emitted {
-                    span: statement.span,
-                    address: placed.address + statement.at.offset.into(),
-                    bytes: bytes.take(size - omitted).copied().collect(),
-                    omitted,
-                    content: statement.content,
-                    section,
-                });
+                lines.extend(self.emitted(statement, placed, section, patched.bytes_of(at), memory));
             }
+            transcript.append(&notes.transcript, |count| counts.get(count).copied().unwrap_or(lines.len()));
         }
-        lines.retain(|line| !line.bytes.is_empty());
-        let names = self.names(layout, &extents);
-        DebugInfo { unit, memory, lines, names, sections: extents.list, is_final: true, style: Style::default() }
+        DebugInfo {
+            unit: self.unit(),
+            memory,
+            lines,
+            names: self.names(layout, &extents),
+            claims: self.claims(plan, layout, &extents),
+            sections: extents.list,
+            is_final: true,
+            style: Style::default(),
+            transcript,
+        }
+    }
+
+    /// Nothing if it has no bytes in the program. `bytes` are those of its fragment.
+    fn emitted(
+        self,
+        statement: &Statement,
+        placed: Placed,
+        section: usize,
+        bytes: &[u8],
+        memory: u64,
+    ) -> Option<Emitted> {
+        let unit = self.unit();
+        let size = statement.size.map_or(placed.size?, u64::from).min(memory) as usize * unit.bytes();
+        let omitted = if statement.size.is_none() { (size / FILL_KEPT).saturating_sub(1) * FILL_KEPT } else { 0 };
+        let bytes = bytes[statement.at.offset as usize * unit.bytes()..].iter().cycle();
+        let bytes = Vec::from_iter(bytes.take(size - omitted).copied());
+        let address = placed.address + statement.at.offset.into();
+        let phase = statement.runs_at.map(|run| Phase { load: address, run });
+        let Statement { span, content, .. } = *statement;
+        (!bytes.is_empty()).then_some(Emitted { span, address, bytes, omitted, content, section, phase })
+    }
+
+    /// The start of each fragment that takes room, and then what the modules have noted.
+    fn claims(self, plan: &[Step], layout: &Layout, extents: &Extents) -> Vec<Claim> {
+        let takes_room = |at: &FragmentRef| layout.get(*at).is_some_and(|placed| placed.size > Some(0));
+        let start_of =
+            |FragmentRef { module, fragment }| (module, fragment.into(), self.modules[module].fragments[fragment].span);
+        let noted =
+            self.notes().flat_map(|(module, notes)| notes.claims.iter().map(move |&(at, span)| (module, at, span)));
+        let claim = |(module, at, span)| {
+            Some(Claim { span, section: extents.of(module, at)?, address: layout.address_of(module, at)? })
+        };
+        Step::fragments(plan).filter(takes_room).map(start_of).chain(noted).filter_map(claim).collect()
     }
 
     fn notes(&self) -> impl Iterator<Item = (ModuleId, &Notes<'_>)> {
@@ -82,7 +124,11 @@ impl Linker<'_, '_> {
 
     fn names(self, layout: &Layout, extents: &Extents) -> Vec<Name> {
         let mut uses: HashMap<SymbolRef, Vec<Span>> = HashMap::default();
+        let mut locals = HashSet::default();
+        let mut phased = HashMap::default();
         for (module, notes) in self.notes() {
+            locals.extend(notes.locals.iter().map(|&symbol| SymbolRef { module, symbol }));
+            phased.extend(notes.phased_labels.iter().map(|&(symbol, place)| (SymbolRef { module, symbol }, place)));
             for &(symbol, span) in &notes.uses {
                 uses.entry(resolve(self.modules, SymbolRef { module, symbol }).0).or_default().push(span);
             }
@@ -98,15 +144,18 @@ impl Linker<'_, '_> {
                 if symbol.value == Value::Failed && uses.contains(&symbol.span) {
                     continue;
                 }
+                let value = layout.value_of(&mut evaluator, at).ok();
+                let load_place = phased.get(&at).copied();
+                let load = load_place.and_then(|place| layout.address_of(module, place));
                 names.push(Name {
                     name: symbol.name.to_vec(),
                     kind: if place.is_some() { NameKind::Label } else { NameKind::Constant },
-                    value: layout.value_of(&mut evaluator, at).ok(),
-                    section: place.and_then(|place| {
-                        extents.of_fragment.get(&FragmentRef { module, fragment: place.fragment }).copied()
-                    }),
+                    value,
+                    section: place.or(load_place).and_then(|place| extents.of(module, place)),
                     definition: symbol.span,
                     uses,
+                    is_local: locals.contains(&at),
+                    phase: load.zip(value).map(|(load, run)| Phase { load, run: Address(run) }),
                 });
             }
         }

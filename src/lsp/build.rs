@@ -44,6 +44,7 @@ impl Goal {
         let mut request = faults.report(project.into_request(sources))?.with_environment(sources.host());
         // Debug information waits for the first question.
         request.job.wanted.debug_info = false;
+        request.job.wanted.transcript = false;
         request.views.clear();
         Some(request)
     }

@@ -6,7 +6,7 @@ use lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
 use super::build::Build;
 use super::workspace::Workspace;
 use crate::object::Content;
-use crate::program::{DebugInfo, Emitted, Name, NameKind};
+use crate::program::{DebugInfo, Emitted, Name, Notation};
 use crate::source::Span;
 
 /// A line of a macro has bytes and values for each call.
@@ -16,10 +16,11 @@ const BYTES_SHOWN: usize = 32;
 pub fn hover(workspace: &Workspace, params: HoverParams) -> Option<Hover> {
     workspace.cursors(&params.text_document_position_params).find_map(|(build, cursor)| {
         let index = build.index()?;
-        let symbols = index.word_near(cursor, build).into_iter().flat_map(|word| index.symbols_at(word));
-        let mut names = Vec::from_iter(symbols.flat_map(|symbol| index.names(symbol)).map(describe_name));
-        names.dedup();
         let debug_info = index.debug_info.as_ref()?;
+        let symbols = index.word_near(cursor, build).into_iter().flat_map(|word| index.symbols_at(word));
+        let names = symbols.flat_map(|symbol| index.names(symbol));
+        let mut names = Vec::from_iter(names.map(|name| describe_name(name, debug_info)));
+        names.dedup();
         let statements = statements_at(cursor, debug_info, build);
         let statements = statements.iter().map(|statements| describe_bytes(statements, debug_info));
         let value = [abridged(names.into_iter()), abridged(statements)].concat().join("\n");
@@ -33,15 +34,16 @@ fn abridged(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
     lines.take(READINGS_SHOWN).chain((more > 0).then(|| format!("and {more} more"))).collect()
 }
 
-fn describe_name(name: &Name) -> String {
-    let kind = match name.kind {
-        NameKind::Label => "label",
-        NameKind::Constant => "constant",
-        NameKind::Macro => "macro",
-    };
-    let sign = |value: i64| if value < 0 { "-" } else { "" };
-    let value = name.value.map(|value| format!(" = {}{:#06x} ({value})", sign(value), value.unsigned_abs()));
-    format!("{kind} {}{}", name.name.as_bstr(), value.unwrap_or_default())
+fn describe_name(name: &Name, debug_info: &DebugInfo) -> String {
+    let value = name.value.map(|value| format!(" = {} ({value})", describe_number(value, debug_info)));
+    format!("{} {}{}", name.kind.noun(), name.name.as_bstr(), value.unwrap_or_default())
+}
+
+/// Marked as hex or octal, as in C.
+fn describe_number(value: i64, debug_info: &DebugInfo) -> String {
+    let sign = if value < 0 { "-" } else { "" };
+    let size = value.unsigned_abs();
+    if debug_info.style.is_octal { format!("{sign}0{size:05o}") } else { format!("{sign}{size:#06x}") }
 }
 
 /// For each time that the statement or macro call under the cursor was read, what it emitted.
@@ -72,8 +74,8 @@ fn describe_bytes(statements: &[&Emitted], debug_info: &DebugInfo) -> String {
     };
     format!(
         "{}: {}{}{cycles}",
-        statements[0].address,
-        debug_info.unit.hex(shown),
+        describe_number(statements[0].address.0, debug_info),
+        Notation::of(debug_info).units(shown),
         if rest.is_empty() { "" } else { " ..." }
     )
 }

@@ -8,6 +8,7 @@ mod fault;
 mod field;
 mod module;
 mod notes;
+mod transcript;
 mod walk;
 
 pub use arithmetic::Arithmetic;
@@ -21,4 +22,5 @@ pub use module::{
     Symbol, SymbolId, SymbolRef, Unit, Value, Visibility,
 };
 pub use notes::{Content, Cycles, MacroNote, Notes, Statement};
+pub use transcript::{Entry, Event, Transcript};
 pub use walk::{Semantics, Walker, resolve};

@@ -317,10 +317,16 @@ impl<'s> Module<'s> {
     /// Notes that the statement at `span` emitted all from `start` to the end of that fragment.
     #[inline]
     pub fn note_statement(&mut self, span: Span, start: Location, content: Content) {
+        self.note_phased_statement(span, start, content, None);
+    }
+
+    /// The same for one that may run at another address than where it is loaded.
+    #[inline]
+    pub fn note_phased_statement(&mut self, span: Span, start: Location, content: Content, runs_at: Option<Address>) {
         if self.notes.is_some() {
             let is_fixed = matches!(self.fragments[start.fragment].shape, Shape::Fixed);
             let size = is_fixed.then(|| self.end_of(start.fragment).offset - start.offset);
-            self.notes.get_or_insert_default().statements.push(Statement { span, at: start, size, content });
+            self.notes.get_or_insert_default().statements.push(Statement { span, at: start, size, content, runs_at });
         }
     }
 

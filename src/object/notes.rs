@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Location, SymbolId};
+use super::{Address, Event, Location, SymbolId, Transcript};
 use crate::source::Span;
 
 #[derive(Clone, Default)]
@@ -11,6 +11,21 @@ pub struct Notes<'s> {
     /// Each mention of a name but its definition.
     pub uses: Vec<(SymbolId, Span)>,
     pub macros: Vec<MacroNote<'s>>,
+    /// The labels that belong to another label, or to one call of a macro.
+    pub locals: Vec<SymbolId>,
+    /// The labels that are constants, since they name where code runs, each with the place where that is loaded.
+    pub phased_labels: Vec<(SymbolId, Location)>,
+    /// Where room starts that no statement fills, such as an object's, and whose it is.
+    pub claims: Vec<(Location, Span)>,
+    /// Empty unless the job asks for a listing.
+    pub transcript: Transcript,
+}
+
+impl Notes<'_> {
+    /// Adds to the transcript a statement that has yet to emit anything.
+    pub fn transcribe(&mut self, span: Span, event: Event) {
+        self.transcript.add(span, event, self.statements.len());
+    }
 }
 
 /// A statement that takes room. It lies within one fragment.
@@ -21,6 +36,8 @@ pub struct Statement {
     /// In address units. Absent if it is all of a fragment whose size the layout decides.
     pub size: Option<u32>,
     pub content: Content,
+    /// Where it runs, if the source sets that apart from where it is loaded.
+    pub runs_at: Option<Address>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

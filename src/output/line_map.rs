@@ -6,6 +6,7 @@ use bstr::ByteSlice;
 use serde::{Serialize, Serializer};
 
 use super::json;
+use super::place::file_and_line;
 use crate::object::Content;
 use crate::program::{DebugInfo, Emitted};
 use crate::source::{Result, Sources, limits};
@@ -70,13 +71,12 @@ fn entries<'a>(debug_info: &'a DebugInfo, sources: &'a Sources) -> Vec<Entry<'a>
 /// The bytes of a macro belong to the line that calls it.
 fn origin_of<'a>(statement: &Emitted, debug_info: &'a DebugInfo, sources: &'a Sources) -> Origin<'a> {
     let call = sources.chains.outermost_call(statement.span).unwrap_or(statement.span);
-    let (marked, line) = sources.marked_line(call);
-    let is_real = marked.as_os_str() == sources.path(call.file);
+    let (file, line) = file_and_line(call, sources);
     Origin {
         kind: if statement.content == Content::Data { "data" } else { "code" },
         section_index: statement.section,
         section: &debug_info.sections[statement.section].name,
-        file: if is_real { sources.name_in_outputs(call.file) } else { marked.as_os_str().as_encoded_bytes().into() },
+        file,
         line,
     }
 }

@@ -4,13 +4,14 @@ use std::fmt::Write;
 
 use bstr::ByteSlice;
 
-use crate::object::Unit;
-use crate::program::{DebugInfo, Extent, Name, NameKind};
+use super::sizes::sizes;
+use crate::object::{Address, Unit};
+use crate::program::{DebugInfo, Extent, Name, NameKind, Notation};
 use crate::source::{Result, Sources};
 
-pub fn map(debug_info: &DebugInfo, _: &Sources) -> Result<Vec<u8>> {
+pub fn map(debug_info: &DebugInfo, sources: &Sources) -> Result<Vec<u8>> {
     let parts = [memory(debug_info), sections(debug_info), labels(debug_info), constants(debug_info)];
-    Ok(parts.concat().into_bytes())
+    Ok((parts.concat() + &sizes(debug_info, sources)).into_bytes())
 }
 
 fn memory(debug_info: &DebugInfo) -> String {
@@ -38,10 +39,10 @@ fn sections(debug_info: &DebugInfo) -> String {
     let mut sections: Vec<_> = debug_info.sections.iter().filter(|section| section.size > 0).collect();
     sections.sort_by_key(|section| section.address);
     let mut rows = String::new();
-    let digits = Digits::of_addresses(debug_info);
+    let notation = Notation::of(debug_info);
     for section @ Extent { address, size, .. } in sections {
-        let first = digits.show(address.0);
-        let last = digits.show((*address + (size - 1)).0);
+        let first = notation.address(*address);
+        let last = notation.address(*address + (size - 1));
         _ = writeln!(rows, "{first:>8}  {last:>8}  {size:>8}  {}", section_name(section));
     }
     table("Sections", "   first      last      size  name", &rows)
@@ -56,7 +57,7 @@ fn labels(debug_info: &DebugInfo) -> String {
     let names: Vec<_> = debug_info.sections.iter().map(section_name).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).clamp("section".len(), 32);
     let mut rows = String::new();
-    let digits = Digits::of_addresses(debug_info);
+    let notation = Notation::of(debug_info);
     for (address, label) in labels {
         let next = starts.get(starts.partition_point(|&start| start <= (label.section, address)));
         let next = next.filter(|next| next.0 == label.section).map(|next| next.1);
@@ -65,7 +66,8 @@ fn labels(debug_info: &DebugInfo) -> String {
         let size = section_end.map(|end| next.unwrap_or(end).saturating_sub(address).max(0));
         let size = size.map_or("-".into(), |size| size.to_string());
         let section = label.section.map_or("-", |index| &names[index]);
-        _ = writeln!(rows, "{:>8}  {size:>8}  {section:width$}  {}", digits.show(address), label.name.as_bstr());
+        let address = notation.address(Address(address));
+        _ = writeln!(rows, "{address:>8}  {size:>8}  {section:width$}  {}", label.name.as_bstr());
     }
     table("Labels", &format!(" address      size  {:width$}  name", "section"), &rows)
 }
@@ -77,11 +79,11 @@ fn constants(debug_info: &DebugInfo) -> String {
     constants.sort_unstable();
     constants.dedup();
     let mut rows = String::new();
-    let (digits, radix) = if debug_info.style.is_octal { (Digits::Octal(6), "octal") } else { (Digits::Hex(4), "hex") };
+    let notation = Notation::of(debug_info);
     for (name, value) in constants {
-        _ = writeln!(rows, "{:>8}  {value:>8}  {}", digits.show(value), name.as_bstr());
+        _ = writeln!(rows, "{:>8}  {value:>8}  {}", notation.value(value), name.as_bstr());
     }
-    table("Constants", &format!("{radix:>8}   decimal  name"), &rows)
+    table("Constants", &format!("{:>8}   decimal  name", notation.radix_name()), &rows)
 }
 
 fn valued(debug_info: &DebugInfo, kind: NameKind) -> impl Iterator<Item = (i64, &Name)> {
@@ -92,27 +94,6 @@ fn section_name(section: &Extent) -> String {
     if section.name.is_empty() { "(unnamed)".into() } else { section.name.to_str_lossy().into_owned() }
 }
 
-/// How many of them a number has at least.
-#[derive(Clone, Copy)]
-enum Digits {
-    Hex(usize),
-    Octal(usize),
-}
-
-impl Digits {
-    fn of_addresses(debug_info: &DebugInfo) -> Self {
-        if debug_info.style.is_octal { Self::Octal(5) } else { Self::Hex(debug_info.address_digits()) }
-    }
-
-    fn show(self, value: i64) -> String {
-        let sign = if value < 0 { "-" } else { "" };
-        match self {
-            Self::Hex(count) => format!("{sign}{:0count$x}", value.unsigned_abs()),
-            Self::Octal(count) => format!("{sign}{:0count$o}", value.unsigned_abs()),
-        }
-    }
-}
-
-fn table(title: &str, heading: &str, rows: &str) -> String {
+pub(super) fn table(title: &str, heading: &str, rows: &str) -> String {
     if rows.is_empty() { String::new() } else { format!("\n{title}\n{heading}\n{rows}") }
 }

@@ -6,9 +6,11 @@ pub mod json;
 mod line_map;
 mod listing;
 mod map;
-mod octal_listing;
+mod place;
 mod records;
+mod sizes;
 mod symbols;
+mod xref;
 
 pub use depfile::depfile;
 pub use guard::Guard;
@@ -17,3 +19,4 @@ pub use listing::listing;
 pub use map::map;
 pub use records::RecordFormat;
 pub use symbols::symbol_list;
+pub use xref::xref;

@@ -1,7 +1,7 @@
 //! The inside of a program, the same for every machine: what listings, maps and the language server read.
 
 use super::Style;
-use crate::object::{Address, Content, Unit};
+use crate::object::{Address, Content, Transcript, Unit};
 use crate::source::Span;
 
 /// A fill may be a gigabyte, and its first bytes say all there is to say.
@@ -19,6 +19,9 @@ pub struct DebugInfo {
     /// Otherwise the addresses come from a trial link of what is to be an object or a library.
     pub is_final: bool,
     pub style: Style,
+    pub claims: Vec<Claim>,
+    /// Empty unless the job asks for a listing. Its counts of statements are indices into `lines`.
+    pub transcript: Transcript,
 }
 
 impl DebugInfo {
@@ -42,6 +45,23 @@ pub struct Emitted {
     pub content: Content,
     /// An index into [`DebugInfo::sections`].
     pub section: usize,
+    pub phase: Option<Phase>,
+}
+
+/// The two addresses of what is loaded in one place and runs in another, as under `PHASE`.
+#[derive(Clone, Copy, Debug)]
+pub struct Phase {
+    pub load: Address,
+    pub run: Address,
+}
+
+/// Says whose memory starts at an address, where no statement may: that of an object, or reserved room.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    pub span: Span,
+    /// An index into [`DebugInfo::sections`].
+    pub section: usize,
+    pub address: Address,
 }
 
 impl Emitted {
@@ -59,11 +79,21 @@ pub struct Extent {
     pub size: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NameKind {
     Label,
     Constant,
     Macro,
+}
+
+impl NameKind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Label => "label",
+            Self::Constant => "constant",
+            Self::Macro => "macro",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -78,10 +108,23 @@ pub struct Name {
     /// This span and those of the uses cover the name as it is spelt there, and no more.
     pub definition: Span,
     pub uses: Vec<Span>,
+    /// It belongs to another label or to one call of a macro, and so starts no routine.
+    pub is_local: bool,
+    /// For a label of code that runs elsewhere. Some languages count such a label as a constant.
+    pub phase: Option<Phase>,
 }
 
 impl Name {
     pub fn of_macro(name: &[u8], definition: Span, uses: Vec<Span>) -> Self {
-        Self { name: name.to_vec(), kind: NameKind::Macro, value: None, section: None, definition, uses }
+        Self {
+            name: name.to_vec(),
+            kind: NameKind::Macro,
+            value: None,
+            section: None,
+            definition,
+            uses,
+            is_local: false,
+            phase: None,
+        }
     }
 }

@@ -1,13 +1,15 @@
 //! What a build gives: an artifact, and debug information. Tools read these, and never ask which machine made them.
 
 mod debug_info;
+mod notation;
 mod style;
 
 use std::ops::Range;
 use std::path::PathBuf;
 
-pub use self::debug_info::{DebugInfo, Emitted, Extent, FILL_KEPT, Name, NameKind};
-pub use self::style::{InputRead, Style};
+pub use self::debug_info::{Claim, DebugInfo, Emitted, Extent, FILL_KEPT, Name, NameKind, Phase};
+pub use self::notation::Notation;
+pub use self::style::Style;
 use crate::object::{Address, Unit};
 
 /// The result of assembling and linking, beside the diagnostics.

@@ -146,11 +146,17 @@ impl Project {
         let inputs = if let Some(image) = self.run.image { vec![image] } else { settings.sources };
         let inputs = Vec::from_iter(inputs.into_iter().map(dash_as_standard_input));
         let output = settings.output.unwrap_or_else(|| default_output(&inputs[0], format));
-        let views: [(_, View); _] =
-            [(settings.listing, output::listing), (settings.map, output::map), (settings.line_map, output::line_map)];
+        let wants_listing = settings.listing.is_some();
+        let views: [(_, View); _] = [
+            (settings.listing, output::listing),
+            (settings.map, output::map),
+            (settings.xref, output::xref),
+            (settings.line_map, output::line_map),
+        ];
         let views = Vec::from_iter(views.into_iter().filter_map(|(path, view)| Some((path?, view))));
         let mut job = Job::new(inputs, format, output).with_symbol_file(settings.sym);
         job.wanted.debug_info = !views.is_empty();
+        job.wanted.transcript = wants_listing;
         job.include_path = settings.include_dir;
         job.defines = defines;
         job.text_defines = text_defines;

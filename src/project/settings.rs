@@ -46,6 +46,9 @@ pub struct Settings {
     /// Write the sections and symbols with their sizes, and the memory left
     #[arg(long, value_name = "FILE", help_heading = "Outputs")]
     pub map: Option<PathBuf>,
+    /// Write each name with its definition and its uses
+    #[arg(long, value_name = "FILE", help_heading = "Outputs")]
+    pub xref: Option<PathBuf>,
     /// Write the source line of each address, as JSON for debuggers
     #[arg(long, value_name = "FILE", help_heading = "Outputs")]
     pub line_map: Option<PathBuf>,
@@ -95,6 +98,7 @@ impl Settings {
         keys.value("format", &mut self.format, text);
         keys.output("listing", &mut self.listing);
         keys.output("map", &mut self.map);
+        keys.output("xref", &mut self.xref);
         keys.output("line-map", &mut self.line_map);
         keys.output("sym", &mut self.sym);
         keys.output("depfile", &mut self.depfile);

@@ -279,6 +279,9 @@ impl<'s> Names<'s> {
                 module.symbols[symbol].value = Value::Computed(module.exprs.add(&[Node::Symbol(outside)]));
             }
         }
+        if let Some(notes) = &mut module.notes {
+            notes.locals.extend(self.scoped.values());
+        }
     }
 }
 

@@ -79,6 +79,7 @@ impl Machine for Z80 {
             defines: job.defines.clone(),
             include_path: job.include_path.clone(),
             wants_debug_info: job.wanted.debug_info,
+            wants_transcript: job.wanted.transcript,
             ..self.options.clone()
         };
         let batch = Batch {

@@ -85,6 +85,9 @@ pub fn scan<'s>(
             (Some(Bracket::Closes(kind)), _) => kind.is_none_or(|kind| kind == block),
             _ => false,
         };
+        if body.is_none() {
+            inputs.transcribe(&line, !ends_ours, host);
+        }
         let labels = &line[..line.len() - parts.statement.len()];
         if let Some(body) = &mut body {
             KEPT_TOKENS.check((body.tokens.len() + line.len()) as u64, opener)?;

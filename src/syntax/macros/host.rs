@@ -2,6 +2,7 @@
 
 use super::directive::Directive;
 use super::table::MacroNames;
+use crate::object::Notes;
 use crate::source::{Diagnostic, Diagnostics, Includes, Result, Span};
 use crate::syntax::{Cursor, Token, lexing, split_at_commas};
 
@@ -54,6 +55,9 @@ pub trait MacroHost<'s> {
 
     /// The path of an include, or the text of an error.
     fn text(&self, operand: Cursor<'_, 's>) -> Result<Vec<u8>>;
+
+    /// Those of the module, if it keeps any.
+    fn notes(&mut self) -> Option<&mut Notes<'s>>;
 
     fn includes(&mut self) -> &mut Includes<'s>;
 

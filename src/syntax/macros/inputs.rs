@@ -5,9 +5,10 @@ use std::rc::Rc;
 use super::body::{Body, Call, bytes_in};
 use super::directive::never_closed;
 use super::host::MacroHost;
+use crate::object::Event;
 use crate::source::limits::Limit;
 use crate::source::{FileId, Result, Span};
-use crate::syntax::{Token, lexing};
+use crate::syntax::{Token, filled_in, lexing, span_of};
 
 const NESTING: Limit = Limit { max: 200, unit: "nested macro calls and includes" };
 const EXPANDED_LINES: Limit = Limit { max: 10_000_000, unit: "lines from macros and repeats" };
@@ -44,9 +45,14 @@ pub struct Inputs<'s> {
     expanded_tokens: u64,
     expanded_bytes: u64,
     is_beyond_ascii: bool,
+    wants_transcript: bool,
 }
 
 impl<'s> Inputs<'s> {
+    pub fn new(wants_transcript: bool) -> Self {
+        Self { wants_transcript, ..Self::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.stack.is_empty()
     }
@@ -133,6 +139,35 @@ impl<'s> Inputs<'s> {
         EXPANDED_TOKENS.spend(&mut self.expanded_tokens, line.len() as u64, span)?;
         EXPANDED_BYTES.spend(&mut self.expanded_bytes, bytes_in(line), span)?;
         Ok(true)
+    }
+
+    /// Adds the line that was read last to the transcript, if one is wanted.
+    #[inline]
+    pub fn transcribe(&self, line: &[Token<'s>], is_skipped: bool, host: &mut impl MacroHost<'s>) {
+        if self.wants_transcript && !line.is_empty() {
+            self.add_to_transcript(line, is_skipped, host);
+        }
+    }
+
+    #[cold]
+    fn add_to_transcript(&self, line: &[Token<'s>], is_skipped: bool, host: &mut impl MacroHost<'s>) {
+        let sources = host.diagnostics().sources();
+        let written = self.line_in_body().unwrap_or_else(|| span_of(line));
+        let event = match sources.chains.outermost_call(written) {
+            _ if is_skipped => Event::Skipped,
+            Some(_) => filled_in(written, line, sources),
+            None => Event::Read,
+        };
+        if let Some(notes) = host.notes() {
+            notes.transcribe(written, event);
+        }
+    }
+
+    /// The place of the last line, if a call has given it. An empty argument leaves no token to show that.
+    fn line_in_body(&self) -> Option<Span> {
+        let Input { reader: Reader::Call(body, call), position, .. } = self.stack.last()? else { return None };
+        let tokens = body.line(position.checked_sub(1)?)?;
+        Some(Span { chain: call.chain, ..tokens.first()?.0.span.to(tokens.last()?.0.span) })
     }
 
     /// Starts the next round of a repeat, or else goes back to the input below.

@@ -34,8 +34,8 @@ pub struct MacroLayer<'s> {
 }
 
 impl<'s> MacroLayer<'s> {
-    pub fn new(wants_debug_info: bool) -> Self {
-        Self { inputs: Inputs::default(), definitions: Definitions::new(wants_debug_info) }
+    pub fn new(wants_debug_info: bool, wants_transcript: bool) -> Self {
+        Self { inputs: Inputs::new(wants_transcript), definitions: Definitions::new(wants_debug_info) }
     }
 
     /// Assembles a file. Definitions carry over to the next one.
@@ -69,6 +69,7 @@ impl<'s> MacroLayer<'s> {
         if let Some(first) = line.first() {
             host.diagnostics().check_count(first.span)?;
         }
+        self.inputs.transcribe(line, false, host);
         if self.inputs.is_beyond_ascii()
             && let Some(space) = spaces::take_out(line)
         {

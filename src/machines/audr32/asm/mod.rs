@@ -34,7 +34,7 @@ use self::symbols::Symbols;
 pub use self::vocabulary::vocabulary;
 use super::isa::DWORD;
 use crate::link::Plan;
-use crate::object::{Fixup, FragmentId, Location, Module, Node, Quantity, SymbolId};
+use crate::object::{Fixup, FragmentId, Location, Module, Node, Notes, Quantity, SymbolId};
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Folder, Includes, Place, Result, Span, limits};
 use crate::syntax::lexing::{self, check_tokens};
 use crate::syntax::{self, Cursor, MacroHost, MacroLayer, MacroNames, Token};
@@ -74,7 +74,7 @@ pub fn assemble<'s>(
     diagnostics: &mut Diagnostics<'s>,
 ) -> Assembled<'s> {
     let mut assembler = Assembler::new(files, options, job, diagnostics.fork());
-    let mut macros = MacroLayer::new(job.wanted.debug_info);
+    let mut macros = MacroLayer::new(job.wanted.debug_info, job.wanted.transcript);
     for &file in files {
         if !assembler.diagnostics.has_fatal_error() {
             macros.read(file, &mut assembler);
@@ -234,6 +234,10 @@ impl<'s> MacroHost<'s> for Assembler<'s> {
 
     fn text(&self, operand: Cursor<'_, 's>) -> Result<Vec<u8>> {
         lexing::double_quoted(operand, lexer::escape)
+    }
+
+    fn notes(&mut self) -> Option<&mut Notes<'s>> {
+        self.emitter.module.notes.as_deref_mut()
     }
 
     fn includes(&mut self) -> &mut Includes<'s> {

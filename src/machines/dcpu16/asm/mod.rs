@@ -50,7 +50,7 @@ use self::symbols::Symbols;
 pub use self::vocabulary::vocabulary;
 use super::Dialect;
 use super::isa::{HCF_ROW, Instruction};
-use crate::object::Module;
+use crate::object::{Module, Notes};
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Span};
 use crate::syntax::{self, Cursor, Kind, MacroHost, MacroLayer, MacroNames, Token, span_of, spell};
 use crate::target::Job;
@@ -73,7 +73,7 @@ pub fn assemble<'s>(
     diagnostics: Diagnostics<'s>,
 ) -> Assembled<'s> {
     let mut assembler = Assembler::new(file, options, prescan, job, diagnostics);
-    let mut macros = MacroLayer::new(job.wanted.debug_info);
+    let mut macros = MacroLayer::new(job.wanted.debug_info, job.wanted.transcript);
     macros.read(file, &mut assembler);
     if let Some(notes) = &mut assembler.emitter.module.notes {
         notes.macros = macros.into_notes();
@@ -319,6 +319,10 @@ impl<'s> MacroHost<'s> for Assembler<'s> {
             [open, path @ .., close] if open.kind == Kind::Less && close.kind == Kind::Greater => spell(path),
             bare => spell(bare),
         })
+    }
+
+    fn notes(&mut self) -> Option<&mut Notes<'s>> {
+        self.emitter.module.notes.as_deref_mut()
     }
 
     fn includes(&mut self) -> &mut Includes<'s> {

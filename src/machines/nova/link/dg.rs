@@ -10,7 +10,7 @@ use crate::machines::nova::isa::Cpu;
 use crate::machines::nova::isa::memory_map::MEMORY_WORDS;
 use crate::machines::nova::{Nova, checks};
 use crate::object::{Address, Modules};
-use crate::program::{Artifact, Linked, Program, Style};
+use crate::program::{Artifact, Linked, Program};
 use crate::source::{Diagnostic, Diagnostics, Place};
 use crate::target::Job;
 
@@ -20,20 +20,16 @@ pub fn build<'s>(settings: &Nova, job: &'s Job, diagnostics: &mut Diagnostics<'s
     let Some(nrel_start) = diagnostics.report(nrel_start) else { return Linked::default() };
     let cpu = settings.instruction_set().cpu;
     let mut memory = Memory::new(nrel_start);
-    let (mut drafts, inputs) = first_pass::read(&files, cpu, job, &mut memory, diagnostics);
+    let mut drafts = first_pass::read(&files, cpu, job, &mut memory, diagnostics);
 
     // No name and no word is added from here on, so every address is final.
-    let mut linked = link_if_sound(job.wanted, diagnostics, |diagnostics| {
+    link_if_sound(job.wanted, diagnostics, |diagnostics| {
         entries::bind(&mut drafts, diagnostics);
         let (modules, starts): (IndexVec<_, _>, Vec<_>) =
             drafts.into_iter().map(|draft| second_pass::finish(draft, diagnostics)).unzip();
         let entry = entry_point(starts.into_iter().flatten(), diagnostics).or(memory.first_stored());
         close(&modules, &memory, cpu, entry, job, diagnostics)
-    });
-    if let Some(debug_info) = &mut linked.debug_info {
-        debug_info.style = Style { is_octal: true, ignores_case: true, inputs };
-    }
-    linked
+    })
 }
 
 /// That of the last `.END` which names one.

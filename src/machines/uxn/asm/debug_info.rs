@@ -9,6 +9,7 @@ use super::dialect::parent_of;
 use super::expanded::{Item, Layout, Piece};
 use super::memory::{Chunk, Emission};
 use super::names::{Definition, LabelId, LabelName, Labels, Origin};
+use super::transcript;
 use crate::machines::uxn::isa::{PAGE, RESET};
 use crate::object::{Address, Content, Unit};
 use crate::program::{DebugInfo, Emitted, Extent, Name, NameKind};
@@ -24,11 +25,13 @@ pub struct Recorder<'s> {
     names: Vec<Name>,
     /// Indices into `names`. A label that several assemblies share has one definition, and so gets one entry.
     by_definition: HashMap<(Span, &'s [u8]), usize>,
+    /// Where the main assembly defines its constants.
+    constants: Vec<Span>,
 }
 
 impl<'s> Recorder<'s> {
     pub fn new(sources: &'s Sources) -> Self {
-        Self { sources, names: Vec::new(), by_definition: HashMap::default() }
+        Self { sources, names: Vec::new(), by_definition: HashMap::default(), constants: Vec::new() }
     }
 
     /// Adds the labels of one assembly, with their uses. `program_end` is none for a sub-assembly, whose bytes are not
@@ -42,6 +45,9 @@ impl<'s> Recorder<'s> {
                 self.names[index].kind = NameKind::Label;
             }
             self.names[index].section = section_of(definition, labels, program_end);
+            if definition.origin == Origin::Stack && program_end.is_some() {
+                self.constants.push(definition.span);
+            }
             indices.insert(id, index);
         }
         for &(id, span) in labels.uses() {
@@ -65,6 +71,9 @@ impl<'s> Recorder<'s> {
                 section: None,
                 definition: definition.span,
                 uses: Vec::new(),
+                // `&b` spells only the end of `a/b`.
+                is_local: definition.span.range().len() < name.len(),
+                phase: None,
             });
         }
         index
@@ -91,6 +100,7 @@ impl<'s> Recorder<'s> {
         let start = u64::from(RESET);
         let mut sections = vec![extent("rom", start..start + program.bytes.len() as u64)];
         let mut lines = Vec::from_iter(lines_of(&program.emissions, &program.bytes, start, ROM_SECTION));
+        let transcript = transcript::of_constants(self.constants, &lines, self.sources);
         let mut memory_end = u64::from(PAGE);
         if let Some(layout) = layout {
             memory_end = 1 << 32;
@@ -107,6 +117,8 @@ impl<'s> Recorder<'s> {
             names: self.names,
             is_final: true,
             style: Default::default(),
+            claims: Vec::new(),
+            transcript,
         }
     }
 }
@@ -145,6 +157,7 @@ fn lines_of(emissions: &[Emission], bytes: &[u8], address: u64, section: usize) 
         omitted: 0,
         content: *content,
         section,
+        phase: None,
     })
 }
 

@@ -20,6 +20,7 @@ mod lexer;
 mod memory;
 mod names;
 mod padding;
+mod transcript;
 mod vocabulary;
 
 use std::ops::Range;

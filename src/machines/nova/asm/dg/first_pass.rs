@@ -17,8 +17,7 @@ use super::text::{self, Packing};
 use super::value::{Value, Word};
 use super::{Draft, Statement, word};
 use crate::machines::nova::isa::Cpu;
-use crate::object::ModuleId;
-use crate::program::InputRead;
+use crate::object::{Event, ModuleId, Transcript};
 use crate::source::limits::Limit;
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Result, Span};
 use crate::syntax::lexing::{split_label, statement_of};
@@ -28,27 +27,26 @@ use crate::target::Job;
 const RADICES: RangeInclusive<u32> = 2..=DECIMAL;
 const ENTRIES: Limit = Limit { max: 1_000_000, unit: "entries in a module" };
 
-/// Reads the files as modules, up to any fatal error. Gives those, and what was read of each file.
+/// Reads the files as modules, up to any fatal error.
 pub fn read<'s>(
     files: &[FileId],
     cpu: Cpu,
     job: &'s Job,
     memory: &mut Memory,
     diagnostics: &mut Diagnostics<'s>,
-) -> (IndexVec<ModuleId, Draft<'s>>, Vec<InputRead>) {
+) -> IndexVec<ModuleId, Draft<'s>> {
     let mut drafts = IndexVec::new();
-    let mut inputs = Vec::new();
     let mut files = files.iter().peekable();
     while files.peek().is_some() && !diagnostics.has_fatal_error() {
         let mut reader = ModuleReader::new(drafts.next_idx(), cpu, job, memory, diagnostics);
         while reader.stop != Some(Stop::Module)
             && let Some(&file) = files.next()
         {
-            inputs.extend(reader.read_file(file));
+            reader.read_file(file);
         }
         drafts.push(reader.finish());
     }
-    (drafts, inputs)
+    drafts
 }
 
 /// What a line has ended.
@@ -66,6 +64,7 @@ struct ModuleReader<'a, 's> {
     /// The names of each `.ENT`, which wait for their definitions.
     offered: Vec<Token<'s>>,
     stop: Option<Stop>,
+    wants_transcript: bool,
     memory: &'a mut Memory,
     diagnostics: &'a mut Diagnostics<'s>,
 }
@@ -90,25 +89,26 @@ impl<'a, 's> ModuleReader<'a, 's> {
             packing: Packing::DEFAULT,
             offered: Vec::new(),
             stop: None,
+            wants_transcript: job.wanted.transcript,
             memory,
             diagnostics,
         }
     }
 
-    /// Nothing after a fatal error, which ends the module.
-    fn read_file(&mut self, file: FileId) -> Option<InputRead> {
+    /// A fatal error ends the module.
+    fn read_file(&mut self, file: FileId) {
         let read = self.read_lines(file);
         if read.is_err() {
             self.stop = Some(Stop::Module);
         }
-        self.diagnostics.report(read)
+        self.diagnostics.report(read);
     }
 
-    fn read_lines(&mut self, file: FileId) -> Result<InputRead> {
+    fn read_lines(&mut self, file: FileId) -> Result<()> {
         let sources = self.diagnostics.sources();
         let file = Span::start_of(without_dropped_bytes(file, sources)?, ChainId::ROOT);
         let source = sources.source_text(file.file)?;
-        let earlier_statements = self.draft.statements.len();
+        self.transcribe(file, Event::StartOfInput);
         let mut line = Vec::new();
         let mut start = 0;
         self.stop = None;
@@ -120,7 +120,21 @@ impl<'a, 's> ModuleReader<'a, 's> {
             self.diagnostics.check_count(first.span)?;
             self.draft.module.check_size(first.span)?;
         }
-        Ok(InputRead { text: file.at(0..start), statements: self.draft.statements.len() - earlier_statements })
+        if source.get(start..).is_some_and(|unread| !unread.trim_ascii().is_empty()) {
+            self.transcribe(file.at(start..start), Event::Skipped);
+        }
+        Ok(())
+    }
+
+    fn transcript(&mut self) -> Option<&mut Transcript> {
+        self.draft.module.notes.as_mut().filter(|_| self.wants_transcript).map(|notes| &mut notes.transcript)
+    }
+
+    fn transcribe(&mut self, span: Span, event: Event) {
+        let stored = self.draft.statements.len();
+        if let Some(transcript) = self.transcript() {
+            transcript.add(span, event, stored);
+        }
     }
 
     /// Records an error that reading can go on from, and gives back a fatal one.
@@ -136,8 +150,13 @@ impl<'a, 's> ModuleReader<'a, 's> {
 
     fn line(&mut self, mut line: &[Token<'s>]) -> Result<()> {
         if !self.conditions.are_met() {
-            return statement_of(line).first().map_or(Ok(()), |first| self.conditions.skip(first, self.diagnostics));
+            if let Some(first) = statement_of(line).first() {
+                self.conditions.skip(first, self.diagnostics)?;
+            }
+            self.transcribe(line[0].span, if self.conditions.are_met() { Event::Read } else { Event::Skipped });
+            return Ok(());
         }
+        self.transcribe(line[0].span, Event::Read);
         while let Some((name, rest)) = split_label(line) {
             let outcome = self.label(name);
             self.tolerate(outcome)?;
@@ -168,7 +187,11 @@ impl<'a, 's> ModuleReader<'a, 's> {
             word.as_ref().map_or(Meaning::Failed, |word| definer.unwrap_or(Definer::Value).meaning(word.word));
         let role = if definer.is_some() { Role::Replacement } else { Role::Variable };
         self.draft.symbols.assign(name, role, meaning, &mut self.draft.module)?;
-        word.map(|_| ())
+        let value = word?.word.value.number;
+        if let Some(transcript) = self.transcript() {
+            transcript.note_value(value.into());
+        }
+        Ok(())
     }
 
     fn directive(&mut self, directive: Directive, operands: Cursor<'_, 's>) -> Result<()> {

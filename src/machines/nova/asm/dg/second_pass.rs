@@ -95,7 +95,7 @@ fn store(words: &[u16], content: Content, &Statement { span, at, .. }: &Statemen
         *cell = word.to_be_bytes();
     }
     if let Some(notes) = &mut module.notes {
-        notes.statements.push(object::Statement { span, at, size: Some(words.len() as u32), content });
+        notes.statements.push(object::Statement { span, at, size: Some(words.len() as u32), content, runs_at: None });
     }
 }
 

@@ -48,6 +48,7 @@ use self::symbols::Symbols;
 pub use self::vocabulary::vocabulary;
 use crate::machines::nova::isa::InstructionSet;
 use crate::machines::nova::isa::memory_map::Section;
+use crate::object::Notes;
 use crate::source::{Diagnostic, Diagnostics, FileId, Folder, Includes, Result, Span};
 use crate::syntax::lexing::{self, check_tokens};
 use crate::syntax::{self, Cursor, Kind, MacroHost, MacroLayer, MacroNames, Token};
@@ -78,7 +79,7 @@ pub fn assemble<'s>(
     diagnostics: &mut Diagnostics<'s>,
 ) {
     let mut assembler = Assembler::new(source, options, job, assembly, facts, diagnostics);
-    let mut macros = MacroLayer::new(job.wanted.debug_info);
+    let mut macros = MacroLayer::new(job.wanted.debug_info, job.wanted.transcript);
     macros.read(source.file, &mut assembler);
     if let Some(notes) = &mut assembler.emitter.memory.module.notes {
         notes.macros.extend(macros.into_notes());
@@ -232,6 +233,10 @@ impl<'s> MacroHost<'s> for Assembler<'_, 's> {
 
     fn text(&self, operand: Cursor<'_, 's>) -> Result<Vec<u8>> {
         lexing::double_quoted(operand, lexer::escape)
+    }
+
+    fn notes(&mut self) -> Option<&mut Notes<'s>> {
+        self.emitter.memory.module.notes.as_deref_mut()
     }
 
     fn includes(&mut self) -> &mut Includes<'s> {

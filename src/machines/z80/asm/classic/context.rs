@@ -5,6 +5,7 @@ use super::input::Defines;
 use super::memory::Memory;
 use super::names::{Definition, Names, SymbolId, SymbolKind};
 use super::style::Marks;
+use crate::object::{Event, Transcript};
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, Result, Sources, Span};
 
@@ -22,6 +23,8 @@ pub struct Context<'s> {
     pub marks: Marks,
     pub steps: Steps,
     pub stacks: Stacks<'s>,
+    /// Present if the job asks for a listing.
+    pub transcript: Option<Transcript>,
 }
 
 /// The work that has been done. A token is about one step.
@@ -39,6 +42,19 @@ impl Steps {
 impl<'s> Context<'s> {
     pub fn report(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
+    }
+
+    pub fn transcribe(&mut self, span: Span, event: Event) {
+        if let Some(transcript) = &mut self.transcript {
+            transcript.add(span, event, self.memory.record.statements.len());
+        }
+    }
+
+    /// Tells the listing what the current statement gives to a name.
+    pub fn note_value(&mut self, value: i32) {
+        if let Some(transcript) = &mut self.transcript {
+            transcript.note_value(value.into());
+        }
     }
 
     /// `span` is that of the name.

@@ -73,6 +73,7 @@ pub fn assign<'s>(
     let kind = if directive == Directive::Equate { SymbolKind::Constant } else { SymbolKind::Variable };
     let id = cx.names.claim(name.text, label.becomes_owner);
     cx.define(id, known, kind, page, name.span)?;
+    cx.note_value(known.number);
     value.map(drop)
 }
 

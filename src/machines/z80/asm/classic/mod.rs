@@ -45,6 +45,7 @@ use self::style::Marks;
 pub use self::style::{Style, two_readings};
 pub use self::vocabulary::{has_marks, vocabulary};
 use crate::machines::z80::isa::Cpu;
+use crate::object::Transcript;
 use crate::program::Name;
 use crate::source::{ChainId, Diagnostic, Diagnostics, FileId, Place, Span, quoted};
 use crate::syntax::Token;
@@ -74,6 +75,7 @@ pub struct Assembled<'s> {
     /// These two are filled if debug information is wanted.
     pub uses: Vec<(SymbolId, Span)>,
     pub macros: Vec<Name>,
+    pub transcript: Transcript,
 }
 
 pub fn assemble<'s>(
@@ -151,8 +153,10 @@ impl<'s> Carried<'s> {
         let sources = diagnostics.sources();
         let defines = Defines::new(job.wanted.debug_info);
         let memory = Memory::new(settings.origin, findings.only_device());
+        let stacks = Default::default();
+        let transcript = job.wanted.transcript.then(Transcript::default);
         Assembler {
-            cx: Context { sources, diagnostics, names, defines, memory, marks, steps, stacks: Default::default() },
+            cx: Context { sources, diagnostics, names, defines, memory, marks, steps, stacks, transcript },
             inputs,
             files: Files::new(sources, &job.include_path, texts),
             instructions,
@@ -198,6 +202,7 @@ fn conclude<'s>(
         has_saved_code: state.saves.has_saved_code,
         uses: cx.names.uses.unwrap_or_default(),
         macros: state.macros.into_notes().chain(cx.defines.notes.unwrap_or_default()).collect(),
+        transcript: cx.transcript.unwrap_or_default(),
     }
 }
 

@@ -2,14 +2,14 @@
 
 use super::context::Context;
 use super::counters::Counters;
-use super::directive::{DIRECTIVES, Directive, Early, Late};
+use super::directive::{Branch, DIRECTIVES, Directive, Early, Late};
 use super::directives::{Conditions, OpenGroup};
 use super::directives::{
     data, defines, defl, devices, files, float, hash_lines, names, placement, repeats, system_calls,
 };
 use super::finish;
 use super::finish::Assembled;
-use super::input::{Preprocessor, Shared, check_hidden_directive};
+use super::input::{Preprocessor, Shared, check_hidden_directive, transcript};
 use super::instruction::Instructions;
 use super::known_lines::KnownLines;
 use super::lints::{BoundedOperands, Spellings, explain_instruction, names_like_registers, report_with_cause};
@@ -137,6 +137,9 @@ impl<'a, 's> Assembler<'a, 's> {
         self.check_growth(tokens[0].span)?;
         let parts = Parts::of(tokens, self.group.is_open());
         let is_live = self.conditions.is_live() && !self.input.reader.is_exiting();
+        if self.cx.options.wants_transcript {
+            self.transcribe(&parts, tokens);
+        }
         match parts.directive {
             Some(Directive::Condition(branch)) => {
                 if is_live {
@@ -172,7 +175,24 @@ impl<'a, 's> Assembler<'a, 's> {
             return self.assemble(&parts, tokens);
         }
         self.input.expand(tokens, self.output.sections(), &mut self.cx)?;
+        if self.cx.options.wants_transcript {
+            let module = &mut self.output.symbols().object_mut().module;
+            transcript::note_expansion(tokens, &self.input.reader, module, self.cx.sources);
+        }
         if tokens.is_empty() { Ok(()) } else { self.assemble(&Parts::of(tokens, self.group.is_open()), tokens) }
+    }
+
+    #[cold]
+    fn transcribe(&mut self, parts: &Parts<'_, 's>, statement: &[Token<'s>]) {
+        let is_live = match parts.directive {
+            Some(Directive::Condition(Branch::ElseIf(_) | Branch::Else | Branch::End)) => {
+                self.conditions.is_live_outside()
+            }
+            _ => self.conditions.is_live(),
+        };
+        let is_skipped = !is_live || self.input.reader.is_exiting();
+        let module = &mut self.output.symbols().object_mut().module;
+        transcript::note_statement(statement, is_skipped, &self.input.reader, module, self.cx.sources);
     }
 
     /// Only a word that would end the skipping matters here.

@@ -22,6 +22,7 @@ pub struct Options {
     pub labels_lines: bool,
     pub listing: Option<ListingStyle>,
     pub wants_debug_info: bool,
+    pub wants_transcript: bool,
     /// That of the unnamed section, if the command line gives one to a link or a merge.
     pub origin: Option<u32>,
 }
@@ -40,6 +41,7 @@ impl Options {
             labels_lines: false,
             listing: None,
             wants_debug_info: false,
+            wants_transcript: false,
             origin: None,
         }
     }

@@ -7,7 +7,7 @@ use crate::machines::z80::format::spectrum::MEMORY;
 use crate::machines::z80::format::{Entry, SymbolList};
 use crate::machines::z80::object::ValueKind;
 use crate::object::{Address, Unit};
-use crate::program::{DebugInfo, Emitted, Extent, Name, NameKind};
+use crate::program::{DebugInfo, Emitted, Extent, Name, NameKind, Phase};
 use crate::source::{Sources, Span};
 
 /// A section is a stretch of consecutive addresses in one page.
@@ -28,7 +28,17 @@ pub fn gather(assembled: &mut Assembled) -> DebugInfo {
         let section = sections.len() - 1;
         let bytes = record.stream[statement.start as usize..end].to_vec();
         sections[section].size += bytes.len() as u64;
-        lines.push(Emitted { span: statement.span, address, bytes, omitted: 0, content: statement.content, section });
+        let load = Address(statement.real_address.into());
+        let phase = (load != address).then_some(Phase { load, run: address });
+        lines.push(Emitted {
+            span: statement.span,
+            address,
+            bytes,
+            omitted: 0,
+            content: statement.content,
+            section,
+            phase,
+        });
     }
     starts.sort_unstable();
     let section_at = |page, address| {
@@ -37,6 +47,9 @@ pub fn gather(assembled: &mut Assembled) -> DebugInfo {
         (its_page == page && address <= sections[index].address + sections[index].size).then_some(index)
     };
     let mut names = names(&assembled.symbols, std::mem::take(&mut assembled.uses), section_at);
+    for name in &mut names {
+        name.phase = phase_of(name, &lines);
+    }
     names.append(&mut assembled.macros);
     DebugInfo {
         unit: Unit::Byte,
@@ -46,7 +59,18 @@ pub fn gather(assembled: &mut Assembled) -> DebugInfo {
         names,
         is_final: true,
         style: Default::default(),
+        claims: Vec::new(),
+        transcript: std::mem::take(&mut assembled.transcript),
     }
+}
+
+/// A label is displaced as far as the last statement of its section that does not lie above it.
+fn phase_of(label: &Name, lines: &[Emitted]) -> Option<Phase> {
+    let section = label.section?;
+    let run = Address(label.value?);
+    let below = lines.partition_point(|line| (line.section, line.address) <= (section, run));
+    let statement = lines[..below].last()?.phase?;
+    Some(Phase { load: statement.load + run.0.abs_diff(statement.run.0), run })
 }
 
 fn names(
@@ -70,6 +94,9 @@ fn names(
             section: section_at(definition.page, Address(value)).filter(|_| is_label),
             definition: definition.span,
             uses: uses_of.remove(&id).unwrap_or_default(),
+            // The full name of one that is private to a call or a `PROC` has a `>`.
+            is_local: symbol.tail.is_some() || symbol.name.contains(&b'>'),
+            phase: None,
         });
     }
     names

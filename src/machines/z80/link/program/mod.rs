@@ -62,6 +62,10 @@ pub fn link<'s>(
     };
     let closed = linker.close(closing, diagnostics);
     *debug_info = closed.debug_info;
+    // Only its spelling marks a local name in an object.
+    for name in debug_info.iter_mut().flat_map(|debug_info| &mut debug_info.names) {
+        name.is_local |= name.name.contains(&b'@');
+    }
     let mut program = closed.program.ok_or_else(Diagnostic::already_reported)?;
     arrangement.name_banks(&table, &mut program.segments);
 

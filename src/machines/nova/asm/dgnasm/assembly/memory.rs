@@ -75,6 +75,8 @@ impl<'s> Memory<'s> {
         }
         if let Some(content) = content.filter(|_| section != Section::Bss) {
             self.module.note_statement(span, start, content);
+        } else if let Some(notes) = &mut self.module.notes {
+            notes.claims.push((start, span));
         }
     }
 

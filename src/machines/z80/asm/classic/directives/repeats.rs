@@ -26,6 +26,7 @@ pub fn counted<'s>(operands: &mut Cursor<'_, 's>, cx: &mut Context<'s>) -> Resul
     };
     let first = number_or(0)?;
     let step = number_or(1)?;
+    cx.note_value(first);
     Ok(Rounds::Counted { left, counter: Some((cx.names.claim(name.text, false), name.span, first, step)) })
 }
 

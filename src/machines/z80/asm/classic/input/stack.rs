@@ -10,9 +10,10 @@ use super::text::{Layout, Text};
 use crate::machines::z80::asm::classic::context::Context;
 use crate::machines::z80::asm::classic::names::{Scope, SymbolId};
 use crate::machines::z80::asm::classic::verbs::reach_of;
+use crate::object::Event;
 use crate::source::limits::Limit;
 use crate::source::{ChainId, Diagnostic, Result, Span, quoted};
-use crate::syntax::Token;
+use crate::syntax::{Token, filled_in, span_of};
 
 const STEPS_OF_STATEMENT: usize = 4;
 const NESTING: Limit = Limit { max: 1000, unit: "nested macro calls, repeats and includes" };
@@ -73,6 +74,27 @@ pub struct Frame<'s> {
     /// To go back to at its end.
     pub scope: Scope,
     pub conditions: Vec<Condition>,
+}
+
+impl Frame<'_> {
+    fn span_of(&self, index: usize) -> Span {
+        let text = &self.body.text;
+        Span { chain: self.chain, ..span_of(text.tokens(&text.statements[index])) }
+    }
+
+    /// Adds the statement that was taken last to the transcript, unless it only closes a body.
+    #[cold]
+    fn transcribe_last(&self, expansion: &[Token], cx: &mut Context) {
+        let Body { text, statements, arguments } = &self.body;
+        let index = self.position - 1;
+        let ends_body = self.position == statements.end && !matches!(self.reading, Reading::File);
+        if ends_body && text.tokens(&text.statements[index]).len() == 1 {
+            return;
+        }
+        let written = self.span_of(index);
+        let event = if arguments.is_some() { filled_in(written, expansion, cx.sources) } else { Event::Read };
+        cx.transcribe(written, event);
+    }
 }
 
 #[derive(Default)]
@@ -136,6 +158,16 @@ impl<'s> Inputs<'s> {
     /// Adds the expansion of the statement that [`Self::peek`] has found to `out`.
     #[inline]
     pub fn take(&mut self, out: &mut Vec<Token<'s>>, cx: &mut Context<'s>) -> Result<()> {
+        let start = out.len();
+        self.expand_next(out, cx)?;
+        if cx.transcript.is_some() {
+            self.current().transcribe_last(&out[start..], cx);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn expand_next(&mut self, out: &mut Vec<Token<'s>>, cx: &mut Context<'s>) -> Result<()> {
         let Frame { body, position, chain, .. } = self.frames.last_mut().expect("it has a statement");
         let statement = &body.text.statements[*position];
         let tokens = body.text.tokens(statement);
@@ -163,7 +195,11 @@ impl<'s> Inputs<'s> {
         let mut steps = 0;
         let partner = block.partner(&frame.body.text, frame.position - 1, is_dotted, &mut steps);
         let partner = partner.filter(|&partner| partner < frame.body.statements.end);
-        frame.position = partner.unwrap_or(frame.body.statements.end);
+        let passed = frame.position..partner.unwrap_or(frame.body.statements.end);
+        frame.position = passed.end;
+        if block == Block::Condition && cx.transcript.as_ref().is_some_and(|transcript| !transcript.is_full()) {
+            passed.for_each(|index| cx.transcribe(frame.span_of(index), Event::Skipped));
+        }
         cx.spend(steps as usize, opener.span)?;
         let closer = match block {
             _ if partner.is_some() => return Ok(()),

@@ -179,8 +179,14 @@ impl Memory {
         if self.pending() == 0 {
             return Ok(());
         }
-        let statement =
-            Statement { span, content, start: self.committed as u32, address: self.address(), page: self.page() };
+        let statement = Statement {
+            span,
+            content,
+            start: self.committed as u32,
+            address: self.address(),
+            real_address: self.real_address(),
+            page: self.page(),
+        };
         self.record.statements.push(statement);
         self.note_parting();
         while self.pending() > 0 {

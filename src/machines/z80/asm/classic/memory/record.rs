@@ -53,6 +53,8 @@ pub struct Statement {
     pub start: u32,
     /// As labels count it.
     pub address: i32,
+    /// Where it is stored, which differs under `DISP`.
+    pub real_address: i32,
     pub page: Option<u16>,
 }
 

@@ -37,6 +37,11 @@ impl Conditions {
         self.0.last().is_none_or(|condition| condition.state == State::Live)
     }
 
+    /// Whether the lines round the innermost condition are assembled.
+    pub fn is_live_outside(&self) -> bool {
+        self.0.iter().nth_back(1).is_none_or(|condition| condition.state == State::Live)
+    }
+
     pub fn unclosed(&self) -> impl Iterator<Item = Diagnostic> {
         self.0.iter().map(|condition| Diagnostic::error(condition.opener, "this condition has no `ENDIF`"))
     }

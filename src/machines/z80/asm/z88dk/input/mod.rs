@@ -17,6 +17,7 @@ mod repeat;
 mod shared;
 mod sums;
 mod text_macros;
+pub mod transcript;
 
 pub use body::{Body, parameter_names, split_arguments, statement_arguments};
 pub use expander::pasted_spelling;

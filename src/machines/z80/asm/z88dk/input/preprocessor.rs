@@ -94,7 +94,7 @@ impl<'a, 's> Preprocessor<'a, 's> {
                 _ => {}
             }
             block.extend_from_slice(&statement);
-            block.push(Token::new(Kind::LineEnd, b"", statement[0].span, 0));
+            block.push(Token::new(Kind::LineEnd, b"", span_of(&statement), 0));
             LINE_TOKENS.check(block.len() as u64, opener.span)?;
         }
         let wanted = if closer == Early::EndMacro { "ENDM" } else { "ENDR" };
@@ -125,7 +125,7 @@ impl<'a, 's> Preprocessor<'a, 's> {
         self.text_macros.replace(name, &mut tokens, place, cx)?;
         tokens.reverse();
         self.text_macros.sums.write_out(&mut tokens)?;
-        self.push(FrameKind::Text, tokens, name.span, cx)
+        self.push(if is_renaming { FrameKind::Text } else { FrameKind::TextMacro }, tokens, name.span, cx)
     }
 
     #[inline(always)]

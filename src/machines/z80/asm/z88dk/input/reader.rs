@@ -32,7 +32,9 @@ pub enum FrameKind<'s> {
     Macro,
     /// With the place of its directive.
     Repeat(Passes<'s>, Span),
-    /// Statements that a text macro made, or the rest of one after a call.
+    /// Statements that a text macro made.
+    TextMacro,
+    /// A statement to read again with a name changed, or the rest of one after a call.
     Text,
 }
 
@@ -86,6 +88,18 @@ impl<'a, 's> Reader<'a, 's> {
 
     pub fn is_exiting(&self) -> bool {
         self.exiting.is_some()
+    }
+
+    /// Where the last statement has come from.
+    pub fn innermost(&self) -> Option<&FrameKind<'s>> {
+        self.frames.last().map(|frame| &frame.kind)
+    }
+
+    /// The place of the last statement, if it is one of a body. An empty argument leaves no token to show that.
+    pub fn place_in_body(&self) -> Option<Span> {
+        let frame = self.frames.last()?;
+        let end = frame.tokens.get(frame.next.checked_sub(1)?)?;
+        (end.kind == Kind::LineEnd).then_some(end.span)
     }
 
     /// Starts to skip the rest of the innermost macro or repeat.

@@ -23,6 +23,10 @@ impl<'s> Renamings<'s> {
         self.0.iter().find(|(known, _)| *known == made).map(|&(_, written)| written)
     }
 
+    pub fn made_names(&self) -> impl Iterator<Item = &'s [u8]> {
+        self.0.iter().map(|&(made, _)| made)
+    }
+
     /// Puts the written names back in every message so far.
     pub fn restore_written_names(&self, diagnostics: &mut Diagnostics) {
         if self.0.is_empty() || diagnostics.iter().next().is_none() {

@@ -9,7 +9,7 @@ use crate::machines::z80::isa::Cpu;
 use crate::machines::z80::object::{
     Object, Origin, Padding, UNNAMED, check_origin, common_alignment, hex, location, section_overflow,
 };
-use crate::object::{Content, Node, SectionId};
+use crate::object::{Address, Content, Node, SectionId};
 use crate::source::limits::Limit;
 use crate::source::{ChainId, Diagnostic, FileId, Result, Span, counted};
 use crate::syntax::{Token, span_of};
@@ -161,7 +161,8 @@ impl<'s> Sections<'s> {
         if let Some(listing) = listing {
             listing.add_bytes(self.current, start..end, self.phased_address(start).unwrap_or(start.into()));
         }
-        self.object.module.note_statement(span, location(self.current, start), content);
+        let runs_at = self.phased_address(start).map(Address);
+        self.object.module.note_phased_statement(span, location(self.current, start), content, runs_at);
         if end > self.limit {
             let name = self.object.module.sections[self.current].name;
             return Err(Diagnostic::fatal(span, section_overflow(name, end.into(), self.limit)));

@@ -289,9 +289,15 @@ impl<'s> Symbols<'s> {
     fn place_label(&mut self, symbol: SymbolId, span: Span, ahead: u32, cx: &Context) -> Result<()> {
         let offset = self.sections.offset() + ahead;
         let phased = self.sections.phased_address(offset);
-        let value = phased.map_or(Value::At(location(self.sections.current(), offset)), Value::Constant);
+        let place = location(self.sections.current(), offset);
+        let value = phased.map_or(Value::At(place), Value::Constant);
         if let Some(symbol) = self.define(symbol, span, value, cx)? {
             self.states[symbol].is_phased = phased.is_some();
+            if phased.is_some()
+                && let Some(notes) = &mut self.object_mut().module.notes
+            {
+                notes.phased_labels.push((symbol, place));
+            }
         }
         Ok(())
     }

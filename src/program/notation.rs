@@ -1,0 +1,47 @@
+//! How reports write a program's numbers.
+
+use super::DebugInfo;
+use crate::object::{Address, Unit};
+
+#[derive(Clone, Copy)]
+pub struct Notation {
+    is_octal: bool,
+    unit: Unit,
+    pub address_digits: usize,
+}
+
+impl Notation {
+    pub fn of(debug_info: &DebugInfo) -> Self {
+        let is_octal = debug_info.style.is_octal;
+        let address_digits = if is_octal { 5 } else { debug_info.address_digits() };
+        Self { is_octal, unit: debug_info.unit, address_digits }
+    }
+
+    pub fn radix_name(self) -> &'static str {
+        if self.is_octal { "octal" } else { "hex" }
+    }
+
+    pub fn address(self, address: Address) -> String {
+        self.number(address.0, self.address_digits)
+    }
+
+    /// With at least the digits of 16 bits.
+    pub fn value(self, value: i64) -> String {
+        self.number(value, if self.is_octal { 6 } else { 4 })
+    }
+
+    /// The contents of memory, with a blank between units.
+    pub fn units(self, bytes: &[u8]) -> String {
+        if !self.is_octal {
+            return self.unit.hex(bytes);
+        }
+        let number = |unit: &[u8]| unit.iter().fold(0, |high, &low| high << 8 | i64::from(low));
+        Vec::from_iter(bytes.chunks(self.unit.bytes()).map(|unit| self.value(number(unit)))).join(" ")
+    }
+
+    fn number(self, value: i64, digits: usize) -> String {
+        let sign = if value < 0 { "-" } else { "" };
+        let size = value.unsigned_abs();
+        if self.is_octal { format!("{sign}{size:0digits$o}") } else { format!("{sign}{size:0digits$x}") }
+    }
+}
