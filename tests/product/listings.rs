@@ -13,6 +13,8 @@ use crate::support::Sandbox;
 struct Language {
     flags: &'static str,
     unit_bytes: usize,
+    /// That of its listings.
+    radix: u32,
     /// The program's first address, and how many units come before it in the output.
     base: u64,
     lead: usize,
@@ -28,6 +30,7 @@ struct Language {
 const UXN: Language = Language {
     flags: "-t uxn",
     unit_bytes: 1,
+    radix: 16,
     base: 0x100,
     lead: 0,
     head: "%once { INC } %twice { once once }\n@start",
@@ -40,6 +43,7 @@ const UXN: Language = Language {
 const DCPU16: Language = Language {
     flags: "-t dcpu16 --loader none --short-literals --origin 3",
     unit_bytes: 2,
+    radix: 16,
     base: 3,
     lead: 0,
     head: ".macro once\nadd a, 1\n.endmacro\n.macro twice\nonce\nonce\n.endmacro\n:start",
@@ -52,6 +56,7 @@ const DCPU16: Language = Language {
 const AUDR32: Language = Language {
     flags: "-t audr32",
     unit_bytes: 1,
+    radix: 16,
     base: 0x4033_0000,
     lead: 0,
     head: ".macro once\nadd ax, 1\n.endmacro\n.macro twice\nonce\nonce\n.endmacro\nstart:",
@@ -64,6 +69,7 @@ const AUDR32: Language = Language {
 const NOVA: Language = Language {
     flags: "-t nova --allow runs-into-pool --allow skips-one",
     unit_bytes: 2,
+    radix: 8,
     base: 0x100,
     lead: 0x100,
     head: ".macro once\nINC 0, 0\n.endmacro\n.macro twice\nonce\nonce\n.endmacro\nstart:",
@@ -76,6 +82,7 @@ const NOVA: Language = Language {
 const Z80: Language = Language {
     flags: "-t z80 --origin 0x8000",
     unit_bytes: 1,
+    radix: 16,
     base: 0x8000,
     lead: 0,
     head: "once macro\ninc a\nendm\ntwice macro\nonce\nonce\nendm\nstart:",
@@ -102,26 +109,27 @@ impl Language {
         sandbox
     }
 
-    fn output(&self, sandbox: &Sandbox) -> BTreeMap<u64, String> {
-        let hex = |unit: &[u8]| unit.iter().map(|byte| format!("{byte:02x}")).collect();
+    fn output(&self, sandbox: &Sandbox) -> BTreeMap<u64, u64> {
+        let number = |unit: &[u8]| unit.iter().fold(0, |high, &low| high << 8 | u64::from(low));
         let output = sandbox.read("out");
-        (self.base..).zip(output.chunks(self.unit_bytes).skip(self.lead).map(hex)).collect()
+        (self.base..).zip(output.chunks(self.unit_bytes).skip(self.lead).map(number)).collect()
     }
 }
 
 /// What a listing says is at each address.
-fn listed_units(listing: &str) -> BTreeMap<u64, String> {
+fn listed_units(listing: &str, radix: u32) -> BTreeMap<u64, u64> {
     let mut units = BTreeMap::new();
     let mut above = (0, Vec::new());
     let mut is_repeating = false;
     for row in listing.lines() {
         is_repeating |= row == "*";
         let mut columns = row.split("  ");
-        let Ok(address) = u64::from_str_radix(columns.next().unwrap(), 16) else { continue };
-        let own: Vec<_> = columns.next().unwrap().split_whitespace().collect();
+        let Ok(address) = u64::from_str_radix(columns.next().unwrap(), radix) else { continue };
+        let own = columns.next().unwrap().split_whitespace();
+        let own: Vec<_> = own.map(|unit| u64::from_str_radix(unit, radix).unwrap()).collect();
         let skipped = if std::mem::take(&mut is_repeating) { above.0..address } else { 0..0 };
         for (address, unit) in skipped.zip(above.1.iter().cycle()).chain((address..).zip(&own)) {
-            assert_eq!(units.insert(address, str::to_owned(unit)), None, "{address:x} is listed twice");
+            assert_eq!(units.insert(address, *unit), None, "{address:x} is listed twice");
         }
         above = (address + own.len() as u64, own);
     }
@@ -144,7 +152,7 @@ proptest! {
         for language in LANGUAGES {
             let sandbox = language.build(&picks);
             let listing = sandbox.read_text("list");
-            prop_assert_eq!(listed_units(&listing), language.output(&sandbox), "{}", listing);
+            prop_assert_eq!(listed_units(&listing, language.radix), language.output(&sandbox), "{}", listing);
             let mut rows = listing.lines();
             for (number, line) in (1..).zip(sandbox.read_text("main.s").lines()) {
                 let is_line = |row: &str| row.strip_suffix(line).is_some_and(|before| before.trim_end().ends_with(&format!(" {number}")));
@@ -223,6 +231,16 @@ Labels
 Constants
      hex   decimal  name
    -0002        -2  LOW
+
+Modules
+    size  name
+       9  a.s
+
+Routines
+    size   address  name
+       4      0100  main
+       3      0106  table
+       2      0104  last
 ";
     assert_eq!(sandbox.succeed("polyasm build -t audr32 a.s --origin 0x100 --map -"), expected);
 }

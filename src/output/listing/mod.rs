@@ -170,7 +170,7 @@ impl<'a> Lister<'a> {
         }
     }
 
-    /// Lists the lines of a file that start before `end`. A repeat goes back, and `after` is then old news.
+    /// Lists the lines of a file that start before `end`, and notes the progress `after`. Only a repeat lists a line again.
     fn catch_up(&mut self, within: Span, end: usize, after: Progress) {
         let progress = self.progress.entry(reading(within, self.sources)).or_default();
         let before = std::mem::replace(progress, Progress { next: after.next.max(progress.next), ..after });

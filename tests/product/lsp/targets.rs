@@ -59,8 +59,8 @@ const SAMPLES: [Sample; 5] = [
         target: "nova",
         main: ".include \"lib.inc\" ; helper\nmain: HALT\nJSR helper\nvisit(helper)\n",
         library: ".macro visit(where)\nJSR where\n.endmacro\nhelper: JMP 0, 3",
-        value: "label helper = 0x0100 (256)",
-        instruction: ("HALT", "0x0101: 663f"),
+        value: "label helper = 000400 (256)",
+        instruction: ("HALT", "000401: 063077"),
         keywords: &[("MOVZ", "MOVZL#"), (".ws", ".wstr")],
         fault: "JSR nowhere",
     },
@@ -92,7 +92,7 @@ impl Sample {
         assert_eq!(editor.places("references", (LIBRARY, "helper")), [3, 4].map(|line| format!("{MAIN}:{line}")));
         assert!(editor.hover((MAIN, last_use)).starts_with(self.value), "{}", editor.hover((MAIN, last_use)));
         assert_eq!(editor.hover((MAIN, self.instruction.0)), self.instruction.1);
-        assert!(editor.hover(call).starts_with("macro visit\n0x"), "{}", editor.hover(call));
+        assert!(editor.hover(call).starts_with("macro visit\n0"), "{}", editor.hover(call));
 
         let names = |list: Value| Vec::from_iter(list.as_array().unwrap().iter().map(|symbol| symbol["name"].clone()));
         assert_eq!(names(editor.ask("documentSymbol", (LIBRARY, ""), json!({})).unwrap()), ["visit", "helper"]);

@@ -25,13 +25,18 @@ pub struct Recorder<'s> {
     names: Vec<Name>,
     /// Indices into `names`. A label that several assemblies share has one definition, and so gets one entry.
     by_definition: HashMap<(Span, &'s [u8]), usize>,
-    /// Where the main assembly defines its constants.
-    constants: Vec<Span>,
+    /// For a listing: where the main assembly defines constants, and labels outside the program such as ports.
+    constants: Option<Vec<Span>>,
 }
 
 impl<'s> Recorder<'s> {
-    pub fn new(sources: &'s Sources) -> Self {
-        Self { sources, names: Vec::new(), by_definition: HashMap::default(), constants: Vec::new() }
+    pub fn new(sources: &'s Sources, wants_transcript: bool) -> Self {
+        Self {
+            sources,
+            names: Vec::new(),
+            by_definition: HashMap::default(),
+            constants: wants_transcript.then(Vec::new),
+        }
     }
 
     /// Adds the labels of one assembly, with their uses. `program_end` is none for a sub-assembly, whose bytes are not
@@ -45,8 +50,12 @@ impl<'s> Recorder<'s> {
                 self.names[index].kind = NameKind::Label;
             }
             self.names[index].section = section_of(definition, labels, program_end);
-            if definition.origin == Origin::Stack && program_end.is_some() {
-                self.constants.push(definition.span);
+            let is_outside = definition.origin == Origin::Address && self.names[index].section.is_none();
+            if (is_outside || definition.origin == Origin::Stack)
+                && program_end.is_some()
+                && let Some(constants) = &mut self.constants
+            {
+                constants.push(definition.span);
             }
             indices.insert(id, index);
         }
@@ -100,7 +109,7 @@ impl<'s> Recorder<'s> {
         let start = u64::from(RESET);
         let mut sections = vec![extent("rom", start..start + program.bytes.len() as u64)];
         let mut lines = Vec::from_iter(lines_of(&program.emissions, &program.bytes, start, ROM_SECTION));
-        let transcript = transcript::of_constants(self.constants, &lines, self.sources);
+        let transcript = transcript::of_constants(self.constants.unwrap_or_default(), &lines, self.sources);
         let mut memory_end = u64::from(PAGE);
         if let Some(layout) = layout {
             memory_end = 1 << 32;

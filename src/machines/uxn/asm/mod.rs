@@ -96,7 +96,7 @@ impl<'s> Assembler<'s> {
             context: Context::new(dialect, job, diagnostics),
             stack: SpecialStack::default(),
             items: Items::default(),
-            recorder: job.wanted.debug_info.then(|| Recorder::new(sources)),
+            recorder: job.wanted.debug_info.then(|| Recorder::new(sources, job.wanted.transcript)),
         }
     }
 

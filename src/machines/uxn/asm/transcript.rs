@@ -1,13 +1,13 @@
 //! Leads the listing to the constants. It finds all else from the bytes, since Uxntal has no arguments and no conditions.
 
+use super::COMMAND_LINE;
 use crate::object::{Event, Transcript};
 use crate::program::Emitted;
 use crate::source::{FileId, Sources, Span};
 
 /// `constants` are definitions in the main assembly, and `lines` is what that has emitted.
 pub fn of_constants(mut constants: Vec<Span>, lines: &[Emitted], sources: &Sources) -> Transcript {
-    // Those of the command line are in no file.
-    constants.retain(|span| sources.identity(span.file).is_some());
+    constants.retain(|span| sources.path(span.file).as_os_str() != COMMAND_LINE);
     constants.sort_by_cached_key(|&span| order_of(span, sources));
     let mut transcript = Transcript::default();
     for span in constants {

@@ -2,6 +2,7 @@
 
 mod arrange;
 mod bind;
+mod debug_info;
 mod kinds;
 mod memory_checks;
 mod motion;
@@ -34,7 +35,9 @@ pub fn link<'s>(
     for object in inputs {
         bound.add(object, diagnostics);
     }
+    let first_pulled = bound.modules.next_idx();
     let search = search::pull_members(&mut bound, &mut table, &job, diagnostics)?;
+    let pulled = first_pulled..bound.modules.next_idx();
     // No module is added from here on but the linker's own, so every size is known.
     let arrangement = Arrangement::new(&bound, &table, job.options.placing, job.variant.cpu, diagnostics);
     arrangement.check_size()?;
@@ -62,9 +65,8 @@ pub fn link<'s>(
     };
     let closed = linker.close(closing, diagnostics);
     *debug_info = closed.debug_info;
-    // Only its spelling marks a local name in an object.
-    for name in debug_info.iter_mut().flat_map(|debug_info| &mut debug_info.names) {
-        name.is_local |= name.name.contains(&b'@');
+    if let Some(debug_info) = debug_info {
+        debug_info::complete(debug_info, &bound, pulled, diagnostics.sources());
     }
     let mut program = closed.program.ok_or_else(Diagnostic::already_reported)?;
     arrangement.name_banks(&table, &mut program.segments);
