@@ -4,7 +4,7 @@ use index_vec::{IndexVec, index_vec};
 
 use super::{Flow, Graph, NodeId, Order, StackUse};
 use crate::object::{Content, Cycles};
-use crate::program::{CycleRange, NameKind};
+use crate::program::CycleRange;
 
 /// From an instruction up to the end of the return, over every path.
 #[derive(Clone, Copy)]
@@ -27,8 +27,7 @@ pub fn cycles_of_routines(graph: &Graph) -> Vec<Option<CycleRange>> {
     for node in graph.nodes.iter().filter(|node| !node.instruction.always_jumps()) {
         node.successors().for_each(|successor| is_inner[successor] = !graph[successor].is_called);
     }
-    let names = graph.debug_info.names.iter();
-    let nodes = names.map(|name| graph.node_at(name.value.filter(|_| name.kind == NameKind::Label)?, name.section?));
+    let nodes = graph.debug_info.names.iter().map(|name| graph.node_of(name));
     nodes.map(|node| of_routine(node.filter(|&node| !is_inner[node]), &costs)).collect()
 }
 
@@ -75,6 +74,6 @@ fn either(one: Cost, other: Cost) -> Option<Cost> {
 fn own_cycles(id: NodeId, graph: &Graph) -> Option<Cycles> {
     let node = &graph[id];
     let Content::Code(cycles) = node.statement.content else { return None };
-    let is_last = node.end() >= (node.statement.address + node.statement.size(graph.debug_info.unit)).0;
+    let is_last = node.end() >= (node.statement.run_address() + node.statement.size(graph.debug_info.unit)).0;
     if is_last { cycles } else { (node.instruction.flow == Flow::Next).then_some(Cycles::fixed(0)) }
 }

@@ -7,7 +7,7 @@ use index_vec::{IndexVec, define_index_type};
 
 use super::{Flow, Instruction, Reference};
 use crate::object::{Address, Content};
-use crate::program::{DebugInfo, Emitted, Name, NameKind};
+use crate::program::{DebugInfo, Emitted, Name, Phase};
 use crate::source::{FileId, Sources, Span};
 
 /// No instruction has more bytes.
@@ -18,7 +18,26 @@ define_index_type! { pub struct NodeId = u32; }
 /// Finds the instruction at the start of some bytes, given their address.
 pub type Decode<'d> = &'d dyn Fn(&[u8], i64) -> Option<Instruction>;
 
+/// Code that is placed as a whole: a section, or a part of one that runs elsewhere. Two spaces may share addresses.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Space {
+    section: usize,
+    shift: i64,
+}
+
+impl Space {
+    fn new(section: usize, phase: Option<Phase>) -> Self {
+        Self { section, shift: phase.map_or(0, |phase| phase.run.0 - phase.load.0) }
+    }
+
+    fn of(statement: &Emitted) -> Self {
+        Self::new(statement.section, statement.phase)
+    }
+}
+
 pub struct Node<'d> {
+    pub space: Space,
+    /// Where it runs.
     pub address: i64,
     pub instruction: Instruction,
     /// The statement in which it starts.
@@ -66,11 +85,11 @@ pub struct Graph<'d> {
     /// Absent for an object or a library.
     pub entry: Option<Address>,
     pub decode: Decode<'d>,
-    /// By section, and then by address.
+    /// By space, and then by address.
     pub nodes: IndexVec<NodeId, Node<'d>>,
     /// Those of every instruction, end to end.
     bytes: Vec<u8>,
-    /// The node that starts at an address. Nothing if several sections have one there.
+    /// The node that starts at an address. Nothing if several spaces have one there.
     by_address: HashMap<i64, Option<NodeId>>,
     user_files: HashSet<FileId>,
     sources: &'d Sources,
@@ -114,17 +133,21 @@ impl<'d> Graph<'d> {
 
     /// The labels at which an instruction starts.
     pub fn labels(&self) -> impl Iterator<Item = (&'d Name, NodeId)> {
-        let labels = self.debug_info.names.iter().filter(|name| name.kind == NameKind::Label);
-        labels.filter_map(|label| Some((label, self.node_at(label.value?, label.section?)?)))
+        self.debug_info.names.iter().filter_map(|name| Some((name, self.node_of(name)?)))
     }
 
-    /// The instruction that an address means to code in `section`.
-    pub fn node_at(&self, address: i64, section: usize) -> Option<NodeId> {
-        let in_section = || {
-            let key = |node: &Node| (node.statement.section, node.address);
-            self.nodes.binary_search_by_key(&(section, address), key).ok()
+    pub fn node_of(&self, name: &Name) -> Option<NodeId> {
+        let section = name.section.or(name.phase.map(|_| usize::MAX)).filter(|_| name.is_label())?;
+        self.node_at(name.value?, Space::new(section, name.phase))
+    }
+
+    /// The instruction that an address means to code in `space`.
+    pub fn node_at(&self, address: i64, space: Space) -> Option<NodeId> {
+        let in_space = || {
+            let key = |node: &Node| (node.space, node.address);
+            self.nodes.binary_search_by_key(&(space, address), key).ok()
         };
-        self.by_address.get(&address)?.or_else(in_section)
+        self.by_address.get(&address)?.or_else(in_space)
     }
 
     /// Otherwise it is in a routine of our own, or has no text.
@@ -145,12 +168,12 @@ impl<'d> Graph<'d> {
 
     fn add_nodes(&mut self, values: &HashSet<i64>) {
         let mut lines = Vec::from_iter(&self.debug_info.lines);
-        lines.sort_by_key(|line| (line.section, line.address));
+        lines.sort_by_key(|line| (Space::of(line), line.run_address()));
         let mut window = Vec::new();
         for (index, &statement) in lines.iter().enumerate().filter(|(_, line)| line.content != Content::Data) {
-            let end = statement.address.0 + self.debug_info.unit.count(statement.bytes.len()) as i64;
-            let last = self.nodes.last().filter(|last| last.statement.section == statement.section);
-            let mut address = last.map_or(i64::MIN, Node::end).max(statement.address.0);
+            let end = statement.run_address().0 + self.debug_info.unit.count(statement.bytes.len()) as i64;
+            let last = self.nodes.last().filter(|last| last.space == Space::of(statement));
+            let mut address = last.map_or(i64::MIN, Node::end).max(statement.run_address().0);
             while address < end {
                 self.read(&lines[index..], address, &mut window);
                 let Some(instruction) = self.instruction(&window, address, values) else { break };
@@ -165,9 +188,13 @@ impl<'d> Graph<'d> {
         const LONGEST_PADDING: usize = 2;
         let unit = self.debug_info.unit.bytes();
         window.clear();
-        window.extend(lines[0].bytes[(start - lines[0].address.0) as usize * unit..].iter().take(LONGEST_INSTRUCTION));
-        for line in lines[1..].iter().take(LONGEST_INSTRUCTION).take_while(|line| line.section == lines[0].section) {
-            let offset = usize::try_from(line.address.0 - start).map_or(0, |offset| offset * unit);
+        window.extend(
+            lines[0].bytes[(start - lines[0].run_address().0) as usize * unit..].iter().take(LONGEST_INSTRUCTION),
+        );
+        for line in
+            lines[1..].iter().take(LONGEST_INSTRUCTION).take_while(|line| Space::of(line) == Space::of(lines[0]))
+        {
+            let offset = usize::try_from(line.run_address().0 - start).map_or(0, |offset| offset * unit);
             if !(window.len()..=window.len() + LONGEST_PADDING).contains(&offset) || window.len() > size_of::<u64>() {
                 break;
             }
@@ -193,12 +220,13 @@ impl<'d> Graph<'d> {
         bytes: &[u8],
     ) {
         let id = self.nodes.next_idx();
-        let runs_into_it = |last: &&mut Node| last.end() == address && last.statement.section == statement.section;
+        let runs_into_it = |last: &&mut Node| last.end() == address && last.space == Space::of(statement);
         if let Some(last) = self.nodes.last_mut().filter(runs_into_it) {
             last.next = Some(id);
         }
         self.by_address.entry(address).and_modify(|only| *only = None).or_insert(Some(id));
         self.nodes.push(Node {
+            space: Space::of(statement),
             address,
             instruction,
             statement,
@@ -219,18 +247,18 @@ impl<'d> Graph<'d> {
     fn mark_operands(&mut self) {
         let mut stored = HashSet::default();
         for id in self.nodes.indices() {
-            let Node { instruction, statement, .. } = self[id];
+            let Node { instruction, space, .. } = self[id];
             for reference in instruction.references.into_iter().flatten() {
                 let address = reference.address();
                 if reference == Reference::Data(address) {
                     stored.insert(address);
                 }
-                if let Some(node) = self.node_at(address, statement.section) {
+                if let Some(node) = self.node_at(address, space) {
                     self.nodes[node].is_mentioned |= instruction.target() != Some(address);
                 }
             }
         }
-        let labels = self.debug_info.names.iter().filter(|name| name.kind == NameKind::Label);
+        let labels = self.debug_info.names.iter().filter(|name| name.is_label());
         let labels = HashSet::from_iter(labels.filter_map(|label| label.value));
         for node in &mut self.nodes {
             node.is_rewritten = stored.contains(&node.address);
@@ -245,13 +273,13 @@ impl<'d> Graph<'d> {
     /// From the last node to the first, so that a test can go by the one after it.
     fn add_edges(&mut self) {
         for id in self.nodes.indices().rev() {
-            let Node { instruction, statement, next, .. } = self[id];
+            let Node { instruction, space, next, .. } = self[id];
             let target = match (instruction.flow, next.map(|next| &self[next])) {
                 (Flow::Test, Some(next)) if next.instruction.flow == Flow::Test => next.target,
                 (Flow::Skip | Flow::Test, _) if let Some(next) = next => self[next].next,
                 // On the Nova, what is skipped may be a word of data.
-                (Flow::Skip, None) => self.node_at(self[id].end() + 1, statement.section),
-                _ => instruction.target().and_then(|address| self.node_at(address, statement.section)),
+                (Flow::Skip, None) => self.node_at(self[id].end() + 1, space),
+                _ => instruction.target().and_then(|address| self.node_at(address, space)),
             };
             self.nodes[id].target = target;
             if let Some(target) = target {

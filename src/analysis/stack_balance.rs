@@ -117,7 +117,7 @@ impl Path {
 fn pushes_an_address(push: NodeId, exit: NodeId, graph: &Graph) -> bool {
     let is_code = |reference| {
         matches!(reference, Reference::Word(address) if address != 0
-            && graph.node_at(address, graph[push].statement.section).is_some_and(|node| graph[node].is_named))
+            && graph.node_at(address, graph[push].space).is_some_and(|node| graph[node].is_named))
     };
     let operands = graph.previous(push).into_iter().chain([push]).flat_map(|id| graph[id].instruction.references);
     (graph[push].next == Some(exit) && !graph[exit].instruction.is_conditional) || operands.flatten().any(is_code)

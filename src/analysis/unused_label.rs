@@ -4,12 +4,12 @@ use bstr::ByteSlice;
 use foldhash::HashSet;
 
 use super::{Graph, checks};
-use crate::program::{Name, NameKind};
+use crate::program::Name;
 use crate::source::{Diagnostic, Diagnostics, quoted};
 
 /// A directive that exports a label is among its uses.
 pub fn advise(graph: &Graph, diagnostics: &mut Diagnostics) {
-    let labels = || graph.debug_info.names.iter().filter(|name| name.kind == NameKind::Label);
+    let labels = || graph.debug_info.names.iter().filter(|name| name.is_label());
     let sources = diagnostics.sources();
     let uses = graph.debug_info.names.iter().flat_map(|name| &name.uses).filter(|&&span| sources.has_text(span));
     let owners = HashSet::from_iter(uses.filter_map(|&span| owner(sources.spelling(span))));

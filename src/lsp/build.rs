@@ -42,6 +42,7 @@ impl Goal {
         let mut request = faults.report(project.into_request(sources))?.with_environment(sources.host());
         // Debug information waits for the first question, unless a check needs it.
         request.job.wanted.debug_info = request.checks_need_debug_info();
+        request.job.wanted.transcript = false;
         request.views.clear();
         Some(request)
     }

@@ -8,9 +8,11 @@ pub mod json;
 mod line_map;
 mod listing;
 mod map;
-mod octal_listing;
+mod place;
 mod records;
+mod sizes;
 mod symbols;
+mod xref;
 
 pub use area_use::area_summary;
 pub use depfile::depfile;
@@ -21,3 +23,4 @@ pub use listing::listing;
 pub use map::map;
 pub use records::RecordFormat;
 pub use symbols::symbol_list;
+pub use xref::xref;

@@ -1,9 +1,7 @@
 //! The inside of a program, the same for every machine: what listings, maps and the language server read.
 
-use std::collections::BTreeMap;
-
 use super::{AreaUse, CycleRange, Style};
-use crate::object::{Address, Content, Unit};
+use crate::object::{Address, Content, Transcript, Unit};
 use crate::source::Span;
 
 /// A fill may be a gigabyte, and its first bytes say all there is to say.
@@ -18,13 +16,14 @@ pub struct DebugInfo {
     pub lines: Vec<Emitted>,
     pub sections: Vec<Extent>,
     pub names: Vec<Name>,
-    /// Those of the routines that have a known count, by their index in `names`. Filled only on request.
-    pub cycles: BTreeMap<usize, CycleRange>,
     /// In the order given. Empty after an error that leaves the sizes in doubt.
     pub areas: Vec<AreaUse>,
     /// Otherwise the addresses come from a trial link of what is to be an object or a library.
     pub is_final: bool,
     pub style: Style,
+    pub claims: Vec<Claim>,
+    /// Empty unless the job asks for a listing. Its counts of statements are indices into `lines`.
+    pub transcript: Transcript,
 }
 
 impl DebugInfo {
@@ -48,9 +47,30 @@ pub struct Emitted {
     pub content: Content,
     /// An index into [`DebugInfo::sections`].
     pub section: usize,
+    pub phase: Option<Phase>,
+}
+
+/// The two addresses of what is loaded in one place and runs in another, as under `PHASE`.
+#[derive(Clone, Copy, Debug)]
+pub struct Phase {
+    pub load: Address,
+    pub run: Address,
+}
+
+/// Says whose memory starts at an address, where no statement may: that of an object, or reserved room.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    pub span: Span,
+    /// An index into [`DebugInfo::sections`].
+    pub section: usize,
+    pub address: Address,
 }
 
 impl Emitted {
+    pub fn run_address(&self) -> Address {
+        self.phase.map_or(self.address, |phase| phase.run)
+    }
+
     /// In address units.
     pub fn size(&self, unit: Unit) -> u64 {
         unit.count(self.bytes.len() + self.omitted) as u64
@@ -65,11 +85,21 @@ pub struct Extent {
     pub size: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NameKind {
     Label,
     Constant,
     Macro,
+}
+
+impl NameKind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Label => "label",
+            Self::Constant => "constant",
+            Self::Macro => "macro",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -84,10 +114,31 @@ pub struct Name {
     /// This span and those of the uses cover the name as it is spelt there, and no more.
     pub definition: Span,
     pub uses: Vec<Span>,
+    /// It belongs to another label or to one call of a macro, and so starts no routine.
+    pub is_local: bool,
+    /// For a routine that has a known count. Filled only on request.
+    pub cycles: Option<CycleRange>,
+    /// For a label of code that runs elsewhere. Some languages count such a label as a constant.
+    pub phase: Option<Phase>,
 }
 
 impl Name {
+    /// Whether it names a place in the program, whatever its language calls it.
+    pub fn is_label(&self) -> bool {
+        self.kind == NameKind::Label || self.phase.is_some()
+    }
+
     pub fn of_macro(name: &[u8], definition: Span, uses: Vec<Span>) -> Self {
-        Self { name: name.to_vec(), kind: NameKind::Macro, value: None, section: None, definition, uses }
+        Self {
+            name: name.to_vec(),
+            kind: NameKind::Macro,
+            value: None,
+            section: None,
+            definition,
+            uses,
+            is_local: false,
+            cycles: None,
+            phase: None,
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod areas;
 mod cycle_range;
 mod debug_info;
+mod notation;
 mod style;
 
 use std::ops::Range;
@@ -10,8 +11,9 @@ use std::path::PathBuf;
 
 pub use self::areas::{Area, AreaKind, AreaUse, Areas, BANK_STEP, common_addresses, gaps_between};
 pub use self::cycle_range::CycleRange;
-pub use self::debug_info::{DebugInfo, Emitted, Extent, FILL_KEPT, Name, NameKind};
-pub use self::style::{InputRead, Style};
+pub use self::debug_info::{Claim, DebugInfo, Emitted, Extent, FILL_KEPT, Name, NameKind, Phase};
+pub use self::notation::Notation;
+pub use self::style::Style;
 use crate::object::{Address, Unit};
 
 /// The result of assembling and linking, beside the diagnostics.

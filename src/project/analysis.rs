@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::analysis::{Advice, Graph, cycles_of_routines};
-use crate::program::{Artifact, Linked, NameKind};
+use crate::program::{Artifact, Linked};
 use crate::source::{Diagnostics, Levels};
 use crate::target::Target;
 use crate::target::decoder::Setup;
@@ -33,7 +33,7 @@ impl Analysis {
         };
         let image = (self.target.load)(&[], Setup { cpu, origin: None, format: None });
         let (Some(debug_info), Ok(image)) = (&mut linked.debug_info, image) else { return };
-        let labels = debug_info.names.iter().filter(|name| name.kind == NameKind::Label);
+        let labels = debug_info.names.iter().filter(|name| name.is_label());
         let labels = HashSet::from_iter(labels.filter_map(|label| label.value));
         let decode = |bytes: &[u8], at| image.decoder.decode_in_bank(bytes, at, &|address| labels.contains(&address));
         let graph = Graph::new(debug_info, entry, &decode, diagnostics.sources());
@@ -42,8 +42,7 @@ impl Analysis {
         }
         if self.counts_cycles {
             let cycles = cycles_of_routines(&graph);
-            debug_info.cycles =
-                cycles.into_iter().enumerate().filter_map(|(name, range)| Some((name, range?))).collect();
+            debug_info.names.iter_mut().zip(cycles).for_each(|(name, cycles)| name.cycles = cycles);
         }
     }
 }

@@ -163,19 +163,25 @@ impl Project {
         let is_depfile_of_project = self.key("depfile").is_some();
 
         let cpu = target.choose_cpu(self.settings.cpu.as_deref()).map_err(self.blame("cpu"))?;
-        let analysis = Analysis { target, cpu, counts_cycles: self.settings.listing.is_some() };
+        let wants_listing = self.settings.listing.is_some();
+        let analysis = Analysis { target, cpu, counts_cycles: wants_listing };
 
         let settings = self.settings;
         let inputs = if let Some(image) = self.run.image { vec![image] } else { settings.sources };
         let inputs = Vec::from_iter(inputs.into_iter().map(dash_as_standard_input));
         let output = settings.output.unwrap_or_else(|| default_output(&inputs[0], format));
-        let views: [(_, View); _] =
-            [(settings.listing, output::listing), (settings.map, output::map), (settings.line_map, output::line_map)];
+        let views: [(_, View); _] = [
+            (settings.listing, output::listing),
+            (settings.map, output::map),
+            (settings.xref, output::xref),
+            (settings.line_map, output::line_map),
+        ];
         let views = Vec::from_iter(views.into_iter().filter_map(|(path, view)| Some((path?, view))));
         let mut job = Job::new(inputs, format, output).with_symbol_file(settings.sym);
         let levels = Levels { allowed: settings.allow, warned: settings.warn, denied: settings.deny };
         job.wanted.debug_info = !views.is_empty() || memory_map.is_checked() || analysis.gives_advice(&levels);
         job.memory_map = memory_map;
+        job.wanted.transcript = wants_listing;
         job.include_path = settings.include_dir;
         job.defines = defines;
         job.text_defines = text_defines;

@@ -15,6 +15,11 @@ fn rng() -> TestRng {
 #[track_caller]
 fn rebuild(flags: &str, file: &[u8], symbols: &[u8]) -> (String, Vec<u8>) {
     let sandbox = Sandbox::new();
+    // A test that wants every unit shown as an instruction names one of these.
+    for bits in [8, 16] {
+        let lines = r#"[{"address": 0, "size": 256, "kind": "code"}, {"address": 256, "size": 65536, "kind": "code"}]"#;
+        sandbox.write(&format!("all-{bits}"), format!(r#"{{"version": 1, "unit_bits": {bits}, "lines": {lines}}}"#));
+    }
     let source = sandbox.write("in", file).write("sym", symbols).succeed(&format!("polyasm dis {flags} --sym sym in"));
     let first_line = source.lines().next().unwrap();
     let command = first_line[first_line.find("polyasm build").unwrap()..].trim_end_matches(" )");
@@ -132,7 +137,8 @@ fn any_image_goes_round_on_every_cpu_of_the_z80_family() {
 fn every_nova_word_that_is_an_instruction_comes_back_as_one() {
     // Without `TRAP`, a `#` with no skip is not one. Nor are `NIO` and the I/O skips with an accumulator.
     for (cpu, first, data_words) in [("nova", 0x8000, 2048), ("nova4", 0x8000, 0), ("nova", 0, 2 * 3 * 256)] {
-        let source = go_round(&format!("--target nova --cpu {cpu}"), &words(first..=first + 0x7fff), b"");
+        let source =
+            go_round(&format!("--target nova --cpu {cpu} --line-map all-16"), &words(first..=first + 0x7fff), b"");
         let lines = statements(&source);
         assert!(!source.contains(['"', '\'']));
         let data = lines.iter().filter(|line| line.starts_with(".word")).map(|line| line.split(',').count());
@@ -143,7 +149,7 @@ fn every_nova_word_that_is_an_instruction_comes_back_as_one() {
 #[test]
 fn every_instruction_of_the_byte_machines_comes_back_as_one() {
     let opcodes: Vec<u8> = (0..=0xff).flat_map(|opcode| [opcode, 1, 1]).collect();
-    let source = go_round("--target uxn", &opcodes, b"");
+    let source = go_round("--target uxn --line-map all-8", &opcodes, b"");
     assert!(
         statements(&source).iter().all(|line| !line.starts_with(|first: char| first.is_ascii_digit() || first == '"'))
     );
@@ -151,7 +157,7 @@ fn every_instruction_of_the_byte_machines_comes_back_as_one() {
     let unprefixed = (0..=0xff).filter(|opcode| ![0xcb, 0xdd, 0xed, 0xfd].contains(opcode));
     let mut image: Vec<u8> = unprefixed.flat_map(|opcode| [opcode, 0, 0]).collect();
     image.extend((0..=0xff).flat_map(|opcode| [0xcb, opcode]).chain(0x40..=0xbf));
-    let source = go_round("--target z80", &image, b"");
+    let source = go_round("--target z80 --line-map all-8", &image, b"");
     assert!(!source.contains("defb") && !source.contains("defm"));
 
     let sandbox = Sandbox::new();
@@ -216,8 +222,8 @@ fn a_jump_out_of_the_image_or_into_an_instruction_goes_round() {
 
 #[test]
 fn long_runs_are_written_once() {
-    let source = go_round("--target z80", &[0xff; 300], b"");
-    assert_eq!(statements(&source), ["org $0000", "rept 300", "rst $38", "endr"]);
+    assert_eq!(statements(&go_round("--target z80", &[0x3c; 300], b"")), ["org $0000", "rept 300", "inc a", "endr"]);
+    assert_eq!(statements(&go_round("--target z80", &[0xff; 300], b"")), ["org $0000", "defs 300,$ff"]);
     assert_eq!(statements(&go_round("--target dcpu16", &[0; 300], b"")), [".fill 150, 0"]);
     assert_eq!(statements(&go_round("--target audr32", &vec![0; 70001], b"")), [".space 70001, 0x00"]);
 }
@@ -239,13 +245,56 @@ fn programs_come_back_as_they_were_written() {
         "org $8000\nstart:\nld hl,message\nloop:\nld a,(hl)\ndjnz loop\nret\nmessage:\ndefm \"Hello, world\\n\",0\n";
     reads_as("-t z80 --origin 0x8000", "", z80, &["ld hl,text_8007", "code_8003:", "djnz code_8003"]);
     let uxn = "|0018 @Console/write\n|0100\n;message\n@loop\nLDAk\n.Console/write DEO\n?loop\nBRK\n@message\n\"Hi, 20 \"you 00\n";
-    reads_as("-t uxn", "", uxn, &[";text_010b", "#18 DEO", "?code_0103"]);
+    reads_as("-t uxn", "", uxn, &[";text_010b", ".Console/write DEO", "?code_0103"]);
     let dcpu = "set i, message\nloop:\nset a, [i + message]\nset pc, loop\nmessage:\ndat \"Hello\", 0\n";
     reads_as("-t dcpu16", "--loader none", dcpu, &["set pc, code_0002", "dat \"Hello\", 0"]);
     let audr32 = "main:\nmov ax, [8:message:1]\njmp main\nmessage:\n.asciiz \"Hello\"\n";
     reads_as("-t audr32", "", audr32, &["jmp code_40330000", "text_40330012:"]);
-    let nova = ".zero\n.rep 256\nJMP 0\n.endrep\n.text\nloop:\nLDA 1, message\nSKPBZ TTO\nJMP loop\nHALT\nmessage:\n\"Hello\"\n";
+    let nova = ".zero\n.fill 256\n.text\nloop:\nLDA 1, message\nSKPBZ TTO\nJMP loop\nHALT\nmessage:\n\"Hello\"\n";
     reads_as("-t nova", "", nova, &["LDA 1, text_00404", "JMP code_00400", "\"Hello\""]);
+}
+
+/// The statements of a program that is built from `source`, and then disassembled with more flags.
+#[track_caller]
+fn shown(target: &str, source: &str, flags: &str) -> String {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", source).succeed(&format!("polyasm build {target} -f raw in -o out --line-map lines"));
+    go_round(target, &sandbox.read("out"), b"");
+    statements(&sandbox.succeed(&format!("polyasm dis {target} {flags} out"))).join(" / ")
+}
+
+#[test]
+fn tables_lead_to_code_and_sprites_are_data() {
+    let source = "ld hl,table\nld de,sprite\nadd hl,bc\njp (hl)\ntable: defw one, two\n\
+        sprite: defb $3c,$42,$81,$a5,$81,$99,$42,$3c\none: ld a,1\nret\ntwo: inc hl\nret\n";
+    let wanted = "defw code_8014 / defw code_8017 / at_800c: / defb $3c,$42,$81,$a5,$81,$99,$42,$3c / \
+        code_8014: / ld a,$01 / ret / code_8017: / inc hl / ret";
+    let text = shown("-t z80 --origin 0x8000", source, "");
+    assert!(text.ends_with(wanted), "{text}");
+}
+
+#[test]
+fn a_vector_leads_to_code() {
+    let source = "|0100 ;frame #20 DEO2 BRK @Sprite 3c42 81a5 8199 423c @frame POPk NIPk BRK";
+    let text = shown("-t uxn", source, "");
+    assert!(text.contains(".Screen/vector DEO2 / BRK / 3c 42 81 a5 81 99 42 3c / @code_010f / POPk"), "{text}");
+}
+
+#[test]
+fn an_entry_or_a_line_map_says_where_code_is() {
+    let source = "ret\nld b,b\nld c,c\nld d,d\ndefb $3e,$01,$c9,$3e,$02,$c9\n";
+    assert!(!shown("-t z80", source, "").contains("ld b,b"));
+    assert!(shown("-t z80", source, "--entry 1").contains("ld b,b"));
+    let wanted = "org $0000 / ret / ld b,b / ld c,c / ld d,d / defb $3e,$01,$c9,$3e,$02,$c9";
+    assert_eq!(shown("-t z80", source, "--line-map lines"), wanted);
+}
+
+#[test]
+fn a_project_gives_the_target_the_cpu_and_the_origin() {
+    let sandbox = Sandbox::new();
+    sandbox.write("polyasm.toml", "target = 'z80'\ncpu = 'z80n'\norigin = 0x8000").write("a.rom", [0xed, 0x23]);
+    assert_eq!(statements(&sandbox.succeed("polyasm dis a.rom")), ["org $8000", "swapnib"]);
+    assert!(sandbox.succeed("polyasm dis --no-config a.rom").contains("--target uxn"));
 }
 
 const NOVA_PROGRAM: &str = ".glob main\n.ent main\n.zero\nvector: @main\n.text\nHALT\nmain: LDA 0, vector\nJSR @=.+2\nJMP main\n\
@@ -380,7 +429,12 @@ fn bad_input_is_named() {
     sandbox.write("sum", ":0100000000FF\n:0100010000FF\n").write("short", ":0100000000FF\n").write("junk.s19", "S1é");
     sandbox.write("one", "S104000000FB\n").write("twice", "S104000000FB\nS104000000FB\n");
     sandbox.write("wide", "S104000000FB\nS3064000000000B9\n");
+    sandbox.write("lines", r#"{"version": 1, "unit_bits": 8, "lines": [{"address": 9, "size": 1, "kind": "code"}]}"#);
     for (flags, status, wanted) in [
+        ("-t z80 --entry 4 four", 1, "nothing at the --entry"),
+        ("-t z80 --line-map sym four", 1, "no line map"),
+        ("-t z80 --line-map lines four", 1, "--origin"),
+        ("-t nova --line-map lines four", 1, "8 bits"),
         ("-t dcpu16 odd", 1, "odd number of bytes"),
         ("-t nova odd", 1, "odd number of bytes"),
         ("-t dcpu16 --origin 0xffff four", 1, "room for 1"),

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod analysis;
 mod audr32;
 mod command_line;
 mod dcpu16_emulator;

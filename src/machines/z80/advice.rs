@@ -40,7 +40,7 @@ fn is_in_reach(id: NodeId, graph: &Graph) -> bool {
     let node = &graph[id];
     let Some(target) = node.target.map(|target| &graph[target]) else { return false };
     let end = if target.address > node.address { node.end() } else { node.address + SHORT_JUMP.len() as i64 };
-    target.statement.section == node.statement.section && i8::try_from(target.address - end).is_ok()
+    target.space == node.space && i8::try_from(target.address - end).is_ok()
 }
 
 /// Two jumps in a row are a table if there is no way to the second, and three are one in any case.

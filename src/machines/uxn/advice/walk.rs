@@ -140,7 +140,7 @@ impl<'g> Walker<'g> {
             }
             // A comparison gives 0 or 1, so a `JMP` after it skips at most a byte.
             Flow::Jump if instruction.target().is_none() && self.is_skip(id) => {
-                let skipped = graph.node_at(node.end() + 1, node.statement.section);
+                let skipped = graph.node_at(node.end() + 1, node.space);
                 walk.waiting.extend(go(skipped, depths).into_iter().chain(go(node.next, depths)));
             }
             Flow::Jump if graph.bytes(id)[0] & OPERATION == operation::JMP => {}
@@ -157,7 +157,7 @@ impl<'g> Walker<'g> {
 
     fn gives_address(&self, id: NodeId) -> bool {
         let node = &self.graph[id];
-        let is_code = |address| self.graph.node_at(address, node.statement.section).is_some();
+        let is_code = |address| self.graph.node_at(address, node.space).is_some();
         let loads_code = |id: NodeId| matches!(self.graph[id].instruction.references, [Some(Reference::Word(address)), _] if is_code(address));
         match *self.graph.bytes(id) {
             [opcode, high, low] if stack_of(opcode) == RETURN_STACK => is_code(u16::from_be_bytes([high, low]).into()),

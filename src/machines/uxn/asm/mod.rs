@@ -20,6 +20,7 @@ mod lexer;
 mod memory;
 mod names;
 mod padding;
+mod transcript;
 mod vocabulary;
 
 use std::ops::Range;
@@ -95,7 +96,7 @@ impl<'s> Assembler<'s> {
             context: Context::new(dialect, job, diagnostics),
             stack: SpecialStack::default(),
             items: Items::default(),
-            recorder: job.wanted.debug_info.then(|| Recorder::new(sources)),
+            recorder: job.wanted.debug_info.then(|| Recorder::new(sources, job.wanted.transcript)),
         }
     }
 

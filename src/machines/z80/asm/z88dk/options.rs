@@ -22,6 +22,7 @@ pub struct Options {
     pub labels_lines: bool,
     pub listing: Option<ListingStyle>,
     pub wants_debug_info: bool,
+    pub wants_transcript: bool,
     /// That of the unnamed section, if the command line gives one to a link or a merge.
     pub origin: Option<u32>,
     /// The same call links the object, so an `ASSERT` can wait for addresses. No object file keeps one.
@@ -42,6 +43,7 @@ impl Options {
             labels_lines: false,
             listing: None,
             wants_debug_info: false,
+            wants_transcript: false,
             origin: None,
             is_linked: false,
         }

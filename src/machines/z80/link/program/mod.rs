@@ -3,6 +3,7 @@
 mod arrange;
 mod banks;
 mod bind;
+mod debug_info;
 mod empty_output;
 mod kinds;
 mod memory_checks;
@@ -37,7 +38,9 @@ pub fn link<'s>(
     for object in inputs {
         bound.add(object, diagnostics);
     }
+    let first_pulled = bound.modules.next_idx();
     let search = search::pull_members(&mut bound, &mut table, &job, diagnostics)?;
+    let pulled = first_pulled..bound.modules.next_idx();
     // No module is added from here on but the linker's own, so every size is known.
     let arrangement = Arrangement::new(&bound, &table, job.options.placing, job.variant.cpu, diagnostics);
     arrangement.check_size()?;
@@ -70,6 +73,9 @@ pub fn link<'s>(
     };
     let closed = linker.close(closing, diagnostics);
     *debug_info = closed.debug_info;
+    if let Some(debug_info) = debug_info {
+        debug_info::complete(debug_info, &bound, pulled, diagnostics.sources());
+    }
     let mut program = closed.program.ok_or_else(Diagnostic::already_reported)?;
     arrangement.name_banks(&table, &mut program.segments);
 

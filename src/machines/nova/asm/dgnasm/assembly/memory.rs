@@ -77,6 +77,8 @@ impl<'s> Memory<'s> {
             self.module.note_reservation(span, start);
         } else if let Some(content) = content {
             self.module.note_statement(span, start, content);
+        } else if let Some(notes) = &mut self.module.notes {
+            notes.claims.push((start, span));
         }
     }
 

@@ -41,6 +41,11 @@ impl<'s> Conditions<'s> {
         self.open.last().is_none_or(|condition| condition.state == State::Live)
     }
 
+    /// Whether the lines round the innermost condition are assembled.
+    pub fn is_live_outside(&self) -> bool {
+        self.open.iter().nth_back(1).is_none_or(|condition| condition.state == State::Live)
+    }
+
     pub fn unclosed(&self) -> impl Iterator<Item = Diagnostic> {
         self.open.iter().map(|condition| Diagnostic::error(condition.opener, "this condition has no `ENDIF`"))
     }
