@@ -13,6 +13,9 @@ use crate::source::{FileId, Sources, Span};
 /// No instruction has more bytes.
 const LONGEST_INSTRUCTION: usize = 32;
 
+/// A constant below this is taken for a count or a flag.
+const LARGEST_COUNT: i64 = 0x100;
+
 define_index_type! { pub struct NodeId = u32; }
 
 /// Finds the instruction at the start of some bytes, given their address.
@@ -46,7 +49,7 @@ pub struct Node<'d> {
     pub next: Option<NodeId>,
     /// Where it jumps, calls or skips to, if that is known and is an instruction.
     pub target: Option<NodeId>,
-    /// Some name has its address for a value.
+    /// A label or a constant has its address for a value.
     pub is_named: bool,
     pub is_called: bool,
     pub is_jumped_to: bool,
@@ -115,7 +118,8 @@ impl<'d> Graph<'d> {
             user_files: sources.paths_read().into_iter().map(|(_, file)| file).collect(),
             sources,
         };
-        let values = debug_info.names.iter().filter_map(|name| name.value).collect();
+        let may_be_address = |name: &&Name| name.is_label() || name.value >= Some(LARGEST_COUNT);
+        let values = debug_info.names.iter().filter(may_be_address).filter_map(|name| name.value).collect();
         graph.add_nodes(&values);
         graph.mark_operands();
         graph.add_edges();
@@ -201,6 +205,7 @@ impl<'d> Graph<'d> {
             window.resize(offset, 0);
             window.extend(line.bytes.iter().take(LONGEST_INSTRUCTION));
         }
+        window.extend([0; LONGEST_PADDING]);
     }
 
     /// A decoder may read two instructions as one. They stay apart if the second has a name.

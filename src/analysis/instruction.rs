@@ -101,6 +101,11 @@ impl Instruction {
         matches!(self.flow, Flow::Call | Flow::CallWithArguments)
     }
 
+    /// Whether it is a jump or a call.
+    pub fn goes_elsewhere(&self) -> bool {
+        self.flow == Flow::Jump || self.is_call()
+    }
+
     pub fn always_jumps(&self) -> bool {
         self.flow == Flow::Jump && !self.is_conditional
     }
@@ -108,6 +113,6 @@ impl Instruction {
     /// Where a jump or a call goes, unless that is computed.
     pub fn target(&self) -> Option<i64> {
         let as_code = |reference| if let Reference::Code(address) = reference { Some(address) } else { None };
-        self.references.into_iter().flatten().find_map(as_code).filter(|_| self.flow == Flow::Jump || self.is_call())
+        self.references.into_iter().flatten().find_map(as_code).filter(|_| self.goes_elsewhere())
     }
 }

@@ -79,8 +79,10 @@ impl Linker<'_, '_> {
         let takes_room = |at: &FragmentRef| layout.get(*at).is_some_and(|placed| placed.size > Some(0));
         let start_of =
             |FragmentRef { module, fragment }| (module, fragment.into(), self.modules[module].fragments[fragment].span);
-        let noted =
-            self.notes().flat_map(|(module, notes)| notes.claims.iter().map(move |&(at, span)| (module, at, span)));
+        let noted = self.notes().flat_map(|(module, notes)| {
+            let reserved = notes.reservations.iter().map(|statement| (statement.at, statement.span));
+            notes.claims.iter().copied().chain(reserved).map(move |(at, span)| (module, at, span))
+        });
         let claim = |(module, at, span)| {
             Some(Claim { span, section: extents.of(module, at)?, address: layout.address_of(module, at)? })
         };

@@ -18,7 +18,7 @@ fn rebuild(flags: &str, file: &[u8], symbols: &[u8]) -> (String, Vec<u8>) {
     // A test that wants every unit shown as an instruction names one of these.
     for bits in [8, 16] {
         let lines = r#"[{"address": 0, "size": 256, "kind": "code"}, {"address": 256, "size": 65536, "kind": "code"}]"#;
-        sandbox.write(&format!("all-{bits}"), format!(r#"{{"version": 1, "unit_bits": {bits}, "lines": {lines}}}"#));
+        sandbox.write(format!("all-{bits}"), format!(r#"{{"version": 1, "unit_bits": {bits}, "lines": {lines}}}"#));
     }
     let source = sandbox.write("in", file).write("sym", symbols).succeed(&format!("polyasm dis {flags} --sym sym in"));
     let first_line = source.lines().next().unwrap();
@@ -212,11 +212,11 @@ fn a_dcpu16_label_never_makes_a_long_literal_short() {
 
 #[test]
 fn a_jump_out_of_the_image_or_into_an_instruction_goes_round() {
-    let source = go_round("--target z80", &[0x18, 0x80, 0x3e, 0xc9, 0x18, 0xfd, 0x18, 0x7f], b"");
+    let source = go_round("--target z80 --entry 6", &[0x18, 0x80, 0x3e, 0xc9, 0x18, 0xfd, 0x18, 0x7f], b"");
     let wanted = ["defc code_0003 = $0003", "org $0000", "jr $-126", "ld a,$c9", "jr code_0003", "jr $+129"];
     assert_eq!(statements(&source), wanted);
     let source = go_round("--target uxn", &[0x40, 0xfe, 0x00, 0, 0], b"");
-    assert_eq!(statements(&source), ["|ff03 @code_ff03", "|0100", "!code_ff03", "BRK", "BRK"]);
+    assert_eq!(statements(&source), ["|ff03 @code_ff03", "|0100", "!code_ff03", "00 00"]);
     go_round("--target z80 --cpu gbz80", &[0xfa, 0x00, 0xff], b"port = $FF00 ; const\n");
 }
 
@@ -275,9 +275,12 @@ fn tables_lead_to_code_and_sprites_are_data() {
 
 #[test]
 fn a_vector_leads_to_code() {
-    let source = "|0100 ;frame #20 DEO2 BRK @Sprite 3c42 81a5 8199 423c @frame POPk NIPk BRK";
+    let source = "|0100 ;frame #20 DEO2 ;Sprite #2c DEO2 BRK @Sprite 3c42 81a5 8199 423c @frame POPk NIPk BRK";
     let text = shown("-t uxn", source, "");
-    assert!(text.contains(".Screen/vector DEO2 / BRK / 3c 42 81 a5 81 99 42 3c / @code_010f / POPk"), "{text}");
+    assert!(
+        text.contains(".Screen/addr DEO2 / BRK / @data_010d / 3c 42 81 a5 81 99 42 3c / @code_0115 / POPk"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -380,7 +383,7 @@ fn records_of_other_tools_load_the_same_bytes() {
         go_round("-t z80 -f raw", file, b"");
     }
     let (source, _) = rebuild("-t uxn", b"S104010001F9\nS104010201F7\n", b"");
-    assert_eq!(statements(&source), ["|0100", "INC", "BRK", "INC"]);
+    assert_eq!(statements(&source), ["|0100", "INC", "BRK", "01"]);
     assert!(source.contains("zeros in the gaps"));
 }
 

@@ -129,7 +129,7 @@ fn another_programs_tape_may_have_a_leader_and_repeat_blocks() {
     sandbox.write("tape", words.into_iter().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     assert_eq!(data(&sandbox, "tape")["sections"], json!([{"address": 256, "size": 40, "blocks": 1}]));
     let source = sandbox.succeed("polyasm dis -t nova tape");
-    assert!(source.contains("in other blocks") && source.contains(".rep 40"), "{source}");
+    assert!(source.contains("in other blocks") && source.contains(".fill 39, 7"), "{source}");
 }
 
 #[test]

@@ -9,12 +9,12 @@ use std::ops::Range;
 use super::looks::{Looks, Score};
 use super::strings::LIKELY;
 use super::{Classification, mark};
-use crate::analysis::{Flow, Habit, Instruction};
+use crate::analysis::{Flow, Instruction};
 
 const ROUNDS: usize = 3;
 /// A longer stretch is judged in pieces, so that the memory needed stays small.
 const LONGEST_STRETCH: i64 = 0x1_0000;
-/// So many equal units are padding.
+/// So many units of 00 or of FF are padding.
 const PADDING: usize = 64;
 const LONGEST_OPERANDS: i64 = 8;
 
@@ -100,7 +100,7 @@ impl Classification<'_> {
             let first = self.bytes(at..at + 1);
             let length = (at..self.end()).take_while(|&unit| self.bytes(unit..unit + 1) == first).count();
             let run = at..at + length as i64;
-            if length >= PADDING && self.decode(run.clone()).is_none_or(|instruction| instruction.habit == Habit::Odd) {
+            if length >= PADDING && first.iter().all(|&byte| byte == 0 || byte == 0xff) {
                 self.set_all(run.start + spared(run.start - 1, self)..run.end - spared(run.end, self), mark::NOT_CODE);
             }
             at = run.end;
@@ -157,9 +157,8 @@ impl Classification<'_> {
             }
         }
         let runs_into_code = self.has(stretch.end, mark::REACHED);
-        let final_score = |&last: &After| {
-            ways[ways.len() - 1][last as usize].score - if runs_into_code { 0.0 } else { last.price_of_data() }
-        };
+        let final_price = |last: After| if runs_into_code { 0.0 } else { last.price_of_data() };
+        let final_score = |&last: &After| ways[ways.len() - 1][last as usize].score - final_price(last);
         let last = After::ALL.into_iter().max_by(|one, other| final_score(one).total_cmp(&final_score(other)));
         instructions_on_the_way(&ways, last.unwrap_or(After::Data), stretch.start)
     }
@@ -168,7 +167,9 @@ impl Classification<'_> {
     fn price_of_code(&self, at: i64, from: After) -> Score {
         match from {
             After::Data | After::Stop if self.has(at, mark::INVITED) => -1.0,
-            After::Data | After::Stop if self.has(at, mark::MENTIONED | mark::BOUNDARY) => 2.0,
+            After::Data | After::Stop if self.has(at, mark::MENTIONED | mark::BOUNDARY) => {
+                from.price_of_code().min(2.0)
+            }
             // Constants lie between routines, above all on the Nova.
             After::Data if self.has(at - 1, mark::ACCESSED) => 2.0,
             _ => from.price_of_code(),

@@ -78,6 +78,8 @@ pub struct Classification<'i> {
     labels: HashSet<i64>,
     /// The addresses outside the image that reached instructions use, such as the system's routines.
     outside: HashSet<i64>,
+    /// A reached instruction jumps or calls to an address that it does not name.
+    computes_jumps: bool,
 }
 
 impl<'i> Classification<'i> {
@@ -86,7 +88,8 @@ impl<'i> Classification<'i> {
         let marks = vec![0; image.decoder.style().unit.count(image.bytes.len())];
         let labels = image.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Constant);
         let labels = labels.map(|label| label.address).collect();
-        let mut classes = Self { image, marks, uses: BTreeMap::new(), labels, outside: HashSet::default() };
+        let mut classes =
+            Self { image, marks, uses: BTreeMap::new(), labels, outside: HashSet::default(), computes_jumps: false };
         classes.mark_what_the_file_says();
         if let Some(entries) = line_map {
             classes.take_line_map(entries);

@@ -15,12 +15,13 @@ impl Classification<'_> {
         (pointer.target != 0 && self.holds(pointer.target)).then_some(pointer)
     }
 
-    /// Where an operand points at a row of addresses, those are worth as much as operands.
+    /// Where an operand points at a row of addresses, those are worth as much as operands. In a program that has a
+    /// computed jump, they are worth as much as jumps.
     pub(super) fn note_tables(&mut self) {
         let may_start_something = |this: &Self, target| !this.has(target, mark::RUN) || this.has(target, mark::REACHED);
         self.for_each_table(mark::RUN, may_start_something, |this, at, pointer| {
             this.set_all(at..at + pointer.size as i64, mark::TABLE_LIKE);
-            this.set(pointer.target, mark::MENTIONED);
+            this.set(pointer.target, mark::MENTIONED | if this.computes_jumps { mark::INVITED } else { 0 });
         });
     }
 

@@ -41,6 +41,7 @@ impl Classification<'_> {
         self.set(at, mark::REACHED);
         self.set_all(at..at + instruction.size as i64, mark::RUN);
         self.note_operands(instruction);
+        self.computes_jumps |= instruction.goes_elsewhere() && instruction.target().is_none();
         let addresses = instruction.references.into_iter().flatten().map(Reference::address);
         let outside = Vec::from_iter(addresses.filter(|&address| !self.holds(address)));
         self.outside.extend(outside);
@@ -58,7 +59,7 @@ impl Classification<'_> {
 
     /// The code that an instruction names. A jump through a word of memory goes where that word points at first.
     pub(super) fn targets(&self, instruction: &Instruction) -> impl Iterator<Item = i64> + use<> {
-        let jumps = instruction.flow == Flow::Jump || instruction.is_call();
+        let jumps = instruction.goes_elsewhere();
         let target = |reference| match reference {
             Reference::Code(target) => Some(target),
             Reference::Data(address) if jumps => self.pointer(address..self.end()).map(|pointer| pointer.target),

@@ -79,7 +79,9 @@ struct Step {
 
 impl<'g> Walker<'g> {
     pub fn new(graph: &'g Graph<'g>, order: &Order, sources: &'g Sources) -> Self {
-        let [breaks, returns] = [Flow::End, Flow::Return].map(|flow| leads_to(flow, graph, order));
+        let breaks =
+            leads_to(|id| graph[id].instruction.flow == Flow::End || runs_off_the_end(id, graph), graph, order);
+        let returns = leads_to(|id| graph[id].instruction.flow == Flow::Return, graph, order);
         let may_return = breaks.iter().zip(returns).map(|(breaks, returns)| returns || !breaks).collect();
         Self { graph, sources, summaries: HashMap::default(), may_return, walks: index_vec![0; graph.nodes.len()] }
     }
@@ -136,7 +138,9 @@ impl<'g> Walker<'g> {
                 let Some(Some(callee)) = node.target.and_then(|target| self.summaries.get(&target)) else { return };
                 let [Exit { depths: [change, 0], .. }] = callee.returns[..] else { return };
                 walk.reach(callee.deepest.map_or(0, |(needed, _)| needed) - depths[WORKING_STACK], id);
-                walk.waiting.extend(go(node.next, [depths[WORKING_STACK] + change, depths[RETURN_STACK] - ADDRESS]));
+                let depths = [depths[WORKING_STACK] + change, depths[RETURN_STACK] - ADDRESS];
+                walk.waiting.extend(go(node.next, depths));
+                self.note_if_last(id, depths, walk);
             }
             // A comparison gives 0 or 1, so a `JMP` after it skips at most a byte.
             Flow::Jump if instruction.target().is_none() && self.is_skip(id) => {
@@ -144,7 +148,16 @@ impl<'g> Walker<'g> {
                 walk.waiting.extend(go(skipped, depths).into_iter().chain(go(node.next, depths)));
             }
             Flow::Jump if graph.bytes(id)[0] & OPERATION == operation::JMP => {}
-            _ => walk.waiting.extend(node.successors().filter_map(|to| go(Some(to), depths))),
+            _ => {
+                walk.waiting.extend(node.successors().filter_map(|to| go(Some(to), depths)));
+                self.note_if_last(id, depths, walk);
+            }
+        }
+    }
+
+    fn note_if_last(&self, id: NodeId, depths: Depths, walk: &mut Walk) {
+        if runs_off_the_end(id, self.graph) {
+            note_exit(&mut walk.summary.breaks, id, depths);
         }
     }
 
@@ -189,6 +202,13 @@ impl Walk {
     }
 }
 
+/// A ROM drops the zeros at its end, and with them a last `BRK`.
+fn runs_off_the_end(id: NodeId, graph: &Graph) -> bool {
+    let node = &graph[id];
+    let section = &graph.debug_info.sections[node.statement.section];
+    !node.instruction.stops() && node.end() >= (section.address + section.size).0
+}
+
 fn note_exit(exits: &mut Vec<Exit>, at: NodeId, depths: Depths) {
     if exits.len() < 2 && exits.iter().all(|exit| exit.depths != depths) {
         exits.push(Exit { at, depths });
@@ -200,13 +220,13 @@ fn opcodes(bytes: &[u8]) -> impl Iterator<Item = u8> {
     [bytes[0]].into_iter().chain(bytes.get(1 + operand_size(bytes[0])).copied())
 }
 
-/// For each node, whether a path leads from it to an instruction with this flow, without entering a call.
-fn leads_to(flow: Flow, graph: &Graph, order: &Order) -> IndexVec<NodeId, bool> {
+/// For each node, whether a path leads from it to a goal, without entering a call.
+fn leads_to(is_goal: impl Fn(NodeId) -> bool, graph: &Graph, order: &Order) -> IndexVec<NodeId, bool> {
     let mut leads: IndexVec<NodeId, bool> = index_vec![false; graph.nodes.len()];
     order.settle(|id| {
         let node = &graph[id];
         let mut successors = node.successors().filter(|&other| !node.instruction.is_call() || Some(other) == node.next);
-        let is_new = !leads[id] && (node.instruction.flow == flow || successors.any(|other| leads[other]));
+        let is_new = !leads[id] && (is_goal(id) || successors.any(|other| leads[other]));
         leads[id] |= is_new;
         if is_new { Visit::Changed } else { Visit::Same }
     });

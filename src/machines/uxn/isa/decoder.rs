@@ -53,9 +53,15 @@ fn address_for(opcode: u8, literal: &[u8], next: i64) -> Option<(char, Reference
     (reference.address() < MEMORY).then_some((rune, reference))
 }
 
-/// Whether the bytes store a short in the first port of a device, which is where its vector goes.
-fn sets_vector(bytes: &[u8]) -> bool {
-    matches!(*bytes, [LIT, port, opcode, ..] if port & 0xf == 0 && opcode == operation::DEO | SHORT)
+/// What a short is, if these bytes give it to a port that takes an address.
+fn meaning_for_device(bytes: &[u8]) -> Option<fn(i64) -> Reference> {
+    const STORE: u8 = operation::DEO | SHORT;
+    let &[LIT, port, STORE, ..] = bytes else { return None };
+    match name_of_port(port)?.rsplit_once('/')?.1 {
+        "vector" => Some(Reference::Code),
+        "addr" | "name" | "metadata" | "expansion" => Some(Reference::Data),
+        _ => None,
+    }
 }
 
 /// A call's own return address is not counted.
@@ -123,8 +129,8 @@ impl<'b> Phrase<'b> {
             (LIT | LIT2, _, Some(&user)) if let Some(reference) = address_for(user, operand, end + 1) => {
                 Self { user: Some(user), ..plain(Some(reference)) }
             }
-            (LIT2, &[high @ 1..=0xff, low], _) if sets_vector(rest) => {
-                plain(Some((';', Reference::Code(short(high, low)))))
+            (LIT2, &[high @ 1..=0xff, low], _) if let Some(meaning) = meaning_for_device(rest) => {
+                plain(Some((';', meaning(short(high, low)))))
             }
             (LIT2, &[high, low], _) => plain(Some((';', Reference::Word(short(high, low))))),
             _ => plain(None),

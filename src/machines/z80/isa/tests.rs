@@ -6,10 +6,11 @@ use super::search::variants;
 use super::tables::Body;
 use super::templates::Templates;
 use super::*;
+use crate::analysis::Reference;
 use crate::object::Cycles;
 use crate::source::{ChainId, Diagnostic, FileId, Result, Span};
 use crate::syntax::{Kind, Token, punctuation};
-use crate::target::decoder::{Decoder, Reference};
+use crate::target::decoder::Decoder;
 
 const ORIGIN: i64 = 0x1000;
 
