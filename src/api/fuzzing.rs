@@ -51,6 +51,8 @@ pub fn disassemble(
         setup: Setup { cpu, origin, format: None },
         file: "file".into(),
         symbol_file,
+        line_map: None,
+        entries: Vec::new(),
     };
     request.disassemble(&mut Diagnostics::new(&sources)).ok()
 }
