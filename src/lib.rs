@@ -15,6 +15,8 @@ mod analysis;
 mod api;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod dap;
 mod dis;
 mod host;
 mod link;

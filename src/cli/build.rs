@@ -20,7 +20,7 @@ pub struct BuildFlags {
     pub project: ProjectChoice,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct ProjectChoice {
     /// Read the settings from FILE [default: the nearest polyasm.toml]
     #[arg(long, value_name = "FILE", help_heading = "Project")]

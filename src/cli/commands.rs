@@ -55,6 +55,8 @@ enum Command {
     /// Call routines on an emulated machine, and check what they do
     #[command(after_help = TEST_EXAMPLES)]
     Test(super::test::Flags),
+    /// Debug a program or a test for an editor, as a debug adapter on standard input and output
+    Dap,
     /// Make a small project that builds, runs and passes its tests
     #[command(after_help = NEW_EXAMPLE)]
     New(super::new::Flags),
@@ -95,6 +97,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::Check(flags) => Build { flags, writes: false }.run(),
         Command::Run(flags) => flags.run(),
         Command::Test(flags) => flags.run(),
+        Command::Dap => super::dap::run(),
         Command::New(flags) => flags.run(),
         Command::Dis(flags) => super::dis::run(flags),
         Command::Inspect(flags) => super::inspect::run(&flags),

@@ -4,8 +4,10 @@
 mod build;
 mod commands;
 mod console;
+mod dap;
 mod dis;
 mod dropin;
+mod framing;
 mod host;
 mod inspect;
 mod links;

@@ -25,12 +25,20 @@ pub struct Flags {
     build: BuildFlags,
     /// Write the program, and start COMMAND with its path in place of {}, or last
     #[arg(long, value_name = "COMMAND", help_heading = "Running", conflicts_with = "image")]
-    with: Option<OsString>,
+    pub(super) with: Option<OsString>,
     #[command(flatten)]
     settings: RunSettings,
     /// The program's arguments
     #[arg(last = true, value_name = "WORD", help_heading = "Arguments")]
     words: Vec<OsString>,
+}
+
+/// Who is at the other end of standard input and output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Audience {
+    User,
+    /// They carry a protocol, so nothing else may use them.
+    Editor,
 }
 
 impl Flags {
@@ -48,7 +56,7 @@ impl Flags {
     }
 
     /// With what is wrong in its file.
-    fn project<'s>(&self, sources: &'s Sources) -> (Project, Diagnostics<'s>) {
+    pub(super) fn project<'s>(&self, sources: &'s Sources) -> (Project, Diagnostics<'s>) {
         let purpose = if self.with.is_some() { Purpose::Build } else { Purpose::Run };
         let mut project = Project::from_flags(self.build.settings.clone(), self.settings.clone(), purpose);
         let mut faults = Diagnostics::new(sources);
@@ -73,7 +81,9 @@ impl Flags {
     fn emulate(&self, plan: &Plan, format: MessageFormat, sources: &Sources) -> ExitCode {
         let (loaded, mut before) = plan.load(sources);
         let Some((subject, outputs)) = loaded else { return console::conclude(&before, format) };
-        let prepared = self.prepare(plan, &subject, &outputs, &mut before);
+        let prepared = self.prepare(plan, &subject, &outputs, Audience::User, &mut before);
+        let trace = || subject.settings.trace.clone().map(Stream::create).transpose();
+        let prepared = prepared.and_then(|(run, clock)| Ok((run, clock, trace()?)));
         let prepared = before.report(prepared).filter(|_| !before.has_errors());
         // The messages of the build come before anything that the program prints.
         let status = console::conclude(&before, format);
@@ -92,27 +102,33 @@ impl Flags {
     }
 
     /// Loads the program, and writes the outputs of the build once no file of the run can clash with anything.
-    fn prepare<'a>(
+    pub(super) fn prepare<'a>(
         &self,
         plan: &'a Plan,
         subject: &'a Subject,
         outputs: &[Output],
+        audience: Audience,
         diagnostics: &mut Diagnostics,
-    ) -> Result<(Run<'a>, Clock, Option<Stream>)> {
+    ) -> Result<(Run<'a>, Clock)> {
         let sources = diagnostics.sources();
         let clock = Clock::choose(sources.host().environment, local_time)?;
         let arguments = Vec::from_iter(self.words.iter().map(|word| word.as_encoded_bytes().to_vec()));
-        let run = Run::new(plan, subject, &arguments, Terminal::can_show_screen(), diagnostics)?;
+        let is_live = audience == Audience::User && Terminal::can_show_screen();
+        let run = Run::new(plan, subject, &arguments, is_live, diagnostics)?;
         let written = run.written_files();
         let mut guard = Guard::new(sources);
-        outputs.iter().map(|output| &output.path).chain(&written).try_for_each(|path| guard.admit(path))?;
+        for path in outputs.iter().map(|output| &output.path).chain(&written) {
+            if audience == Audience::Editor && sources.files().destination(path).is_none() {
+                return Err(Diagnostic::error(path.as_path(), "the debugger writes only to regular files"));
+            }
+            guard.admit(path)?;
+        }
         if diagnostics.has_errors() {
             return Err(Diagnostic::already_reported());
         }
         make_folders(outputs)?;
         write_all(outputs)?;
-        let trace = subject.settings.trace.clone().map(Stream::create).transpose()?;
-        Ok((run, clock, trace))
+        Ok((run, clock))
     }
 
     /// `--with`. An error is one of the settings.

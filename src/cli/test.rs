@@ -18,7 +18,7 @@ use crate::program::Output;
 use crate::project::Settings;
 use crate::run::testing::{Runner, Suite, TestFile, find_test_files, junit_report};
 use crate::run::{Coverage, Plan};
-use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Sources, counted, escaped, render, shown};
+use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Sources, counted, escaped, shown};
 use crate::target::{as_output, parse_flag_number};
 
 #[derive(Args)]
@@ -30,6 +30,9 @@ pub struct Flags {
     /// Run only the tests with TEXT in their name
     #[arg(short = 'k', value_name = "TEXT")]
     keyword: Option<String>,
+    /// Make TEXT the whole name
+    #[arg(long, requires = "keyword")]
+    exact: bool,
     /// Threads for a test of many runs [default: POLYASM_JOBS, then the number of cores]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -65,6 +68,10 @@ impl Flags {
             return watch::repeat(is_for_people, |files| Round::new(self, files).run());
         }
         Round::new(self, Arc::new(Disk)).run()
+    }
+
+    fn selects(&self, name: &str) -> bool {
+        self.keyword.as_ref().is_none_or(|keyword| if self.exact { name == keyword } else { name.contains(keyword) })
     }
 }
 
@@ -156,7 +163,7 @@ impl<'a> Round<'a> {
         };
         let format = project.settings.message_format.unwrap_or_default();
         let mut written = file.tests(&mut faults);
-        written.retain(|test| flags.keyword.as_ref().is_none_or(|keyword| test.name.text.contains(keyword)));
+        written.retain(|test| flags.selects(test.name.text));
         let plan = (!faults.has_errors() && !written.is_empty())
             .then(|| Plan::new(project, sources).map_err(|error| error.or_in(path)));
         let Some(plan) = plan.and_then(|plan| faults.report(plan)) else {
@@ -197,8 +204,7 @@ impl<'a> Round<'a> {
 /// Prints the messages. Gives their plain text too, if one is an error.
 fn report(diagnostics: &Diagnostics, format: MessageFormat) -> Option<String> {
     console::conclude(diagnostics, format);
-    let plain = |diagnostic| render(diagnostic, diagnostics.sources(), MessageFormat::Human, false);
-    diagnostics.has_errors().then(|| diagnostics.iter().map(plain).collect())
+    diagnostics.has_errors().then(|| diagnostics.to_text())
 }
 
 /// The status tells the result even if nobody reads the lines.

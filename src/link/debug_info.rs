@@ -46,6 +46,7 @@ impl Linker<'_, '_> {
             lines,
             names: self.names(layout, &extents),
             claims: self.claims(plan, layout, &extents),
+            reserved: Vec::new(),
             sections: extents.list,
             areas: Vec::new(),
             is_final: true,

@@ -15,7 +15,7 @@ mod navigation;
 mod rename;
 mod server;
 mod text;
-mod uri;
+pub mod uri;
 mod workspace;
 
 pub use self::server::Server;

@@ -51,6 +51,11 @@ impl Unit {
         value.to_be_bytes()[2 - self.bytes()..].to_vec()
     }
 
+    /// The units that are kept as these bytes.
+    pub fn values(self, bytes: &[u8]) -> impl Iterator<Item = u16> {
+        bytes.chunks(self.bytes()).map(|bytes| bytes.iter().fold(0, |high, &low| high << 8 | u16::from(low)))
+    }
+
     /// With a blank between units.
     pub fn hex(self, bytes: &[u8]) -> String {
         let mut text = String::with_capacity(3 * bytes.len());

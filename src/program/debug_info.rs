@@ -1,5 +1,7 @@
 //! The inside of a program, the same for every machine: what listings, maps and the language server read.
 
+use std::ops::Range;
+
 use super::{AreaUse, CycleRange, Style};
 use crate::object::{Address, Content, Transcript, Unit};
 use crate::source::Span;
@@ -22,6 +24,8 @@ pub struct DebugInfo {
     pub is_final: bool,
     pub style: Style,
     pub claims: Vec<Claim>,
+    /// The room of variables, on a machine whose sections do not show where that ends.
+    pub reserved: Vec<Range<Address>>,
     /// Empty unless the job asks for a listing. Its counts of statements are indices into `lines`.
     pub transcript: Transcript,
 }

@@ -35,8 +35,7 @@ impl Notation {
         if !self.is_octal {
             return self.unit.hex(bytes);
         }
-        let number = |unit: &[u8]| unit.iter().fold(0, |high, &low| high << 8 | i64::from(low));
-        Vec::from_iter(bytes.chunks(self.unit.bytes()).map(|unit| self.value(number(unit)))).join(" ")
+        Vec::from_iter(self.unit.values(bytes).map(|value| self.value(value.into()))).join(" ")
     }
 
     fn number(self, value: i64, digits: usize) -> String {

@@ -24,6 +24,7 @@ pub enum End {
 }
 
 /// When a run that does not end by itself is over.
+#[derive(Clone)]
 pub struct Bounds {
     /// The count of cycles at which it starts.
     start: u64,
@@ -48,13 +49,13 @@ impl Bounds {
     }
 
     /// The count of cycles at which the engine must look again.
-    fn horizon(&self) -> u64 {
+    pub fn horizon(&self) -> u64 {
         let first_too_many = self.max_cycles.map(|most| self.start.saturating_add(most).saturating_add(1));
         first_too_many.unwrap_or(u64::MAX).min(self.last_cycle.unwrap_or(u64::MAX))
     }
 
     /// Nothing if the run goes on after `stop`.
-    fn judge(&mut self, stop: Stop, cycles: u64) -> Option<End> {
+    pub fn judge(&mut self, stop: Stop, cycles: u64) -> Option<End> {
         if let Stop::Fault(fault) = stop {
             return Some(End::Fault(fault));
         }
@@ -75,7 +76,7 @@ impl Bounds {
 }
 
 /// Nothing if the system's frames are no matter of time.
-fn cycles_of_frames(system: &dyn System, frames: u64) -> Option<u64> {
+pub fn cycles_of_frames(system: &dyn System, frames: u64) -> Option<u64> {
     let properties = system.properties();
     match properties.frames {
         Frames::Sixtieths => Some(frames.saturating_mul(properties.cycles_per_second) / FRAMES_PER_SECOND),

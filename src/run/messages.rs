@@ -104,7 +104,7 @@ impl Narrator<'_> {
     }
 
     /// A routine may have popped its return address, which leaves a frame that is deeper than the stack.
-    fn open_calls(&self) -> &[Frame] {
+    pub fn open_calls(&self) -> &[Frame] {
         let frames = self.system.tracker().frames();
         if self.system.properties().return_places > 1 {
             return frames;

@@ -4,15 +4,15 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::calendar::Clock;
+use super::debug::{Debugger, Start, Workplace};
 use super::engine::{Bounds, End, run_attended};
 use super::fence::Fence;
 use super::messages::Narrator;
-use super::report::{self, Coverage, Tracer};
+use super::report::{self, Tracer};
 use super::subject::{Plan, Subject};
 use super::surroundings::{Console, Surroundings};
-use crate::object::Unit;
 use crate::program::Output;
-use crate::source::{Diagnostic, Diagnostics, Place, Result};
+use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources};
 use crate::target::system::{Frames, System, Typing, Watch};
 
 /// What a shell reports of a program that Ctrl-C has ended.
@@ -32,6 +32,13 @@ pub struct Ran {
     pub outputs: Vec<Output>,
     /// For standard error.
     pub statistics: Option<String>,
+}
+
+impl Ran {
+    pub(super) fn new(status: u8, subject: &Subject, system: &dyn System, sources: &Sources) -> Self {
+        let statistics = subject.settings.stats.then(|| report::statistics(system));
+        Self { status, outputs: report::outputs(subject, system, sources), statistics }
+    }
 }
 
 impl<'a> Run<'a> {
@@ -106,43 +113,19 @@ impl<'a> Run<'a> {
             End::Interrupted => INTERRUPTED,
             End::Reached | End::Fault(_) | End::CycleLimit(_) => 1,
         };
-        Ran { status, outputs: self.outputs(diagnostics), statistics: settings.stats.then(|| self.statistics()) }
+        Ran::new(status, self.subject, system, diagnostics.sources())
     }
 
-    fn outputs(&self, diagnostics: &Diagnostics) -> Vec<Output> {
-        let Subject { settings, map, .. } = self.subject;
-        let sources = diagnostics.sources();
-        let system = &*self.system;
-        let mut outputs = system.written_files();
-        let mut add = |path: &Path, bytes| outputs.push(Output::new(path, bytes));
-        if let Some((path, screen)) = settings.screenshot.as_deref().zip(system.screen()) {
-            add(path, report::screenshot(&screen.picture));
-        }
-        let Some(watch) = system.tracker().watch() else { return outputs };
-        if let Some(path) = &settings.profile {
-            let is_graph = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
-            add(
-                path,
-                if is_graph {
-                    report::flame_graph(&watch.call_tree(), map, system)
-                } else {
-                    report::profile(watch, map, system, sources)
-                },
-            );
-        }
-        if let Some(path) = &settings.coverage {
-            let mut coverage = Coverage::default();
-            coverage.add(watch.counts(), map, system, sources);
-            add(path, coverage.to_lcov());
-        }
-        outputs
-    }
-
-    fn statistics(&self) -> String {
-        let tracker = self.system.tracker();
-        let deepest = tracker.watch().map_or(0, |watch| watch.deepest_stack);
-        let units = if self.system.properties().unit == Unit::Byte { "bytes" } else { "words" };
-        format!("{} instructions, {} cycles\ndeepest stack: {deepest} {units}\n", tracker.instructions, tracker.cycles)
+    /// Hands the program to a debugger, which writes no trace.
+    pub fn debug(self, clock: Clock, folder: Workplace<'a>, sources: &'a Sources) -> Debugger<'a> {
+        let settings = &self.subject.settings;
+        let bounds = Bounds::new(&*self.system, settings.max_cycles, settings.frames);
+        Debugger::new(
+            Start { system: self.system, bounds, folder, clock, test: None },
+            self.plan,
+            self.subject,
+            sources,
+        )
     }
 }
 

@@ -84,7 +84,7 @@ impl World for Surroundings<'_> {
         &mut self.fence
     }
 
-    fn calendar(&self, seconds: u64) -> Calendar {
+    fn calendar(&mut self, seconds: u64) -> Calendar {
         self.clock.read(seconds)
     }
 }

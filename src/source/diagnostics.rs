@@ -163,6 +163,13 @@ impl<'s> Diagnostics<'s> {
         self.pushed < 50
     }
 
+    /// All of them as a person reads them, without colours.
+    pub fn to_text(&self) -> String {
+        self.iter()
+            .map(|diagnostic| super::render(diagnostic, self.sources, super::MessageFormat::Human, false))
+            .collect()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
         self.list.iter()
     }

@@ -6,6 +6,7 @@ mod support;
 mod analysis;
 mod audr32;
 mod command_line;
+mod dap;
 mod dcpu16_emulator;
 mod dcpu16_overlays;
 mod dcpu16_random;

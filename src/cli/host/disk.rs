@@ -72,6 +72,38 @@ impl Files for Disk {
     }
 }
 
+/// The disk without its pipes and devices, for a server whose standard input carries a protocol.
+pub struct SavedFiles;
+
+impl Files for SavedFiles {
+    fn read(&self, path: &Path) -> io::Result<Contents> {
+        if self.entry(path) == Some(Entry::Stream) {
+            return Err(io::Error::other("it is no regular file"));
+        }
+        Disk.read(path)
+    }
+
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        Disk.entry(path)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<OsString> {
+        Disk.list(folder)
+    }
+
+    fn open_folder(&self, path: &Path) -> io::Result<Box<dyn Folder>> {
+        Disk.open_folder(path)
+    }
+
+    fn canonical(&self, path: &Path) -> PathBuf {
+        Disk.canonical(path)
+    }
+
+    fn destination(&self, path: &Path) -> Option<Destination> {
+        Disk.destination(path)
+    }
+}
+
 #[cfg(unix)]
 fn identity_of(_path: &Path, metadata: &fs::Metadata) -> Identity {
     use std::os::unix::fs::MetadataExt;

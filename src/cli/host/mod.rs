@@ -13,7 +13,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::{env, io, thread};
 
-pub use self::disk::Disk;
+pub use self::disk::{Disk, SavedFiles};
 pub use self::timeline::Timeline;
 pub use self::write::{Stream, is_saved, make_folders, remove_stale, write_all};
 use crate::host::{Environment, Finished, Host, Invocation, Programs, Sealed, Threads};

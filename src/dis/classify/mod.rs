@@ -165,8 +165,7 @@ impl<'i> Classification<'i> {
     }
 
     pub fn units(&self, addresses: Range<i64>) -> impl Iterator<Item = u16> + use<'i> {
-        let units = self.bytes(addresses).chunks(self.image.decoder.style().unit.bytes());
-        units.map(|bytes| bytes.iter().fold(0, |unit, &byte| unit << 8 | u16::from(byte)))
+        self.image.decoder.style().unit.values(self.bytes(addresses))
     }
 
     fn set_all(&mut self, addresses: Range<i64>, marks: u32) {

@@ -45,6 +45,23 @@ pub struct Access {
     order: ByteOrder,
 }
 
+/// A change from outside the CPU.
+#[derive(Clone, Copy, Debug)]
+pub enum Store {
+    Register(usize, u32),
+    Cell(u32, u16),
+}
+
+impl Store {
+    #[inline]
+    pub fn apply(self, system: &mut dyn System) {
+        match self {
+            Self::Register(index, value) => system.set_register(index, value),
+            Self::Cell(cell, unit) => system.poke(cell, unit),
+        }
+    }
+}
+
 /// What an expression can see.
 #[derive(Clone, Copy)]
 pub struct State<'a> {
@@ -157,22 +174,48 @@ impl Expression {
 
     /// Stores `value` in a register or in memory, whose address may use `variables`.
     pub fn set(&self, value: i64, variables: &[i64], system: &mut dyn System) -> Outcome<()> {
+        let stores = self.stores(value, &State { variables, ..State::of(system) })?;
+        stores.into_iter().flatten().for_each(|store| store.apply(system));
+        Ok(())
+    }
+
+    /// What it takes to give a settable expression `value`.
+    pub fn stores(&self, value: i64, state: &State) -> Outcome<[Option<Store>; 4]> {
+        let mut stores = [None; 4];
         match self {
             Self::Register(index) => {
-                let bits = system.properties().registers[*index].bits;
-                system.set_register(*index, fitted(value, bits)?);
+                let bits = state.system.properties().registers[*index].bits;
+                stores[0] = Some(Store::Register(*index, fitted(value, bits)?));
             }
             Self::Memory(access) => {
-                let address = access.address.value(&State { variables, ..State::of(system) })?;
+                let address = access.address.value(state)?;
                 let bits = fitted(value, access.units * access.unit_bits)?;
-                for offset in 0..access.units {
-                    let cell = cell_at(address, offset as usize, system)?;
-                    system.poke(cell, (bits >> access.shift_of(offset)) as u16 & u16::MAX >> (16 - access.unit_bits));
+                for (offset, store) in (0..access.units).zip(&mut stores) {
+                    let unit = (bits >> access.shift_of(offset)) as u16 & u16::MAX >> (16 - access.unit_bits);
+                    *store = Some(Store::Cell(cell_at(address, offset as usize, state.system)?, unit));
                 }
             }
             _ => unreachable!("it is settable"),
         }
-        Ok(())
+        Ok(stores)
+    }
+
+    /// A number of at most four bytes at an address.
+    pub fn memory_at(address: Address, units: u32, system: &dyn System) -> Self {
+        let properties = system.properties();
+        let unit_bits = 8 * properties.unit.bytes() as u32;
+        Self::Memory(Access {
+            address: Box::new(Self::Number(address.0)),
+            units,
+            unit_bits,
+            order: properties.byte_order,
+        })
+    }
+
+    /// The address and the size of the number in memory that it names, if it names one.
+    pub fn extent(&self, state: &State) -> Option<(Address, u32)> {
+        let Self::Memory(access) = self else { return None };
+        Some((Address(access.address.value(state).ok()?), access.units))
     }
 }
 

@@ -3,13 +3,12 @@
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use crate::object::{Address, Unit};
+use crate::object::Unit;
+use crate::run::disassembly::instruction_at;
 use crate::run::source_map::SourceMap;
 use crate::target::decoder::Decoder;
 use crate::target::system::{Role, Stop, System, World};
 
-/// No instruction has more units.
-const LONGEST_INSTRUCTION: u64 = 16;
 /// A device may write a whole sector in one instruction.
 const WRITES_SHOWN: usize = 8;
 
@@ -65,8 +64,8 @@ impl<'a> Tracer<'a> {
         let Some(cell) = watch.current().filter(|_| has_run && self.outcome.is_ok()) else { return stop };
         let address = system.address_of(cell);
         let spelt = (self.decoder.style().address)(address.0);
-        let mut line =
-            format!("{cycles:>10}  {spelt}  {:<20}  {:<24} ", self.map.describe(address), self.text_at(cell, system));
+        let (text, _) = instruction_at(cell, system, &*self.decoder, self.map);
+        let mut line = format!("{cycles:>10}  {spelt}  {:<20}  {text:<24} ", self.map.describe(address));
         self.add_changes(&mut line, system, &registers, &writes);
         for (name, (old, new)) in
             ["wst", "rst"].iter().zip(stacks.iter().flatten().zip(system.stacks().iter().flatten()))
@@ -77,19 +76,6 @@ impl<'a> Tracer<'a> {
         }
         self.outcome = writeln!(self.sink, "{}", line.trim_end());
         stop
-    }
-
-    fn text_at(&self, cell: u32, system: &dyn System) -> String {
-        let address = system.address_of(cell);
-        let unit = system.properties().unit;
-        let units = (0..LONGEST_INSTRUCTION).map_while(|offset| Some(system.peek(system.cell_of(address + offset)?)));
-        let bytes = Vec::from_iter(units.flat_map(|value| value.to_be_bytes().into_iter().skip(2 - unit.bytes())));
-        let text = self.decoder.decode(&bytes, address.0).and_then(|instruction| {
-            let names = instruction.references.map(|reference| Some(self.map.name_of(Address(reference?.address()))));
-            let is_label = |name: &&str| !name.starts_with("0x") || self.decoder.style().jumps_need_names;
-            self.decoder.instruction(&bytes, address.0, names.each_ref().map(|name| name.as_deref().filter(is_label)))
-        });
-        text.unwrap_or_else(|| self.decoder.data(&[system.peek(cell)])).replace('\n', " ")
     }
 
     fn add_changes(&self, line: &mut String, system: &dyn System, before: &[u32], writes: &[u32]) {

@@ -20,3 +20,6 @@ mod trial;
 pub use self::file::{TestFile, find_test_files};
 pub use self::junit::{Suite, junit_report};
 pub use self::runner::Runner;
+pub(super) use self::sandbox::MOST_OUTPUT;
+pub(super) use self::scratch::Scratch;
+pub(super) use self::trial::Case;

@@ -1,27 +1,31 @@
 //! Any bytes at all as a program, for a test here and for the fuzzer.
 
 use super::sandbox::Sandbox;
-use crate::host::{Host, MemoryFiles};
 use crate::machines::MachineRunFlags;
 use crate::run::engine::{Bounds, End, run_unattended};
 use crate::run::fence::Fence;
 use crate::run::session::start_watching;
 use crate::source::{Diagnostics, Sources};
 use crate::target::Target;
-use crate::target::system::{Boot, System};
+use crate::target::system::{Boot, Origin, System};
 
 const CYCLES: u64 = 20_000;
 const INPUT: &[u8] = b"a line\nand more";
 
-/// Runs an image plainly, watched, and watched again after a rewind. Panics unless all three end alike.
-pub fn run_three_ways(target: &Target, system: &'static str, cpu: &'static str, image: &[u8]) {
-    let sources = Sources::new(Host::sealed(MemoryFiles::default()));
+/// Nothing if the image does not fit, or the CPU does not go with the system.
+pub fn boot(
+    target: &Target,
+    system: &'static str,
+    cpu: &'static str,
+    image: &[u8],
+    sources: &Sources,
+) -> Option<Box<dyn System>> {
     let mut flags = MachineRunFlags::default();
     let flags = flags.of(target);
     let raw = target.all_formats().find(|format| format.name == "raw").expect("every target has raw images");
     let origin =
         [("cpm", 0x100), ("zx48", 0x8000)].into_iter().find(|&(name, _)| name == system).map(|(_, origin)| origin);
-    let Ok(program) = flags.decode(image, raw, cpu, origin) else { return };
+    let program = flags.decode(image, raw, cpu, origin).ok()?;
     let boot = Boot {
         program: &program,
         system: Some(system),
@@ -29,8 +33,13 @@ pub fn run_three_ways(target: &Target, system: &'static str, cpu: &'static str, 
         arguments: &[b"a.txt".to_vec()],
         has_frames: true,
     };
-    let Ok(loaded) = flags.boot(&boot, &mut Diagnostics::new(&sources)) else { return };
+    flags.boot(&boot, &mut Diagnostics::new(sources)).ok()
+}
 
+/// Runs an image plainly, watched, and watched again after a rewind. Panics unless all three end alike.
+pub fn run_three_ways(target: &Target, system: &'static str, cpu: &'static str, image: &[u8]) {
+    let sources = Sources::default();
+    let Some(loaded) = boot(target, system, cpu, image, &sources) else { return };
     let run = |system: &mut dyn System| -> (End, u64, Vec<u32>, Vec<u8>) {
         let mut world = Sandbox::new(Fence::new(None, "".as_ref(), &sources));
         world.start(INPUT, &Default::default());
@@ -43,7 +52,7 @@ pub fn run_three_ways(target: &Target, system: &'static str, cpu: &'static str, 
     start_watching(&mut *system, true);
     let watched = run(&mut *system);
     system.screen();
-    system.rewind(&*loaded);
+    Origin::new(&*loaded).rewind(&mut *system);
     assert_eq!(run(&mut *system), watched);
     assert_eq!(run(&mut *{ loaded }), watched);
 }

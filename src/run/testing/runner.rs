@@ -14,13 +14,15 @@ use super::file::WrittenTest;
 use super::sandbox::Sandbox;
 use super::scratch::Changes;
 use super::test::Test;
-use super::trial::{Stage, Trial};
+use super::trial::{Case, Stage, Trial};
+use crate::run::calendar::Clock;
+use crate::run::debug::{Debugger, Start, Workplace};
 use crate::run::fence::Fence;
 use crate::run::report::Coverage;
 use crate::run::session::start_watching;
-use crate::run::subject::Subject;
+use crate::run::subject::{Plan, Subject};
 use crate::source::{Diagnostic, Diagnostics, Levels, Result, Severity, Sources, quoted};
-use crate::target::system::{Counts, System};
+use crate::target::system::{Calendar, Counts, Origin, System};
 
 const BATCHES: u64 = 16;
 /// Each batch copies the system's memory, so it should have some work to do.
@@ -58,9 +60,18 @@ pub struct Tally {
     sum: u128,
 }
 
+/// A program after a test's setup.
+struct SetUp<'a> {
+    stage: Stage<'a>,
+    system: Box<dyn System>,
+    world: Sandbox<'a>,
+    findings: Batch,
+}
+
 /// What some consecutive runs have found.
 struct Batch {
     tally: Tally,
+    failed_run: Option<u64>,
     errors: Vec<Diagnostic>,
     /// With their checks and cells.
     warnings: Vec<((&'static str, u32), Diagnostic)>,
@@ -106,7 +117,10 @@ impl<'a> Runner<'a> {
         coverage.add(&self.counts, &self.subject.map, &*self.loaded, self.sources);
     }
 
-    fn sandbox(&self) -> Sandbox<'a> {
+    fn sandbox<'t>(&self) -> Sandbox<'t>
+    where
+        'a: 't,
+    {
         Sandbox::new(Fence::new(
             self.subject.settings.dir.as_deref(),
             self.sources.project_folder().path(),
@@ -114,8 +128,33 @@ impl<'a> Runner<'a> {
         ))
     }
 
-    /// The first is that of the setup.
-    fn batches_of(&self, test: &Test) -> Result<Vec<Batch>> {
+    /// Gives a debugger the first combination that fails, or else the first of all.
+    pub fn debug(&self, test: &'a Test, plan: &'a Plan) -> Result<Debugger<'a>, Vec<Diagnostic>> {
+        let batches = self.batches_of(test).map_err(|error| vec![error])?;
+        let run = batches.iter().find_map(|batch| batch.failed_run).unwrap_or(0);
+        let SetUp { stage, mut system, world, findings } = self.set_up(test).map_err(|error| vec![error])?;
+        if !findings.errors.is_empty() {
+            return Err(findings.errors);
+        }
+        let mut trial = Trial::default();
+        stage.set_values(run, &mut trial, &mut *system).map_err(|error| vec![error])?;
+        let before = system.duplicate();
+        stage.enter(&trial, &mut *system).map_err(|error| vec![error])?;
+        start_watching(&mut *system, false);
+        let start = Start {
+            bounds: stage.bounds(&*system),
+            system,
+            folder: Workplace::Scratch(world.folder),
+            clock: Clock::Real(|| Calendar::at(0, 0)),
+            test: Some(Case { stage, trial, before }),
+        };
+        Ok(Debugger::new(start, plan, self.subject, self.sources))
+    }
+
+    fn set_up<'t>(&self, test: &'t Test) -> Result<SetUp<'t>>
+    where
+        'a: 't,
+    {
         let has_frames = test.call.is_none() && self.subject.settings.frames.is_some();
         // Any warning of the loader's has been given once already.
         let mut system = self.subject.boot(&test.arguments, has_frames, &mut Diagnostics::new(self.sources))?;
@@ -123,10 +162,16 @@ impl<'a> Runner<'a> {
         let mut world = self.sandbox();
         start_watching(&mut *system, false);
         let outcome = stage.set_up(&mut *system, &mut world);
-        let mut setup = Batch::EMPTY;
-        self.take_findings(&stage, &mut *system, "", &mut setup);
-        setup.errors.extend(outcome.err().map(|error| in_test(error, test, "")));
-        setup.take_counts(&mut *system);
+        let mut findings = Batch::EMPTY;
+        self.take_findings(&stage, &mut *system, "", &mut findings);
+        findings.errors.extend(outcome.err().map(|error| in_test(error, test, "")));
+        findings.take_counts(&mut *system);
+        Ok(SetUp { stage, system, world, findings })
+    }
+
+    /// The first is that of the setup.
+    fn batches_of(&self, test: &Test) -> Result<Vec<Batch>> {
+        let SetUp { stage, system, world, findings: setup } = self.set_up(test)?;
         if !setup.errors.is_empty() {
             return Ok(vec![setup]);
         }
@@ -136,9 +181,10 @@ impl<'a> Runner<'a> {
         let first_of = |batch: u64| (u128::from(runs) * u128::from(batch) / u128::from(count)) as u64;
         let first_failure = AtomicU64::new(u64::MAX);
         let changes = world.folder.changes;
+        let origin = Origin::new(&*system);
         let batches = self.sources.host().map_in_parallel(self.threads, count as usize, |batch| {
             let runs = first_of(batch as u64)..first_of(batch as u64 + 1);
-            self.run_batch(runs, &stage, (&*system, &changes), &first_failure)
+            self.run_batch(runs, &stage, (&origin, &changes), &first_failure)
         });
         Ok(std::iter::once(setup).chain(batches).collect())
     }
@@ -148,18 +194,18 @@ impl<'a> Runner<'a> {
         &self,
         runs: Range<u64>,
         stage: &Stage,
-        start: (&dyn System, &Changes),
+        start: (&Origin, &Changes),
         first_failure: &AtomicU64,
     ) -> Batch {
-        let (original, changes) = start;
+        let (origin, changes) = start;
         let test = stage.test;
         let mut batch = Batch::EMPTY;
-        let mut system = original.duplicate();
+        let mut system = origin.system.duplicate();
         start_watching(&mut *system, false);
         let mut world = self.sandbox();
         let mut trial = Trial::default();
         for run in runs.take_while(|&run| run < first_failure.load(Ordering::Relaxed)) {
-            system.rewind(original);
+            origin.rewind(&mut *system);
             world.start(&test.input, changes);
             let prepared = stage.prepare(run, &mut trial, &mut *system).map_err(|error| vec![error]);
             let outcome = prepared.and_then(|()| stage.run(&trial, &mut *system, &mut world));
@@ -172,7 +218,10 @@ impl<'a> Runner<'a> {
             }
             match outcome {
                 Ok(cycles) if batch.errors.is_empty() => batch.tally.merge(Tally::of(cycles)),
-                _ => _ = first_failure.fetch_min(run, Ordering::Relaxed),
+                _ => {
+                    batch.failed_run = Some(run);
+                    first_failure.fetch_min(run, Ordering::Relaxed);
+                }
             }
         }
         batch.take_counts(&mut *system);
@@ -199,7 +248,8 @@ fn in_test(message: Diagnostic, test: &Test, combination: &str) -> Diagnostic {
 }
 
 impl Batch {
-    const EMPTY: Self = Self { tally: Tally::EMPTY, errors: Vec::new(), warnings: Vec::new(), counts: Vec::new() };
+    const EMPTY: Self =
+        Self { tally: Tally::EMPTY, failed_run: None, errors: Vec::new(), warnings: Vec::new(), counts: Vec::new() };
 
     fn failed(error: Diagnostic) -> Self {
         Self { errors: vec![error], ..Self::EMPTY }

@@ -6,7 +6,7 @@ use crate::run::fence::Fence;
 use crate::target::system::{Calendar, Input, World};
 
 /// No test spells out more, so what follows cannot change its verdict.
-const MOST_OUTPUT: usize = 16 << 20;
+pub const MOST_OUTPUT: usize = 16 << 20;
 
 pub struct Sandbox<'a> {
     input: &'a [u8],
@@ -65,7 +65,7 @@ impl World for Sandbox<'_> {
         &mut self.folder
     }
 
-    fn calendar(&self, _seconds: u64) -> Calendar {
+    fn calendar(&mut self, _seconds: u64) -> Calendar {
         Calendar::at(0, 0)
     }
 }

@@ -33,7 +33,15 @@ pub struct Trial {
     pub variables: Vec<i64>,
     olds: Vec<Outcome>,
     /// The count of cycles at the start of the call.
-    start: u64,
+    pub start: u64,
+}
+
+/// One run of a test, as a debugger keeps it.
+pub struct Case<'a> {
+    pub stage: Stage<'a>,
+    pub trial: Trial,
+    /// As `old(...)` sees it.
+    pub before: Box<dyn System>,
 }
 
 impl<'a> Stage<'a> {
@@ -121,6 +129,12 @@ impl<'a> Stage<'a> {
 
     /// Gives the system the values of one run, and leaves it at the first instruction.
     pub fn prepare(&self, run: u64, trial: &mut Trial, system: &mut dyn System) -> Result<()> {
+        self.set_values(run, trial, system)?;
+        self.enter(trial, system)
+    }
+
+    /// Leaves the system as `old(...)` sees it.
+    pub fn set_values(&self, run: u64, trial: &mut Trial, system: &mut dyn System) -> Result<()> {
         let test = self.test;
         let mut random = self.random(run);
         test.combinations.fill(run, &mut random, &mut trial.variables);
@@ -147,21 +161,34 @@ impl<'a> Stage<'a> {
         let before = State { variables, start: trial.start, ..State::of(system) };
         trial.olds.clear();
         trial.olds.extend(test.olds.iter().map(|old| old.value(&before)));
-        test.call.iter().try_for_each(|routine| self.call(routine, variables, system))
+        Ok(())
+    }
+
+    pub fn enter(&self, trial: &Trial, system: &mut dyn System) -> Result<()> {
+        self.test.call.iter().try_for_each(|routine| self.call(routine, &trial.variables, system))
+    }
+
+    pub fn bounds(&self, system: &dyn System) -> Bounds {
+        let frames = self.subject.settings.frames.filter(|_| self.test.call.is_none());
+        Bounds::new(system, Some(self.test.max_cycles.0), frames)
     }
 
     /// Runs a system that is prepared. Gives the cycles, or else what is wrong.
     pub fn run(&self, trial: &Trial, system: &mut dyn System, world: &mut Sandbox) -> Result<u64, Vec<Diagnostic>> {
-        let test = self.test;
-        let frames = self.subject.settings.frames.filter(|_| test.call.is_none());
-        let bounds = Bounds::new(system, Some(test.max_cycles.0), frames);
+        let bounds = self.bounds(system);
         let end = run_unattended(system, world, bounds);
-        let (status, skipped) = match end {
+        world.output.extend(system.parting_text());
+        self.judge(&end, trial, system, &world.output)
+    }
+
+    /// The same for a run that is over, and has printed `output`.
+    pub fn judge(&self, end: &End, trial: &Trial, system: &dyn System, output: &[u8]) -> Result<u64, Vec<Diagnostic>> {
+        let test = self.test;
+        let (status, skipped) = match *end {
             End::Reached => (0, (system.program_counter().0 - self.return_to.0) as u32),
             End::Status(status) if test.call.is_none() || test.status.1.is_some() => (status, 0),
-            _ => return Err(vec![self.failure(&end, system)]),
+            _ => return Err(vec![self.failure(end, system)]),
         };
-        world.output.extend(system.parting_text());
         let state = State { system, variables: &trial.variables, olds: &trial.olds, start: trial.start, skipped };
         let mut errors = Vec::new();
         if status != test.status.0 {
@@ -169,7 +196,7 @@ impl<'a> Stage<'a> {
             errors.push(Diagnostic::error(test.status.1.unwrap_or(test.span), message));
         }
         for (expectation, span) in &test.expectations {
-            if let Err(error) = expectation.check(*span, &state, &world.output) {
+            if let Err(error) = expectation.check(*span, &state, output) {
                 errors.push(error);
             }
         }

@@ -57,6 +57,10 @@ impl Disk {
         exists
     }
 
+    pub fn bytes_written(&self) -> usize {
+        self.written.len() * self.sector_bytes
+    }
+
     /// The file with its changes, if it is one and has any.
     pub fn changed_file(&self) -> Option<Output> {
         let path = self.path.as_ref().filter(|_| !self.written.is_empty())?;

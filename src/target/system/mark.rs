@@ -16,3 +16,5 @@ pub const STUB: u8 = 1 << 5;
 pub const STOP: u8 = 1 << 6;
 /// A watched run has written it.
 pub(super) const DIRTY: u8 = 1 << 7;
+/// Those that a run can change for good.
+pub const CHANGING: u8 = SET | TRAP;

@@ -9,19 +9,22 @@ mod disk;
 mod dispatch;
 pub mod font;
 pub mod mark;
+mod probe;
+mod saved;
 mod screen;
 mod tracker;
 mod watch;
 mod world;
 
-use std::any::Any;
 use std::path::Path;
 
 pub use self::boot::Boot;
 pub use self::disk::Disk;
 pub(crate) use self::dispatch::dispatch;
+pub use self::probe::{Aim, Guard, Use};
+pub use self::saved::{Origin, Saved};
 pub use self::screen::{Character, Colour, Event, Key, Picture, Screen};
-pub use self::tracker::{Arrival, Tracker};
+pub use self::tracker::{Arrival, Checkpoint, Tracker};
 pub use self::watch::{CallTree, Counts, Finding, Frame, Watch};
 pub use self::world::{Calendar, Input, World};
 use super::{Format, Keys, Target};
@@ -155,7 +158,7 @@ pub enum Typing {
     Keys { enter: u8 },
 }
 
-pub trait System: Any + Send + Sync {
+pub trait System: Send + Sync {
     fn properties(&self) -> Properties;
 
     fn tracker(&self) -> &Tracker;
@@ -217,9 +220,14 @@ pub trait System: Any + Send + Sync {
 
     fn duplicate(&self) -> Box<dyn System>;
 
-    /// Goes back to `earlier`, of which this is a watched duplicate that has run since. It must take time in step with
-    /// what has changed: [`Tracker::rewind`] tells the cells.
-    fn rewind(&mut self, earlier: &dyn System);
+    /// All of its state but the tracker and the cells of memory, which are the same on every system.
+    fn save(&self) -> Saved;
+
+    /// `saved` comes from this system, or from a duplicate.
+    fn restore(&mut self, saved: &Saved);
+
+    /// Takes over the disks and the punched tape of a `later` state. What is written there is never undone.
+    fn keep_media(&mut self, _later: &Saved) {}
 
     /// The screen as it looks now, if the system has one.
     fn screen(&self) -> Option<Screen> {

@@ -1,8 +1,8 @@
 //! What a CPU tells of its work: time, the memory that it uses, and its calls.
 //!
 //! Even a plain run must notice when it leaves the program, and must show the calls that led to a fault. That costs a
-//! mark for each cell of memory, and a frame for each call. All else is done by a [`Watch`]. The methods take `WATCHED`
-//! at compile time, so a loop without it pays nothing for one.
+//! mark for each cell of memory, and a frame for each call. All else is done for a [`Watch`] or a [`Probe`]. The
+//! methods take `WATCHED` at compile time, so a loop without it pays nothing for those.
 //!
 //! A *cell* is one unit of memory, numbered from 0. A *depth* is a place on the stack, and is larger for a later push.
 
@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 
+use super::probe::{Probe, Use};
 use super::watch::{Frame, NO_CELL, Watch};
 use super::{World, mark};
 
@@ -44,27 +45,58 @@ pub struct Tracker {
     rom: Arc<[Range<u32>]>,
     /// No cell from this one on is among them, which is all that most writes need to know.
     rom_end: u32,
+    trail: Trail,
+    /// It has all its room from the start, so that a CPU's loop holds no call to the allocator.
+    frames: Vec<Frame>,
+    /// The cells that have [`mark::DIRTY`].
+    dirty: Vec<u32>,
+    watch: Option<Box<Watch>>,
+    pub probe: Probe,
+}
+
+/// What a tracker remembers of the way that the CPU has come.
+#[derive(Clone, Copy)]
+struct Trail {
     /// The last instruction that was part of the program, or else [`NO_CELL`]. Every instruction stores it.
     last_in_program: u32,
     /// The last instruction that was not, with the count of instructions before it.
     last_outside: Option<(u32, u64)>,
-    /// It has all its room from the start, so that a CPU's loop holds no call to the allocator.
-    frames: Vec<Frame>,
+    /// The last routine that the system has started by itself.
+    vector: Option<u32>,
+    /// The last arrival that is over as far as the probe goes, though its instruction may not have run.
+    passed: Option<u64>,
+    /// An instruction that repeats, and the count at which it starts its next round.
+    repeat: Option<(u32, u64)>,
     /// How many stubs and routines of the system have run with no cycle between them, and at which cycle.
     free_calls: (u32, u64),
     vain_polls: u64,
     /// The number of a poll, and a digest of the machine's state at it.
     last_look: (u64, u64),
-    watch: Option<Box<Watch>>,
 }
 
-/// A copy is not watched.
+/// A tracker's state at one time, without the marks.
+pub struct Checkpoint {
+    cycles: u64,
+    pub instructions: u64,
+    trail: Trail,
+    pub frames: Vec<Frame>,
+}
+
+impl Checkpoint {
+    /// The first arrival at which a run from here can stop.
+    pub fn next_arrival(&self) -> u64 {
+        self.instructions + u64::from(self.trail.passed == Some(self.instructions))
+    }
+}
+
+/// A copy has no watch and no probe.
 impl Clone for Tracker {
     fn clone(&self) -> Self {
         let marks = self.marks.iter().map(|marks| marks & !mark::DIRTY).collect();
         let mut frames = Vec::with_capacity(MOST_FRAMES);
         frames.extend_from_slice(&self.frames);
-        Self { marks, frames, rom: self.rom.clone(), watch: None, ..*self }
+        let rom = self.rom.clone();
+        Self { marks, frames, rom, dirty: Vec::new(), watch: None, probe: Probe::default(), ..*self }
     }
 }
 
@@ -76,13 +108,20 @@ impl Tracker {
             marks: vec![0; cell_count].into(),
             rom: Arc::default(),
             rom_end: 0,
-            last_in_program: NO_CELL,
-            last_outside: None,
+            trail: Trail {
+                last_in_program: NO_CELL,
+                last_outside: None,
+                vector: None,
+                passed: None,
+                repeat: None,
+                free_calls: (0, 0),
+                vain_polls: 0,
+                last_look: (0, 0),
+            },
             frames: Vec::with_capacity(MOST_FRAMES),
-            free_calls: (0, 0),
-            vain_polls: 0,
-            last_look: (0, 0),
+            dirty: Vec::new(),
             watch: None,
+            probe: Probe::default(),
         }
     }
 
@@ -114,8 +153,9 @@ impl Tracker {
         self.rom.get(self.rom.partition_point(|cells| cells.end <= cell)).is_some_and(|cells| cells.contains(&cell))
     }
 
+    /// Whether the CPU is to run its loop with `WATCHED`.
     pub fn is_watched(&self) -> bool {
-        self.watch.is_some()
+        self.watch.is_some() || self.probe.is_attached
     }
 
     pub fn set_watch(&mut self, watch: Option<Box<Watch>>) -> Option<Box<Watch>> {
@@ -139,8 +179,9 @@ impl Tracker {
     #[inline(always)]
     pub fn arrive<const WATCHED: bool>(&mut self, cell: u32) -> Arrival {
         let of_note = mark::TRAP | mark::STUB | mark::STOP | if WATCHED { mark::DATA } else { 0 };
-        if self.marks[cell as usize] & (mark::PROGRAM | of_note) == mark::PROGRAM {
-            self.last_in_program = cell;
+        let is_alerted = WATCHED && self.instructions >= self.probe.alert_at;
+        if !is_alerted && self.marks[cell as usize] & (mark::PROGRAM | of_note) == mark::PROGRAM {
+            self.trail.last_in_program = cell;
         } else if let arrival @ (Arrival::Trap | Arrival::Stub | Arrival::Stop | Arrival::Unset) =
             self.arrive_elsewhere(cell)
         {
@@ -152,7 +193,7 @@ impl Tracker {
         Arrival::Run
     }
 
-    /// The cell is no plain code of the program.
+    /// The cell is no plain code of the program, or the probe may want to stop.
     #[cold]
     #[inline(never)]
     fn arrive_elsewhere(&mut self, cell: u32) -> Arrival {
@@ -174,21 +215,28 @@ impl Tracker {
     #[inline(always)]
     pub fn note_place(&mut self, cell: u32) {
         if self.marks[cell as usize] & mark::PROGRAM != 0 {
-            self.last_in_program = cell;
+            self.trail.last_in_program = cell;
         } else {
-            self.last_outside = Some((cell, self.instructions));
+            self.trail.last_outside = Some((cell, self.instructions));
         }
     }
 
     /// What [`Self::arrive`] would give.
     pub fn arrival_at(&self, cell: u32) -> Arrival {
         match self.marks[cell as usize] {
-            marks if marks & mark::STOP != 0 => Arrival::Stop,
+            _ if self.is_end(cell) => Arrival::Stop,
             marks if marks & mark::STUB != 0 => Arrival::Stub,
             marks if marks & mark::TRAP != 0 => Arrival::Trap,
-            marks if marks & (mark::SET | mark::PROGRAM) != 0 => Arrival::Run,
-            _ => Arrival::Unset,
+            marks if marks & (mark::SET | mark::PROGRAM) == 0 => Arrival::Unset,
+            _ if self.trail.passed == Some(self.instructions) => Arrival::Run,
+            marks if self.probe.stops(self.instructions, self.frames.len(), marks & mark::STOP != 0) => Arrival::Stop,
+            _ => Arrival::Run,
         }
+    }
+
+    /// Whether a run is over at this cell, as a test's is where its routine returns to.
+    pub fn is_end(&self, cell: u32) -> bool {
+        self.marks[cell as usize] & mark::STOP != 0 && !self.probe.breaks.contains(&cell)
     }
 
     /// After each instruction that has run. `next` is the cell just after it, wherever the CPU goes from there.
@@ -211,12 +259,21 @@ impl Tracker {
     /// The instruction reads data. Fetching an instruction or its operands is no such read.
     #[inline(always)]
     pub fn read<const WATCHED: bool>(&mut self, cell: u32) {
+        self.read_set::<WATCHED>(cell);
         if WATCHED
             && self.marks[cell as usize] & mark::SET == 0
             && !self.is_rom(cell)
             && let Some(watch) = &mut self.watch
         {
             watch.read_unset(cell, &self.frames);
+        }
+    }
+
+    /// The same for memory that counts as set, whatever its marks.
+    #[inline(always)]
+    pub fn read_set<const WATCHED: bool>(&mut self, cell: u32) {
+        if WATCHED && self.probe.guarded.contains(&cell) {
+            self.probe.touch(cell, Use::Read);
         }
     }
 
@@ -240,11 +297,26 @@ impl Tracker {
     #[inline(always)]
     pub fn write<const WATCHED: bool>(&mut self, cell: u32) {
         let marks = &mut self.marks[cell as usize];
-        if WATCHED && let Some(watch) = &mut self.watch {
-            watch.write(cell, *marks & mark::DIRTY == 0);
-            *marks |= mark::DIRTY;
-        }
         *marks |= mark::SET;
+        if WATCHED {
+            let is_traced = self.watch.as_ref().is_some_and(|watch| watch.writes.is_some());
+            if *marks & mark::DIRTY == 0 || is_traced || self.probe.guarded.contains(&cell) {
+                self.record_write(cell);
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn record_write(&mut self, cell: u32) {
+        if self.is_watched() && self.marks[cell as usize] & mark::DIRTY == 0 {
+            self.marks[cell as usize] |= mark::DIRTY;
+            self.dirty.push(cell);
+        }
+        if let Some(writes) = self.watch.as_mut().and_then(|watch| watch.writes.as_mut()) {
+            writes.push(cell);
+        }
+        self.probe.touch(cell, Use::Write);
     }
 
     /// The same for a write from outside the CPU's loop, such as a device's or a test's.
@@ -325,6 +397,12 @@ impl Tracker {
         self.drop_frames::<WATCHED>(depth);
     }
 
+    /// A computed jump, with the stack so deep. That is how a routine returns once it has popped its address.
+    #[inline(always)]
+    pub fn jump<const WATCHED: bool>(&mut self, depth: u32) {
+        self.drop_frames::<WATCHED>(depth.saturating_add(1));
+    }
+
     /// A call on a machine that keeps the return address in a register.
     #[inline(always)]
     pub fn call_with_link<const WATCHED: bool>(&mut self, routine: u32, return_to: u32) {
@@ -378,10 +456,10 @@ impl Tracker {
     /// that lets the limit on cycles stop it.
     pub fn count_free_call(&mut self) {
         const LONGEST_FREE_CHAIN: u32 = 1 << 16;
-        let (length, at) = self.free_calls;
+        let (length, at) = self.trail.free_calls;
         let length = if at == self.cycles { length.saturating_add(1) } else { 1 };
         self.cycles += u64::from(length > LONGEST_FREE_CHAIN);
-        self.free_calls = (length, self.cycles);
+        self.trail.free_calls = (length, self.cycles);
     }
 
     /// A routine of the system is gone, since the program has written code over it.
@@ -398,11 +476,16 @@ impl Tracker {
     /// The system starts a routine that has no caller and never returns, as Uxn's vectors do.
     pub fn start_vector(&mut self, routine: u32) {
         self.forget_calls();
+        self.trail.vector = Some(routine);
         if let Some(watch) = self.watch_mut() {
             // The vector before this one has a node in the tree of calls, but no frame.
             watch.leave(1);
             watch.enter(routine);
         }
+    }
+
+    pub fn vector(&self) -> Option<u32> {
+        self.trail.vector
     }
 
     /// The outermost first.
@@ -413,47 +496,94 @@ impl Tracker {
     /// The last instruction that was part of the program, and so may have source.
     #[inline]
     pub fn last_in_program(&self) -> Option<u32> {
-        (self.last_in_program != NO_CELL).then_some(self.last_in_program)
+        (self.trail.last_in_program != NO_CELL).then_some(self.trail.last_in_program)
     }
 
     /// The instruction under way, if it is no part of the program.
     pub fn current_outside(&self) -> Option<u32> {
-        self.last_outside.filter(|&(_, before)| before == self.instructions).map(|(cell, _)| cell)
+        self.trail.last_outside.filter(|&(_, before)| before == self.instructions).map(|(cell, _)| cell)
     }
 
     /// The program has asked for a key, and has found none. Says whether it is only waiting: whether nothing has
     /// changed since an earlier poll. `state` is the registers and the memory. Hashing those is slow, so ever fewer polls
     /// are looked at.
     pub fn poll_in_vain(&mut self, world: &dyn World, state: impl Hash) -> bool {
-        self.vain_polls += 1;
-        let (looked_at, earlier) = self.last_look;
-        let is_compared = looked_at > 0 && self.vain_polls - looked_at <= POLLS_COMPARED;
-        let is_due = self.vain_polls - looked_at > looked_at.min(LONGEST_GAP_BETWEEN_LOOKS);
+        self.trail.vain_polls += 1;
+        let (looked_at, earlier) = self.trail.last_look;
+        let is_compared = looked_at > 0 && self.trail.vain_polls - looked_at <= POLLS_COMPARED;
+        let is_due = self.trail.vain_polls - looked_at > looked_at.min(LONGEST_GAP_BETWEEN_LOOKS);
         if !is_compared && !is_due {
             return false;
         }
         let state = FixedState::default().hash_one((state, world.effects()));
-        if is_due && (!is_compared || self.vain_polls <= 2) {
-            self.last_look = (self.vain_polls, state);
+        if is_due && (!is_compared || self.trail.vain_polls <= 2) {
+            self.trail.last_look = (self.trail.vain_polls, state);
         }
         is_compared && state == earlier
     }
 
-    /// Goes back to `earlier`, and has `restore` put back each cell that has been written since. The watch stays.
-    pub fn rewind(&mut self, earlier: &Self, mut restore: impl FnMut(usize)) {
-        let watch = self.watch.as_deref_mut().expect("only a watched run knows what it has written");
-        for cell in watch.start_again() {
-            self.marks[cell as usize] = earlier.marks[cell as usize] & !mark::DIRTY;
-            restore(cell as usize);
+    pub fn save(&self) -> Checkpoint {
+        Checkpoint {
+            cycles: self.cycles,
+            instructions: self.instructions,
+            trail: self.trail,
+            frames: self.frames.clone(),
         }
-        self.cycles = earlier.cycles;
-        self.instructions = earlier.instructions;
-        self.last_in_program = earlier.last_in_program;
-        self.last_outside = earlier.last_outside;
-        self.frames.clone_from(&earlier.frames);
-        self.free_calls = earlier.free_calls;
-        self.vain_polls = earlier.vain_polls;
-        self.last_look = earlier.last_look;
+    }
+
+    /// The watch and the probe stay.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) {
+        self.cycles = checkpoint.cycles;
+        self.instructions = checkpoint.instructions;
+        self.trail = checkpoint.trail;
+        self.frames.clone_from(&checkpoint.frames);
+        if let Some(watch) = &mut self.watch {
+            watch.start_again();
+        }
+    }
+
+    /// Gives a cell the marks that it had earlier, as far as a run can change them.
+    pub fn restore_marks(&mut self, cell: u32, earlier: u8) {
+        let marks = &mut self.marks[cell as usize];
+        *marks = *marks & !mark::CHANGING | earlier & mark::CHANGING;
+    }
+
+    /// The cells that a watched run has written since [`Self::clean`].
+    pub fn dirty(&self) -> &[u32] {
+        &self.dirty
+    }
+
+    pub fn clean(&mut self) {
+        for cell in self.dirty.drain(..) {
+            self.marks[cell as usize] &= !mark::DIRTY;
+        }
+    }
+
+    /// Has the probe stop at these cells, and at no others. One that is a stop for another reason stays just that.
+    pub fn set_breaks(&mut self, cells: impl IntoIterator<Item = u32>) {
+        let old = std::mem::take(&mut self.probe.breaks);
+        self.remove_marks(old, mark::STOP);
+        let new = Vec::from_iter(cells.into_iter().filter(|&cell| self.marks(cell) & mark::STOP == 0));
+        self.probe.breaks.extend(&new);
+        self.add_marks(new, mark::STOP);
+    }
+
+    /// The probe is not to stop before the next instruction: it has just done so, or that has begun once and must wait.
+    pub fn pass(&mut self) {
+        self.trail.passed = Some(self.instructions);
+    }
+
+    /// The instruction under way, at `cell`, is to run again, as one that copies a block does.
+    #[inline(always)]
+    pub fn repeat<const WATCHED: bool>(&mut self, cell: u32) {
+        if WATCHED {
+            self.trail.repeat = Some((cell, self.instructions + 1));
+        }
+    }
+
+    /// Whether the instruction at `cell` is about to start a round other than its first.
+    pub fn is_repeating(&self, cell: u32) -> bool {
+        self.trail.repeat == Some((cell, self.instructions))
     }
 }
 

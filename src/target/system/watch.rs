@@ -102,8 +102,6 @@ pub struct Watch {
     /// The cell just after the last instruction.
     next: u32,
     pub findings: Vec<Finding>,
-    /// The cells that have been written since the start.
-    dirty: Vec<u32>,
     /// Present for a trace: each write since the engine last took them.
     pub writes: Option<Vec<u32>>,
     /// The depth of each push that is still on the stack, and its instruction.
@@ -131,7 +129,6 @@ impl Watch {
             current: NO_CELL,
             next: NO_CELL,
             findings: Vec::new(),
-            dirty: Vec::new(),
             writes: None,
             pushes: Vec::new(),
             stack_start: stack_depth,
@@ -216,24 +213,6 @@ impl Watch {
         if let Some(counts) = self.current_counts() {
             counts.taken += u64::from(is_taken);
             counts.not_taken += u64::from(!is_taken);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn write(&mut self, cell: u32, is_first: bool) {
-        if is_first || self.writes.is_some() {
-            self.record_write(cell, is_first);
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn record_write(&mut self, cell: u32, is_first: bool) {
-        if is_first {
-            self.dirty.push(cell);
-        }
-        if let Some(writes) = &mut self.writes {
-            writes.push(cell);
         }
     }
 
@@ -322,13 +301,12 @@ impl Watch {
         self.findings.push(Finding { check, at: self.current, other, frames });
     }
 
-    /// Readies it for another run from the start, and gives the cells that this one has written. The counts go on.
-    pub(super) fn start_again(&mut self) -> impl Iterator<Item = u32> {
+    /// Readies it for another run from an earlier state. The counts go on.
+    pub(super) fn start_again(&mut self) {
         self.current = NO_CELL;
         self.next = NO_CELL;
         self.pushes.clear();
         self.callers.clear();
         self.node = 0;
-        self.dirty.drain(..)
     }
 }

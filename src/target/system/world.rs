@@ -31,7 +31,7 @@ pub trait World {
     fn folder(&mut self) -> &mut dyn Folder;
 
     /// The date and time. Where those are fixed, `seconds` of the machine's own time are added.
-    fn calendar(&self, seconds: u64) -> Calendar;
+    fn calendar(&mut self, seconds: u64) -> Calendar;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

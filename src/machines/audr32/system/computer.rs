@@ -1,9 +1,7 @@
 //! The CPU and its devices, as the engine runs them.
 
-use std::any::Any;
-
 use super::CYCLES_PER_SECOND;
-use super::cpu::{Cpu, Request};
+use super::cpu::{Cpu, Registers, Request};
 use super::devices::{Awaited, Devices};
 use super::memory::{self, Memory};
 use super::operations::Operation;
@@ -13,8 +11,8 @@ use crate::object::{Address, ByteOrder, Unit};
 use crate::program::Output;
 use crate::source::{Diagnostic, Place, Result};
 use crate::target::system::{
-    Arrival, Boot, Disk, Event, Fault, Frames, Properties, Register, Role, Screen, Shape, Stop, System, Tracker, World,
-    mark,
+    Arrival, Boot, Disk, Event, Fault, Frames, Properties, Register, Role, Saved, Screen, Shape, Stop, System, Tracker,
+    World, mark,
 };
 
 static REGISTERS: [Register; isa::REGISTERS.len()] = {
@@ -32,6 +30,15 @@ static REGISTERS: [Register; isa::REGISTERS.len()] = {
 #[derive(Clone)]
 pub struct Computer {
     cpu: Cpu,
+    devices: Devices,
+}
+
+/// A [`Computer`] without its memory.
+struct State {
+    registers: Registers,
+    device_registers: [u32; 10],
+    entry_stack: Option<u32>,
+    has_drawn: bool,
     devices: Devices,
 }
 
@@ -178,15 +185,24 @@ impl System for Computer {
         Box::new(self.clone())
     }
 
-    fn rewind(&mut self, earlier: &dyn System) {
-        let earlier: &Self = (earlier as &dyn Any).downcast_ref().expect("this is a duplicate of it");
-        let Memory { bytes, tracker, has_drawn } = &mut self.cpu.memory;
-        tracker.rewind(earlier.tracker(), |cell| bytes[cell] = earlier.cpu.memory.bytes[cell]);
-        *has_drawn = earlier.cpu.memory.has_drawn;
-        self.cpu.registers = earlier.cpu.registers;
-        self.cpu.device_registers = earlier.cpu.device_registers;
-        self.cpu.entry_stack = earlier.cpu.entry_stack;
-        self.devices.clone_from(&earlier.devices);
+    fn save(&self) -> Saved {
+        let Cpu { registers, device_registers, entry_stack, .. } = self.cpu;
+        let has_drawn = self.cpu.memory.has_drawn;
+        let state = State { registers, device_registers, entry_stack, has_drawn, devices: self.devices.clone() };
+        Saved::new(state, self.devices.drive.disk.as_ref().map_or(0, Disk::bytes_written))
+    }
+
+    fn restore(&mut self, saved: &Saved) {
+        let state: &State = saved.get();
+        self.cpu.registers = state.registers;
+        self.cpu.device_registers = state.device_registers;
+        self.cpu.entry_stack = state.entry_stack;
+        self.cpu.memory.has_drawn = state.has_drawn;
+        self.devices.clone_from(&state.devices);
+    }
+
+    fn keep_media(&mut self, later: &Saved) {
+        self.devices.drive.disk.clone_from(&later.get::<State>().devices.drive.disk);
     }
 
     fn screen(&self) -> Option<Screen> {

@@ -3,17 +3,16 @@
 //! Devices are not stepped with the processor. Each says when it next has something to do, and the loop compares one
 //! number with the cycles. An interrupt is taken at the end of an instruction, so at a pause PC names what runs next.
 
-use std::any::Any;
-
 use super::CYCLES_PER_SECOND;
-use super::cpu::{Cpu, PC, REGISTER_COUNT, SP};
+use super::cpu::{Cpu, PC, REGISTER_COUNT, SP, SavedCpu};
 use super::devices::Devices;
 use super::execute::{Outcome, execute};
 use crate::machines::dcpu16::isa::Decoded;
 use crate::object::{Address, ByteOrder, Unit};
 use crate::program::Output;
 use crate::target::system::{
-    Arrival, Boot, Event, Fault, Frames, Properties, Register, Role, Screen, Shape, Stop, System, Tracker, World, mark,
+    Arrival, Boot, Event, Fault, Frames, Properties, Register, Role, Saved, Screen, Shape, Stop, System, Tracker,
+    World, mark,
 };
 
 const fn register(name: &'static str, role: Role) -> Register {
@@ -43,6 +42,14 @@ pub struct Computer {
     /// The cycle from which a device or a waiting interrupt needs attention.
     next_event: u64,
     /// SP as the entry found it. Absent once a routine has been called from outside.
+    entry_stack: Option<u16>,
+}
+
+/// A [`Computer`] without its memory.
+struct State {
+    cpu: SavedCpu,
+    devices: Devices,
+    next_event: u64,
     entry_stack: Option<u16>,
 }
 
@@ -193,12 +200,23 @@ impl System for Computer {
         Box::new(self.clone())
     }
 
-    fn rewind(&mut self, earlier: &dyn System) {
-        let earlier: &Self = (earlier as &dyn Any).downcast_ref().expect("this is a duplicate of it");
-        self.cpu.rewind(&earlier.cpu);
-        self.devices.rewind(&earlier.devices);
-        self.next_event = earlier.next_event;
-        self.entry_stack = earlier.entry_stack;
+    fn save(&self) -> Saved {
+        let Self { cpu, devices, next_event, entry_stack } = self;
+        let state =
+            State { cpu: cpu.save(), devices: devices.clone(), next_event: *next_event, entry_stack: *entry_stack };
+        Saved::new(state, devices.bytes_written())
+    }
+
+    fn restore(&mut self, saved: &Saved) {
+        let state: &State = saved.get();
+        self.cpu.restore(&state.cpu);
+        self.devices.restore(&state.devices);
+        self.next_event = state.next_event;
+        self.entry_stack = state.entry_stack;
+    }
+
+    fn keep_media(&mut self, later: &Saved) {
+        self.devices.keep_disks(&later.get::<State>().devices);
     }
 
     fn screen(&self) -> Option<Screen> {

@@ -46,6 +46,14 @@ pub struct Cpu {
     pub video_memory: (u16, u16),
 }
 
+/// A [`Cpu`] without its memory and its tracker.
+pub struct SavedCpu {
+    registers: [u16; REGISTER_COUNT],
+    is_queueing: bool,
+    queue: VecDeque<u16>,
+    video_memory: (u16, u16),
+}
+
 impl Cpu {
     pub fn new() -> Self {
         Self {
@@ -58,8 +66,12 @@ impl Cpu {
         }
     }
 
-    pub fn rewind(&mut self, earlier: &Self) {
-        self.tracker.rewind(&earlier.tracker, |cell| self.memory[cell] = earlier.memory[cell]);
+    pub fn save(&self) -> SavedCpu {
+        let Self { registers, is_queueing, video_memory, .. } = *self;
+        SavedCpu { registers, is_queueing, queue: self.queue.clone(), video_memory }
+    }
+
+    pub fn restore(&mut self, earlier: &SavedCpu) {
         self.registers = earlier.registers;
         self.is_queueing = earlier.is_queueing;
         self.queue.clone_from(&earlier.queue);
@@ -123,6 +135,8 @@ impl Cpu {
             Place::Memory(address) | Place::Pushed(address) => {
                 if WATCHED && self.is_unset(address) {
                     self.tracker.read::<WATCHED>(address.into());
+                } else {
+                    self.tracker.read_set::<WATCHED>(address.into());
                 }
                 self.peek(address)
             }

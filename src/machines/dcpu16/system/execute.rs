@@ -130,6 +130,9 @@ impl<const WATCHED: bool> Running<'_, WATCHED> {
         self.cpu.write::<WATCHED>(destination, value);
         if WATCHED && b == Code::SP {
             self.cpu.tracker.move_stack::<WATCHED>(self.cpu.stack_depth());
+        } else if b == Code::PC && a.0 <= Code::AT_WORD.0 {
+            // The operand is no literal.
+            self.cpu.tracker.jump::<WATCHED>(self.cpu.stack_depth());
         }
         self.finish(end);
         if self.cpu[PC] == self.start { Outcome::Spun } else { Outcome::Ordinary }

@@ -37,7 +37,7 @@ impl World for Nobody {
     fn folder(&mut self) -> &mut dyn Folder {
         unreachable!("the DCPU-16 has no files")
     }
-    fn calendar(&self, _: u64) -> Calendar {
+    fn calendar(&mut self, _: u64) -> Calendar {
         Calendar::default()
     }
 }
@@ -153,7 +153,7 @@ fn a_run_after_a_rewind_is_the_same_however_it_is_paused() {
         let mut computer = fresh.clone();
         watch(&mut computer);
         let mut run_in_steps_of = |cycles: u64| {
-            computer.rewind(&fresh);
+            crate::target::system::Origin::new(&fresh).rewind(&mut computer);
             let mut stop = Stop::Paused;
             while stop == Stop::Paused && computer.tracker().cycles < CYCLES {
                 stop = computer.run(&mut Nobody, computer.tracker().cycles + cycles);

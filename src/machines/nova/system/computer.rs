@@ -1,6 +1,5 @@
 //! The CPU and its devices, as the engine runs them: input and output, traps and interrupts.
 
-use std::any::Any;
 use std::sync::Arc;
 
 use super::CYCLES_PER_SECOND;
@@ -13,7 +12,8 @@ use crate::object::{Address, ByteOrder, Unit};
 use crate::program::Output;
 use crate::source::{Diagnostic, Place, Result};
 use crate::target::system::{
-    Arrival, Boot, Fault, Frames, Input, Properties, Register, Role, Shape, Stop, System, Tracker, Typing, World, mark,
+    Arrival, Boot, Fault, Frames, Input, Properties, Register, Role, Saved, Shape, Stop, System, Tracker, Typing,
+    World, mark,
 };
 
 /// The words that keep the way back from a handler, and those through which the CPU jumps to one.
@@ -53,6 +53,9 @@ pub struct Computer {
     devices: Devices,
     interrupts: Interrupts,
 }
+
+/// What can change in a [`Computer`], but for its memory.
+type State = (Registers, Devices, Interrupts);
 
 #[derive(Clone, Copy, Default)]
 struct Interrupts {
@@ -334,12 +337,21 @@ impl System for Computer {
         Box::new(self.clone())
     }
 
-    fn rewind(&mut self, earlier: &dyn System) {
-        let earlier: &Self = (earlier as &dyn Any).downcast_ref().expect("this is a duplicate of it");
-        self.cpu.tracker.rewind(&earlier.cpu.tracker, |cell| self.cpu.memory[cell] = earlier.cpu.memory[cell]);
-        self.cpu.registers = earlier.cpu.registers;
-        self.devices.clone_from(&earlier.devices);
-        self.interrupts = earlier.interrupts;
+    fn save(&self) -> Saved {
+        let state: State = (self.cpu.registers, self.devices.clone(), self.interrupts);
+        Saved::new(state, self.devices.punched.as_ref().map_or(0, |tape| tape.bytes.len()))
+    }
+
+    fn restore(&mut self, saved: &Saved) {
+        let (registers, devices, interrupts): &State = saved.get();
+        self.cpu.registers = *registers;
+        self.devices.clone_from(devices);
+        self.interrupts = *interrupts;
+    }
+
+    fn keep_media(&mut self, later: &Saved) {
+        let (_, devices, _): &State = later.get();
+        self.devices.punched.clone_from(&devices.punched);
     }
 
     fn typing(&self) -> Typing {
@@ -347,6 +359,6 @@ impl System for Computer {
     }
 
     fn written_files(&self) -> Vec<Output> {
-        Vec::from_iter(self.devices.punched())
+        Vec::from_iter(self.devices.punched.clone())
     }
 }

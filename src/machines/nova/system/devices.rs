@@ -62,7 +62,7 @@ pub struct Devices {
     next_key_at: u64,
     tape: Arc<[u8]>,
     frames_read: usize,
-    punched: Option<Output>,
+    pub punched: Option<Output>,
 }
 
 impl Devices {
@@ -166,9 +166,5 @@ impl Devices {
     /// What the console has for a keyboard that may interrupt.
     pub fn awaited_key(&self, world: &mut dyn World) -> Input {
         if self.is_masked(Device::Keyboard) { Input::Ended } else { world.peek_input() }
-    }
-
-    pub fn punched(&self) -> Option<Output> {
-        self.punched.clone()
     }
 }

@@ -129,6 +129,11 @@ impl<'s> Recorder<'s> {
             is_final: true,
             style: Default::default(),
             claims: Vec::new(),
+            reserved: program
+                .reserved
+                .iter()
+                .map(|room| Address(room.start.into())..Address(room.end.into()))
+                .collect(),
             transcript,
         }
     }

@@ -56,6 +56,11 @@ impl Expansion {
         Self { pages: Arc::new(vec![blank; USUAL_PAGES - 1]) }
     }
 
+    /// The pages that nothing has written are all one, and mostly stand together.
+    pub fn bytes_used(&self) -> usize {
+        (self.pages.chunk_by(Arc::ptr_eq).count() - 1) * PAGE_SIZE
+    }
+
     /// Loads bytes at an offset from the start of page 1.
     pub fn load(&mut self, mut offset: usize, mut bytes: &[u8]) {
         let pages = Arc::make_mut(&mut self.pages);

@@ -3,8 +3,6 @@
 //! Uxn has no interrupts. A *vector* runs to its `BRK`, and only then may a device start another. So a run is a row of
 //! vectors, and it ends when no device can start one any more.
 
-use std::any::Any;
-
 use super::cpu::{Cpu, Exit, Transfer};
 use super::devices::{Bus, Devices, Next};
 use super::memory::{Expansion, PAGE_SIZE, Page, Ram};
@@ -13,7 +11,7 @@ use crate::machines::uxn::isa::{JCI, OPERATION, RESET, operand_size, operation};
 use crate::object::{Address, ByteOrder, Unit};
 use crate::source::{Diagnostic, Place, Result};
 use crate::target::system::{
-    Boot, Event, Frames, Properties, Register, Role, Screen, Shape, Stop, System, Tracker, Typing, World, mark,
+    Boot, Event, Frames, Properties, Register, Role, Saved, Screen, Shape, Stop, System, Tracker, Typing, World, mark,
 };
 
 /// Uxn has no timing of its own, so each instruction is one cycle.
@@ -27,8 +25,6 @@ pub struct Varvara {
     ram: Box<Page>,
     tracker: Tracker,
     devices: Devices,
-    /// Whether the devices may differ from what they were at the last rewind.
-    has_used_devices: bool,
     /// No vector runs.
     is_idle: bool,
 }
@@ -54,7 +50,7 @@ impl Varvara {
         let entry = boot.start(Address(RESET.into()));
         let entry = u16::try_from(entry.0).map_err(|_| refuse(format!("the CPU cannot reach the entry, {entry}")))?;
         let devices = Devices::new(expansion, boot.arguments, boot.has_frames);
-        Ok(Self { cpu: Cpu::new(entry), ram, tracker, devices, has_used_devices: false, is_idle: false })
+        Ok(Self { cpu: Cpu::new(entry), ram, tracker, devices, is_idle: false })
     }
 
     fn run_loop<const WATCHED: bool>(&mut self, world: &mut dyn World, until: u64) -> Stop {
@@ -87,7 +83,6 @@ impl Varvara {
     }
 
     fn start_next_vector(&mut self, world: &mut dyn World) -> Option<Stop> {
-        self.has_used_devices = true;
         match self.devices.next(world) {
             Next::Stop(stop) => Some(stop),
             Next::Vector(vector) => {
@@ -100,10 +95,10 @@ impl Varvara {
         }
     }
 
-    fn input(&mut self, Transfer { port, is_short, stack, .. }: Transfer, world: &dyn World) {
+    fn input(&mut self, Transfer { port, is_short, stack, .. }: Transfer, world: &mut dyn World) {
         let stack = usize::from(stack);
         // Both bytes are read before either is pushed, since a port may tell the depth of the stack.
-        let read = |port| self.devices.read(port, &self.cpu, self.tracker.cycles, world);
+        let mut read = |port| self.devices.read(port, &self.cpu, self.tracker.cycles, world);
         let first = read(port);
         let second = is_short.then(|| read(port.wrapping_add(1)));
         self.cpu.push(stack, first);
@@ -114,7 +109,6 @@ impl Varvara {
 
     /// Gives the device's work, in bytes.
     fn output(&mut self, Transfer { port, is_short, value, .. }: Transfer, world: &mut dyn World) -> usize {
-        self.has_used_devices = true;
         let ram = Ram { bytes: &mut self.ram, tracker: &mut self.tracker };
         let mut bus = Bus { cpu: &mut self.cpu, ram, world };
         let [high, low] = value.to_be_bytes();
@@ -207,14 +201,15 @@ impl System for Varvara {
         Box::new(self.clone())
     }
 
-    fn rewind(&mut self, earlier: &dyn System) {
-        let earlier: &Self = (earlier as &dyn Any).downcast_ref().expect("a system goes back to its own kind");
-        self.cpu = earlier.cpu;
-        self.is_idle = earlier.is_idle;
-        self.tracker.rewind(&earlier.tracker, |cell| self.ram[cell] = earlier.ram[cell]);
-        if std::mem::take(&mut self.has_used_devices) {
-            self.devices.clone_from(&earlier.devices);
-        }
+    fn save(&self) -> Saved {
+        Saved::new((self.cpu, self.devices.clone(), self.is_idle), self.devices.bytes_held())
+    }
+
+    fn restore(&mut self, saved: &Saved) {
+        let (cpu, devices, is_idle): &(Cpu, Devices, bool) = saved.get();
+        self.cpu = *cpu;
+        self.devices.clone_from(devices);
+        self.is_idle = *is_idle;
     }
 
     fn screen(&self) -> Option<Screen> {
@@ -230,7 +225,6 @@ impl System for Varvara {
     }
 
     fn handle(&mut self, event: Event) {
-        self.has_used_devices = true;
         self.devices.queue(event);
     }
 }

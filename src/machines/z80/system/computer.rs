@@ -1,17 +1,16 @@
 //! The CPU and its board, as the engine runs them.
 
-use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
 
 use super::board::{Board, Wiring, spectrum};
-use super::cpu::{Exit, Processor, RegisterViews};
+use super::cpu::{Exit, Processor, RegisterViews, State};
 use crate::machines::z80::isa::Z80Decoder;
 use crate::object::{Address, ByteOrder, Unit};
 use crate::target::decoder::Decoder;
 use crate::target::system::{
-    Arrival, Event, Fault, Frames, Properties, Register, Screen, Shape, Stop, System, Tracker, Typing, World,
+    Arrival, Event, Fault, Frames, Properties, Register, Saved, Screen, Shape, Stop, System, Tracker, Typing, World,
 };
 
 #[derive(Clone)]
@@ -165,10 +164,14 @@ impl System for Computer {
         Box::new(self.clone())
     }
 
-    fn rewind(&mut self, earlier: &dyn System) {
-        let earlier: &Self = (earlier as &dyn Any).downcast_ref().expect("this is a duplicate of it");
-        self.processor.rewind(&earlier.processor);
-        self.board.clone_from(&earlier.board);
+    fn save(&self) -> Saved {
+        Saved::new((self.processor.state, self.board.clone()), 0)
+    }
+
+    fn restore(&mut self, saved: &Saved) {
+        let (state, board): &(State, Board) = saved.get();
+        self.processor.state = *state;
+        self.board.clone_from(board);
     }
 
     fn screen(&self) -> Option<Screen> {

@@ -46,7 +46,7 @@ impl Clock {
     }
 
     /// For the device registers: the time now, and that of the start.
-    pub fn times(&mut self, now: u64, world: &dyn World) -> [u32; 2] {
+    pub fn times(&mut self, now: u64, world: &mut dyn World) -> [u32; 2] {
         let start = *self.start.get_or_insert_with(|| world.calendar(0).timestamp as u32);
         let time = match self.own_time {
             Some(own) => own.milliseconds.wrapping_add((now / TICK_CYCLES) as u32),
@@ -55,7 +55,7 @@ impl Clock {
         [time, start]
     }
 
-    pub fn command(&mut self, command: u32, now: u64, world: &dyn World) -> Option<Awaited> {
+    pub fn command(&mut self, command: u32, now: u64, world: &mut dyn World) -> Option<Awaited> {
         let seconds = now / CYCLES_PER_SECOND;
         let milliseconds = (now / TICK_CYCLES) as u32;
         let calendar = match self.own_time {

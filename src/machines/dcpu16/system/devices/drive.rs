@@ -3,7 +3,6 @@
 use super::Identity;
 use crate::machines::dcpu16::format::disk::{SECTOR_WORDS, SECTORS};
 use crate::machines::dcpu16::system::cpu::{A, B, C, Cpu, X, Y};
-use crate::program::Output;
 use crate::target::system::Disk;
 
 pub(super) const IDENTITY: Identity = Identity { id: 0x4fd5_24c5, version: 0x000b, maker: 0x1eb3_7e91 };
@@ -44,7 +43,7 @@ struct Transfer {
 
 #[derive(Clone)]
 pub struct Drive {
-    disk: Option<Disk>,
+    pub disk: Option<Disk>,
     transfer: Option<Transfer>,
     track: u16,
     /// The last since the previous poll.
@@ -127,9 +126,5 @@ impl Drive {
 
     pub fn may_interrupt(&self) -> bool {
         self.transfer.is_some() && self.message != 0
-    }
-
-    pub fn changed_file(&self) -> Option<Output> {
-        self.disk.as_ref()?.changed_file()
     }
 }

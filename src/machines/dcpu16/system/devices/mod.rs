@@ -50,8 +50,6 @@ enum Device {
 #[derive(Clone)]
 pub struct Devices {
     list: Vec<Device>,
-    /// Most routines under test use no device, so a rewind need copy none.
-    is_touched: bool,
 }
 
 impl Devices {
@@ -62,18 +60,27 @@ impl Devices {
             Model::Clock => Device::Clock(Clock::default()),
             Model::Drive => Device::Drive(Drive::holding(disk.take())),
         });
-        Self { list: list.collect(), is_touched: false }
+        Self { list: list.collect() }
     }
 
-    pub fn rewind(&mut self, earlier: &Self) {
-        if std::mem::take(&mut self.is_touched) {
-            self.list.clone_from(&earlier.list);
+    pub fn restore(&mut self, earlier: &Self) {
+        self.list.clone_from(&earlier.list);
+    }
+
+    pub fn keep_disks(&mut self, later: &Self) {
+        for pair in self.list.iter_mut().zip(&later.list) {
+            if let (Device::Drive(drive), Device::Drive(later)) = pair {
+                drive.disk.clone_from(&later.disk);
+            }
         }
     }
 
-    fn touch(&mut self) -> &mut [Device] {
-        self.is_touched = true;
-        &mut self.list
+    fn disks(&self) -> impl Iterator<Item = &Disk> {
+        self.list.iter().filter_map(|device| if let Device::Drive(drive) = device { drive.disk.as_ref() } else { None })
+    }
+
+    pub fn bytes_written(&self) -> usize {
+        self.disks().map(Disk::bytes_written).sum()
     }
 
     pub fn count(&self) -> u16 {
@@ -95,7 +102,7 @@ impl Devices {
 
     /// Carries out the command in A, at the cycle `now`. A device ignores a command that it does not know.
     pub fn command(&mut self, number: u16, cpu: &mut Cpu, world: &mut dyn World, now: u64) -> Result<Reply, Fault> {
-        match self.touch().get_mut(usize::from(number)) {
+        match self.list.get_mut(usize::from(number)) {
             Some(Device::Display(display)) => return Ok(display.command(cpu)),
             Some(Device::Keyboard(keyboard)) => return Ok(keyboard.command(cpu, world, now)),
             Some(Device::Clock(clock)) => clock.command(cpu, now),
@@ -112,7 +119,7 @@ impl Devices {
 
     /// Catches up with the processor, and gives the cycle at which there will be more to do.
     pub fn advance(&mut self, cpu: &mut Cpu, world: &mut dyn World, is_cpu_idle: bool) -> u64 {
-        let events = self.touch().iter_mut().filter_map(|device| match device {
+        let events = self.list.iter_mut().filter_map(|device| match device {
             Device::Display(_) => None,
             Device::Keyboard(keyboard) => keyboard.advance(cpu, world, is_cpu_idle),
             Device::Clock(clock) => clock.advance(cpu),
@@ -133,7 +140,7 @@ impl Devices {
 
     /// A drive goes on when the processor has halted, so the last sector that was written is not lost.
     pub fn finish_transfers(&mut self, cpu: &mut Cpu) {
-        for device in self.touch() {
+        for device in &mut self.list {
             if let Device::Drive(drive) = device {
                 drive.finish_transfer(cpu);
             }
@@ -141,7 +148,7 @@ impl Devices {
     }
 
     pub fn handle(&mut self, event: Event, cpu: &mut Cpu) {
-        for device in self.touch() {
+        for device in &mut self.list {
             if let Device::Keyboard(keyboard) = device {
                 return keyboard.handle(event, cpu);
             }
@@ -153,7 +160,6 @@ impl Devices {
     }
 
     pub fn changed_disks(&self) -> Vec<Output> {
-        let changed = |device: &Device| if let Device::Drive(drive) = device { drive.changed_file() } else { None };
-        self.list.iter().filter_map(changed).collect()
+        self.disks().filter_map(Disk::changed_file).collect()
     }
 }

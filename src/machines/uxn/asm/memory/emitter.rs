@@ -19,6 +19,8 @@ pub struct Chunk {
     pub bytes: Vec<u8>,
     /// Empty unless the job asks for debug information.
     pub emissions: Vec<Emission>,
+    /// The addresses that each `$` has stepped over, for the debug information of the main program.
+    pub reserved: Vec<Range<u32>>,
 }
 
 /// An open `[^`. Its tokens are assembled in place, and its `]^` moves their bytes to expanded memory.
@@ -56,7 +58,11 @@ impl Emitter {
 
     /// Steps over bytes, and leaves them unwritten.
     pub fn pad(&mut self, count: u32) {
+        let start = self.memory.address();
         self.memory.pad(count);
+        if let Some(owners) = &mut self.owners {
+            owners.reserved.push(start..self.memory.address());
+        }
     }
 
     /// Steps over bytes that [`Self::store`] has written, and takes them into the program.
@@ -184,7 +190,7 @@ impl Emitter {
             return Err(error.note(opening, "the block opens here"));
         }
         context.budget.count_assembled_bytes((end - start) as usize, opening)?;
-        Ok(Chunk { bytes: self.memory.cut(start), emissions: self.take_emissions(start..end) })
+        Ok(Chunk { bytes: self.memory.cut(start), emissions: self.take_emissions(start..end), reserved: Vec::new() })
     }
 
     /// Refuses the current token, which is `what`, inside `[^ ]^`. Those bytes move, so nothing may keep their address.
@@ -207,13 +213,18 @@ impl Emitter {
     /// All that a sub-assembly has written.
     pub fn into_chunk(mut self) -> Chunk {
         let range = self.memory.base()..self.memory.end();
-        Chunk { bytes: self.memory.slice(range.clone()).to_vec(), emissions: self.take_emissions(range) }
+        Chunk {
+            bytes: self.memory.slice(range.clone()).to_vec(),
+            emissions: self.take_emissions(range),
+            reserved: Vec::new(),
+        }
     }
 
     /// The main program, from 0100 to `end`.
     pub fn into_rom(mut self, end: u32) -> Chunk {
         let emissions = self.take_emissions(RESET..end);
-        Chunk { bytes: self.memory.into_rom(end), emissions }
+        let reserved = self.owners.map(|owners| owners.reserved).unwrap_or_default();
+        Chunk { bytes: self.memory.into_rom(end), emissions, reserved }
     }
 
     fn take_emissions(&mut self, range: Range<u32>) -> Vec<Emission> {

@@ -27,6 +27,8 @@ pub struct Emission {
 
 #[derive(Default)]
 pub struct Owners {
+    /// The addresses that each `$` has stepped over.
+    pub reserved: Vec<Range<u32>>,
     by_address: BTreeMap<u32, Owner>,
     last_serial: u64,
 }

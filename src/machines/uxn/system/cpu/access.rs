@@ -17,6 +17,12 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     }
 
     #[inline(always)]
+    pub(super) fn load_byte(&mut self, stack: usize, address: u16) {
+        self.tracker.read_set::<WATCHED>(address.into());
+        self.push_byte(stack, self.ram[address as usize]);
+    }
+
+    #[inline(always)]
     pub(super) fn store_byte(&mut self, address: u16, byte: u8) {
         self.ram[address as usize] = byte;
         // All memory is set from the start, so only a watch learns anything from a write.

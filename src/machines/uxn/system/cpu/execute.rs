@@ -256,9 +256,9 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     /// The address of a short's second byte wraps round within `mask`.
     #[inline(always)]
     fn load<const OPCODE: u8>(&mut self, address: u16, mask: u16) {
-        self.push_byte(Modes::<OPCODE>::STACK, self.ram[address as usize]);
+        self.load_byte(Modes::<OPCODE>::STACK, address);
         if Modes::<OPCODE>::IS_SHORT {
-            self.push_byte(Modes::<OPCODE>::STACK, self.ram[(address.wrapping_add(1) & mask) as usize]);
+            self.load_byte(Modes::<OPCODE>::STACK, address.wrapping_add(1) & mask);
         }
     }
 

@@ -96,7 +96,7 @@ impl Cpu {
                 }
                 core.track_place(core.pc);
             }
-            // Only a test has stops and stubs, and all memory is set. So a plain run need not look at each cell.
+            // Only tests and the debugger have stops and stubs, and all memory is set. So a plain run looks at no cell.
             if WATCHED {
                 match core.tracker.arrive::<WATCHED>(core.pc.into()) {
                     Arrival::Stop => break Exit::Reached,

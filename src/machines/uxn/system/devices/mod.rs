@@ -69,7 +69,7 @@ impl Devices {
         }
     }
 
-    pub fn read(&self, port: u8, cpu: &Cpu, cycles: u64, world: &dyn World) -> u8 {
+    pub fn read(&self, port: u8, cpu: &Cpu, cycles: u64, world: &mut dyn World) -> u8 {
         let computed = match port & DEVICE {
             system::DEVICE => system::read(port, cpu),
             screen::DEVICE => self.screen.read(port),
@@ -128,6 +128,11 @@ impl Devices {
     fn finish_frame(&mut self) -> Next {
         self.frames += 1;
         Next::Stop(Stop::Frame)
+    }
+
+    /// How much memory a copy may come to keep to itself.
+    pub fn bytes_held(&self) -> usize {
+        self.screen.pixel_count() + self.expansion.bytes_used()
     }
 
     pub fn status(&self) -> u8 {

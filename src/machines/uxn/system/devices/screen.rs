@@ -52,6 +52,11 @@ impl Screen {
         self.is_used
     }
 
+    /// 0 until it has been drawn on.
+    pub fn pixel_count(&self) -> usize {
+        self.pixels.len()
+    }
+
     pub fn read(&self, port: u8) -> Option<u8> {
         let side = match port & !1 {
             WIDTH => self.width,

@@ -61,6 +61,7 @@ pub fn gather(assembled: &mut Assembled) -> DebugInfo {
         is_final: true,
         style: Default::default(),
         claims: Vec::new(),
+        reserved: Vec::new(),
         transcript: std::mem::take(&mut assembled.transcript),
     }
 }

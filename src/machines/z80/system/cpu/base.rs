@@ -162,7 +162,7 @@ fn perform<const WATCHED: bool, const WIDE: bool, const OPCODE: u8>(
                 flow::go_to(step, target);
             }
         }
-        Operation::JumpToHl => flow::jump(step, step.pair(HL), step.has_long_data())?,
+        Operation::JumpToHl => flow::jump_through(step, HL)?,
         Operation::Call => {
             let routine = step.fetch_word();
             flow::call(step, routine);

@@ -52,6 +52,7 @@ pub fn direction_of(opcode: u8) -> i32 {
 pub fn repeat_if<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, WIDE>, goes_on: bool) {
     if goes_on {
         step.registers().pc = step.start;
+        step.processor.tracker.repeat::<WATCHED>(step.start);
         step.set_latch(step.start + 1);
         step.takes(21);
     }

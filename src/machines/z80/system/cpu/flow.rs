@@ -48,6 +48,14 @@ pub fn jump<const WATCHED: bool, const WIDE: bool>(
     if step.registers().pc == step.start { Err(Exit::Spun) } else { Ok(()) }
 }
 
+/// To the address in a pair of registers.
+#[inline(always)]
+pub fn jump_through<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, WIDE>, pair: usize) -> Flow {
+    let depth = step.processor.stack_depth();
+    step.processor.tracker.jump::<WATCHED>(depth);
+    jump(step, step.pair(pair), step.has_long_data())
+}
+
 #[inline(always)]
 pub fn relative_target<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, WIDE>, offset: i32) -> u32 {
     let target = step.registers().pc.wrapping_add_signed(offset);

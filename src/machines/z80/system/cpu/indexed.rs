@@ -80,7 +80,7 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, W
         }
         0xe9 => {
             step.takes(8);
-            return flow::jump(step, step.pair(index), step.has_long_data());
+            return flow::jump_through(step, index);
         }
         0xf9 => {
             step.load_pair(step.stack(), step.pair(index));

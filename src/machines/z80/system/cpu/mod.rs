@@ -151,6 +151,7 @@ impl Processor {
                 Ok(()) => step.finish(),
                 Err(exit @ (Exit::Waiting | Exit::Illegal(_))) => {
                     self.state.registers.pc = start;
+                    self.tracker.pass();
                     return exit;
                 }
                 Err(exit) => {
@@ -235,10 +236,5 @@ impl Processor {
     pub fn poll_in_vain(&mut self, world: &dyn World) -> bool {
         let registers = Registers { fetches: 0, ..self.state.registers };
         self.tracker.poll_in_vain(world, (registers, &self.memory))
-    }
-
-    pub fn rewind(&mut self, earlier: &Self) {
-        self.tracker.rewind(&earlier.tracker, |cell| self.memory[cell] = earlier.memory[cell]);
-        self.state = earlier.state;
     }
 }

@@ -1,0 +1,96 @@
+//! `polyasm dap`: the debug adapter on standard input and output.
+
+mod launch;
+
+use std::io;
+use std::process::{self, ExitCode};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::thread;
+use std::time::Duration;
+
+use super::framing::{read_ahead, write_frame};
+use super::host::{make_folders, write_all};
+use crate::dap::{Adapter, Demand, Pace};
+use crate::run::debug::Debugger;
+use crate::source::{Diagnostics, Sources};
+
+/// How long a launch may go on once the client has gone. To find the run of a test that fails can take hours.
+const GRACE: Duration = Duration::from_secs(2);
+
+struct Connection {
+    adapter: Adapter,
+    inbox: Receiver<Vec<u8>>,
+    is_open: bool,
+    /// A program is loaded, and has files to write before the process may end.
+    has_program: Arc<AtomicBool>,
+}
+
+pub fn run() -> ExitCode {
+    let mut connection = Connection::open();
+    while connection.is_open {
+        match connection.receive(true, None) {
+            Some(Demand::Launch(launch)) => {
+                if let Err(refusal) = launch::carry_out(&launch, &mut connection) {
+                    connection.adapter.refuse_launch(refusal);
+                }
+            }
+            Some(Demand::Quit) => connection.is_open = false,
+            Some(Demand::Finish) | None => {}
+        }
+        connection.send();
+    }
+    ExitCode::SUCCESS
+}
+
+impl Connection {
+    fn open() -> Self {
+        let has_program = Arc::new(AtomicBool::new(false));
+        let is_at_work = has_program.clone();
+        let (sender, inbox) = mpsc::channel();
+        thread::spawn(move || {
+            _ = read_ahead(io::BufReader::new(io::stdin())).iter().try_for_each(|body| sender.send(body));
+            drop(sender);
+            thread::sleep(GRACE);
+            if !is_at_work.load(Ordering::SeqCst) {
+                process::exit(0);
+            }
+        });
+        Self { adapter: Adapter::default(), inbox, is_open: true, has_program }
+    }
+
+    /// Sees to one message, if one has come or `waits`.
+    fn receive(&mut self, waits: bool, debugger: Option<&mut Debugger>) -> Option<Demand> {
+        let received = if waits { self.inbox.recv().map_err(TryRecvError::from) } else { self.inbox.try_recv() };
+        self.is_open &= received != Err(TryRecvError::Disconnected);
+        self.adapter.receive(&received.ok()?, debugger)
+    }
+
+    fn send(&mut self) {
+        for message in self.adapter.take_messages() {
+            self.is_open &= write_frame(&mut io::stdout(), message.to_string().as_bytes()).is_ok();
+        }
+    }
+
+    /// Until the program ends or the client has had enough. Either way, its disks and reports are written.
+    fn debug(&mut self, mut debugger: Debugger, sources: &Sources) {
+        self.has_program.store(true, Ordering::SeqCst);
+        let has_ended = loop {
+            let pace = self.adapter.proceed(&mut debugger);
+            self.send();
+            if let Pace::Over = pace {
+                break true;
+            }
+            if self.receive(matches!(pace, Pace::Idle), Some(&mut debugger)).is_some() || !self.is_open {
+                break false;
+            }
+        };
+        let ran = debugger.finish();
+        let mut diagnostics = Diagnostics::new(sources);
+        diagnostics.report(make_folders(&ran.outputs).and_then(|()| write_all(&ran.outputs)));
+        let status = if diagnostics.has_errors() { 1 } else { ran.status };
+        let messages = diagnostics.to_text() + &ran.statistics.unwrap_or_default();
+        self.is_open &= self.adapter.conclude(&mut debugger, &messages, has_ended.then_some(status));
+    }
+}

@@ -1,0 +1,30 @@
+//! The instructions in a system's memory, as text.
+
+use super::source_map::SourceMap;
+use crate::object::Address;
+use crate::target::decoder::Decoder;
+use crate::target::system::System;
+
+/// No instruction has more units.
+pub const LONGEST_INSTRUCTION: u64 = 16;
+
+/// So many units from an address on, or as many as memory has there. The high byte of a word comes first.
+pub fn bytes_at(address: Address, units: u64, system: &dyn System) -> Vec<u8> {
+    let unit = system.properties().unit;
+    let values = (0..units).map_while(|offset| Some(system.peek(system.cell_of(address + offset)?)));
+    values.flat_map(|value| value.to_be_bytes().into_iter().skip(2 - unit.bytes())).collect()
+}
+
+/// With its size in units. What is no instruction is one unit of data.
+pub fn instruction_at(cell: u32, system: &dyn System, decoder: &dyn Decoder, map: &SourceMap) -> (String, u64) {
+    let address = system.address_of(cell);
+    let bytes = bytes_at(address, LONGEST_INSTRUCTION, system);
+    let decoded = decoder.decode(&bytes, address.0).and_then(|instruction| {
+        let names = instruction.references.map(|reference| Some(map.name_of(Address(reference?.address()))));
+        let is_label = |name: &&str| !name.starts_with("0x") || decoder.style().jumps_need_names;
+        let text =
+            decoder.instruction(&bytes, address.0, names.each_ref().map(|name| name.as_deref().filter(is_label)))?;
+        Some((text.replace('\n', " "), instruction.size as u64))
+    });
+    decoded.unwrap_or_else(|| (decoder.data(&[system.peek(cell)]), 1))
+}

@@ -1,0 +1,7 @@
+//! `polyasm dap`, over pipes.
+
+mod client;
+mod machines;
+mod past;
+mod protocol;
+mod sources;
