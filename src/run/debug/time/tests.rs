@@ -65,13 +65,13 @@ fn a_replay_of_any_image_comes_to_the_same_states() {
     let mut stops = 0;
     for target in TARGETS {
         for &system in MachineRunFlags::default().of(target).systems() {
-            let (images, highest_byte) = if target.name == "audr32" { (1, 7) } else { (4, u8::MAX) };
+            let (images, highest_byte) = if target.name == "audr32" { (1, 7) } else { (16, u8::MAX) };
             for _ in 0..images {
                 let image = Vec::from_iter(std::iter::repeat_with(|| random.u8(..=highest_byte)).take(4000));
                 let cpu = target.cpus.iter().find(|&&cpu| cpu == target.name).unwrap_or(&target.name);
                 let Some(system) = boot(target, system, cpu, &image, &sources) else { continue };
                 let mut timeline = timeline_of(system, &sources);
-                let states = wander(&mut timeline, &mut random, 30);
+                let states = wander(&mut timeline, &mut random, 10);
                 revisit(&mut timeline, &states, &mut random);
                 stops += states.len();
             }
