@@ -9,7 +9,7 @@ use super::breakpoints::{self, Registry};
 use super::client::{Answer, Client, Request, THREAD};
 use super::output::Printer;
 use super::{inspection, memory, stops};
-use crate::run::debug::{Activity, Debugger, Grain, Motion, Reason, Refusal};
+use crate::run::debug::{Activity, Beat, Debugger, Grain, Motion, Reason, Refusal};
 
 /// While a program runs, its output is passed on after so many slices of work: about once a millisecond.
 const SLICES_BETWEEN_OUTPUTS: u32 = 16;
@@ -40,6 +40,8 @@ pub enum Demand {
 pub enum Pace {
     /// There is more to do at once.
     Busy,
+    /// The program polls for input. To run flat out would fill its history with that.
+    Slow,
     /// Only a message can bring more.
     Idle,
     /// As [`Demand::Finish`].
@@ -243,25 +245,37 @@ impl Adapter {
             self.launch.as_ref().is_some_and(|launch| launch.stop_on_entry == Some(true) || launch.test.is_some());
         debugger.start(if wants_stop && self.is_debugging() { Motion::Enter } else { Motion::Continue });
         self.stage = Stage::Started;
+        self.client.event("thread", json!({ "reason": "started", "threadId": THREAD }));
     }
 
     /// Lets the program run for a moment, if it is to.
     pub fn proceed(&mut self, debugger: &mut Debugger) -> Pace {
         let activity = debugger.proceed();
         self.slices = self.slices.wrapping_add(1);
-        let is_busy = matches!(activity, Some(Activity::Running | Activity::Frame));
+        let is_busy = matches!(activity, Some(Activity::Running(Beat { is_polling: false, .. })));
         if !is_busy || self.slices.is_multiple_of(SLICES_BETWEEN_OUTPUTS) {
             self.printer.pass_on(debugger, &mut self.client);
         }
         match activity {
-            Some(Activity::Running | Activity::Frame) => return Pace::Busy,
-            Some(Activity::Waiting) if !std::mem::replace(&mut self.has_hinted, true) => self.say(INPUT_HINT),
-            Some(Activity::Stopped(Reason::Ended)) => return Pace::Over,
-            Some(Activity::Stopped(Reason::Fault(_))) if !self.is_debugging() => return Pace::Over,
-            Some(Activity::Stopped(reason)) => self.client.event("stopped", stops::event(&reason)),
-            Some(Activity::Waiting) | None => {}
+            None => Pace::Idle,
+            Some(Activity::Running(_)) if is_busy => Pace::Busy,
+            Some(Activity::Running(_)) => self.wait_for_input(Pace::Slow),
+            Some(Activity::Waiting) => self.wait_for_input(Pace::Idle),
+            Some(Activity::Stopped(Reason::Ended)) => Pace::Over,
+            Some(Activity::Stopped(Reason::Fault(_))) if !self.is_debugging() => Pace::Over,
+            Some(Activity::Stopped(reason)) => {
+                self.has_hinted = false;
+                self.client.event("stopped", stops::event(&reason));
+                Pace::Idle
+            }
         }
-        Pace::Idle
+    }
+
+    fn wait_for_input(&mut self, pace: Pace) -> Pace {
+        if !std::mem::replace(&mut self.has_hinted, true) {
+            self.say(INPUT_HINT);
+        }
+        pace
     }
 
     /// `status` is absent if the program was cut short. Says whether the client stays.

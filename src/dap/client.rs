@@ -84,7 +84,7 @@ impl Client {
         let Request { seq, command, .. } = request;
         let mut response =
             json!({ "type": "response", "request_seq": seq, "command": command, "success": answer.is_ok() });
-        response["body"] = match answer {
+        let body = match answer {
             Ok(body) => body,
             Err(text) => {
                 response["message"] = text.as_str().into();
@@ -93,6 +93,10 @@ impl Client {
                 json!({ "error": error })
             }
         };
+        // Helix refuses even an empty body where it expects none.
+        if body != json!({}) {
+            response["body"] = body;
+        }
         self.send(response);
     }
 

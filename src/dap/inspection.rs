@@ -25,8 +25,8 @@ pub enum Container {
 }
 
 const SCOPES: [(&str, Container); 5] = [
-    ("Registers", Container::Registers),
     ("Stacks", Container::Stacks),
+    ("Registers", Container::Registers),
     ("Labels", Container::Labels),
     ("Test", Container::Test),
     ("Screen", Container::Screen),
@@ -217,11 +217,10 @@ pub fn set_variable(request: &Request, debugger: &mut Debugger) -> Answer {
     let view = debugger.view();
     match Container::of(variables_reference, view)? {
         Container::Registers => {
-            let register = || view.registers().into_iter().position(|register| register.name == name);
-            let index = register().ok_or_else(|| format!("this CPU has no register {}", quoted(&name)))?;
-            let value = typed_value(&value, view.registers()[index].number, view)?;
-            debugger.store(view.assignment_to_register(index, value)?);
-            Ok(json!({ "value": debugger.view().registers()[index].value }))
+            let register = |view: View| view.registers().into_iter().find(|register| register.name == name);
+            let old = register(view).ok_or_else(|| format!("this CPU has no register {}", quoted(&name)))?;
+            debugger.store(view.assignment_to_register(&name, typed_value(&value, old.number, view)?)?);
+            Ok(json!({ "value": register(debugger.view()).map(|register| register.value) }))
         }
         container => {
             let datum = container.datum(&name, view)?;

@@ -6,7 +6,7 @@ use std::io;
 use std::process::{self, ExitCode};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
@@ -30,7 +30,7 @@ struct Connection {
 pub fn run() -> ExitCode {
     let mut connection = Connection::open();
     while connection.is_open {
-        match connection.receive(true, None) {
+        match connection.receive(Duration::MAX, None) {
             Some(Demand::Launch(launch)) => {
                 if let Err(refusal) = launch::carry_out(&launch, &mut connection) {
                     connection.adapter.refuse_launch(refusal);
@@ -60,10 +60,10 @@ impl Connection {
         Self { adapter: Adapter::default(), inbox, is_open: true, has_program }
     }
 
-    /// Sees to one message, if one has come or `waits`.
-    fn receive(&mut self, waits: bool, debugger: Option<&mut Debugger>) -> Option<Demand> {
-        let received = if waits { self.inbox.recv().map_err(TryRecvError::from) } else { self.inbox.try_recv() };
-        self.is_open &= received != Err(TryRecvError::Disconnected);
+    /// Sees to one message, if one comes in time.
+    fn receive(&mut self, patience: Duration, debugger: Option<&mut Debugger>) -> Option<Demand> {
+        let received = self.inbox.recv_timeout(patience);
+        self.is_open &= received != Err(RecvTimeoutError::Disconnected);
         self.adapter.receive(&received.ok()?, debugger)
     }
 
@@ -79,10 +79,13 @@ impl Connection {
         let has_ended = loop {
             let pace = self.adapter.proceed(&mut debugger);
             self.send();
-            if let Pace::Over = pace {
-                break true;
-            }
-            if self.receive(matches!(pace, Pace::Idle), Some(&mut debugger)).is_some() || !self.is_open {
+            let patience = match pace {
+                Pace::Busy => Duration::ZERO,
+                Pace::Slow => Duration::from_secs(1) / 60,
+                Pace::Idle => Duration::MAX,
+                Pace::Over => break true,
+            };
+            if self.receive(patience, Some(&mut debugger)).is_some() || !self.is_open {
                 break false;
             }
         };

@@ -19,7 +19,7 @@ use self::forward::Step;
 use self::lines::Lines;
 use self::query::Scope;
 pub use self::query::{Refusal, wording};
-pub use self::time::{Channel, Workplace};
+pub use self::time::{Beat, Channel, Workplace};
 use self::time::{Outside, Pause, Timeline};
 pub use self::trigger::Terms;
 use self::view::View;
@@ -64,9 +64,7 @@ pub enum Grain {
 
 #[derive(Clone, Debug)]
 pub enum Activity {
-    Running,
-    /// It runs, and a frame of its screen has just ended.
-    Frame,
+    Running(Beat),
     /// Nothing more will happen until the user types or pauses.
     Waiting,
     Stopped(Reason),
@@ -256,8 +254,7 @@ impl<'a> Debugger<'a> {
         let pause = self.timeline.advance(step.map_or(Aim::BREAKPOINT, |(step, _)| step.aim()));
         self.report_findings();
         match pause {
-            Pause::Beat => Activity::Running,
-            Pause::Frame => Activity::Frame,
+            Pause::Beat(beat) => Activity::Running(beat),
             Pause::Waiting => Activity::Waiting,
             Pause::Ended => {
                 self.level = usize::MAX;
@@ -267,7 +264,7 @@ impl<'a> Debugger<'a> {
                 }
                 Activity::Stopped(fault.map_or(Reason::Ended, Reason::Fault))
             }
-            Pause::Arrived => self.arrive(step).map_or(Activity::Running, Activity::Stopped),
+            Pause::Arrived => self.arrive(step).map_or(Activity::Running(Beat::default()), Activity::Stopped),
         }
     }
 
@@ -296,7 +293,7 @@ impl<'a> Debugger<'a> {
 
     fn run_backward(&mut self, rewind: &mut Rewind) -> Activity {
         match rewind.search(&mut self.timeline, &mut self.breakpoints, (&self.lines, &self.scope)) {
-            None => Activity::Running,
+            None => Activity::Running(Beat::default()),
             Some(Landing::Breakpoint(hits)) => Activity::Stopped(self.stop_at(&hits)),
             Some(Landing::Step(level)) => {
                 self.level = level;
@@ -359,6 +356,16 @@ impl<'a> Debugger<'a> {
         }
     }
 
+    /// As `polyasm run` would end here.
+    pub fn status(&self) -> u8 {
+        match self.timeline.end() {
+            _ if self.has_denied => 1,
+            Some(End::Status(status)) => *status,
+            Some(_) => 1,
+            None => 0,
+        }
+    }
+
     /// The session is over, wherever the run stands. A test's verdict goes to the output.
     pub fn finish(&mut self) -> Ran {
         let end = self.timeline.end().cloned();
@@ -368,13 +375,7 @@ impl<'a> Debugger<'a> {
             self.log(&Vec::from_iter(fence.warnings()));
         }
         let Some(Case { stage, trial, .. }) = &self.scope.test else {
-            let status = match end {
-                _ if self.has_denied => 1,
-                Some(End::Status(status)) => status,
-                Some(_) => 1,
-                None => 0,
-            };
-            return Ran::new(status, self.subject, self.timeline.latest_system(), self.lines.sources);
+            return Ran::new(self.status(), self.subject, self.timeline.latest_system(), self.lines.sources);
         };
         let output = [self.timeline.outside.transcript.take().unwrap_or_default(), parting_text].concat();
         let verdict = end.map(|end| stage.judge(&end, trial, self.timeline.system(), &output));

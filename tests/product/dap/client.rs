@@ -78,6 +78,7 @@ impl<'a> Client<'a> {
         match (message["event"].as_str(), &message["body"]) {
             (Some("output"), body) if body["category"] == "stdout" => self.stdout += body["output"].as_str().unwrap(),
             (Some("output"), body) => self.console += body["output"].as_str().unwrap(),
+            (Some("thread"), _) => {}
             (Some(_), _) => self.events.push_back(message.clone()),
             (None, _) => {}
         }

@@ -29,6 +29,22 @@ fn a_replay_takes_the_same_input_and_prints_nothing_again() {
 }
 
 #[test]
+fn a_program_that_polls_gets_its_key_at_the_same_cycle_again() {
+    let source = " .ent main\nmain: SKPDN TTI ; #poll\n JMP main\n DIAS 0, TTI\n HALT ; #end\n";
+    let sandbox = with_source("a.s", source);
+    let mut client = Client::debug(&sandbox, "-t nova a.s");
+    client.break_at("a.s", "end", json!({}));
+    client.ask("continue", json!({ "threadId": 1 }));
+    client.await_console("waits for input");
+    client.evaluate(">A");
+    client.event("stopped");
+    let cycles = client.number("cycles");
+    assert_eq!(client.go("reverseContinue"), "entry poll");
+    assert_eq!(client.go("continue"), "breakpoint end");
+    assert_eq!((client.number("ac0"), client.number("cycles")), (65, cycles));
+}
+
+#[test]
 fn a_file_is_written_once_and_read_as_it_was() {
     let source =
         "|a0 @File &vector $2 &success $2 &stat $2 &delete $1 &append $1 &name $2 &length $2 &read $2 &write $2

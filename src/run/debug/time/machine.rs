@@ -9,6 +9,8 @@ use crate::run::engine::{Bounds, End, cycles_of_frames};
 use crate::target::system::{Aim, Stop, System};
 
 const BEAT_CYCLES: u64 = 1 << 16;
+/// A loop that looks for input more often than this has nothing else to do.
+const CYCLES_OF_A_POLL: u64 = 128;
 
 /// A point at which a run can stand. Later ones are greater.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,12 +20,18 @@ pub struct Moment {
     pub arrival: Option<u64>,
 }
 
+/// What there is to say of a beat that has ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Beat {
+    pub ends_frame: bool,
+    /// The program has done little but look for input that is not there.
+    pub is_polling: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pause {
     Arrived,
-    Beat,
-    /// A beat has ended, and a frame of the screen with it.
-    Frame,
+    Beat(Beat),
     Waiting,
     Ended,
 }
@@ -78,7 +86,7 @@ impl Machine {
         let soonest = system.tracker().cycles + 1;
         let frame_end = self.frame_cycles.map_or(u64::MAX, |cycles| soonest.next_multiple_of(cycles));
         let until = soonest.next_multiple_of(BEAT_CYCLES).min(frame_end).min(progress.bounds.horizon());
-        let mut world = Recorded { contact: &mut progress.contact, journal, outside };
+        let mut world = Recorded { contact: &mut progress.contact, journal, outside, vain_polls: 0 };
         system.tracker_mut().probe.aim(aim);
         let mut stop = system.run(&mut world, until);
         // A system pauses early after much work of its devices. The next arrival gives the caller its turn.
@@ -87,6 +95,7 @@ impl Machine {
             stop = system.run(&mut world, until);
         }
 
+        let is_polling = world.vain_polls > (until - soonest) / CYCLES_OF_A_POLL + 1;
         let cell = system.cell_of(system.program_counter());
         let tracker = system.tracker_mut();
         if stop == Stop::Reached && !cell.is_some_and(|cell| tracker.is_end(cell)) {
@@ -102,8 +111,7 @@ impl Machine {
         match progress.end {
             Some(_) => Pause::Ended,
             None if is_waiting => Pause::Waiting,
-            None if ends_frame => Pause::Frame,
-            None => Pause::Beat,
+            None => Pause::Beat(Beat { ends_frame, is_polling }),
         }
     }
 

@@ -17,7 +17,7 @@ mod world;
 use self::history::History;
 use self::journal::{Act, Journal};
 use self::machine::Machine;
-pub use self::machine::{Moment, Pause};
+pub use self::machine::{Beat, Moment, Pause};
 pub use self::world::{Channel, Outside, Workplace};
 use crate::run::engine::{Bounds, End};
 use crate::run::expression::Store;
@@ -110,7 +110,7 @@ impl<'a> Timeline<'a> {
     fn run_on(&mut self, aim: Aim) -> Pause {
         let pause = self.present.run(aim, &mut self.journal, Some(&mut self.outside));
         self.touched.extend(self.present.system.tracker_mut().probe.take_touched());
-        if matches!(pause, Pause::Beat | Pause::Frame) {
+        if let Pause::Beat(_) = pause {
             self.history.keep_up(&mut self.present, &mut self.journal);
         }
         pause
@@ -127,7 +127,7 @@ impl<'a> Timeline<'a> {
         self.repeat_acts();
         match pause {
             // The user has answered, or mended the fault, and so this run went on.
-            Pause::Waiting | Pause::Ended if self.shown().progress.can_run() => Pause::Beat,
+            Pause::Waiting | Pause::Ended if self.shown().progress.can_run() => Pause::Beat(Beat::default()),
             pause => pause,
         }
     }

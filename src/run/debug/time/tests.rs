@@ -26,7 +26,7 @@ fn wander(timeline: &mut Timeline, random: &mut Rng, longest_stride: u64) -> Vec
     let mut states = Vec::new();
     for _ in 0..40 {
         let count = timeline.system().tracker().instructions + random.u64(1..=longest_stride);
-        let mut pause = Pause::Beat;
+        let mut pause = Pause::Waiting;
         for _ in 0..200 {
             pause = timeline.advance(Aim { count, ..Aim::BREAKPOINT });
             match (pause, random.u8(..40)) {

@@ -25,6 +25,12 @@ impl<'a> Workplace<'a> {
         Self::Real(Fence::new(offered, Path::new(""), sources))
     }
 
+    /// The program reads the host's files, and changes only its own view of them.
+    #[cfg(feature = "playground")]
+    pub fn scratch(sources: &'a Sources) -> Self {
+        Self::Scratch(Scratch { real: Fence::new(None, Path::new(""), sources), changes: Default::default() })
+    }
+
     fn folder(&mut self) -> &mut dyn Folder {
         match self {
             Self::Real(fence) => fence,
@@ -86,6 +92,8 @@ pub struct Recorded<'r, 'a> {
     pub journal: &'r mut Journal,
     /// Absent in a replay.
     pub outside: Option<&'r mut Outside<'a>>,
+    /// How often the user has kept the program waiting. A replay need not wait.
+    pub vain_polls: u64,
 }
 
 impl Recorded<'_, '_> {
@@ -137,7 +145,10 @@ impl World for Recorded<'_, '_> {
         match self.contact.input.front() {
             Some(&byte) => Input::Byte(byte),
             None if self.contact.has_input_ended => Input::Ended,
-            None => Input::NotYet,
+            None => {
+                self.vain_polls += u64::from(self.outside.is_some());
+                Input::NotYet
+            }
         }
     }
 

@@ -65,9 +65,10 @@ impl<'a> View<'a> {
         self.stores(&query.expression, value)
     }
 
-    /// By its index among the [registers](Self::registers).
-    pub fn assignment_to_register(&self, index: usize, value: i64) -> Result<Vec<Store>, Refusal> {
-        self.stores(&Expression::Register(index), value)
+    /// A variable of the test may have the same name, and hide the register from expressions.
+    pub fn assignment_to_register(&self, name: &str, value: i64) -> Result<Vec<Store>, Refusal> {
+        let index = self.system.properties().registers.iter().position(|register| register.name == name);
+        self.stores(&Expression::Register(index.ok_or("there is no such register")?), value)
     }
 
     /// `bytes` are whole units, as [`Self::memory`] gives them.

@@ -8,6 +8,7 @@ use crate::run::debug::query::Refusal;
 use crate::run::expression::{Expression, Store, both_ways};
 use crate::run::source_map::Label;
 use crate::source::{escaped, quoted};
+use crate::target::system::{Register, Role};
 
 /// Of longer data, a summary shows only so many units.
 const UNITS_SHOWN: u64 = 16;
@@ -41,11 +42,14 @@ impl Datum {
 }
 
 impl View<'_> {
+    /// The whole ones first, then their parts, and then single bits.
     pub fn registers(&self) -> Vec<Variable> {
-        let registers = self.system.properties().registers.iter().enumerate();
-        registers
-            .map(|(index, register)| Variable::of_number(register.name, self.system.register(index).into()))
-            .collect()
+        let mut registers = Vec::from_iter(self.system.properties().registers.iter().enumerate());
+        registers.sort_by_key(|(_, register)| (register.bits == 1, register.role == Role::Part));
+        let variable = |(index, register): (usize, &Register)| {
+            Variable::of_number(register.name, self.system.register(index).into())
+        };
+        registers.into_iter().map(variable).collect()
     }
 
     /// Those that lie outside memory, bottom first.
