@@ -65,7 +65,7 @@ enum Command {
     #[command(after_help = INSPECT_EXAMPLE)]
     Inspect(super::inspect::Flags),
     /// Serve an editor, as a language server on standard input and output
-    Lsp,
+    Lsp(super::lsp::Flags),
     /// List the targets with their CPUs, formats, file endings, systems and checks
     Targets,
     /// Make links to this program, named after the tools that it replaces
@@ -98,7 +98,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         Command::New(flags) => flags.run(),
         Command::Dis(flags) => super::dis::run(flags),
         Command::Inspect(flags) => super::inspect::run(&flags),
-        Command::Lsp => super::lsp::run(),
+        Command::Lsp(flags) => flags.run(),
         Command::InstallLinks(flags) => flags.run(),
         Command::Completions { shell } => console::print(manual::completions(shell, definition())),
         Command::Man => console::print(manual::page(definition())),

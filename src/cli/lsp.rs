@@ -1,63 +1,86 @@
 //! `polyasm lsp`: the language server on standard input and output.
 
-use std::io::{self, BufRead, ErrorKind, Write};
-use std::process::ExitCode;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::io::{self, Write};
+use std::process::{self, ExitCode};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use lsp_server::Message;
+use clap::Args;
 
+use super::framing::{read_ahead, write_frame};
 use super::host::real_host;
 use crate::lsp::Server;
 
 /// How soon a change on disk is noticed while the editor says nothing.
 const IDLE_CHECK: Duration = Duration::from_secs(1);
+const PROCESS_CHECK: Duration = Duration::from_millis(250);
 
-/// The protocol asks for a failure if the editor leaves without a shutdown.
-pub fn run() -> ExitCode {
-    let is_orderly = serve(io::BufReader::new(io::stdin()), io::stdout()).unwrap_or(false);
-    if is_orderly { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+#[derive(Args)]
+pub struct Flags {
+    /// Use standard input and output, which is the only way
+    #[arg(long)]
+    stdio: bool,
+    /// End when the process with this id does
+    #[arg(long = "clientProcessId", value_name = "N")]
+    client_process: Option<u32>,
 }
 
-/// Serves one editor. Says whether it asked for a shutdown before it left.
-fn serve(input: impl BufRead + Send + 'static, mut output: impl Write) -> io::Result<bool> {
-    let inbox = read_ahead(input);
-    let mut server = Server::new(real_host());
-    loop {
-        // Edits that queue up during a build share the next one.
-        let first = match inbox.recv_timeout(IDLE_CHECK) {
-            Err(RecvTimeoutError::Disconnected) => return Ok(server.is_shut_down()),
-            received => received.ok(),
-        };
-        for message in first.into_iter().chain(inbox.try_iter()) {
-            match message {
-                Message::Notification(notification) if notification.method == "exit" => {
-                    return Ok(server.is_shut_down());
-                }
-                Message::Notification(notification) => server.take_notice(notification),
-                Message::Request(request) => {
-                    server.refresh().try_for_each(|message| message.write(&mut output))?;
-                    Message::from(server.answer(request)).write(&mut output)?;
-                }
-                Message::Response(_) => {}
-            }
+impl Flags {
+    /// The protocol asks for a failure if the editor leaves without a shutdown.
+    pub fn run(self) -> ExitCode {
+        if let Some(process) = self.client_process {
+            end_with(process);
         }
-        server.refresh().try_for_each(|message| message.write(&mut output))?;
+        let mut server = Server::new(real_host());
+        let outcome = serve(&mut server, &read_ahead(io::BufReader::new(io::stdin())), &mut io::stdout());
+        if outcome.is_ok() && server.is_shut_down() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     }
 }
 
-/// What is not a message is passed over.
-fn read_ahead(mut input: impl BufRead + Send + 'static) -> Receiver<Message> {
-    let (sender, inbox) = mpsc::channel();
-    thread::spawn(move || {
-        loop {
-            match Message::read(&mut input).map(|message| message.map(|message| sender.send(message))) {
-                Ok(Some(Ok(()))) => {}
-                Err(error) if error.kind() == ErrorKind::InvalidData => {}
-                _ => return,
+fn serve(server: &mut Server, inbox: &Receiver<Vec<u8>>, output: &mut impl Write) -> io::Result<()> {
+    let mut send = |messages: Vec<String>| messages.iter().try_for_each(|text| write_frame(output, text.as_bytes()));
+    loop {
+        let first = match inbox.recv_timeout(IDLE_CHECK) {
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            received => received.ok(),
+        };
+        // Edits that queue up during a build share the next one.
+        for message in first.into_iter().chain(inbox.try_iter()) {
+            let known_process = server.client_process();
+            let replies = server.receive(&message);
+            // In a container, the editor's id is that of no process that we can see.
+            if let Some(process) = server.client_process().filter(|&id| known_process.is_none() && is_running(id)) {
+                end_with(process);
+            }
+            send(replies)?;
+            if server.has_exited() {
+                return Ok(());
             }
         }
+        send(server.refresh())?;
+    }
+}
+
+/// Our input need not close when the editor ends, since another of its children may hold the pipe.
+fn end_with(process: u32) {
+    thread::spawn(move || {
+        while is_running(process) {
+            thread::sleep(PROCESS_CHECK);
+        }
+        process::exit(1);
     });
-    inbox
+}
+
+#[cfg(unix)]
+fn is_running(process: u32) -> bool {
+    use rustix::process::{Pid, test_kill_process};
+    let id = i32::try_from(process).ok().and_then(Pid::from_raw);
+    id.is_some_and(|id| test_kill_process(id) != Err(rustix::io::Errno::SRCH))
+}
+
+/// Here only the end of the input tells.
+#[cfg(not(unix))]
+fn is_running(_process: u32) -> bool {
+    true
 }

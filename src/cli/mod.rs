@@ -6,6 +6,7 @@ mod commands;
 mod console;
 mod dis;
 mod dropin;
+mod framing;
 mod host;
 mod inspect;
 mod links;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::host::{Contents, Destination, Entry, Files, Identity, Version};
+use crate::host::{Contents, Destination, Entry, Files, Identity, Version, is_descriptor};
 
 /// An editor's texts, by canonical path.
 pub type Unsaved = HashMap<PathBuf, Arc<Vec<u8>>>;
@@ -28,25 +28,39 @@ impl EditorFiles {
         let text = self.unsaved.get(&path)?;
         Some((self.saved.identify(&path).unwrap_or(Identity::Path(path)), text))
     }
+
+    /// The first part of each unsaved path under `folder`. In a browser, there are no other files.
+    fn unsaved_in(&self, folder: &Path) -> impl Iterator<Item = OsString> {
+        let folder = self.canonical(folder);
+        self.unsaved.keys().filter_map(move |path| Some(path.strip_prefix(&folder).ok()?.iter().next()?.to_owned()))
+    }
 }
 
 impl Files for EditorFiles {
     fn read(&self, path: &Path) -> io::Result<Contents> {
         match self.unsaved_text(path) {
             Some((identity, text)) => Ok(Contents { bytes: text.to_vec(), identity: Some(identity) }),
+            // To wait on a pipe would stop the server, and standard input is the editor's.
+            None if is_descriptor(&self.folder.join(path)) || self.entry(path) == Some(Entry::Stream) => {
+                Err(io::Error::other("the language server reads only regular files"))
+            }
             None => self.saved.read(&self.folder.join(path)),
         }
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {
-        match self.unsaved_text(path) {
-            Some((identity, text)) => Some(Entry::File { identity, version: Version::InMemory(text.clone()) }),
-            None => self.saved.entry(&self.folder.join(path)),
+        if let Some((identity, text)) = self.unsaved_text(path) {
+            return Some(Entry::File { identity, version: Version::InMemory(text.clone()) });
         }
+        self.saved.entry(&self.folder.join(path)).or_else(|| self.unsaved_in(path).next().map(|_| Entry::Folder))
     }
 
     fn list(&self, folder: &Path) -> Vec<OsString> {
-        self.saved.list(&self.folder.join(folder))
+        let mut names = self.saved.list(&self.folder.join(folder));
+        names.extend(self.unsaved_in(folder));
+        names.sort_unstable();
+        names.dedup();
+        names
     }
 
     fn canonical(&self, path: &Path) -> PathBuf {

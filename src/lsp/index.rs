@@ -9,15 +9,20 @@
 //! So the index first lists every word of every source. The debug information claims most of them. A word that is left
 //! over goes to the symbol with that stem, if there is only one.
 
+use std::cell::OnceCell;
 use std::collections::hash_map::Entry;
 
 use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
 use super::build::Build;
+use super::footprint::Footprint;
+use super::outline::Outline;
 use crate::program::{DebugInfo, Name};
-use crate::source::{Span, Via};
+use crate::project::{Analysis, Request};
+use crate::source::{FileId, Span, Via};
 use crate::target::Vocabulary;
+use crate::target::decoder::Decoder;
 
 /// An argument that is handed down through more calls than this is left over.
 const CALLS_SEARCHED: usize = 16;
@@ -42,19 +47,40 @@ pub struct Index {
     /// The words that belong to no symbol.
     pub strays: Vec<Span>,
     words: Words,
+    /// Each mention with the index of its symbol, in order.
+    meanings: Vec<(Span, usize)>,
+    analysis: Option<Analysis>,
+    // These wait for a question that needs them.
+    outlines: HashMap<FileId, OnceCell<Outline>>,
+    footprint: OnceCell<Footprint>,
+    decoder: OnceCell<Option<Box<dyn Decoder>>>,
 }
 
 impl Index {
-    pub fn new(build: &Build, vocabulary: Vocabulary, debug_info: Option<DebugInfo>) -> Self {
-        let words = Words::of(build, &vocabulary);
-        let mut index = Self { vocabulary, debug_info: None, symbols: Vec::new(), strays: Vec::new(), words };
-        index.claim(debug_info.as_ref().map_or(&[], |debug_info| &debug_info.names), build);
+    pub fn new(build: &Build, request: &Request) -> Self {
+        let linked = request.link_for_editor(&build.sources);
+        let vocabulary = request.machine.vocabulary();
+        let mut index = Self {
+            words: Words::of(build, &vocabulary),
+            vocabulary,
+            debug_info: None,
+            symbols: Vec::new(),
+            strays: Vec::new(),
+            meanings: Vec::new(),
+            analysis: request.analysis.map(|analysis| analysis.of(&linked)),
+            outlines: build.source_files().map(|start| (start.file, OnceCell::new())).collect(),
+            footprint: OnceCell::new(),
+            decoder: OnceCell::new(),
+        };
+        index.claim(linked.debug_info.as_ref().map_or(&[], |debug_info| &debug_info.names), build);
         index.adopt_strays(build);
-        for symbol in &mut index.symbols {
+        for (number, symbol) in index.symbols.iter_mut().enumerate() {
             symbol.mentions.sort_unstable_by_key(order);
             symbol.mentions.dedup();
+            index.meanings.extend(symbol.mentions.iter().map(|&word| (word, number)));
         }
-        Self { debug_info, ..index }
+        index.meanings.sort_by_key(|(word, _)| order(word));
+        Self { debug_info: linked.debug_info, ..index }
     }
 
     fn claim(&mut self, names: &[Name], build: &Build) {
@@ -129,7 +155,26 @@ impl Index {
 
     /// A word in a macro may mean another symbol at each call.
     pub fn symbols_at(&self, word: Span) -> impl Iterator<Item = &Symbol> {
-        self.symbols.iter().filter(move |symbol| symbol.mentions.binary_search_by_key(&order(&word), order).is_ok())
+        let rest = &self.meanings[self.meanings.partition_point(|(other, _)| order(other) < order(&word))..];
+        rest.iter().take_while(move |(other, _)| order(other) == order(&word)).map(|&(_, number)| &self.symbols[number])
+    }
+
+    pub fn words_within(&self, place: Span) -> &[Span] {
+        self.words.within(place)
+    }
+
+    /// `file` is one of [`Build::source_files`].
+    pub fn outline(&self, file: Span, build: &Build) -> &Outline {
+        self.outlines[&file.file].get_or_init(|| Outline::new(file, self, build))
+    }
+
+    pub fn footprint(&self, build: &Build) -> Option<&Footprint> {
+        let debug_info = self.debug_info.as_ref()?;
+        Some(self.footprint.get_or_init(|| Footprint::new(debug_info, build)))
+    }
+
+    pub fn decoder(&self) -> Option<&dyn Decoder> {
+        self.decoder.get_or_init(|| self.analysis?.decoder()).as_deref()
     }
 }
 
@@ -144,7 +189,6 @@ impl Words {
     fn of(build: &Build, vocabulary: &Vocabulary) -> Self {
         let mut files = Vec::from_iter(build.source_files());
         files.sort_unstable_by_key(order);
-        files.dedup();
         Self(files.into_iter().flat_map(|file| (vocabulary.words)(build.sources.text(file.file), file)).collect())
     }
 

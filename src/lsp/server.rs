@@ -1,125 +1,177 @@
-//! The protocol: its stages, and which function answers which request.
+//! The stages of a session, and what each notification changes.
 
-use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use lsp_types::notification::{self, Notification as _};
-use lsp_types::request::{self, Request as _};
-use lsp_types::{
-    CompletionOptions, InitializeResult, OneOf, RenameOptions, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
-};
 use serde_json::{Value, from_value, json};
 
-use super::text::Encoding;
+use super::answers;
+use super::client::Client;
+use super::documents::Documents;
+use super::message::{self, Code, Failure, Incoming};
 use super::workspace::Workspace;
-use super::{completion, hover, navigation, rename, uri};
 use crate::host::Host;
 
-pub enum Server {
+/// The features whose answers for one file depend on other files.
+const REFRESHED: [&str; 2] = ["semanticTokens", "inlayHint"];
+
+/// Serves one editor. Each message is the JSON text of one, with no header.
+pub struct Server {
+    stage: Stage,
+    has_exited: bool,
+    client_process: Option<u32>,
+    requests_sent: u64,
+}
+
+enum Stage {
     Uninitialized(Host),
     Running(Box<Workspace>),
     ShutDown,
 }
 
-type Answer = Result<Value, (ErrorCode, String)>;
-
 impl Server {
     pub fn new(host: Host) -> Self {
-        Self::Uninitialized(host)
+        Self { stage: Stage::Uninitialized(host), has_exited: false, client_process: None, requests_sent: 0 }
+    }
+
+    /// Gives the messages to send. A request gets its response, after those of [`Self::refresh`]. A notification builds
+    /// nothing, so that a run of edits can share one build.
+    pub fn receive(&mut self, message: &[u8]) -> Vec<String> {
+        match Incoming::read(message) {
+            Incoming::Request { id, method, params } => {
+                let mut messages = self.refresh();
+                messages.push(message::response(&id, self.answer(&method, params)));
+                messages
+            }
+            Incoming::Notification { method, params } => {
+                self.take_notice(&method, params);
+                Vec::new()
+            }
+            Incoming::Response => Vec::new(),
+            Incoming::Malformed { id, failure } => vec![message::response(&id, Err(failure))],
+        }
+    }
+
+    /// Builds what is out of date, and gives the messages that tell of it. Call it when no message is waiting.
+    pub fn refresh(&mut self) -> Vec<String> {
+        let Stage::Running(workspace) = &mut self.stage else { return Vec::new() };
+        let news = workspace.refresh();
+        let publish = |params| message::notification("textDocument/publishDiagnostics", params);
+        let mut messages = Vec::from_iter(news.diagnostics.into_iter().map(publish));
+        for feature in REFRESHED {
+            if news.reaches_other_documents && workspace.documents.client.can_refresh(feature) {
+                self.requests_sent += 1;
+                messages.push(message::request(self.requests_sent, &format!("workspace/{feature}/refresh")));
+            }
+        }
+        messages
     }
 
     pub fn is_shut_down(&self) -> bool {
-        matches!(self, Self::ShutDown)
+        matches!(self.stage, Stage::ShutDown)
     }
 
-    /// Builds what is out of date, and gives the diagnostics to publish.
-    pub fn refresh(&mut self) -> impl Iterator<Item = Message> + use<> {
-        let changed = if let Self::Running(workspace) = self { workspace.refresh() } else { Vec::new() };
-        changed.into_iter().map(|news| Notification::new(notification::PublishDiagnostics::METHOD.into(), news).into())
+    /// Whether the editor has sent `exit`.
+    pub fn has_exited(&self) -> bool {
+        self.has_exited
     }
 
-    pub fn take_notice(&mut self, Notification { method, params }: Notification) {
-        let Self::Running(workspace) = self else { return };
-        let documents = &mut workspace.documents;
+    /// The id that the editor has given for its own process.
+    pub fn client_process(&self) -> Option<u32> {
+        self.client_process
+    }
+
+    fn take_notice(&mut self, method: &str, params: Value) {
+        self.has_exited |= method == "exit";
+        let Stage::Running(workspace) = &mut self.stage else { return };
         // The protocol has no way to say that a notification was malformed.
-        _ = match method.as_str() {
-            notification::DidOpenTextDocument::METHOD => from_value(params).map(|params| documents.open(params)),
-            notification::DidChangeTextDocument::METHOD => from_value(params).map(|params| documents.change(params)),
-            notification::DidCloseTextDocument::METHOD => from_value(params).map(|params| documents.close(params)),
-            _ => Ok(()),
-        };
+        match method {
+            "textDocument/didOpen" => _ = from_value(params).map(|params| workspace.documents.open(params)),
+            "textDocument/didChange" => _ = from_value(params).map(|params| workspace.documents.change(params)),
+            "textDocument/didClose" => _ = from_value(params).map(|params| workspace.documents.close(params)),
+            "workspace/didChangeConfiguration" => workspace.configure(&params["settings"]["polyasm"]),
+            "workspace/didChangeWatchedFiles" => workspace.forget_includers(),
+            "workspace/didChangeWorkspaceFolders" => {
+                let event = &params["event"];
+                workspace.change_folders(&uris_in(&event["added"]), &uris_in(&event["removed"]));
+            }
+            _ => {}
+        }
     }
 
-    pub fn answer(&mut self, Request { id, method, params }: Request) -> Response {
-        let answer = match (&*self, method.as_str()) {
-            (Self::Uninitialized(host), request::Initialize::METHOD) => Ok(self.initialize(host.clone(), &params)),
-            (Self::Uninitialized(_), _) => Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into())),
-            (Self::ShutDown, _) => Err((ErrorCode::InvalidRequest, "the server has shut down".into())),
-            (_, request::Initialize::METHOD) => Err((ErrorCode::InvalidRequest, "the server is running".into())),
-            (_, request::Shutdown::METHOD) => {
-                *self = Self::ShutDown;
+    fn answer(&mut self, method: &str, params: Value) -> Result<Value, Failure> {
+        match (&self.stage, method) {
+            (Stage::Uninitialized(host), "initialize") => self.initialize(host.clone(), &params),
+            (Stage::Uninitialized(_), _) => Err(Code::ServerNotInitialized.because("`initialize` comes first")),
+            (Stage::ShutDown, _) => Err(Code::InvalidRequest.because("the server has shut down")),
+            (Stage::Running(_), "initialize") => Err(Code::InvalidRequest.because("the server is running")),
+            (Stage::Running(_), "shutdown") => {
+                self.stage = Stage::ShutDown;
                 Ok(Value::Null)
             }
-            (Self::Running(workspace), method) => dispatch(workspace, method, params),
-        };
-        match answer {
-            Ok(result) => Response::new_ok(id, result),
-            Err((code, message)) => Response::new_err(id, code as i32, message),
+            (Stage::Running(workspace), _) => answers::answer(workspace, method, params),
         }
     }
 
-    /// Reads only the few parameters that matter here, so that an editor's odd capabilities do no harm.
-    fn initialize(&mut self, host: Host, params: &Value) -> Value {
-        let roots = [&params["rootUri"], &params["workspaceFolders"][0]["uri"]];
-        let root = roots.into_iter().find_map(|root| uri::to_path(root.as_str()?));
-        let root = host.files.canonical(&root.unwrap_or_default());
-        let offered = params["capabilities"]["general"]["positionEncodings"].as_array().into_iter().flatten();
-        let encoding = offered.filter_map(Value::as_str).find_map(Encoding::named).unwrap_or_default();
-        let target = params["initializationOptions"]["target"].as_str().map(str::to_owned);
-        *self = Self::Running(Box::new(Workspace::new(host, root, target, encoding)));
-        let about = ServerInfo { name: "polyasm".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
-        json!(InitializeResult { capabilities: capabilities(encoding), server_info: Some(about) })
-    }
-}
-
-fn capabilities(encoding: Encoding) -> ServerCapabilities {
-    let renaming = RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
-    ServerCapabilities {
-        position_encoding: Some(encoding.name().into()),
-        text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
-        hover_provider: Some(true.into()),
-        completion_provider: Some(CompletionOptions::default()),
-        definition_provider: Some(OneOf::Left(true)),
-        references_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(OneOf::Right(renaming)),
-        document_symbol_provider: Some(OneOf::Left(true)),
-        workspace_symbol_provider: Some(OneOf::Left(true)),
-        ..ServerCapabilities::default()
-    }
-}
-
-fn dispatch(workspace: &Workspace, method: &str, params: Value) -> Answer {
-    use request::*;
-    match method {
-        HoverRequest::METHOD => call::<HoverRequest>(params, |params| Ok(hover::hover(workspace, params))),
-        Completion::METHOD => call::<Completion>(params, |params| Ok(completion::complete(workspace, params))),
-        GotoDefinition::METHOD => {
-            call::<GotoDefinition>(params, |params| Ok(navigation::definition(workspace, params)))
+    fn initialize(&mut self, host: Host, params: &Value) -> Result<Value, Failure> {
+        if !params.is_object() {
+            return Err(Code::InvalidParams.because("`initialize` takes an object"));
         }
-        References::METHOD => call::<References>(params, |params| Ok(Some(navigation::references(workspace, params)))),
-        DocumentSymbolRequest::METHOD => call::<DocumentSymbolRequest>(params, |params| {
-            Ok(Some(navigation::document_symbols(workspace, params).into()))
-        }),
-        WorkspaceSymbolRequest::METHOD => call::<WorkspaceSymbolRequest>(params, |params| {
-            Ok(Some(lsp_types::WorkspaceSymbolResponse::Flat(navigation::workspace_symbols(workspace, params))))
-        }),
-        PrepareRenameRequest::METHOD => {
-            call::<PrepareRenameRequest>(params, |params| Ok(rename::prepare(workspace, params)))
+        let client = Client::new(params["capabilities"].clone());
+        let mut capabilities = answers::capabilities(&client);
+        capabilities["positionEncoding"] = client.encoding.name().into();
+        capabilities["textDocumentSync"] = json!({ "openClose": true, "change": Documents::SYNC_KIND });
+        capabilities["workspace"] = json!({ "workspaceFolders": { "supported": true, "changeNotifications": true } });
+
+        let mut folders = uris_in(&params["workspaceFolders"]);
+        if folders.is_empty() {
+            folders.extend(params["rootUri"].as_str());
         }
-        Rename::METHOD => call::<Rename>(params, |params| rename::rename(workspace, params).map(Some)),
-        _ => Err((ErrorCode::MethodNotFound, format!("unknown method `{method}`"))),
+        let mut workspace = Workspace::new(Documents::new(host, client));
+        workspace.change_folders(&folders, &[]);
+        workspace.configure(&params["initializationOptions"]);
+        self.stage = Stage::Running(Box::new(workspace));
+        self.client_process = params["processId"].as_u64().and_then(|id| id.try_into().ok());
+        let about = json!({ "name": "polyasm", "version": env!("CARGO_PKG_VERSION") });
+        Ok(json!({ "capabilities": capabilities, "serverInfo": about }))
     }
 }
 
-fn call<R: request::Request>(params: Value, handle: impl FnOnce(R::Params) -> Result<R::Result, String>) -> Answer {
-    let params = from_value(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))?;
-    handle(params).map(|result| json!(result)).map_err(|reason| (ErrorCode::RequestFailed, reason))
+fn uris_in(folders: &Value) -> Vec<&str> {
+    folders.as_array().into_iter().flatten().filter_map(|folder| folder["uri"].as_str()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn send(server: &mut Server, message: Value) -> Vec<Value> {
+        let mut replies = server.receive(message.to_string().as_bytes());
+        replies.extend(server.refresh());
+        replies.iter().map(|reply| serde_json::from_str(reply).unwrap()).collect()
+    }
+
+    #[test]
+    fn a_whole_project_may_be_in_memory() {
+        for root in [json!("file:///"), json!("file:///play/"), Value::Null] {
+            let mut server = Server::new(Host::default());
+            send(&mut server, json!({ "id": 1, "method": "initialize", "params": { "rootUri": root } }));
+            let uri = |name| format!("{}{name}", root.as_str().unwrap_or("file:///"));
+            let files = [
+                ("lib/size.inc", "SIZE equ 3"),
+                ("src/main.z80", "include \"lib/size.inc\"\nmlt bc\nld a,SIZE\njp gone"),
+                ("polyasm.toml", "sources = ['src/*.z80']\ncpu = 'z180'"),
+            ];
+            let mut replies = Vec::new();
+            for (name, text) in files {
+                let params = json!({ "textDocument": { "uri": uri(name), "version": 1, "text": text } });
+                replies = send(&mut server, json!({ "method": "textDocument/didOpen", "params": params }));
+            }
+            let main = replies.iter().find(|reply| reply["params"]["uri"] == uri("src/main.z80")).unwrap();
+            let [fault] = &main["params"]["diagnostics"].as_array().unwrap()[..] else { panic!("{replies:?}") };
+            assert_eq!(fault["range"]["start"]["line"], 3);
+
+            let at =
+                json!({ "textDocument": { "uri": uri("src/main.z80") }, "position": { "line": 2, "character": 6 } });
+            let replies = send(&mut server, json!({ "id": 2, "method": "textDocument/definition", "params": at }));
+            assert_eq!(replies[0]["result"][0]["uri"], uri("lib/size.inc"));
+        }
+    }
 }

@@ -1,8 +1,8 @@
 //! Byte offsets, and the protocol's lines and columns.
 
 use bstr::ByteSlice;
-use lsp_types::Position;
 
+use super::protocol::Position;
 use crate::source::ColumnIndex;
 use crate::source::text::{LineIndex, lines};
 
@@ -59,7 +59,7 @@ impl Lines {
                 text.chars().map(|character| self.encoding.width_of(character)).sum()
             }
         };
-        Position::new(index as u32, self.column_index.measure(text, line.start..offset, width) as u32)
+        Position { line: index as u32, character: self.column_index.measure(text, line.start..offset, width) as u32 }
     }
 
     /// A position past the end of its line, or of the text, means that end.

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use bstr::{ByteSlice, ByteVec};
-use lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -14,11 +13,17 @@ pub fn to_path(uri: &str) -> Option<PathBuf> {
     Some(Vec::from_iter(percent_decode_str(path)).into_path_buf_lossy())
 }
 
-/// `path` is absolute.
-pub fn from_path(path: &Path) -> Uri {
+/// `path` is canonical.
+pub fn from_path(path: &Path) -> String {
     let path = path.as_os_str().as_encoded_bytes();
     let path = if cfg!(windows) { &windows_host_and_path(path) } else { path };
-    format!("file://{}", percent_encode(path, ESCAPED)).parse().expect("all that a URI cannot hold is escaped")
+    format!("file://{}", percent_encode(path, ESCAPED))
+}
+
+/// That of a path inside a folder. The folder's part stays as it is spelt.
+pub fn join(folder: &str, inside: &Path) -> String {
+    let parts = inside.iter().map(|part| format!("/{}", percent_encode(part.as_encoded_bytes(), ESCAPED)));
+    folder.strip_suffix('/').unwrap_or(folder).to_owned() + &String::from_iter(parts)
 }
 
 fn local_path(rest: &str) -> &str {

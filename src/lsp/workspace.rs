@@ -1,108 +1,204 @@
 //! Which builds the open files call for.
 //!
-//! Each `polyasm.toml` above an open file, or above the root, is built. An open file that no other build reads is then
-//! built alone, as `polyasm check FILE` would.
+//! Each `polyasm.toml` above an open file or a workspace folder is built. An open source that none of those reads is
+//! built as a part of a file that includes it, or else alone, as `polyasm check FILE` would. An open test file has a
+//! build of its own.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use lsp_types::{Diagnostic, Location, PublishDiagnosticsParams, TextDocumentPositionParams};
+use serde_json::Value;
 
-use super::build::{Build, Goal};
+use super::build::Build;
+use super::diagnostics::Published;
 use super::documents::Documents;
-use super::text::Encoding;
-use crate::host::{Files, Host};
-use crate::project::find_project_file;
-use crate::source::PROJECT_FILE;
+use super::goal::{FileKind, Goal, project_above};
+use super::includers;
+use super::page::Page;
+use super::protocol::{AtPosition, Location};
 use crate::source::Span;
 
 pub struct Workspace {
     pub documents: Documents,
-    pub builds: Vec<Build>,
+    /// Those that the editor is told of.
+    builds: Vec<Rc<Build>>,
+    /// With those that were tried in vain as the includer of a file, so that they are not built again.
+    tried: Vec<Rc<Build>>,
+    /// For an open source, the sources and projects that may read it, the best first.
+    includers: BTreeMap<PathBuf, Vec<PathBuf>>,
     /// From the editor's settings.
     target: Option<String>,
-    published: BTreeMap<PathBuf, Vec<Diagnostic>>,
+    published: Published,
+}
+
+pub struct News {
+    /// The parameters of each notification.
+    pub diagnostics: Vec<Value>,
+    /// The answers may have changed for a document that was not edited.
+    pub reaches_other_documents: bool,
 }
 
 impl Workspace {
-    pub fn new(host: Host, root: PathBuf, target: Option<String>, encoding: Encoding) -> Self {
-        let documents = Documents { open: BTreeMap::new(), host, root, encoding };
-        Self { documents, builds: Vec::new(), target, published: BTreeMap::new() }
+    pub fn new(documents: Documents) -> Self {
+        Self {
+            documents,
+            builds: Vec::new(),
+            tried: Vec::new(),
+            includers: BTreeMap::new(),
+            target: None,
+            published: Published::default(),
+        }
     }
 
-    /// Brings the builds up to date, and gives the diagnostics that the editor lacks.
-    pub fn refresh(&mut self) -> Vec<PublishDiagnosticsParams> {
-        let mut old = std::mem::take(&mut self.builds);
-        let goals = self.goals(&old);
+    /// Settings that lack `target` leave it as it is. An empty one is none.
+    pub fn configure(&mut self, settings: &Value) {
+        if let Some(target) = settings.get("target") {
+            self.target = target.as_str().filter(|name| !name.is_empty()).map(str::to_owned);
+        }
+    }
+
+    pub fn change_folders(&mut self, added: &[&str], removed: &[&str]) {
+        removed.iter().for_each(|uri| self.documents.remove_folder(uri));
+        added.iter().for_each(|uri| self.documents.add_folder(uri));
+        self.forget_includers();
+    }
+
+    pub fn forget_includers(&mut self) {
+        self.includers.clear();
+    }
+
+    /// Brings the builds up to date, and gives what the editor has yet to hear.
+    pub fn refresh(&mut self) -> News {
+        self.builds.clear();
+        let mut old = mem::take(&mut self.tried);
         old.retain(|build| build.is_current(&self.documents));
-        for goal in goals {
-            if goal.source.as_ref().is_some_and(|source| self.builds.iter().any(|build| build.reads(source))) {
-                continue;
-            }
-            let kept = old.iter().position(|build| build.goal == goal).map(|index| old.swap_remove(index));
-            let build = kept.unwrap_or_else(|| Build::new(goal, self.documents.unsaved(), &self.documents));
-            self.builds.retain(|other| other.goal.source.as_ref().is_none_or(|source| !build.reads(source)));
-            self.builds.push(build);
-        }
-        self.news()
-    }
-
-    /// Projects first. Then come the files that were built alone last time, since they may include the rest.
-    fn goals(&self, old: &[Build]) -> Vec<Goal> {
-        let Documents { open, root, .. } = &self.documents;
-        let files = self.documents.files(root, self.documents.unsaved());
-        let project_of =
-            |folder: &Path| Some(files.canonical(folder.join(find_project_file(folder, &files)?).parent()?));
-        let mut projects = BTreeSet::from_iter(project_of(root));
-        let mut alone = Vec::new();
-        for (path, folder) in open.keys().filter_map(|path| Some((path, path.parent()?))) {
-            let project = project_of(folder);
-            projects.extend(project.clone());
-            if !path.ends_with(PROJECT_FILE) {
-                let folder = project.as_deref().unwrap_or(if path.starts_with(root) { root } else { folder });
-                alone.push(self.goal(folder.to_owned(), project.is_some(), Some(path.clone())));
+        self.includers.retain(|path, _| self.documents.is_open(path));
+        let mains = self.mains();
+        for (kind, path) in &mains {
+            match kind {
+                FileKind::Project | FileKind::Tests => {
+                    let build = self.build_of(path, &old);
+                    self.adopt(build);
+                }
+                FileKind::Source => self.cover(path, &old),
+                FileKind::Foreign => {}
             }
         }
-        alone.sort_by_key(|goal| !old.iter().any(|build| build.goal == *goal));
-        projects.into_iter().map(|folder| self.goal(folder, true, None)).chain(alone).collect()
+        self.remember_includers();
+
+        let is_new = |build: &&Rc<Build>| !old.iter().any(|other| Rc::ptr_eq(build, other));
+        let mut untouched = self.documents.open.iter().filter(|document| !document.is_edited);
+        let reaches_other_documents = untouched.any(|document| {
+            FileKind::of(&document.path) == FileKind::Source
+                && self.builds.iter().filter(is_new).any(|build| build.reads(&document.path))
+        });
+        let diagnostics = self.published.update(&self.builds, &self.documents);
+        self.documents.open.iter_mut().for_each(|document| document.is_edited = false);
+        News { diagnostics, reaches_other_documents }
     }
 
-    fn goal(&self, folder: PathBuf, has_project_file: bool, source: Option<PathBuf>) -> Goal {
-        Goal { folder, has_project_file, source, fallback_target: self.target.clone() }
+    /// The projects, and then the other open files.
+    fn mains(&self) -> BTreeSet<(FileKind, PathBuf)> {
+        let files = self.documents.current_files();
+        let open = || self.documents.open.iter().map(|document| &document.path);
+        let folders = open().filter_map(|path| path.parent()).chain(self.documents.folders());
+        let projects = folders.filter_map(|folder| project_above(folder, &files));
+        projects.chain(open().cloned()).map(|path| (FileKind::of(&path), path)).collect()
     }
 
-    fn news(&mut self) -> Vec<PublishDiagnosticsParams> {
-        let mut current: BTreeMap<PathBuf, Vec<Diagnostic>> = BTreeMap::new();
-        for (path, found) in self.builds.iter().flat_map(|build| &build.diagnostics) {
-            // Two builds may share a file, and its faults.
-            let known = current.entry(path.clone()).or_default();
-            let fresh = Vec::from_iter(found.iter().filter(|message| !known.contains(message)).cloned());
-            known.extend(fresh);
+    /// Sees to it that some build reads an open source.
+    fn cover(&mut self, source: &Path, old: &[Rc<Build>]) {
+        if self.builds().any(|build| build.reads(source)) {
+            return;
         }
-        let paths =
-            BTreeSet::from_iter(current.keys().chain(self.published.keys()).chain(self.documents.open.keys()).cloned());
-        let mut news = Vec::new();
-        for path in paths {
-            let uri = self.documents.uri_of(&path);
-            let document = self.documents.open.get_mut(&path);
-            let version = document.as_ref().map(|document| document.version);
-            let is_edited = document.is_some_and(|document| std::mem::take(&mut document.is_edited));
-            if is_edited || current.get(&path) != self.published.get(&path) {
-                news.push(PublishDiagnosticsParams::new(uri, current.get(&path).cloned().unwrap_or_default(), version));
+        let search = || search_for_includers(source, &self.documents);
+        let includers = self.includers.entry(source.to_owned()).or_insert_with(search).clone();
+        let includer = includers.iter().map(|main| self.build_of(main, old)).find(|build| build.reads(source));
+        let build = includer.unwrap_or_else(|| self.build_of(source, old));
+        self.adopt(build);
+    }
+
+    /// Drops the builds of sources that turn out to be a part of this one.
+    fn adopt(&mut self, build: Rc<Build>) {
+        let is_part = |main: &Path| FileKind::of(main) == FileKind::Source && build.reads(main);
+        self.builds.retain(|other| {
+            other.goal != build.goal && (build.goal.kind() == FileKind::Tests || !is_part(&other.goal.main))
+        });
+        self.builds.push(build);
+    }
+
+    /// An includer that has been typed since the search is still known once it is closed.
+    fn remember_includers(&mut self) {
+        for (source, known) in &mut self.includers {
+            let readers =
+                self.builds.iter().filter(|build| build.goal.kind() == FileKind::Source && build.reads(source));
+            for main in readers.map(|build| &build.goal.main).filter(|&main| main != source) {
+                if !known.contains(main) {
+                    known.insert(0, main.clone());
+                }
             }
         }
-        self.published = current;
-        news
     }
 
-    /// Each build that reads the file, and the cursor in it as an empty span.
-    pub fn cursors(&self, at: &TextDocumentPositionParams) -> impl Iterator<Item = (&Build, Span)> {
-        let path = self.documents.path_of(&at.text_document.uri);
+    fn build_of(&mut self, main: &Path, old: &[Rc<Build>]) -> Rc<Build> {
+        let goal = self.goal_of(main);
+        if let Some(build) = self.tried.iter().find(|build| build.goal == goal) {
+            return build.clone();
+        }
+        let kept = old.iter().find(|build| build.goal == goal).cloned();
+        let build = kept.unwrap_or_else(|| Rc::new(Build::new(goal, self.documents.unsaved(), &self.documents)));
+        self.tried.push(build.clone());
+        build
+    }
+
+    fn goal_of(&self, main: &Path) -> Goal {
+        let own_folder = main.parent().unwrap_or(main);
+        let project = project_above(own_folder, &self.documents.current_files());
+        let folder = match project.as_deref().and_then(Path::parent) {
+            Some(folder) => folder,
+            None if FileKind::of(main) == FileKind::Source => self.documents.root_of(main),
+            None => own_folder,
+        };
+        Goal {
+            main: main.to_owned(),
+            folder: folder.to_owned(),
+            has_project_file: project.is_some(),
+            fallback_target: self.target.clone(),
+        }
+    }
+
+    /// Those that can answer questions, which a test file's cannot.
+    pub fn builds(&self) -> impl Iterator<Item = &Build> {
+        self.all_builds().filter(|build| build.goal.kind() != FileKind::Tests)
+    }
+
+    pub fn all_builds(&self) -> impl Iterator<Item = &Build> {
+        self.builds.iter().map(|build| &**build)
+    }
+
+    /// A source, as each build that reads it knows it.
+    pub fn pages(&self, uri: &str) -> impl Iterator<Item = Page<'_>> + use<'_> {
+        let path = self.documents.path_of(uri);
+        self.builds().filter_map(move |build| Page::of(build, build.span(&path, 0..0)?))
+    }
+
+    /// The same, each with the cursor in it as an empty span.
+    pub fn cursors(&self, at: &AtPosition) -> impl Iterator<Item = (Page<'_>, Span)> + use<'_> {
         let position = at.position;
-        self.builds.iter().filter_map(move |build| Some((build, build.cursor(&path, position)?)))
+        self.pages(&at.text_document.uri).filter_map(move |page| Some((page, page.build.cursor(page.file, position)?)))
     }
 
     pub fn location(&self, build: &Build, span: Span) -> Option<Location> {
         build.location(span, &self.documents)
     }
+}
+
+/// An includer may be a part of a project that no open file lies in, so its project comes before it.
+fn search_for_includers(source: &Path, documents: &Documents) -> Vec<PathBuf> {
+    let files = documents.current_files();
+    let found = includers::find(source, documents.root_of(source), &files);
+    let with_project = |main: PathBuf| [main.parent().and_then(|folder| project_above(folder, &files)), Some(main)];
+    found.into_iter().flat_map(with_project).flatten().collect()
 }

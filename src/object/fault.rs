@@ -1,7 +1,7 @@
 //! Why an expression has no value, and the message that says so.
 
 use super::{Module, ModuleId, Modules, Symbol, SymbolId, SymbolRef, Value, Visibility, resolve};
-use crate::source::{Diagnostic, Diagnostics, Span, near_name_hint, quoted};
+use crate::source::{Diagnostic, Diagnostics, Span, near_name_fix, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {
@@ -74,5 +74,5 @@ fn explain_undefined(error: Diagnostic, modules: &Modules, at: SymbolRef) -> Dia
         return error.note(namesake.span, "this definition is not visible from there");
     }
     let visible = definitions().filter(|&(id, symbol)| id == at.module || symbol.visibility == Visibility::Public);
-    error.maybe_help(near_name_hint(name, visible.map(|(_, symbol)| symbol.name)))
+    error.hint(near_name_fix(name, visible.map(|(_, symbol)| symbol.name)))
 }

@@ -22,5 +22,6 @@ pub use line_map::{LineMapEntry, line_map, read_line_map};
 pub use listing::listing;
 pub use map::map;
 pub use records::RecordFormat;
+pub use sizes::routine_sizes;
 pub use symbols::symbol_list;
 pub use xref::xref;

@@ -19,14 +19,23 @@ use crate::source::{ChainId, FileId, Sources, Span};
 type Cut = (usize, Address);
 
 pub fn sizes(debug_info: &DebugInfo, sources: &Sources) -> String {
-    let mut inputs = Inputs::default();
-    let modules = cut_by_file(debug_info, |span| sources.real(inputs.of(span, sources)));
+    let modules = cut_by_module(debug_info, sources);
     let files = cut_by_file(debug_info, |span| sources.real(sources.chains.outermost_call(span).unwrap_or(span).file));
     let mut text = file_table("Modules", &modules, debug_info, sources);
     if files != modules {
         text += &file_table("Files", &files, debug_info, sources);
     }
     text + &routine_table(&modules, debug_info)
+}
+
+/// The labels that start each routine, and its size in address units.
+pub fn routine_sizes<'d>(debug_info: &'d DebugInfo, sources: &Sources) -> Vec<(i64, Vec<&'d Name>)> {
+    cut_by_routine(&cut_by_module(debug_info, sources), debug_info)
+}
+
+fn cut_by_module(debug_info: &DebugInfo, sources: &Sources) -> Vec<(Cut, FileId)> {
+    let mut inputs = Inputs::default();
+    cut_by_file(debug_info, |span| sources.real(inputs.of(span, sources)))
 }
 
 /// The input that each chain starts in, so that no chain is walked twice.
@@ -90,17 +99,22 @@ fn file_table(title: &str, cuts: &[(Cut, FileId)], debug_info: &DebugInfo, sourc
     table(title, "    size  name", &rows)
 }
 
-/// A routine ends with its module, at the latest. Labels at one address share a row.
-fn routine_table(modules: &[(Cut, FileId)], debug_info: &DebugInfo) -> String {
+/// A routine ends with its module, at the latest. Labels at one address share one.
+fn cut_by_routine<'d>(modules: &[(Cut, FileId)], debug_info: &'d DebugInfo) -> Vec<(i64, Vec<&'d Name>)> {
     let mut cuts: BTreeMap<Cut, Vec<&Name>> = modules.iter().map(|&(cut, _)| (cut, Vec::new())).collect();
     for name in &debug_info.names {
         if let Some(start) = start_of_routine(name) {
             cuts.entry(start).or_default().push(name);
         }
     }
-    let following = cuts.keys().skip(1).copied().map(Some).chain([None]);
-    let pieces = cuts.iter().zip(following).map(|((&cut, labels), next)| (piece_size(cut, next, debug_info), labels));
-    let mut routines = Vec::from_iter(pieces.filter(|&(size, _)| size > 0));
+    let following = Vec::from_iter(cuts.keys().skip(1).copied().map(Some).chain([None]));
+    let pieces =
+        cuts.into_iter().zip(following).map(|((cut, labels), next)| (piece_size(cut, next, debug_info), labels));
+    pieces.filter(|&(size, _)| size > 0).collect()
+}
+
+fn routine_table(modules: &[(Cut, FileId)], debug_info: &DebugInfo) -> String {
+    let mut routines = cut_by_routine(modules, debug_info);
     routines.sort_by_key(|&(size, _)| Reverse(size));
     let notation = Notation::of(debug_info);
     let mut rows = String::new();

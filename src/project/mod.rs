@@ -10,6 +10,7 @@ mod run_settings;
 mod settings;
 
 pub use allow_variable::allow_from_environment;
+pub use analysis::Analysis;
 pub use request::{Outcome, Request};
 pub use resolve::{Project, Purpose, find_project_file};
 pub use run_settings::RunSettings;

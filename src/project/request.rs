@@ -92,14 +92,14 @@ impl Request {
     }
 
     /// Links once more, for all that an editor may ask.
-    pub fn debug_info(&self, sources: &Sources) -> Option<DebugInfo> {
-        let job = Job { wanted: Wanted { debug_info: true, ..self.job.wanted }, ..self.job.clone() };
+    pub fn link_for_editor(&self, sources: &Sources) -> Linked {
+        let job = Job { wanted: Wanted { debug_info: true, transcript: true, ..self.job.wanted }, ..self.job.clone() };
         let mut diagnostics = Diagnostics::with_levels(sources, &self.levels);
         let mut linked = self.machine.link(&job, &mut diagnostics);
         if let Some(analysis) = self.analysis {
             Analysis { counts_cycles: true, ..analysis }.run(&mut linked, &mut diagnostics);
         }
-        linked.debug_info
+        linked
     }
 
     pub fn checks_need_debug_info(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use super::{Check, Sources, Span};
+use super::{Check, Edit, Hint, Sources, Span};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -57,6 +57,8 @@ pub struct Details {
     /// Other places that explain the fault.
     pub notes: Vec<(Span, String)>,
     pub help: Option<String>,
+    /// Each is a way to mend the fault, the likeliest first.
+    pub edits: Vec<Edit>,
     /// Reading on would only repeat the fault, or never end.
     pub is_fatal: bool,
     /// The fault follows from one that has its own message.
@@ -94,6 +96,7 @@ impl Diagnostic {
             message: message.into(),
             notes: Vec::new(),
             help: None,
+            edits: Vec::new(),
             is_fatal: false,
             is_echo: false,
             is_undefined_name: false,
@@ -176,7 +179,21 @@ impl Diagnostic {
     }
 
     pub fn maybe_help(self, text: Option<String>) -> Self {
-        self.with(|details| details.help = text.or(details.help.take()))
+        self.hint(text.map(Hint::from))
+    }
+
+    /// Replaces the help, and the edits that go with it.
+    pub fn hint(self, hint: Option<Hint>) -> Self {
+        let Some(Hint { text, edit }) = hint else { return self };
+        self.with(|details| {
+            details.help = Some(text);
+            details.edits = Vec::from_iter(edit);
+        })
+    }
+
+    /// Adds an edit. Call it after the help is given.
+    pub fn fix(self, edit: impl Into<Option<Edit>>) -> Self {
+        self.with(|details| details.edits.extend(edit.into()))
     }
 
     /// Adds to the help, where [`Self::help`] would replace it.
@@ -190,6 +207,7 @@ impl Diagnostic {
             details.message = message;
             details.notes.clear();
             details.help = None;
+            details.edits.clear();
         })
     }
 

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::quoted;
+use super::Hint;
 
 /// Nobody types a longer name.
 const LONGEST_COMPARED: usize = 100;
@@ -14,6 +14,11 @@ const SETUP_WORK: usize = 100;
 
 /// "did you mean ...?", if a candidate is a slip of the fingers away from `name`.
 pub fn near_name_hint<T: AsRef<[u8]>>(name: &[u8], candidates: impl IntoIterator<Item = T>) -> Option<String> {
+    near_name_fix(name, candidates).map(|hint| hint.text)
+}
+
+/// The same with its edit, for a message at the place where `name` is written.
+pub fn near_name_fix<T: AsRef<[u8]>>(name: &[u8], candidates: impl IntoIterator<Item = T>) -> Option<Hint> {
     if name.len() > LONGEST_COMPARED {
         return None;
     }
@@ -36,7 +41,7 @@ pub fn near_name_hint<T: AsRef<[u8]>>(name: &[u8], candidates: impl IntoIterator
             nearest = Some((slips, candidate));
         }
     }
-    nearest.map(|(_, name)| format!("did you mean {}?", quoted(name)))
+    nearest.map(|(_, meant)| Hint::did_you_mean(name, meant.as_ref()))
 }
 
 /// How many characters are wrong, missing, extra or swapped, in either case.

@@ -14,6 +14,7 @@ mod macros;
 mod names;
 pub mod precedence;
 pub mod simd;
+pub mod tagging;
 mod token;
 
 pub use arguments::split_argument;

@@ -1,7 +1,7 @@
 //! Tokens that borrow from the source.
 
 use super::Keyword;
-use crate::source::{Diagnostic, Span, quoted};
+use crate::source::{Diagnostic, Edit, Span, quoted};
 
 /// With a plain tag, a comparison is one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -156,7 +156,10 @@ impl<'s> Token<'s> {
             Kind::Invalid(Flaw::NumberTooLarge) => format!("the number {text} is too large"),
             Kind::Invalid(Flaw::BadCharacter) => format!("{text} must be exactly one byte or one escape"),
             Kind::Invalid(Flaw::BadEscape) => format!("{text} holds an unknown escape"),
-            Kind::Invalid(Flaw::SlashComment) => format!("a comment starts with `;` here, and not with {text}"),
+            Kind::Invalid(Flaw::SlashComment) => {
+                let message = format!("a comment starts with `;` here, and not with {text}");
+                return Diagnostic::error(self.span, message).fix(Edit::replace(self.span, ";"));
+            }
             _ => format!("expected {wanted}, found {text}"),
         };
         Diagnostic::error(self.span, message)

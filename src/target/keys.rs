@@ -9,7 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::host::STANDARD_OUTPUT;
-use crate::source::{ChainId, Diagnostic, Place, Result, Sources, Span, near_name_hint, quoted};
+use crate::source::{ChainId, Diagnostic, Place, Result, Sources, Span, near_name_fix, quoted};
 
 /// A setting that has a value.
 #[derive(Clone, Copy)]
@@ -249,9 +249,9 @@ impl<'s> Keys<'s> {
         for key in table.keys().filter(|key| !self.known.contains(&&**key.get_ref())) {
             let name = key.get_ref().as_bytes();
             let span = start.at(key.span());
-            let hint = near_name_hint(name, &self.known);
-            let help = hint.unwrap_or_else(|| "the keys are `sources` and the long flags of `polyasm build`".into());
-            self.faults.push(Diagnostic::error(span, format!("unknown key {}", quoted(name))).help(help));
+            let error = Diagnostic::error(span, format!("unknown key {}", quoted(name)))
+                .help("the keys are `sources` and the long flags of `polyasm build`");
+            self.faults.push(error.hint(near_name_fix(name, &self.known)));
         }
         self.faults.sort_by_key(|fault| if let Place::Span(span) = fault.place { span.start } else { 0 });
         self.faults

@@ -19,7 +19,7 @@ pub use self::flags::{Choices, Configure, parse_choice, parse_flag_number};
 pub use self::format::{Encoding, Format, IMAGE};
 pub use self::job::{Define, Job, TextDefine, Urge};
 pub use self::keys::{Given, Keys, as_output};
-pub use self::vocabulary::Vocabulary;
+pub use self::vocabulary::{Summary, Vocabulary};
 use crate::analysis::Advice;
 use crate::object::Unit;
 use crate::output::symbol_list;

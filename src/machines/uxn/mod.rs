@@ -67,6 +67,6 @@ impl Machine for Uxn {
     }
 
     fn vocabulary(&self) -> Vocabulary {
-        asm::vocabulary()
+        asm::vocabulary(self.dialect)
     }
 }

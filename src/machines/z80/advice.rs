@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::checks;
 use crate::analysis::{Advice, Graph, NodeId};
-use crate::source::{Diagnostic, Diagnostics, Sources};
+use crate::source::{Diagnostic, Diagnostics, Edit, Sources};
 
 pub const COULD_BE_SHORT: Advice = Advice { check: &checks::COULD_BE_SHORT, give: advise };
 
@@ -22,7 +22,10 @@ fn advise(graph: &Graph, diagnostics: &mut Diagnostics) {
     // A line of a macro can change only if it can in every call.
     let mut settled = HashSet::from_iter(long.into_iter().map(|id| graph[id].span().unchained()));
     for span in short.into_iter().map(|id| graph[id].span()).filter(|span| settled.insert(span.unchained())) {
-        diagnostics.push(Diagnostic::named(&checks::COULD_BE_SHORT, span, "a `jr` would reach, and is shorter"));
+        let written = &sources.spelling(span)[..2];
+        let edit = Edit::respell(written, if written == b"JP" { "JR" } else { "jr" });
+        let advice = Diagnostic::named(&checks::COULD_BE_SHORT, span, "a `jr` would reach, and is shorter");
+        diagnostics.push(advice.fix(edit));
     }
 }
 

@@ -128,7 +128,7 @@ impl Machine for Z80 {
     }
 
     fn vocabulary(&self) -> Vocabulary {
-        asm::z88dk::vocabulary(self.options.mode.cpu)
+        asm::z88dk::vocabulary(self.options.mode.cpu, self.options.has_raw_strings)
     }
 }
 

@@ -77,6 +77,12 @@ impl<'s> TestFile<'s> {
         Ok((Self { tests }, project))
     }
 
+    /// Those that a test may have.
+    #[cfg(test)]
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        SETTING_KEYS.into_iter().chain(EXPECTING_KEYS)
+    }
+
     /// What is wrong with a test is reported, and the test left out.
     pub fn tests(&self, diagnostics: &mut Diagnostics) -> Vec<WrittenTest<'_, 's>> {
         let mut tests = Vec::new();

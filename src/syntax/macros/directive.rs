@@ -1,6 +1,7 @@
 //! The directives of the macro layer, and the errors of blocks that do not pair up.
 
-use crate::source::{Diagnostic, Span, near_name_hint, quoted};
+use crate::source::{Diagnostic, Hint, Span, near_name_fix, quoted};
+use crate::syntax::tagging::{BlockKind, Edge};
 use crate::syntax::{Keyword, KeywordMap, Token};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,10 +59,22 @@ impl Directive {
         DIRECTIVES.get(Keyword::of(word))
     }
 
+    pub fn edge(self) -> Option<Edge> {
+        Some(match self {
+            Self::If | Self::IfDef | Self::IfNotDef => Edge::Opens(BlockKind::Condition),
+            Self::ElseIf | Self::Else => Edge::StartsBranch,
+            Self::EndIf => Edge::Closes(Some(BlockKind::Condition)),
+            Self::Repeat | Self::Macro => Edge::Opens(BlockKind::Body),
+            Self::EndRepeat | Self::EndMacro => Edge::Closes(Some(BlockKind::Body)),
+            Self::End => Edge::Closes(None),
+            Self::Equ | Self::Undefine | Self::Include | Self::Error => return None,
+        })
+    }
+
     /// The nearest to an unknown directive, among these and a machine's own that take its mark.
-    pub fn near_name_hint(word: &Token, own: impl Iterator<Item = Keyword>) -> Option<String> {
+    pub fn near_name_fix(word: &Token, own: impl Iterator<Item = Keyword>) -> Option<Hint> {
         let mark = char::from(word.text[0]);
-        near_name_hint(word.text, own.chain(Self::names()).map(|name| format!("{mark}{name}")))
+        near_name_fix(word.text, own.chain(Self::names()).map(|name| format!("{mark}{name}")))
     }
 }
 

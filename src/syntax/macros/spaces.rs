@@ -6,7 +6,7 @@
 use bstr::ByteSlice;
 
 use super::host::{MacroHost, Parts};
-use crate::source::{Diagnostic, is_invisible};
+use crate::source::{Diagnostic, Edit, is_invisible};
 use crate::syntax::{Flaw, Kind, Token};
 
 const LATIN_1_NO_BREAK_SPACE: &[u8] = b"\xa0";
@@ -31,7 +31,9 @@ pub struct Space {
 pub fn take_out(line: &mut Vec<Token>) -> Option<Space> {
     let (index, character) = line.iter().enumerate().find_map(|(index, token)| Some((index, as_space(token)?)))?;
     let message = format!("the invisible character `{}` is not a blank", character.escape_unicode());
-    let error = Diagnostic::error(line[index].span, message).help("delete it, or write an ordinary space");
+    let span = line[index].span;
+    let edit = Edit::replace(span, if character.is_whitespace() { " " } else { "" });
+    let error = Diagnostic::error(span, message).help("delete it, or write an ordinary space").fix(edit);
     let touches_token_before = !line[index].is_spaced;
     let mut follows_space = false;
     line.retain_mut(|token| {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::body::Body;
 use crate::object::MacroNote;
-use crate::source::{Diagnostic, Diagnostics, near_name_hint, quoted};
+use crate::source::{Diagnostic, Diagnostics, near_name_fix, quoted};
 use crate::syntax::Token;
 
 pub struct Macro<'s> {
@@ -33,6 +33,6 @@ impl MacroNames<'_, '_> {
         let known =
             mnemonics.map(|name| Cow::from(name.into_bytes())).chain(self.0.keys().map(|&name| Cow::from(name)));
         Diagnostic::error(word.span, format!("{} is not an instruction or a macro", quoted(word.text)))
-            .maybe_help(diagnostics.wants_hints().then(|| near_name_hint(word.text, known)).flatten())
+            .hint(diagnostics.wants_hints().then(|| near_name_fix(word.text, known)).flatten())
     }
 }

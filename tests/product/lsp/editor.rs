@@ -1,44 +1,89 @@
 //! An editor's end of the server's pipes.
 
 use std::collections::BTreeMap;
-use std::io::{BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 
+use super::shapes;
 use crate::support::{POLYASM, Sandbox};
+
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Editor<'a> {
     sandbox: &'a Sandbox,
     server: Child,
-    inbox: Receiver<Message>,
+    inbox: Receiver<Value>,
     texts: BTreeMap<String, String>,
-    published: BTreeMap<String, Value>,
+    /// The server's.
+    pub capabilities: Value,
+    /// The last parameters for each URI.
+    pub published: BTreeMap<String, Value>,
+    /// The methods of the server's own requests.
+    pub asked: Vec<String>,
     serial: i32,
+}
+
+/// Those of an editor that has every feature, and shows plain text.
+pub fn rich_capabilities() -> Value {
+    json!({
+        "textDocument": {
+            "codeAction": {
+                "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } },
+                "isPreferredSupport": true,
+            },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+            "publishDiagnostics": { "relatedInformation": true, "versionSupport": true },
+            "rename": { "prepareSupport": true },
+        },
+        "workspace": { "inlayHint": { "refreshSupport": true }, "semanticTokens": { "refreshSupport": true } },
+    })
+}
+
+fn read_message(output: &mut impl BufRead) -> Option<Value> {
+    let header: Vec<String> = output.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length = header.first()?.strip_prefix("Content-Length: ").unwrap().parse().unwrap();
+    serde_json::from_reader(output.take(length)).ok()
 }
 
 impl<'a> Editor<'a> {
     pub fn start(sandbox: &'a Sandbox) -> Self {
-        Self::start_with(sandbox, json!({ "capabilities": {} }))
+        Self::start_with(sandbox, json!({ "capabilities": rich_capabilities() }))
     }
 
+    /// The root is the sandbox, unless `params` say otherwise.
     pub fn start_with(sandbox: &'a Sandbox, mut params: Value) -> Self {
+        let mut editor = Self::spawn(sandbox, &[]);
+        params.as_object_mut().unwrap().entry("rootUri").or_insert(editor.uri("").into());
+        editor.capabilities = editor.request("initialize", params).unwrap()["capabilities"].take();
+        editor.notify("initialized", json!({}));
+        editor
+    }
+
+    /// Sends nothing yet.
+    pub fn spawn(sandbox: &'a Sandbox, flags: &[&str]) -> Self {
         let mut command = sandbox.command(POLYASM);
-        let mut server = command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = command.arg("lsp").args(flags).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, inbox) = mpsc::channel();
         thread::spawn(move || {
-            std::iter::from_fn(|| Message::read(&mut output).unwrap()).try_for_each(|message| sender.send(message).ok())
+            std::iter::from_fn(|| read_message(&mut output)).try_for_each(|message| sender.send(message))
         });
-        let mut editor = Self { sandbox, server, inbox, texts: BTreeMap::new(), published: BTreeMap::new(), serial: 0 };
-        params["rootUri"] = editor.uri("").into();
-        editor.request("initialize", params).unwrap();
-        editor.notify("initialized", json!({}));
-        editor
+        Self {
+            sandbox,
+            server,
+            inbox,
+            texts: BTreeMap::new(),
+            capabilities: Value::Null,
+            published: BTreeMap::new(),
+            asked: Vec::new(),
+            serial: 0,
+        }
     }
 
     pub fn uri(&self, name: &str) -> String {
@@ -46,8 +91,8 @@ impl<'a> Editor<'a> {
         format!("file://{}", path.display()).replace(' ', "%20").replace('é', "%C3%A9")
     }
 
-    fn name(&self, uri: &str) -> String {
-        uri.strip_prefix(&self.uri("")).unwrap().replace("%20", " ").replace("%C3%A9", "é")
+    pub fn name(&self, uri: &str) -> String {
+        uri.strip_prefix(&self.uri("")).unwrap_or(uri).replace("%20", " ").replace("%C3%A9", "é")
     }
 
     pub fn send_bytes(&mut self, bytes: &[u8]) {
@@ -63,17 +108,38 @@ impl<'a> Editor<'a> {
         self.serial += 1;
         let request = Request::new(self.serial.into(), method.into(), params);
         Message::from(request).write(self.server.stdin.as_mut().unwrap()).unwrap();
+        let mut response = self.response();
+        assert_eq!(response["id"], self.serial);
+        if let Some(error) = response.get("error") {
+            return Err((error["code"].as_i64().unwrap() as i32, error["message"].as_str().unwrap().to_owned()));
+        }
+        shapes::check(method, &response["result"]);
+        Ok(response.get_mut("result").unwrap().take())
+    }
+
+    /// The next one. What comes before it is noted.
+    pub fn response(&mut self) -> Value {
         loop {
-            match self.inbox.recv_timeout(Duration::from_secs(60)).expect("an answer") {
-                Message::Response(response) => {
-                    return response.response_result.map_err(|error| (error.code, error.message));
+            let mut message = self.inbox.recv_timeout(PATIENCE).expect("an answer");
+            assert_eq!(message["jsonrpc"], "2.0");
+            let params = message["params"].take();
+            match message["method"].as_str() {
+                None => return message,
+                Some(method @ "textDocument/publishDiagnostics") => {
+                    shapes::check(method, &params);
+                    self.published.insert(params["uri"].as_str().unwrap().to_owned(), params);
                 }
-                Message::Notification(Notification { params, .. }) => {
-                    self.published.insert(self.name(params["uri"].as_str().unwrap()), params["diagnostics"].clone());
+                Some(method) => {
+                    self.asked.push(method.to_owned());
+                    self.send_frame(json!({ "jsonrpc": "2.0", "id": message["id"], "result": null }).to_string());
                 }
-                Message::Request(request) => panic!("{request:?}"),
             }
         }
+    }
+
+    pub fn send_frame(&mut self, body: impl AsRef<[u8]>) {
+        let body = body.as_ref();
+        self.send_bytes(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat());
     }
 
     /// Unsaved if the file is open.
@@ -102,12 +168,62 @@ impl<'a> Editor<'a> {
     pub fn diagnostics(&mut self) -> Vec<String> {
         // They come before the answer to any later request.
         self.request("$/none", Value::Null).unwrap_err();
-        let all = self
-            .published
-            .iter()
-            .flat_map(|(name, list)| list.as_array().unwrap().iter().map(move |shown| (name, shown)));
-        all.map(|(name, shown)| format!("{name}:{}: {}", start(&shown["range"]), shown["message"].as_str().unwrap()))
-            .collect()
+        let mut all = Vec::new();
+        for (uri, params) in &self.published {
+            for shown in params["diagnostics"].as_array().unwrap() {
+                all.push(format!(
+                    "{}:{}: {}",
+                    self.name(uri),
+                    start(&shown["range"]),
+                    shown["message"].as_str().unwrap()
+                ));
+            }
+        }
+        all
+    }
+
+    /// Asks about all of a file.
+    pub fn ask_of(&mut self, method: &str, name: &str) -> Value {
+        let range = json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 9999, "character": 0 } });
+        let params =
+            json!({ "textDocument": { "uri": self.uri(name) }, "range": range, "context": { "diagnostics": [] } });
+        self.request(&format!("textDocument/{method}"), params).unwrap()
+    }
+
+    /// The text of a range within one line.
+    pub fn spelling(&self, name: &str, range: &Value) -> String {
+        let number = |end: &str, part: &str| range[end][part].as_u64().unwrap() as usize;
+        let line = Vec::from_iter(self.text(name).lines().nth(number("start", "line")).unwrap().encode_utf16());
+        String::from_utf16(&line[number("start", "character")..number("end", "character")]).unwrap()
+    }
+
+    /// Each as `TEXT:TYPE.MODIFIER`, with a blank between them and a string for each line that has any.
+    pub fn tokens(&mut self, name: &str) -> Vec<String> {
+        let data: Vec<u64> = serde_json::from_value(self.ask_of("semanticTokens/full", name)["data"].take()).unwrap();
+        let legend = &self.capabilities["semanticTokensProvider"]["legend"];
+        let mut lines: BTreeMap<u64, Vec<String>> = BTreeMap::new();
+        let mut line = 0;
+        let mut column = 0;
+        for &[down, across, length, kind, bits] in data.as_chunks().0 {
+            line += down;
+            column = if down == 0 { column + across } else { across };
+            let range =
+                json!({ "start": { "line": line, "character": column }, "end": { "character": column + length } });
+            let modifiers = (0..8).filter(|bit| bits >> bit & 1 == 1).map(|bit| &legend["tokenModifiers"][bit]);
+            let look = [&legend["tokenTypes"][kind as usize]].into_iter().chain(modifiers);
+            let look = Vec::from_iter(look.map(|word| word.as_str().unwrap())).join(".");
+            lines.entry(line).or_default().push(format!("{}:{look}", self.spelling(name, &range)));
+        }
+        lines.into_values().map(|line| line.join(" ")).collect()
+    }
+
+    /// Applies the quick fix of a file that has this rank among them, and gives its title.
+    pub fn fix(&mut self, name: &str, rank: usize) -> Option<String> {
+        let action = self.ask_of("codeAction", name).get_mut(rank)?.take();
+        for (uri, edits) in action["edit"]["changes"].as_object().unwrap() {
+            self.apply(&self.name(uri), edits.as_array().unwrap());
+        }
+        action["title"].as_str().map(String::from)
     }
 
     /// Asks about the first `needle` in a file, with the cursor at its `¦` or else at its start.
@@ -171,6 +287,17 @@ impl<'a> Editor<'a> {
 
     pub fn exit(mut self) -> Option<i32> {
         self.notify("exit", Value::Null);
+        self.status()
+    }
+
+    pub fn hang_up(mut self) -> Option<i32> {
+        self.server.stdin = None;
+        self.status()
+    }
+
+    /// Waits for the server to end by itself.
+    pub fn status(&mut self) -> Option<i32> {
+        assert_eq!(self.inbox.recv_timeout(PATIENCE), Err(RecvTimeoutError::Disconnected));
         self.server.wait().unwrap().code()
     }
 }
@@ -182,6 +309,17 @@ impl Drop for Editor<'_> {
     }
 }
 
-fn start(range: &Value) -> String {
+/// `LINE:COLUMN`, counted from 1.
+pub fn start(range: &Value) -> String {
     ["line", "character"].map(|part| (range["start"][part].as_u64().unwrap() + 1).to_string()).join(":")
+}
+
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+#[track_caller]
+pub fn assert_one(editor: &mut Editor, start: &str) {
+    let shown = editor.diagnostics();
+    assert!(shown.len() == 1 && shown[0].starts_with(start), "{shown:?}");
 }

@@ -19,7 +19,7 @@ struct Sample {
     library: &'static str,
     /// What a hover on `helper` says.
     value: &'static str,
-    /// An instruction, and what a hover on it says.
+    /// An instruction, and the last line of a hover on it.
     instruction: (&'static str, &'static str),
     /// The start of each, and all of it.
     keywords: &'static [(&'static str, &'static str)],
@@ -91,7 +91,7 @@ impl Sample {
         assert_eq!(editor.places("definition", call), [format!("{LIBRARY}:1")]);
         assert_eq!(editor.places("references", (LIBRARY, "helper")), [3, 4].map(|line| format!("{MAIN}:{line}")));
         assert!(editor.hover((MAIN, last_use)).starts_with(self.value), "{}", editor.hover((MAIN, last_use)));
-        assert_eq!(editor.hover((MAIN, self.instruction.0)), self.instruction.1);
+        assert_eq!(editor.hover((MAIN, self.instruction.0)).lines().last(), Some(self.instruction.1));
         assert!(editor.hover(call).starts_with("macro visit\n0"), "{}", editor.hover(call));
 
         let names = |list: Value| Vec::from_iter(list.as_array().unwrap().iter().map(|symbol| symbol["name"].clone()));
@@ -175,8 +175,8 @@ proptest! {
     fn half_typed_source_gets_answers(edits in prop::collection::vec((any::<[Index; 2]>(), "[ -~\n\ré🙂]{0,3}"), 8)) {
         for sample in SAMPLES {
             let sandbox = sample.sandbox();
-let mut editor = Editor::start(&sandbox);
-let mut text = format!("{}\n{}", sample.library, sample.main);
+            let mut editor = Editor::start(&sandbox);
+            let mut text = format!("{}\n{}", sample.library, sample.main);
             for ([at, cursor], typed) in &edits {
                 let at = text.floor_char_boundary(at.index(text.len()));
                 text.replace_range(at..text.ceil_char_boundary(at + 2), typed);

@@ -135,7 +135,7 @@ impl<'s> Assembler<'s> {
             let header_base = *header_base;
             DirectiveReader { emitter, expressions, includes, header_base, diagnostics }.read(directive, statement)
         } else {
-            Err(unknown::statement(word, macros, diagnostics))
+            Err(unknown::statement(statement, macros, diagnostics))
         }
     }
 

@@ -7,7 +7,7 @@ use super::keywords::{C_DATA, Directive, PLAIN_DATA};
 use super::strings::starts_with_packed_text;
 use crate::machines::dcpu16::Dialect;
 use crate::machines::dcpu16::isa::HCF_ROW;
-use crate::source::{Diagnostic, quoted};
+use crate::source::{Diagnostic, Edit, Hint, quoted};
 use crate::syntax::{Keyword, KeywordMap, Kind, Token};
 
 #[derive(Clone, Copy)]
@@ -89,19 +89,24 @@ pub fn explain_packed_text(error: Diagnostic, tokens: &[Token], dialect: Dialect
 
 /// For an unknown statement just after data, if it looks like more items.
 #[cold]
-pub fn more_items_hint(statement: &[Token]) -> Option<String> {
+pub fn more_items_hint(statement: &[Token]) -> Option<Hint> {
     let looks_like_items = match statement {
         [Token { kind: Kind::Name, .. }, next, ..] => next.kind == Kind::Comma,
         _ => matches!(statement[0].kind, Kind::Minus | Kind::Character | Kind::OpenParen | Kind::Dollar),
     };
-    looks_like_items
-        .then(|| "only a line that starts with a digit or a string goes on with data; put `dat` before this one".into())
+    let help = "only a line that starts with a digit or a string goes on with data; put `dat` before this one";
+    looks_like_items.then(|| Hint::new(help, as_data(&statement[0])))
+}
+
+fn as_data(first: &Token) -> Edit {
+    Edit::replace(first.span, [b"dat ", first.text].concat())
 }
 
 #[cold]
 pub fn data_out_of_place(first: &Token) -> Diagnostic {
     Diagnostic::error(first.span, "this line starts like data, but the statement before it is not a data statement")
         .help("if it is data, put `dat` before it")
+        .fix(as_data(first))
 }
 
 #[cold]

@@ -194,7 +194,7 @@ impl<'s> Assembler<'s> {
             self.expressions.symbols.silence(name, &mut self.emitter.module)?;
         }
         let hint = community::more_items_hint(statement).filter(|_| follows_data && dialect.is_community());
-        Err(unknown::statement(statement, macros, dialect, &self.diagnostics).maybe_help(hint))
+        Err(unknown::statement(statement, macros, dialect, &self.diagnostics).hint(hint))
     }
 
     /// The error for a statement that has failed. A `//` says more than `error` does.

@@ -4,7 +4,7 @@ use super::community::Extension;
 use super::faults::foreign;
 use super::vocabulary::{bare_directives, marked_directives, mnemonics};
 use crate::machines::dcpu16::{Dialect, checks};
-use crate::source::{Diagnostic, Diagnostics, quoted};
+use crate::source::{Diagnostic, Diagnostics, Hint, quoted};
 use crate::syntax::{self, Kind, MacroNames, Token};
 
 /// The first word has no mark, or is no word at all.
@@ -17,7 +17,7 @@ pub fn statement(statement: &[Token], macros: MacroNames, dialect: Dialect, diag
     }
     let error = macros.unknown(word, mnemonics(dialect).chain(bare_directives(dialect)), diagnostics);
     match foreign::hint(statement) {
-        Some(spelling) => error.help(spelling).more_help(hint),
+        Some(spelling) => error.hint(Some(spelling)).more_help(hint),
         None => error.maybe_help(hint),
     }
 }
@@ -27,12 +27,13 @@ pub fn statement(statement: &[Token], macros: MacroNames, dialect: Dialect, diag
 pub fn directive(statement: &[Token], dialect: Dialect, diagnostics: &Diagnostics) -> Diagnostic {
     let word = &statement[0];
     let message = format!("the directive {} is unknown, so its line would be dropped", quoted(word.text));
-    let near_name = || syntax::Directive::near_name_hint(word, marked_directives(dialect));
+    let near_name = || syntax::Directive::near_name_fix(word, marked_directives(dialect));
     let hint = if diagnostics.wants_hints() { near_name() } else { None };
     let remedy = "write data with `dat` and a label with `:`, or put `;` before a line that is to do nothing";
-    let help = hint.map_or(remedy.to_owned(), |hint| format!("{hint} Otherwise {remedy}"));
-    let help = community_hint(statement, dialect).unwrap_or(help);
-    Diagnostic::named(&checks::UNKNOWN_DIRECTIVE, word.span, message).help(help)
+    Diagnostic::named(&checks::UNKNOWN_DIRECTIVE, word.span, message)
+        .help(remedy)
+        .hint(hint.map(|near| Hint::new(format!("{} Otherwise {remedy}", near.text), near.edit)))
+        .maybe_help(community_hint(statement, dialect))
 }
 
 fn community_hint(statement: &[Token], dialect: Dialect) -> Option<String> {

@@ -4,16 +4,22 @@ use super::community::{self, Extension};
 use super::strings::starts_with_packed_text;
 use super::{keywords, lexer};
 use crate::machines::dcpu16::Dialect;
-use crate::machines::dcpu16::isa::{HCF_ROW, INSTRUCTIONS};
+use crate::machines::dcpu16::isa::{HCF_ROW, INSTRUCTIONS, Instruction, Register};
 use crate::source::Span;
 use crate::syntax::lexing::names_in;
-use crate::syntax::{self, Keyword};
-use crate::target::Vocabulary;
+use crate::syntax::tagging::{LineTags, tag_lines};
+use crate::syntax::{self, Keyword, Token};
+use crate::target::{Summary, Vocabulary};
 
 pub fn vocabulary(dialect: Dialect) -> Vocabulary {
     let marked = marked_directives(dialect).chain(syntax::Directive::names()).map(|name| format!(".{name}"));
     Vocabulary {
         words: if dialect.is_community() { community_words } else { nos_link_words },
+        tag: Box::new(move |text, file| {
+            let lex_line = |start, tokens: &mut _| lexer::lex_line(dialect, text, start, file, tokens);
+            tag_lines(text, file, lex_line, |line, tags| tag_line(line, dialect, tags))
+        }),
+        summarize: Box::new(|mnemonic| Summary::find(include_str!("../isa/summaries.txt"), mnemonic)),
         mnemonics: mnemonics(dialect).collect(),
         directives: marked.chain(bare_directives(dialect)).collect(),
         ignores_case: true,
@@ -34,6 +40,23 @@ pub fn bare_directives(dialect: Dialect) -> impl Iterator<Item = String> {
 /// The DCPU-16's own, without their mark.
 pub fn marked_directives(dialect: Dialect) -> impl Iterator<Item = Keyword> {
     keywords::MARKED.keys().chain(community::MARKED.keys().filter(move |_| dialect.is_community()))
+}
+
+fn tag_line(mut statement: &[Token], dialect: Dialect, tags: &mut LineTags) {
+    while let Some((_, rest)) = lexer::split_label(statement) {
+        statement = rest;
+    }
+    let [word, operands @ ..] = statement else { return };
+    let shared = if let [b'.' | b'#', name @ ..] = word.text { syntax::Directive::named(name) } else { None };
+    match Extension::of(statement).filter(|_| dialect.is_community()) {
+        _ if let Some(directive) = shared => tags.directive(word, directive.edge()),
+        _ if keywords::directive(word).is_some() => tags.directive(word, None),
+        _ if Instruction::named(word.keyword()).is_some() => tags.mnemonic(word),
+        Some(Extension::Hcf) => tags.mnemonic(word),
+        Some(Extension::BareDirective(_) | Extension::BareEqu | Extension::Incpack) => tags.directive(word, None),
+        Some(Extension::BareData | Extension::Incbin) | None => tags.closing_brace(statement),
+    }
+    tags.registers(operands, |operand| Register::named(operand.keyword()).is_some());
 }
 
 fn nos_link_words(text: &[u8], file: Span) -> Vec<Span> {

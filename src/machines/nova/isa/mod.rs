@@ -2,8 +2,10 @@
 
 pub mod decoder;
 pub mod memory_map;
+mod summary;
 
 use self::Operand::{Accumulator, Address, Device, OptionalAccumulator, Skip, TrapNumber};
+pub use self::summary::summarize;
 use crate::syntax::{Keyword, KeywordMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

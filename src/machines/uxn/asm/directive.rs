@@ -11,10 +11,10 @@ use super::dialect::Dialect;
 use super::expanded::{Items, Piece, SubAssemblyId};
 use super::instruction::{self, Form};
 use super::memory::{Depth, Emitter, emit_tile_row};
-use super::names::{Action, Blocks, Definition, Exports, GluedBrackets, LabelId, Namespace, Origin};
+use super::names::{Action, Blocks, Definition, Exports, GluedBrackets, LabelId, Namespace, Origin, in_lower_case};
 use super::padding::Padding;
 use crate::object::Content;
-use crate::source::{Result, Span};
+use crate::source::{Edit, Result, Span};
 
 /// One assembly, while its source is read.
 pub struct Parser<'s> {
@@ -95,7 +95,10 @@ impl<'s> Parser<'s> {
         }
         match rune {
             b'(' => skip_comment(rest, context),
-            b'#' => Err(context.input.fault("is not a literal").help("write two or four hex digits, in lower case")),
+            b'#' => {
+                let error = context.input.fault("is not a literal");
+                Err(error.help("write two or four hex digits, in lower case").fix(in_lower_case(rest)))
+            }
             b'|' => self.padding.pad_to(rest, &mut self.names, &mut self.emitter, context),
             b'$' => self.padding.pad_by(rest, &mut self.names, &mut self.emitter, context),
             b'@' => self.label(rest, context),
@@ -276,5 +279,9 @@ impl<'s> Parser<'s> {
 }
 
 fn refuse_text_after_brace(glued: &[u8], input: &mut Input) -> Result<()> {
-    if glued.is_empty() { Ok(()) } else { Err(input.fault("has text after its brace").help("put a space there")) }
+    if glued.is_empty() {
+        return Ok(());
+    }
+    let edit = Edit::replace(input.span_of(glued), [b" ", glued].concat());
+    Err(input.fault("has text after its brace").help("put a space there").fix(edit))
 }

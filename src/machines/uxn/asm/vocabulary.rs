@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use super::dialect::Dialect;
 use super::instruction::Form;
-use crate::machines::uxn::isa::{MNEMONICS, MODES, spelling};
+use super::lexer::Words;
+use crate::machines::uxn::isa::{self, MNEMONICS, MODES, spelling};
 use crate::source::Span;
-use crate::target::Vocabulary;
+use crate::syntax::tagging::{BlockKind, Edge, Role, Tagged};
+use crate::target::{Summary, Vocabulary};
 
-pub fn vocabulary() -> Vocabulary {
+pub fn vocabulary(dialect: Dialect) -> Vocabulary {
     let mut mnemonics = Vec::from_iter(MNEMONICS.map(String::from));
     for (letter, _) in MODES {
         // `LIT` has the keep bit set already, so `LITk` is not offered.
@@ -17,28 +20,109 @@ pub fn vocabulary() -> Vocabulary {
         mnemonics.extend(Vec::from_iter(stems.map(|name| format!("{name}{}", char::from(letter)))));
     }
     mnemonics.push("BRK".into());
-    Vocabulary { words, mnemonics, directives: Vec::new(), ignores_case: false }
+    Vocabulary {
+        words,
+        tag: Box::new(move |text, file| tag(text, file, dialect)),
+        summarize: Box::new(summarize),
+        mnemonics,
+        directives: Vec::new(),
+        ignores_case: false,
+    }
+}
+
+fn summarize(word: &[u8]) -> Option<Summary> {
+    isa::opcode(word)?;
+    let (operation, modes) = word.split_at(3);
+    let mut summary = Summary::find(include_str!("../isa/summaries.txt"), operation)?;
+    for mode in modes {
+        summary.add(match mode {
+            b'2' => "With `2` the values are shorts.",
+            b'k' => "With `k` the operands stay on the stack.",
+            _ => "With `r` it works on the return stack.",
+        });
+    }
+    Some(summary)
+}
+
+fn tag(text: &[u8], file: Span, dialect: Dialect) -> Vec<Tagged> {
+    let mut all = Vec::new();
+    let mut tokens = Words::new(text, 0, dialect).peekable();
+    // A macro's block starts at its name, and so not at its brace.
+    let mut awaits_body = false;
+    while let Some(Range { start, mut end }) = tokens.next() {
+        let token = &text[start..end];
+        let tagged = match token {
+            [b'(', ..] => {
+                end = end_of_comment(text, &mut tokens).unwrap_or(text.len());
+                let has_arrow =
+                    text[start..end].split(u8::is_ascii_whitespace).any(|word| matches!(word, b"--" | b"->"));
+                Tagged::new(file.at(start..end), if has_arrow { Role::StackEffect } else { Role::Comment })
+            }
+            [b'\\', b'\\', ..] => {
+                let line_end = text[start..].find_byte(b'\n').map_or(text.len(), |length| start + length);
+                while let Some(word) = tokens.next_if(|word| word.start < line_end) {
+                    end = word.end;
+                }
+                Tagged::new(file.at(start..end), Role::Comment)
+            }
+            b"{" if awaits_body => {
+                awaits_body = false;
+                Tagged::new(file.at(start..end), Role::Mark)
+            }
+            _ => {
+                awaits_body |= token[0] == b'%';
+                Tagged { span: file.at(start..end), role: role_of(token), edge: edge_of(token) }
+            }
+        };
+        all.push(tagged);
+    }
+    all
+}
+
+/// Only a lone `(` or `)` nests or closes.
+fn end_of_comment(text: &[u8], tokens: &mut impl Iterator<Item = Range<usize>>) -> Option<usize> {
+    let mut depth = 1_usize;
+    let closer = tokens.find(|token| {
+        depth += usize::from(text[token.clone()] == *b"(");
+        depth -= usize::from(text[token.clone()] == *b")");
+        depth == 0
+    });
+    closer.map(|closer| closer.end)
+}
+
+fn role_of(token: &[u8]) -> Role {
+    match token {
+        _ if isa::opcode(token).is_some() => Role::Mnemonic,
+        _ if token[0] == b'#' || spelling::raw(token).is_some() => Role::Number,
+        [b'"', ..] => Role::Text,
+        [b'\\', b':' | b'@' | b'.' | b',' | b'*' | b'+', ..] => Role::Name,
+        [b'\\' | b'~', ..] => Role::Directive,
+        _ if parts(token).next().is_some() => Role::Name,
+        [b'|' | b'$', ..] => Role::Directive,
+        _ => Role::Mark,
+    }
+}
+
+fn edge_of(token: &[u8]) -> Option<Edge> {
+    Some(match *token {
+        [b'%', ..] | [b'{'] => Edge::Opens(BlockKind::Body),
+        [rune, b'{'] if Form::of_rune(rune).is_some() => Edge::Opens(BlockKind::Body),
+        [b'}'] => Edge::Closes(Some(BlockKind::Body)),
+        [b']', b'['] => Edge::StartsBranch,
+        [b'[', _] => Edge::Opens(BlockKind::Condition),
+        [b']', _] => Edge::Closes(Some(BlockKind::Condition)),
+        [b'['] => Edge::Opens(BlockKind::Group),
+        [b']'] => Edge::Closes(Some(BlockKind::Group)),
+        _ => return None,
+    })
 }
 
 /// The span of each name in a text, outside its comments.
 fn words(text: &[u8], file: Span) -> Vec<Span> {
     let mut words = Vec::new();
-    let mut next = 0;
-    let mut depth = 0_usize;
-    let mut line_comment_end = 0;
-    for token in text.split(|&byte| byte <= b' ') {
-        let start = next;
-        next += token.len() + 1;
-        match token {
-            _ if start < line_comment_end => {}
-            b")" if depth > 0 => depth -= 1,
-            [b'(', glued @ ..] if depth == 0 || glued.is_empty() => depth += 1,
-            _ if depth > 0 => {}
-            [b'\\', b'\\', ..] => {
-                line_comment_end = text[start..].find_byte(b'\n').map_or(text.len(), |end| start + end)
-            }
-            _ => words.extend(parts(token).map(|part| file.at(start + part.start..start + part.end))),
-        }
+    for Tagged { span, .. } in tag(text, file, Dialect::Modern).into_iter().filter(|token| !token.is_comment()) {
+        let start = span.start as usize;
+        words.extend(parts(&text[span.range()]).map(|part| file.at(start + part.start..start + part.end)));
     }
     words
 }

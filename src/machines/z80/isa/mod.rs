@@ -16,6 +16,7 @@ mod form;
 mod prefix;
 mod routines;
 mod search;
+mod summary;
 mod tables;
 mod templates;
 #[cfg(test)]
@@ -30,9 +31,10 @@ pub use decoder::Z80Decoder;
 pub use encode::{Brackets, Emitter, Operand, Searches, encode, is_bracketed, listed};
 pub use routines::support_routine;
 pub use search::Growth;
+pub use summary::summarize;
 pub use tables::Timing;
 pub use timing::game_boy_bit_cycles;
 pub use words::{
-    cpus_with_register, is_mnemonic, is_native_mnemonic, is_operand_word, is_register, is_reserved, lacks_short_jumps,
-    mnemonics, needs_no_operand, takes_prime,
+    cpus_with_register, is_mnemonic, is_native_mnemonic, is_operand_word, is_prefix, is_register, is_reserved,
+    lacks_short_jumps, mnemonics, needs_no_operand, takes_prime,
 };

@@ -66,6 +66,11 @@ pub fn is_mnemonic(word: Keyword) -> bool {
     tables::entries(word).iter().any(|entry| !entry.row().takes.has(Takes::NEEDS_STEP)) || Word::named(word).is_some()
 }
 
+/// Whether `word` stands before a mnemonic, as `altd` does.
+pub fn is_prefix(word: Keyword) -> bool {
+    Word::named(word).is_some()
+}
+
 /// Whether the CPU's maker has an instruction that starts with `word`.
 pub fn is_native_mnemonic(word: Keyword, cpu: Cpu) -> bool {
     variants::rows(word, cpu.strict()).next().is_some() || Word::named(word).is_some_and(|word| word.is_on(cpu))

@@ -1,7 +1,7 @@
 //! How this language writes what is spelt as in other assemblers.
 
-use crate::source::quoted;
-use crate::syntax::{Flaw, Kind, Token, spell};
+use crate::source::{Edit, Hint, quoted};
+use crate::syntax::{Flaw, Kind, Token, span_of, spell};
 
 /// The `//` of a statement that has one. No other message about the statement is of any use.
 pub fn slash_comment<'t, 's>(statement: &'t [Token<'s>]) -> Option<&'t Token<'s>> {
@@ -23,7 +23,7 @@ pub fn body_of_definition<'t, 's>(statement: &'t [Token<'s>]) -> Option<&'t [Tok
 }
 
 /// For a statement whose first word is unknown.
-pub fn hint(statement: &[Token]) -> Option<String> {
+pub fn hint(statement: &[Token]) -> Option<Hint> {
     let (word, operands) = statement.split_first()?;
     let operands = spell(operands);
     let spelling = match (body_of_definition(statement), word.text.to_ascii_lowercase().as_slice()) {
@@ -39,5 +39,6 @@ pub fn hint(statement: &[Token]) -> Option<String> {
         (_, b"mov") => [&b"set "[..], &operands].concat(),
         _ => return None,
     };
-    Some(format!("on the DCPU-16 this is written {}", quoted(spelling)))
+    let text = format!("on the DCPU-16 this is written {}", quoted(&spelling));
+    Some(Hint::new(text, Edit::replace(span_of(statement), spelling)))
 }

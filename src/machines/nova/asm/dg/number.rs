@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use crate::machines::nova::checks;
-use crate::source::{Diagnostic, Diagnostics, Result, quoted};
+use crate::source::{Diagnostic, Diagnostics, Edit, Result, quoted};
 use crate::syntax::{Token, digit_value, digits_value};
 
 pub const OCTAL: u32 = 8;
@@ -31,7 +31,10 @@ pub fn value(number: &Token, radix: u32, diagnostics: &mut Diagnostics) -> Resul
     for digit in digits.iter().copied().map(digit_value) {
         if digit >= radix {
             let message = format!("{} has a digit that is too large for the radix {radix}", quoted(number.text));
-            return Err(Diagnostic::error(number.span, message).help("a period after the digits makes them decimal"));
+            let in_decimal = [digits, b".", &number.text[whole.len()..]].concat();
+            return Err(Diagnostic::error(number.span, message)
+                .help("a period after the digits makes them decimal")
+                .fix(Edit::replace(number.span, in_decimal)));
         }
         let sum = u32::from(value) * radix + digit;
         is_cut |= sum > u16::MAX.into();

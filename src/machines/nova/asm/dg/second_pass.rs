@@ -66,7 +66,7 @@ fn refuse_unknown_directive(first: &Token, evaluator: &Evaluator) -> Result<()> 
     let hint = diagnostics.wants_hints().then(|| symbols.hint(first.text)).flatten();
     Err(Diagnostic::error(first.span, message)
         .help("if a file of parameters defines it, name that file before each source that needs it")
-        .maybe_help(hint))
+        .hint(hint))
 }
 
 fn text_words(span: Span, packing: Packing, evaluator: &mut Evaluator) -> Result<Vec<u16>> {

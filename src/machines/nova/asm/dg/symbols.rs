@@ -18,7 +18,7 @@ use crate::machines::nova::asm::hints::other_cpu_hint;
 use crate::machines::nova::isa::{Cpu, DEVICES, SKIPS};
 use crate::object::{self, Location, Module, SymbolId, not_defined_above};
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Diagnostics, Result, Sources, Span, near_name_hint, quoted};
+use crate::source::{Diagnostic, Diagnostics, Hint, Result, Sources, Span, near_name_fix, quoted};
 use crate::syntax::Token;
 
 const DEFINITIONS: Limit = Limit { max: 4_000_000, unit: "definitions in a module" };
@@ -291,12 +291,12 @@ impl<'s> Symbols<'s> {
     fn undefined(&mut self, name: &Token<'s>, module: &mut Module<'s>, diagnostics: &Diagnostics) -> Diagnostic {
         let hint = diagnostics.wants_hints().then(|| self.hint(name.text)).flatten();
         if self.guesses.is_some() {
-            return self.with_rivals(not_defined_above(name.text, name.span).maybe_help(hint), name, module);
+            return self.with_rivals(not_defined_above(name.text, name.span).hint(hint), name, module);
         }
         let symbol = self.add(name, Role::Missing, module);
         self.bind(symbol, Meaning::Failed);
         let error = Diagnostic::error(name.span, format!("{} is not defined", quoted(name.text)));
-        self.with_rivals(error.of_undefined_name().maybe_help(hint), name, module)
+        self.with_rivals(error.of_undefined_name().hint(hint), name, module)
     }
 
     fn with_rivals(&self, error: Diagnostic, name: &Token, module: &Module) -> Diagnostic {
@@ -305,11 +305,14 @@ impl<'s> Symbols<'s> {
     }
 
     /// What an unknown name may have been meant for.
-    pub fn hint(&self, name: &[u8]) -> Option<String> {
+    pub fn hint(&self, name: &[u8]) -> Option<Hint> {
         let name = &*upper_case(name);
         let own = self.ids.iter().filter(|&(_, &symbol)| self.role(symbol) != Role::Missing).map(|(&name, _)| name);
         let others = DEVICES.keys().chain(SKIPS.keys()).chain(DIRECTIVES.keys());
         let built_in = keywords::mnemonic_names().chain(others.map(|name| name.to_string().to_uppercase()));
-        other_cpu_hint(name).or_else(|| near_name_hint(name, own)).or_else(|| near_name_hint(name, built_in))
+        other_cpu_hint(name)
+            .map(Hint::from)
+            .or_else(|| near_name_fix(name, own))
+            .or_else(|| near_name_fix(name, built_in))
     }
 }

@@ -4,7 +4,7 @@ use super::keywords::DIRECTIVES;
 use crate::machines::nova::asm::hints::other_cpu_hint;
 use crate::machines::nova::isa::{DEVICES, MNEMONICS, SKIPS};
 use crate::object::Module;
-use crate::source::{Diagnostic, Diagnostics, near_name_hint, quoted};
+use crate::source::{Diagnostic, Diagnostics, Hint, near_name_fix, quoted};
 use crate::syntax::{self, Kind, MacroNames, Token};
 
 /// For the first word of a statement.
@@ -15,23 +15,23 @@ pub fn statement(word: &Token, macros: MacroNames, diagnostics: &Diagnostics) ->
         return macros.unknown(word, mnemonics, diagnostics).maybe_help(other_cpu_hint(word.text));
     }
     let hint = if diagnostics.wants_hints() { near_directive_hint(word) } else { None };
-    Diagnostic::error(word.span, format!("{} is not a directive", quoted(word.text))).maybe_help(hint)
+    Diagnostic::error(word.span, format!("{} is not a directive", quoted(word.text))).hint(hint)
 }
 
-fn near_directive_hint(word: &Token) -> Option<String> {
+fn near_directive_hint(word: &Token) -> Option<Hint> {
     let with_same_mark = DIRECTIVES.iter().filter(|(_, directive)| word.kind == Kind::Name || !directive.is_reserved());
-    syntax::Directive::near_name_hint(word, with_same_mark.map(|(name, _)| name))
+    syntax::Directive::near_name_fix(word, with_same_mark.map(|(name, _)| name))
 }
 
 /// A misspelt `HALT` or `TTO` reads as an undefined label. One that is like a defined name is more likely that.
-pub fn near_keyword_hint(name: &[u8], module: &Module) -> Option<String> {
+pub fn near_keyword_hint(name: &[u8], module: &Module) -> Option<Hint> {
     let mut defined = module.symbols.iter().filter(|symbol| symbol.is_defined_here()).map(|symbol| symbol.name);
     if name.iter().any(u8::is_ascii_lowercase)
-        || near_name_hint(name, defined.clone()).is_some()
+        || near_name_fix(name, defined.clone()).is_some()
         || defined.any(|other| other == name)
     {
         return None;
     }
     let keywords = MNEMONICS.keys().chain(DEVICES.keys()).chain(SKIPS.keys());
-    near_name_hint(name, keywords.map(|keyword| keyword.to_string().to_uppercase()))
+    near_name_fix(name, keywords.map(|keyword| keyword.to_string().to_uppercase()))
 }

@@ -7,7 +7,7 @@ use crate::machines::nova::asm::dgnasm::assembly::places::Places;
 use crate::machines::nova::asm::dgnasm::unknown::near_keyword_hint;
 use crate::machines::nova::asm::hints::other_cpu_hint;
 use crate::object::{Module, Symbol, SymbolId, Value, Visibility};
-use crate::source::{Diagnostic, Diagnostics, Place, Span, quoted};
+use crate::source::{Diagnostic, Diagnostics, Hint, Place, Span, quoted};
 
 /// Each of these hints costs a look at every name.
 const MOST_KEYWORD_HINTS: usize = 20;
@@ -39,7 +39,7 @@ fn refuse(uses: Vec<(SymbolId, Span)>, module: &mut Module, places: &Places, dia
     let mut ordinary = Vec::new();
     for (index, (id, span)) in uses.into_iter().enumerate() {
         let name = module.symbols[id].name;
-        let mut hint = other_cpu_hint(name);
+        let mut hint = other_cpu_hint(name).map(Hint::from);
         if hint.is_none() && index < MOST_KEYWORD_HINTS {
             hint = near_keyword_hint(name, module);
         }
@@ -47,7 +47,7 @@ fn refuse(uses: Vec<(SymbolId, Span)>, module: &mut Module, places: &Places, dia
         if hint.is_none() && matches!(place, Place::Span(_)) {
             ordinary.push((id, span));
         } else {
-            diagnostics.push(Diagnostic::error(place, format!("{} is not defined", quoted(name))).maybe_help(hint));
+            diagnostics.push(Diagnostic::error(place, format!("{} is not defined", quoted(name))).hint(hint));
             module.symbols[id].value = Value::Failed;
         }
     }

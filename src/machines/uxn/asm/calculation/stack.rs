@@ -2,7 +2,7 @@
 
 use crate::machines::uxn::asm::context::Input;
 use crate::machines::uxn::isa::spelling;
-use crate::source::Result;
+use crate::source::{Edit, Result};
 
 #[derive(Default)]
 pub struct SpecialStack {
@@ -25,7 +25,11 @@ impl SpecialStack {
     pub fn push_number(&mut self, digits: &[u8], input: &mut Input) -> Result<()> {
         let value = match spelling::number(digits) {
             Some(number) => number.try_into().map_err(|_| input.fault("is too large").help("the most is ffff")),
-            None => Err(input.fault("is not a number").help("write hex digits, in lower case")),
+            None => {
+                let lower = digits.to_ascii_lowercase();
+                let edit = spelling::number(&lower).map(|_| Edit::respell(digits, lower));
+                Err(input.fault("is not a number").help("write hex digits, in lower case").fix(edit))
+            }
         };
         self.push_or_stand_in(value)
     }

@@ -13,7 +13,7 @@ use crate::machines::uxn::asm::dialect::Dialect;
 use crate::machines::uxn::asm::lexer::{Runes, Words};
 use crate::machines::uxn::isa::spelling::is_false_space;
 use crate::source::limits::Limit;
-use crate::source::{ChainId, Diagnostic, FileId, Folder, Includes, Result, Sources, Span, Via, quoted};
+use crate::source::{ChainId, Diagnostic, Edit, FileId, Folder, Includes, Result, Sources, Span, Via, quoted};
 use crate::target::Job;
 
 const SEARCH_ORDER: &[Folder] = &[Folder::Current, Folder::Includer, Folder::IncludePath];
@@ -226,7 +226,8 @@ impl<'s> Input<'s> {
         }
         let Some(space) = token.chars().find(|&character| is_false_space(character)) else { return Ok(()) };
         let error = self.fault(format!("holds the space {}, which does not part tokens", quoted(space.to_string())));
-        Err(error.into_fatal().help("put a plain space there, or nothing"))
+        let mended = token.replace(space.to_string(), if space.is_whitespace() { " " } else { "" });
+        Err(error.into_fatal().help("put a plain space there, or nothing").fix(Edit::replace(self.span(), mended)))
     }
 }
 

@@ -1,12 +1,14 @@
 //! Warnings of references whose rune does not suit their label, or the opcode that follows them.
 
+use std::ops::Range;
+
 use crate::machines::uxn::asm::context::Reporter;
 use crate::machines::uxn::asm::instruction::Form;
 use crate::machines::uxn::asm::memory::Memory;
 use crate::machines::uxn::asm::names::{LabelId, Labels};
 use crate::machines::uxn::checks;
 use crate::machines::uxn::isa::{self, PAGE, RESET, RETURN};
-use crate::source::{Check, Diagnostic, Span, quoted};
+use crate::source::{Check, Diagnostic, Edit, Hint, Span, quoted};
 
 /// A reference whose label has its value.
 #[derive(Clone, Copy)]
@@ -36,12 +38,26 @@ impl Use {
         let Some(consumer @ ("LDZ" | "STZ" | "DEI" | "DEO")) = self.consumer(memory) else { return };
         let name = labels.get(self.label).name.text();
         let fault = format!("gives `{consumer}` only the low byte of {:04x}", self.value);
+        let absolute = |opcode: &[u8]| {
+            let text = format!("did you mean {}?", quoted([b";", &*name, b" ", opcode].concat()));
+            Hint::new(text, self.as_absolute(consumer, opcode, reporter))
+        };
         let help = match consumer {
-            "LDZ" => format!("did you mean {}?", quoted([b";", &*name, b" LDA"].concat())),
-            "STZ" => format!("did you mean {}?", quoted([b";", &*name, b" STA"].concat())),
-            _ => "a port is a label below 0100".to_owned(),
+            "LDZ" => absolute(b"LDA"),
+            "STZ" => absolute(b"STA"),
+            _ => "a port is a label below 0100".into(),
         };
         self.warn(&checks::WRONG_PAGE, &fault, help, reporter);
+    }
+
+    /// Changes the rune to `;` and the consumer to `opcode`, if the two tokens stand side by side.
+    fn as_absolute(self, consumer: &str, opcode: &[u8], reporter: &Reporter) -> Option<Edit> {
+        let Range { start, end } = self.token.range();
+        let text = reporter.sources().text(self.token.file);
+        let rest = text[end..].trim_ascii_start();
+        let next = text.len() - rest.len();
+        let mended = [b";", &text[start + 1..next], opcode].concat();
+        rest.starts_with(consumer.as_bytes()).then(|| Edit::replace(self.token.at(start..next + opcode.len()), mended))
     }
 
     /// `name` for `.name`, where the label is in the zero page.
@@ -50,9 +66,10 @@ impl Use {
         if labels.address_past_end(self.label).is_some() || labels.get(self.label).name.written().is_none() {
             return;
         }
-        let literal = quoted([b".", reporter.sources().spelling(self.token)].concat());
+        let literal = [b".", reporter.sources().spelling(self.token)].concat();
+        let help = format!("did you mean {}, for its address?", quoted(&literal));
         let fault = format!("calls {:04x}, in the zero page", self.value);
-        self.warn(&checks::WRONG_RUNE, &fault, format!("did you mean {literal}, for its address?"), reporter);
+        self.warn(&checks::WRONG_RUNE, &fault, Hint::new(help, Edit::replace(self.token, literal)), reporter);
     }
 
     /// `,name LDA` for `;name LDA`.
@@ -60,7 +77,7 @@ impl Use {
         let Some(consumer @ ("LDA" | "STA")) = self.consumer(memory) else { return };
         let fault = format!("is a distance of one byte, and `{consumer}` takes an address of two");
         let help = format!("write `;` for the `,`, or `{}R` for the `{consumer}`", &consumer[..2]);
-        self.warn(&checks::WRONG_RUNE, &fault, help, reporter);
+        self.warn(&checks::WRONG_RUNE, &fault, help.into(), reporter);
     }
 
     /// The mnemonic of the opcode after the reference, if it works on the stack that a literal goes to.
@@ -70,9 +87,9 @@ impl Use {
     }
 
     #[cold]
-    fn warn(self, check: &'static Check, fault: &str, help: String, reporter: &mut Reporter) {
+    fn warn(self, check: &'static Check, fault: &str, hint: Hint, reporter: &mut Reporter) {
         if reporter.first_time(check, self.token) {
-            reporter.push(Diagnostic::named(check, self.token, reporter.about(self.token, fault)).help(help));
+            reporter.push(Diagnostic::named(check, self.token, reporter.about(self.token, fault)).hint(Some(hint)));
         }
     }
 }

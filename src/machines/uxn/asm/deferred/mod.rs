@@ -143,7 +143,7 @@ fn undefined(name: LabelName, token: Span, names: &Namespace, context: &Context)
     match name {
         _ if context.reporter.has_lost_source() => Diagnostic::already_reported(),
         LabelName::Written(name) => Diagnostic::error(token, format!("unknown label {}", quoted(name)))
-            .maybe_help(names.hint_for(name, context))
+            .hint(names.hint_for(name, context))
             .of_undefined_name(),
         LabelName::Lambda(_) => error("is never closed").help("end it with `}`"),
         LabelName::Anonymous(_) => {

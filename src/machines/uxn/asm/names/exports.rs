@@ -47,7 +47,7 @@ impl<'s> Exports<'s> {
             } else if main.labels().definition_of(name).is_none() && !context.reporter.is_stopped() {
                 let message = format!("{} is exported, but is neither a label nor a macro", quoted(name));
                 let hint = main.hint_for(name, context);
-                context.reporter.push(Diagnostic::named(&checks::UNMATCHED_EXPORT, span, message).maybe_help(hint));
+                context.reporter.push(Diagnostic::named(&checks::UNMATCHED_EXPORT, span, message).hint(hint));
             }
         }
     }
@@ -80,7 +80,7 @@ fn cannot_export(name: &[u8], export: Span, sub: &Namespace, context: &Context) 
     if sub.macros().contains(name) {
         error("a macro").help("only labels leave a sub-assembly")
     } else {
-        error("not defined").maybe_help(sub.hint_for(name, context))
+        error("not defined").hint(sub.hint_for(name, context))
     }
 }
 

@@ -4,8 +4,8 @@
 use super::labels::Labels;
 use super::macros::Macros;
 use crate::machines::uxn::asm::dialect::parent_of;
-use crate::machines::uxn::isa;
-use crate::source::{near_name_hint, quoted};
+use crate::machines::uxn::isa::{self, spelling};
+use crate::source::{Edit, Hint, near_name_fix, quoted};
 
 /// How many labels are compared with an unknown name. That is one for each byte of memory.
 const MOST_CANDIDATES: usize = 1 << 16;
@@ -15,25 +15,30 @@ fn candidates<'s>(labels: &Labels<'s>) -> impl Iterator<Item = &'s [u8]> {
 }
 
 /// For a name that looks like some other kind of token.
-pub fn not_a_label(name: &[u8], macros: &Macros) -> Option<String> {
+pub fn not_a_label(name: &[u8], macros: &Macros) -> Option<Hint> {
     let mut as_opcode = name.to_ascii_lowercase();
     as_opcode[..name.len().min(3)].make_ascii_uppercase();
-    let hint = match name {
-        b")" => "no comment is open here",
-        [b'\'', _] => "a character is written with `\"`",
-        _ if macros.contains(name) => "a macro has this name; call it with no rune, after its definition",
-        _ if name != as_opcode && isa::opcode(&as_opcode).is_some() => {
-            return Some(format!("did you mean {}?", quoted(as_opcode)));
+    Some(match *name {
+        [b')'] => "no comment is open here".into(),
+        [b'\'', letter] => Hint::new("a character is written with `\"`", Edit::respell(name, [b'"', letter])),
+        _ if macros.contains(name) => "a macro has this name; call it with no rune, after its definition".into(),
+        _ if name != as_opcode && isa::opcode(&as_opcode).is_some() => Hint::did_you_mean(name, &as_opcode),
+        _ if name.iter().all(u8::is_ascii_hexdigit) => {
+            Hint::new("a number is two or four hex digits, in lower case", in_lower_case(name))
         }
-        _ if name.iter().all(u8::is_ascii_hexdigit) => "a number is two or four hex digits, in lower case",
         _ => return None,
-    };
-    Some(hint.to_owned())
+    })
+}
+
+/// Mends a number whose only fault is its capitals.
+pub fn in_lower_case(digits: &[u8]) -> Option<Edit> {
+    let lower = digits.to_ascii_lowercase();
+    (lower != digits && spelling::raw(&lower).is_some()).then(|| Edit::respell(digits, lower))
 }
 
 /// For a name that is nearly that of a label or a macro.
-pub fn near_name(name: &[u8], labels: &Labels, macros: &Macros) -> Option<String> {
-    near_name_hint(name, candidates(labels).chain(macros.names()))
+pub fn near_name(name: &[u8], labels: &Labels, macros: &Macros) -> Option<Hint> {
+    near_name_fix(name, candidates(labels).chain(macros.names()))
 }
 
 /// For a modern source that is read as classic. After `@a/b`, modern calls `&c` `a/c`, and classic calls it `a/b/c`.

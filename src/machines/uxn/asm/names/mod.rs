@@ -12,6 +12,7 @@ mod review;
 pub use self::blocks::{Action, Blocks};
 pub use self::exports::Exports;
 pub use self::glued_brackets::GluedBrackets;
+pub use self::hints::in_lower_case;
 pub use self::labels::{Definition, LabelId, LabelName, Labels, Origin};
 pub use self::namespace::Namespace;
 pub use self::review::review_labels;

@@ -5,7 +5,7 @@ use super::labels::{LabelId, Labels};
 use super::macros::Macros;
 use crate::machines::uxn::asm::context::{Context, limits};
 use crate::machines::uxn::asm::dialect::Dialect;
-use crate::source::{Diagnostic, Result, quoted};
+use crate::source::{Diagnostic, Hint, Result, quoted};
 
 pub struct Namespace<'s> {
     labels: Labels<'s>,
@@ -98,13 +98,13 @@ impl<'s> Namespace<'s> {
             return Err(Diagnostic::already_reported());
         }
         let name = label.name.text();
-        let hint = self.hint_for(&name, context).unwrap_or_else(|| "only a reference can look ahead".to_owned());
+        let hint = self.hint_for(&name, context);
         let error = context.input.fault(format!("needs the label {}, which is not defined yet", quoted(name)));
-        Err(error.help(hint).of_undefined_name())
+        Err(error.help("only a reference can look ahead").hint(hint).of_undefined_name())
     }
 
     /// What the writer may have meant by a name that is no label.
-    pub fn hint_for(&self, name: &[u8], context: &Context) -> Option<String> {
+    pub fn hint_for(&self, name: &[u8], context: &Context) -> Option<Hint> {
         if !context.reporter.diagnostics().wants_hints() {
             return None;
         }
@@ -113,13 +113,13 @@ impl<'s> Namespace<'s> {
         }
         let near_name = || hints::near_name(name, &self.labels, &self.macros);
         if self.is_sub_assembly {
-            return near_name().or(Some("a sub-assembly sees only what the main file shares with `\\+`".to_owned()));
+            return near_name().or(Some("a sub-assembly sees only what the main file shares with `\\+`".into()));
         }
         if context.dialect == Dialect::Classic
             && let Some(hint) = hints::modern_scope(name, &self.labels)
         {
-            return Some(hint);
+            return Some(hint.into());
         }
-        near_name().or_else(|| hints::bad_mode(name))
+        near_name().or_else(|| hints::bad_mode(name).map(Hint::from))
     }
 }

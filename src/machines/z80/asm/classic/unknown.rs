@@ -7,7 +7,7 @@ use super::instruction::NEXT_MNEMONICS;
 use super::verbs::{DIRECTIVES, Directive, MNEMONICS_WITH_OPERANDS, MNEMONICS_WITHOUT, Verb};
 use crate::machines::z80::asm::z88dk;
 use crate::machines::z80::isa;
-use crate::source::{Diagnostic, is_invisible, near_name_hint, quoted};
+use crate::source::{Diagnostic, Edit, is_invisible, near_name_fix, quoted};
 use crate::syntax::lexing::check_tokens;
 use crate::syntax::{Kind, Token};
 
@@ -37,11 +37,12 @@ pub fn explain(label: Option<&Token>, tokens: &[Token], macros: &Macros, cx: &Co
         return error.help("z88dk's dialect has this word: leave `--dialect classic` out");
     }
     let words = DIRECTIVES.iter().map(|(name, _)| name).chain(MNEMONICS_WITH_OPERANDS).chain(MNEMONICS_WITHOUT);
-    let near = near_name_hint(word.text, words.map(|word| word.as_bytes()).chain(macros.names()));
-    error.help(near.unwrap_or_else(|| match label {
+    let near = near_name_fix(word.text, words.map(|word| word.as_bytes()).chain(macros.names()));
+    let help = match label {
         Some(label) => format!("{} is read as a label", quoted(label.text)),
         None => "a label starts in column 1 or has a `:`, and a macro is defined above its use".into(),
-    }))
+    };
+    error.help(help).hint(near)
 }
 
 /// A faulty token explains a statement's failure better than whatever was made of it.
@@ -52,7 +53,8 @@ pub fn with_cause(error: Diagnostic, verb: Option<Verb>, tokens: &[Token]) -> Di
     let is_unseen = |token: &&Token| token.kind != Kind::String && token.text.chars().any(is_invisible);
     match tokens.iter().find(is_unseen).filter(|_| !is_of_text && !error.is_fatal) {
         Some(unseen) => {
-            check_tokens(&[*unseen]).err().unwrap_or(error).help("it cannot be seen; replace it with a plain space")
+            let error = check_tokens(&[*unseen]).err().unwrap_or(error);
+            error.help("it cannot be seen; replace it with a plain space").fix(Edit::replace(unseen.span, " "))
         }
         None => error,
     }

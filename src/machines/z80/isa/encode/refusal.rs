@@ -8,7 +8,7 @@ use crate::machines::z80::isa::form::Form;
 use crate::machines::z80::isa::prefix::Prefixes;
 use crate::machines::z80::isa::tables::Group;
 use crate::machines::z80::isa::words::{is_mnemonic, mnemonics};
-use crate::source::{Diagnostic, near_name_hint, quoted};
+use crate::source::{Diagnostic, Edit, Hint, near_name_fix, quoted};
 use crate::syntax::{Token, span_of};
 
 #[cold]
@@ -17,11 +17,14 @@ pub fn explain(statement: &Statement, mode: Mode, refuser_of_synthetics: &str, w
     let mnemonic = statement.mnemonic;
     if !is_mnemonic(mnemonic.keyword()) {
         let hint = || {
-            near_name_hint(mnemonic.text, mnemonics(cpu).map(|word| word.to_string()))
-                .unwrap_or_else(|| "a label needs a `:` after its name, or a `.` before it".into())
+            near_name_fix(mnemonic.text, mnemonics(cpu).map(|word| word.to_string())).unwrap_or_else(|| {
+                let as_label = Edit::replace(mnemonic.span, [mnemonic.text, b":"].concat());
+                let is_alone = statement.tokens.len() == 1;
+                Hint::new("a label needs a `:` after its name, or a `.` before it", is_alone.then_some(as_label))
+            })
         };
         return Diagnostic::error(mnemonic.span, format!("unknown instruction {}", quoted(mnemonic.text)))
-            .maybe_help(wants_hints.then(hint));
+            .hint(wants_hints.then(hint));
     }
     let text = quoted(source_text(statement.tokens));
     let on = |cpu| statement.encode(Mode { cpu, ..mode });

@@ -51,7 +51,7 @@ impl Machine for Classic {
     }
 
     fn vocabulary(&self) -> Vocabulary {
-        classic::vocabulary()
+        classic::vocabulary(self.0.cpu)
     }
 }
 

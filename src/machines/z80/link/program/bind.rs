@@ -7,7 +7,7 @@ use crate::machines::z80::object::{
     DEBUG_RECORD, Details, Line, Object, Record, Slot, Target, WrittenOperand, fits_32_bits, location, long_number,
 };
 use crate::object::{BinaryOp, Expr, Fixup, Module, ModuleId, Node, SymbolRef, Value, Visibility};
-use crate::source::{Diagnostic, Diagnostics, near_name_hint, quoted};
+use crate::source::{Diagnostic, Diagnostics, Hint, near_name_fix, quoted};
 
 #[derive(Default)]
 pub struct Bound<'s> {
@@ -90,8 +90,8 @@ impl<'s> Bound<'s> {
                 let span = diagnostics.sources().narrow(span, name);
                 let error =
                     Diagnostic::error(span, format!("{} is not defined by any module or library", quoted(name)));
-                let near = || diagnostics.wants_hints().then(|| near_name_hint(name, self.publics.names())).flatten();
-                diagnostics.push(error.maybe_help(hint(name).or_else(near)));
+                let near = || diagnostics.wants_hints().then(|| near_name_fix(name, self.publics.names())).flatten();
+                diagnostics.push(error.hint(hint(name).map(Hint::from).or_else(near)));
             }
         }
         for (symbol, facts) in module.symbols.iter().zip(&mut details.facts) {

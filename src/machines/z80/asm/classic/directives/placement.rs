@@ -5,7 +5,7 @@ use crate::machines::z80::asm::classic::expression::{self, Bits, Value};
 use crate::machines::z80::asm::classic::memory::{Choice, Device, Displacement, MODELS, Overflow};
 use crate::machines::z80::checks;
 use crate::machines::z80::format::spectrum::{LOWEST_RAMTOP, MEMORY, USUAL_RAMTOP};
-use crate::source::{Diagnostic, Result, near_name_hint, quoted};
+use crate::source::{Diagnostic, Result, near_name_fix, quoted};
 use crate::syntax::{Cursor, Kind, Token, span_of};
 
 /// An address, which is cut to 16 bits.
@@ -75,9 +75,9 @@ pub fn device<'s>(operands: &mut Cursor<'_, 's>, cx: &mut Context<'s>) -> Result
     }
     let model = MODELS.iter().find(|model| model.name.as_bytes().eq_ignore_ascii_case(name.text)).ok_or_else(|| {
         let names = MODELS.each_ref().map(|model| model.name);
-        let hint =
-            near_name_hint(name.text, names).unwrap_or_else(|| format!("choose from: {}, NONE", names.join(", ")));
-        Diagnostic::error(name.span, format!("unknown device {}", quoted(name.text))).help(hint)
+        Diagnostic::error(name.span, format!("unknown device {}", quoted(name.text)))
+            .help(format!("choose from: {}, NONE", names.join(", ")))
+            .hint(near_name_fix(name.text, names))
     })?;
     let start = *operands;
     let given = operands.eat(Kind::Comma).map(|_| expression::read(operands, Bits::Word, cx)).transpose()?;

@@ -5,7 +5,7 @@
 use crate::machines::z80::asm::classic::context::Context;
 use crate::machines::z80::asm::classic::style::{Style, two_readings};
 use crate::machines::z80::checks;
-use crate::source::{Diagnostic, Span, quoted};
+use crate::source::{Diagnostic, Edit, Span, quoted};
 use crate::syntax::lexing::simple_escape;
 use crate::syntax::{Token, digit_value};
 
@@ -55,9 +55,9 @@ fn escape(text: &[u8], bytes: &mut Vec<u8>, span: Span, cx: &mut Context) -> usi
             (style @ (Style::Sjasmplus | Style::Pasmo), None, None) => {
                 let fate = if style == Style::Pasmo { "is dropped" } else { "stays" };
                 let message = format!("{spelling} is no escape, so its `\\` {fate}");
-                cx.report(
-                    Diagnostic::named(&checks::UNKNOWN_ESCAPE, span, message).help("write `\\\\` for a backslash"),
-                );
+                let edit = Edit::respell([b"\\", text].concat(), [b"\\\\", text].concat());
+                let warning = Diagnostic::named(&checks::UNKNOWN_ESCAPE, span, message);
+                cx.report(warning.help("write `\\\\` for a backslash").fix(edit));
                 (style == Style::Pasmo).then_some((text[0], 1))
             }
             _ => {

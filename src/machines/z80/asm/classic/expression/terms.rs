@@ -7,7 +7,7 @@ use crate::machines::z80::asm::classic::input::{PREDEFINED, prefixed_number};
 use crate::machines::z80::asm::classic::names::SymbolKind;
 use crate::machines::z80::asm::classic::style::Style;
 use crate::machines::z80::isa;
-use crate::source::{Diagnostic, Result, near_name_hint, quoted};
+use crate::source::{Diagnostic, Result, near_name_fix, quoted};
 use crate::syntax::{Cursor, Keyword, Kind, Token};
 
 /// Gives the operand that starts with `token`, and says whether pasmo has such a term.
@@ -125,5 +125,5 @@ pub fn undefined(name: &[u8], span: crate::source::Span, cx: &Context) -> Diagno
     }
     let in_module = known().map(|symbol| symbol.name.strip_prefix(cx.names.module_path()).unwrap_or(symbol.name));
     let locals = known().filter_map(|symbol| Some(&symbol.name[symbol.tail? as usize..]));
-    error.maybe_help(near_name_hint(name, in_module.chain(locals)))
+    error.hint(near_name_fix(name, in_module.chain(locals)))
 }

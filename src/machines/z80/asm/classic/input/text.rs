@@ -46,6 +46,12 @@ impl<'s> Text<'s> {
         text
     }
 
+    pub fn of_line(line: &[Token<'s>], is_in_column_1: bool) -> Self {
+        let mut text = Self::default();
+        text.add_line(line, is_in_column_1);
+        text
+    }
+
     /// There is at least one.
     #[inline]
     pub fn tokens(&self, statement: &Statement) -> &[Token<'s>] {

@@ -7,7 +7,7 @@ use crate::machines::z80::asm::classic::input::prefixed_number;
 use crate::machines::z80::asm::classic::options::Options;
 use crate::machines::z80::checks;
 use crate::machines::z80::isa::{Brackets, Class, Emitter, Growth, Operand, Searches};
-use crate::source::{Diagnostic, Result, quoted};
+use crate::source::{Diagnostic, Edit, Result, quoted};
 use crate::syntax::{Cursor, Kind, Token, span_of, spell};
 
 /// What is learnt of a statement while it is encoded.
@@ -115,7 +115,9 @@ impl<'s> Emitter<'s> for MemoryEmitter<'_, 's> {
                     span_of(tokens),
                     format!("{} cannot take the value {number}", quoted(self.mnemonic.text)),
                 );
-                Err(error.help(format!("it takes the address, which for restart {number} is ${:02x}", 8 * number)))
+                let address = format!("${:02x}", 8 * number);
+                let help = format!("it takes the address, which for restart {number} is {address}");
+                Err(error.help(help).fix(Edit::replace(span_of(tokens), address)))
             }
             number => Ok(number.into()),
         }

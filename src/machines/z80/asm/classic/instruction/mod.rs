@@ -17,7 +17,7 @@ use super::verbs::Verb;
 use crate::machines::z80::isa::{self, Cpu, Mode, Searches};
 use crate::object::{Content, Cycles};
 use crate::source::{Diagnostic, Result, quoted};
-use crate::syntax::{Cursor, KeywordMap, Kind, Token, span_of, spell};
+use crate::syntax::{Cursor, Keyword, KeywordMap, Kind, Token, span_of, spell};
 
 /// Each with whether it needs an operand.
 #[rustfmt::skip]
@@ -29,7 +29,7 @@ pub static NEXT_MNEMONICS: KeywordMap<bool, 64> = KeywordMap::new(&[
 ]);
 
 /// Prefixes that no Z80 heeds, and that the emulator CSpect does.
-static CSPECT_MNEMONICS: KeywordMap<[u8; 2], 4> = KeywordMap::new(&[("break", [0xfd, 0]), ("exit", [0xdd, 0])]);
+pub static CSPECT_MNEMONICS: KeywordMap<[u8; 2], 4> = KeywordMap::new(&[("break", [0xfd, 0]), ("exit", [0xdd, 0])]);
 
 pub struct Instructions<'s> {
     /// That of `--cpu`.
@@ -71,10 +71,9 @@ impl<'s> Instructions<'s> {
         let cpu = self.cpu(options, cx);
         let keyword = mnemonic_of(word).keyword();
         let needs_operand = match cpu.is_z80n() {
-            _ if cpu.is_same_model(Cpu::Z80) || cpu.is_intel() => None,
             true if options.has_cspect && CSPECT_MNEMONICS.get(keyword).is_some() => Some(false),
             true => NEXT_MNEMONICS.get(keyword),
-            false => isa::is_native_mnemonic(keyword, cpu).then(|| !isa::needs_no_operand(keyword, Mode::new(cpu))),
+            false => is_added_by(cpu, keyword).then(|| !isa::needs_no_operand(keyword, Mode::new(cpu))),
         };
         needs_operand.map(|needs_operand| Verb::RelativeMnemonic { needs_operand })
     }
@@ -179,12 +178,17 @@ impl<'s> Instructions<'s> {
 
 /// Without the `@` that passes a macro by, and without an eZ80's suffix.
 #[inline]
-fn mnemonic_of<'s>(word: &Token<'s>) -> Token<'s> {
+pub fn mnemonic_of<'s>(word: &Token<'s>) -> Token<'s> {
     if word.text.iter().all(u8::is_ascii_alphanumeric) {
         return *word;
     }
     let bare = word.text.strip_prefix(b"@").unwrap_or(word.text);
     Token::name(bare.split(|&byte| byte == b'.').next().filter(|stem| !stem.is_empty()).unwrap_or(word.text), word.span)
+}
+
+/// Whether a relative other than the Next lets this dialect use the mnemonic.
+pub fn is_added_by(cpu: Cpu, mnemonic: Keyword) -> bool {
+    !cpu.is_same_model(Cpu::Z80) && !cpu.is_z80n() && !cpu.is_intel() && isa::is_native_mnemonic(mnemonic, cpu)
 }
 
 /// The tokens of one instruction of a list.

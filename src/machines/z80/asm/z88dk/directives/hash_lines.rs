@@ -4,7 +4,7 @@ use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::directive::DIRECTIVES;
 use crate::machines::z80::asm::z88dk::input::refuse_invisible;
 use crate::machines::z80::checks;
-use crate::source::{Diagnostic, Result, escaped, near_name_hint, quoted};
+use crate::source::{Diagnostic, Edit, Hint, Result, escaped, near_name_fix, quoted};
 use crate::syntax::{Kind, Token, span_of, spell};
 
 const WORDS: [&str; 15] = [
@@ -32,10 +32,11 @@ pub fn hash_line(statement: &[Token], cx: &mut Context) -> Result<()> {
         return Ok(());
     }
     let name = [b"#", word.text].concat();
+    let span = span_of(&statement[..2]);
     let hint = match DIRECTIVES.get(word.keyword()) {
-        Some(_) => Some(format!("{} takes no `#`", quoted(word.text))),
-        None => near_name_hint(&name, WORDS.map(|word| format!("#{word}"))),
+        Some(_) => Some(Hint::new(format!("{} takes no `#`", quoted(word.text)), Edit::replace(span, word.text))),
+        None => near_name_fix(&name, WORDS.map(|word| format!("#{word}"))),
     };
-    let error = Diagnostic::error(span_of(&statement[..2]), format!("{} is not a directive", quoted(&name)));
-    Err(error.help(hint.unwrap_or_else(|| "a comment starts with `;`".into())))
+    let error = Diagnostic::error(span, format!("{} is not a directive", quoted(&name)));
+    Err(error.help("a comment starts with `;`").hint(hint))
 }

@@ -12,7 +12,7 @@ use crate::machines::z80::asm::z88dk::input::Renamings;
 use crate::machines::z80::asm::z88dk::output::{Symbols, near_symbol};
 use crate::machines::z80::object::{Object, Record};
 use crate::object::{Node, Symbol, SymbolId, Value};
-use crate::source::{Diagnostic, Sources, Span, quoted};
+use crate::source::{Diagnostic, Edit, Sources, Span, quoted};
 
 /// Gives each `@` name that had a stand-in its meaning.
 pub fn resolve_ambiguities(records: &mut [Record], symbols: &mut Symbols, cx: &mut Context) {
@@ -62,7 +62,7 @@ pub fn report_undefined(records: &[Record], symbols: &Symbols, renamings: &Renam
     for (_, symbol, state) in symbols.iter() {
         if state.scope == Scope::Public && symbol.value == Value::Undefined {
             let message = format!("{} is declared public, but is not defined", quoted(symbol.name));
-            cx.report(Diagnostic::error(symbol.span, message).maybe_help(near_symbol(symbol.name, symbols, cx)));
+            cx.report(Diagnostic::error(symbol.span, message).hint(near_symbol(symbol.name, symbols, cx)));
         }
     }
     let is_undefined = |name| symbols.state(name).scope == Scope::Local && symbols.get(name).value == Value::Undefined;
@@ -95,7 +95,8 @@ fn not_defined(symbol: SymbolId, span: Span, symbols: &Symbols, renamings: &Rena
     {
         return explained;
     }
-    error.help(near_symbol(name, symbols, cx).unwrap_or_else(|| "a name from another module needs `EXTERN`".into()))
+    let import = split_local(name).is_none().then(|| Edit::Declare([b"EXTERN ", name].concat()));
+    error.help("a name from another module needs `EXTERN`").hint(near_symbol(name, symbols, cx)).fix(import)
 }
 
 /// For an `@` name that is undefined because a macro's label has taken over as the owner, before or after its use.

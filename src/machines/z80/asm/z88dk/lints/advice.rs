@@ -5,8 +5,8 @@ use crate::machines::z80::asm::z88dk::directive::DIRECTIVES;
 use crate::machines::z80::asm::z88dk::input::{Macros, refuse_invisible};
 use crate::machines::z80::asm::z88dk::output::{Symbols, where_register_is};
 use crate::machines::z80::isa::{self, Cpu};
-use crate::source::{Diagnostic, near_name_hint, quoted};
-use crate::syntax::{Kind, Token};
+use crate::source::{Diagnostic, Edit, near_name_fix, quoted};
+use crate::syntax::{Kind, Token, span_of};
 
 /// Reports the fault of a statement, which may lie in how the statement is typed.
 #[cold]
@@ -36,15 +36,17 @@ pub fn explain_instruction(
     }
     if word.is_word("end") {
         return Diagnostic::error(word.span, "this dialect has no `END`")
-            .help("remove it; a source ends with its file");
+            .help("remove it; a source ends with its file")
+            .fix(Edit::replace(span_of(statement), ""));
     }
     if statement.get(1).is_some_and(|next| isa::is_mnemonic(next.keyword()) || DIRECTIVES.get(next.keyword()).is_some())
     {
-        return error.help("a label needs a `:` after it or a `.` before it");
+        let as_label = Edit::replace(word.span, [word.text, b":"].concat());
+        return error.help("a label needs a `:` after it or a `.` before it").fix(as_label);
     }
     let words = isa::mnemonics(cx.cpu()).chain(DIRECTIVES.iter().map(|(name, _)| name));
     let known = words.map(|word| word.to_string().into_bytes()).chain(macros.notes().map(|note| note.name.to_vec()));
-    error.maybe_help(near_name_hint(word.text, known))
+    error.hint(near_name_fix(word.text, known))
 }
 
 /// An operand that this CPU's user would not take for a register, such as `pix`.
@@ -78,6 +80,7 @@ fn dotted_directive(statement: &[Token]) -> Option<Diagnostic> {
     (is_directive && !is_statement).then(|| {
         Diagnostic::error(dot.span.to(word.span), "a directive takes no dot here")
             .help(format!("write {}; with the dot it is a label", quoted(word.text)))
+            .fix(Edit::replace(dot.span.to(word.span), word.text))
     })
 }
 

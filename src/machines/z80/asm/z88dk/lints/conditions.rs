@@ -6,7 +6,7 @@ use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::output::Symbols;
 use crate::machines::z80::checks;
 use crate::machines::z80::isa::Cpu;
-use crate::source::{Diagnostic, near_name_hint, quoted};
+use crate::source::{Diagnostic, near_name_fix, quoted};
 use crate::syntax::{Kind, Token};
 
 /// Each search for a near name looks at every name, so a source gets only so many.
@@ -35,9 +35,9 @@ impl<'s> UndefinedInConditions<'s> {
         let undefined = self.names.iter().filter(|name| !defined.contains(name.text) && !names_a_cpu(name.text));
         for name in undefined.take(MOST_JUDGED) {
             let candidates = defined.iter().filter(|other| could_be_a_slip(name.text, other));
-            if let Some(hint) = near_name_hint(name.text, candidates) {
+            if let hint @ Some(_) = near_name_fix(name.text, candidates) {
                 let message = format!("nothing defines {}, so it counts as 0", quoted(name.text));
-                cx.report(Diagnostic::named(&checks::UNDEFINED_CONDITION, name.span, message).help(hint));
+                cx.report(Diagnostic::named(&checks::UNDEFINED_CONDITION, name.span, message).hint(hint));
             }
         }
     }

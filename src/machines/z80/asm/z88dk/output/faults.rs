@@ -9,7 +9,7 @@ use crate::machines::z80::asm::z88dk::lexer::{is_too_long, literal};
 use crate::machines::z80::checks;
 use crate::machines::z80::object::{fits_32_bits, long_number};
 use crate::object::{SymbolId, Value};
-use crate::source::{Diagnostic, Result, Span, near_name_hint, quoted, range_hint};
+use crate::source::{Diagnostic, Hint, Result, Span, near_name_fix, quoted, range_hint};
 use crate::syntax::Token;
 
 /// The value of a number or a character, with a message if it has lost bits.
@@ -60,16 +60,12 @@ pub fn not_known(symbol: SymbolId, span: Span, symbols: &Symbols, cx: &Context) 
         Value::Failed => Diagnostic::already_reported(),
         Value::Computed(_) => error("has no value until the link, and one is needed here")
             .note(symbol.span, "it is defined by an address, or by a name that was not known there"),
-        _ => error("is not defined above, and its value is needed here").maybe_help(near_symbol(
-            symbol.name,
-            symbols,
-            cx,
-        )),
+        _ => error("is not defined above, and its value is needed here").hint(near_symbol(symbol.name, symbols, cx)),
     }
 }
 
 /// A hint that gives the symbol which `name` may be a slip for.
-pub fn near_symbol(name: &[u8], symbols: &Symbols, cx: &Context) -> Option<String> {
+pub fn near_symbol(name: &[u8], symbols: &Symbols, cx: &Context) -> Option<Hint> {
     if !cx.diagnostics().wants_hints() {
         return None;
     }
@@ -77,5 +73,5 @@ pub fn near_symbol(name: &[u8], symbols: &Symbols, cx: &Context) -> Option<Strin
         .iter()
         .filter(|(_, symbol, _)| !symbol.name.starts_with(b"__autolabel_"))
         .filter(|(_, symbol, state)| !state.is_retired && (symbol.is_defined_here() || state.scope != Scope::Local));
-    near_name_hint(name, known.map(|(_, symbol, _)| symbol.name))
+    near_name_fix(name, known.map(|(_, symbol, _)| symbol.name))
 }

@@ -10,7 +10,7 @@ use crate::machines::z80::asm::z88dk::directive::Scope;
 use crate::machines::z80::object::{DEBUG_RECORD, Facts, Object, SymbolTable, UNNAMED, location};
 use crate::object::{Node, Symbol, SymbolId, Value, Visibility};
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Result, Span, quoted};
+use crate::source::{Diagnostic, Edit, Result, Span, quoted};
 use crate::syntax::{Token, expected_names};
 
 const SYMBOLS: Limit = Limit { max: 4_000_000, unit: "symbols in a source" };
@@ -275,9 +275,11 @@ impl<'s> Symbols<'s> {
         match memchr::memchr(b'@', name.text) {
             None => self.locals.start_scope(name.text),
             Some(0) => {}
-            Some(_) => {
+            Some(at) => {
                 let message = format!("the full name {} cannot be written as a label", quoted(name.text));
-                return Err(Diagnostic::error(name.span, message).help("write only the `@` and what follows it"));
+                return Err(Diagnostic::error(name.span, message)
+                    .help("write only the `@` and what follows it")
+                    .fix(Edit::replace(name.span, &name.text[at..])));
             }
         }
         let symbol = self.intern_in_scope(name, cx)?;

@@ -16,7 +16,7 @@ use crate::machines::z80::asm::z88dk::expression::{GRAMMAR, is_here, store_numbe
 use crate::machines::z80::asm::z88dk::lexer::{is_too_long, literal};
 use crate::machines::z80::object::{Calculator, Object, ValueKind, hex};
 use crate::object::{Expr, Node, SectionId, SymbolId};
-use crate::source::{Diagnostic, Result, decimal};
+use crate::source::{Diagnostic, Edit, Result, decimal};
 use crate::syntax::{Cursor, ExprParser, Kind, Token, span_of};
 
 pub struct Values<'s> {
@@ -258,7 +258,13 @@ fn read_term<'s>(
             Ok(Node::Symbol(symbol))
         }
         Kind::Name | Kind::Dollar => Ok(symbols.sections().here()),
-        Kind::String => Err(token.unexpected("a value").help("a character is written in single quotes")),
+        Kind::String => {
+            let edit = match *token.between_quotes() {
+                [letter] if letter != b'\'' => Some(Edit::replace(token.span, [b'\'', letter, b'\''])),
+                _ => None,
+            };
+            Err(token.unexpected("a value").help("a character is written in single quotes").fix(edit))
+        }
         _ => Err(token.unexpected("a value")),
     }
 }

@@ -9,12 +9,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
-use lsp_types::{PrepareRenameResponse, RenameParams, TextDocumentPositionParams, TextEdit, WorkspaceEdit};
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-use super::build::Build;
-use super::files::Unsaved;
 use super::navigation::{Found, symbols_at};
-use super::workspace::Workspace;
+use crate::lsp::build::Build;
+use crate::lsp::files::Unsaved;
+use crate::lsp::page::Page;
+use crate::lsp::protocol::{AtPosition, Range, TextEdit};
+use crate::lsp::workspace::Workspace;
 use crate::object::Address;
 use crate::program::{DebugInfo, Emitted};
 use crate::source::{Span, quoted};
@@ -22,34 +25,45 @@ use crate::source::{Span, quoted};
 /// For each file, a build that has read it and the words to replace.
 type Edits<'w> = BTreeMap<&'w Path, (&'w Build, BTreeSet<(u32, u32)>)>;
 
-pub fn prepare(workspace: &Workspace, at: TextDocumentPositionParams) -> Option<PrepareRenameResponse> {
-    workspace.cursors(&at).find_map(|(build, cursor)| {
-        let word = build.index()?.word_near(cursor, build)?;
-        build.index()?.symbols_at(word).next()?;
-        build.range(word).map(PrepareRenameResponse::Range)
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Params {
+    #[serde(flatten)]
+    at: AtPosition,
+    new_name: String,
+}
+
+pub fn prepare(workspace: &Workspace, at: AtPosition) -> Option<Range> {
+    workspace.cursors(&at).find_map(|(Page { build, index, .. }, cursor)| {
+        let word = index.word_near(cursor, build)?;
+        index.symbols_at(word).next()?;
+        build.range(word)
     })
 }
 
-pub fn rename(workspace: &Workspace, params: RenameParams) -> Result<WorkspaceEdit, String> {
-    let all = symbols_at(workspace, &params.text_document_position);
+pub fn rename(workspace: &Workspace, params: Params) -> Result<Value, String> {
+    let all = symbols_at(workspace, &params.at);
     let stem = new_stem(*all.first().ok_or("there is no name here")?, &params.new_name)?;
     let mut edits = Edits::new();
-    for &found @ Found { build, symbol, .. } in &all {
+    for &found @ Found { page: Page { build, .. }, symbol } in &all {
         refuse_doubts(found, &stem)?;
         for (mention, path) in symbol.mentions.iter().filter_map(|&mention| Some((mention, build.path(mention)?))) {
             edits.entry(path).or_insert((build, BTreeSet::new())).1.insert((mention.start, mention.end));
         }
     }
     let unsaved = applied(&edits, &stem, workspace.documents.unsaved());
-    for build in workspace.builds.iter().filter(|build| edits.keys().any(|path| build.reads(path))) {
+    for build in workspace.builds().filter(|build| edits.keys().any(|path| build.reads(path))) {
         compare(build, &Build::new(build.goal.clone(), unsaved.clone(), &workspace.documents))?;
     }
     let changes = edits.into_iter().map(|(path, (build, words))| {
         let ranges =
             words.into_iter().filter_map(|(start, end)| build.range(build.span(path, start as usize..end as usize)?));
-        (workspace.documents.uri_of(path), ranges.map(|range| TextEdit::new(range, stem.clone())).collect())
+        (
+            workspace.documents.uri_of(path),
+            Vec::from_iter(ranges.map(|range| TextEdit { range, new_text: stem.clone() })),
+        )
     });
-    Ok(WorkspaceEdit::new(changes.collect()))
+    Ok(json!({ "changes": BTreeMap::from_iter(changes) }))
 }
 
 fn definition(Found { symbol, .. }: Found) -> Result<Span, String> {
@@ -57,7 +71,7 @@ fn definition(Found { symbol, .. }: Found) -> Result<Span, String> {
 }
 
 /// The user may repeat the name's scope, or leave out the mark of a local name.
-fn new_stem(found @ Found { index, symbol, .. }: Found, typed: &str) -> Result<String, String> {
+fn new_stem(found @ Found { page: Page { index, .. }, symbol }: Found, typed: &str) -> Result<String, String> {
     let scope = index.name(symbol).name.strip_suffix(&symbol.stem[..]).and_then(|scope| scope.to_str().ok());
     let stem =
         scope.and_then(|scope| typed.strip_prefix(scope)).filter(|_| typed.contains(['/', '@'])).unwrap_or(typed);
@@ -69,9 +83,12 @@ fn new_stem(found @ Found { index, symbol, .. }: Found, typed: &str) -> Result<S
     }
 }
 
-fn refuse_doubts(found @ Found { build, index, symbol }: Found, new_stem: &str) -> Result<(), String> {
+fn refuse_doubts(
+    found @ Found { page: Page { build, index, .. }, symbol }: Found,
+    new_stem: &str,
+) -> Result<(), String> {
     definition(found)?;
-    if build.is_cut_short {
+    if build.is_cut_short() {
         return Err("an error stops the build before it has read all of the source".into());
     }
     let is_doubtful = |word: &&Span| [&symbol.stem, new_stem.as_bytes()].contains(&build.sources.spelling(**word));
@@ -101,18 +118,22 @@ fn content(line: &Emitted) -> (Address, &[u8], usize) {
     (line.address, &line.bytes, line.omitted)
 }
 
+fn debug_info(build: &Build) -> Option<&DebugInfo> {
+    build.index()?.debug_info.as_ref()
+}
+
 fn compare(before: &Build, after: &Build) -> Result<(), String> {
-    let messages =
-        |build: &Build| Vec::from_iter(build.diagnostics.values().flatten().map(|shown| shown.message.clone()));
+    let messages = |build: &Build| Vec::from_iter(build.messages.iter().map(|fault| fault.message.clone()));
     let old = messages(before);
     let new = messages(after);
     if new.len() > old.len() {
         let old = BTreeSet::from_iter(old);
         let fresh = new.iter().find(|&message| !old.contains(message)).unwrap_or(&new[0]);
-        return Err(format!("after this rename: {}", fresh.lines().next().unwrap_or_default()));
+        return Err(format!("after this rename: {fresh}"));
     }
-    let is_same = |(old, new): (&DebugInfo, DebugInfo)| old.lines.iter().map(content).eq(new.lines.iter().map(content));
-    match before.index().and_then(|index| index.debug_info.as_ref()).zip(after.debug_info()).is_some_and(is_same) {
+    let is_same =
+        |(old, new): (&DebugInfo, &DebugInfo)| old.lines.iter().map(content).eq(new.lines.iter().map(content));
+    match debug_info(before).zip(debug_info(after)).is_some_and(is_same) {
         true => Ok(()),
         false => Err("this rename would change the program".into()),
     }
