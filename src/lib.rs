@@ -25,6 +25,9 @@ mod lsp;
 mod machines;
 mod object;
 mod output;
+#[cfg(feature = "playground")]
+#[doc(hidden)]
+pub mod playground;
 mod program;
 mod project;
 mod run;

@@ -6,10 +6,8 @@ pub mod fuzzing;
 use std::fmt;
 use std::path::PathBuf;
 
-use clap::{Args, Command, FromArgMatches};
-
 use crate::host::{Host, MemoryFiles};
-use crate::project::{Project, Settings};
+use crate::project::{Project, Settings, parse_words};
 use crate::source::{self, Diagnostics, MessageFormat, Place, Position, Sources, render};
 
 /// A machine.
@@ -92,7 +90,7 @@ impl Build {
 
     /// Assembles and links.
     pub fn run(&self) -> Outcome {
-        match parse_flags(&self.command_line()) {
+        match parse_words(self.command_line()) {
             Ok(settings) => self.carry_out(settings),
             Err(error) => Outcome::refusal(&error, &Sources::default()),
         }
@@ -116,17 +114,6 @@ impl Build {
             diagnostics: built.diagnostics.iter().map(|message| Diagnostic::new(message, &sources)).collect(),
         }
     }
-}
-
-fn parse_flags(words: &[PathBuf]) -> source::Result<Settings> {
-    // Laying out the help would ask for the terminal's width.
-    let command = Settings::augment_args(Command::new("polyasm").no_binary_name(true).disable_help_flag(true));
-    let settings = command.try_get_matches_from(words).and_then(|matches| Settings::from_arg_matches(&matches));
-    settings.map_err(|error| {
-        // The lines after the first are advice for a terminal.
-        let text = error.to_string();
-        source::Diagnostic::error(Place::Nowhere, text.lines().next().unwrap_or_default().trim_start_matches("error: "))
-    })
 }
 
 /// What a build made, and what it had to say.

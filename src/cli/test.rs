@@ -16,8 +16,8 @@ use crate::host::Files;
 use crate::output::Guard;
 use crate::program::Output;
 use crate::project::Settings;
-use crate::run::testing::{Runner, Suite, TestFile, find_test_files, junit_report};
-use crate::run::{Coverage, Plan};
+use crate::run::Coverage;
+use crate::run::testing::{Ready, Suite, TestFile, find_test_files, junit_report};
 use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Sources, counted, escaped, shown};
 use crate::target::{as_output, parse_flag_number};
 
@@ -157,33 +157,38 @@ impl<'a> Round<'a> {
         };
         let mut faults = Diagnostics::new(sources);
         let project_file = flags.project.file_above(path.parent().unwrap_or(Path::new("")), sources.files());
-        let read = TestFile::read(path, project_file.as_deref(), settings, &mut faults);
+        let read = TestFile::read(path, project_file.as_deref(), settings.into(), &mut faults);
         let Some((file, project)) = faults.report(read) else {
             return Suite { error: report(&faults, flags.message_format.unwrap_or_default()), ..suite };
         };
         let format = project.settings.message_format.unwrap_or_default();
-        let mut written = file.tests(&mut faults);
-        written.retain(|test| flags.selects(test.name.text));
-        let plan = (!faults.has_errors() && !written.is_empty())
-            .then(|| Plan::new(project, sources).map_err(|error| error.or_in(path)));
-        let Some(plan) = plan.and_then(|plan| faults.report(plan)) else {
-            return Suite { error: report(&faults, format), ..suite };
-        };
+        file.prepare(
+            project,
+            |name| flags.selects(name),
+            faults,
+            |ready, diagnostics| {
+                suite.error = report(diagnostics, format);
+                let Some(ready) = ready else { return };
+                if shows_path {
+                    say(&suite.path);
+                }
+                suite.cases = self.run_tests(ready, diagnostics, format);
+            },
+        );
+        suite
+    }
 
-        let (loaded, mut diagnostics) = plan.load(sources);
-        let runner = loaded.as_ref().map(|(subject, _)| Runner::new(subject, &plan.request.levels, &mut diagnostics));
-        let runner = runner.and_then(|runner| diagnostics.report(runner));
-        let resolved = runner.iter().flat_map(|runner| written.iter().map(|test| runner.resolve(test)));
-        let tests = Vec::from_iter(resolved.filter_map(|test| diagnostics.report(test)));
-        suite.error = report(&diagnostics, format);
-        let Some(mut runner) = runner.filter(|_| suite.error.is_none()) else { return suite };
-        runner.seed = flags.seed;
-        runner.threads = plan.request.job.threads;
-
-        if shows_path {
-            say(&suite.path);
-        }
-        for test in &tests {
+    /// Gives each test's name, with its messages if it fails.
+    fn run_tests(
+        &mut self,
+        ready: Ready,
+        diagnostics: &Diagnostics,
+        format: MessageFormat,
+    ) -> Vec<(String, Option<String>)> {
+        let Ready { mut runner, tests, .. } = ready;
+        runner.seed = self.flags.seed;
+        let mut cases = Vec::new();
+        for test in tests {
             let verdict = runner.run(test);
             let name = escaped(verdict.name.as_bytes());
             match verdict.cycles {
@@ -192,12 +197,12 @@ impl<'a> Round<'a> {
             }
             let mut messages = diagnostics.fork();
             messages.extend(verdict.messages);
-            suite.cases.push((verdict.name, report(&messages, format)));
+            cases.push((verdict.name, report(&messages, format)));
         }
-        if flags.coverage.is_some() {
+        if self.flags.coverage.is_some() {
             runner.add_coverage_to(&mut self.coverage);
         }
-        suite
+        cases
     }
 }
 

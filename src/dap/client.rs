@@ -127,8 +127,7 @@ impl Client {
 
     pub fn source(&self, path: &Path) -> Value {
         let path = self.spellings.get(path).map_or(path, PathBuf::as_path);
-        let text =
-            if self.uses_uris() { crate::lsp::uri::from_path(path).to_string() } else { path.display().to_string() };
+        let text = if self.uses_uris() { crate::lsp::uri::from_path(path) } else { path.display().to_string() };
         json!({ "name": path.file_name().unwrap_or_default().to_string_lossy(), "path": text })
     }
 

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Contents, Destination, Entry, Files, Identity, Version, is_descriptor, normalised_path};
+use super::{Contents, Destination, Entry, FileKind, Files, Folder, Identity, Version, is_descriptor, normalised_path};
 
 /// There are no links, so two paths name one file just if they are the same once normalised.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MemoryFiles(HashMap<PathBuf, Arc<Vec<u8>>>);
 
 impl MemoryFiles {
@@ -56,6 +56,10 @@ impl Files for MemoryFiles {
         names
     }
 
+    fn open_folder(&self, path: &Path) -> io::Result<Box<dyn Folder>> {
+        Ok(Box::new(ReadOnly { files: self.clone(), root: path.to_owned() }))
+    }
+
     fn canonical(&self, path: &Path) -> PathBuf {
         normalised_path(path)
     }
@@ -70,5 +74,55 @@ impl Files for MemoryFiles {
         } else {
             Destination::New(path)
         })
+    }
+}
+
+/// A folder that a running program can only read.
+struct ReadOnly {
+    files: MemoryFiles,
+    root: PathBuf,
+}
+
+fn refused() -> io::Result<()> {
+    Err(io::ErrorKind::ReadOnlyFilesystem.into())
+}
+
+impl Folder for ReadOnly {
+    fn kind(&mut self, name: &Path) -> Option<FileKind> {
+        let path = normalised_path(&self.root.join(name));
+        match self.files.0.get(&path) {
+            Some(bytes) => Some(FileKind::File { size: bytes.len() as u64 }),
+            None => self.files.is_folder(&path).then_some(FileKind::Folder),
+        }
+    }
+
+    fn list(&mut self, name: &Path) -> io::Result<Vec<(String, FileKind)>> {
+        let entries = self.files.list(&self.root.join(name)).into_iter();
+        Ok(entries.filter_map(|entry| Some((entry.to_str()?.to_owned(), self.kind(&name.join(&entry))?))).collect())
+    }
+
+    fn read_at(&mut self, name: &Path, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.files.0.get(&normalised_path(&self.root.join(name))).ok_or(io::ErrorKind::NotFound)?;
+        io::Read::read(&mut &bytes[offset.min(bytes.len() as u64) as usize..], buffer)
+    }
+
+    fn write_at(&mut self, _: &Path, _: u64, _: &[u8]) -> io::Result<()> {
+        refused()
+    }
+
+    fn create(&mut self, _: &Path) -> io::Result<()> {
+        refused()
+    }
+
+    fn create_folder(&mut self, _: &Path) -> io::Result<()> {
+        refused()
+    }
+
+    fn remove(&mut self, _: &Path) -> io::Result<()> {
+        refused()
+    }
+
+    fn rename(&mut self, _: &Path, _: &Path) -> io::Result<()> {
+        refused()
     }
 }

@@ -26,6 +26,10 @@ impl CycleRange {
 impl fmt::Display for CycleRange {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { least, most } = self;
-        if least == most { write!(f, "{most} cycles") } else { write!(f, "{least} to {most} cycles") }
+        if least == most {
+            f.write_str(&crate::source::counted((*most).into(), "cycle"))
+        } else {
+            write!(f, "{least} to {most} cycles")
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod allow_variable;
 mod analysis;
+mod flags;
 mod memory;
 mod patterns;
 mod request;
@@ -10,6 +11,8 @@ mod run_settings;
 mod settings;
 
 pub use allow_variable::allow_from_environment;
+pub use analysis::Analysis;
+pub use flags::{Flags, parse_words};
 pub use request::{Outcome, Request};
 pub use resolve::{Project, Purpose, find_project_file};
 pub use run_settings::RunSettings;

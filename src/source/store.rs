@@ -276,6 +276,12 @@ impl Sources {
         Position { path, line, column: self.has_text(span).then(column) }
     }
 
+    /// How many UTF-16 units stand before `span` on its line, as editors count.
+    pub fn utf16_column(&self, span: Span) -> usize {
+        let before = &self.text(span.file)[self.line_around(span).1.start..span.start as usize];
+        String::from_utf8_lossy(before).encode_utf16().count()
+    }
+
     /// The file and line of `span`, as any line marker gives them.
     pub fn marked_line(&self, span: Span) -> (&Path, i64) {
         let File { path, numbering, .. } = &self.files[span.file.index()];

@@ -4,8 +4,6 @@ use std::env;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use clap::Parser;
-
 use super::Connection;
 use crate::cli::build::ProjectChoice;
 use crate::cli::host::SavedFiles;
@@ -13,18 +11,11 @@ use crate::cli::run::{self, Audience};
 use crate::cli::session::Session;
 use crate::dap::Launch;
 use crate::host::normalised_path;
-use crate::project::Settings;
+use crate::project::{Flags, parse_words};
 use crate::run::Plan;
 use crate::run::debug::{Debugger, Refusal, Workplace, wording};
-use crate::run::testing::{Runner, TestFile};
-use crate::source::{Diagnostic, Diagnostics, Place, Severity, Sources, near_name_hint, quoted, quoted_path};
-
-#[derive(Parser)]
-#[command(name = "polyasm run", no_binary_name = true, disable_help_flag = true)]
-struct RunCommand {
-    #[command(flatten)]
-    flags: run::Flags,
-}
+use crate::run::testing::{Ready, TestFile};
+use crate::source::{Diagnostics, Place, Severity, Sources, quoted, quoted_path};
 
 /// Comes back when the session is over, or else with the reason why there is none.
 pub fn carry_out(launch: &Launch, connection: &mut Connection) -> Result<(), Refusal> {
@@ -52,9 +43,7 @@ struct Launcher<'a> {
 impl Launcher<'_> {
     fn program(&mut self, words: &[String]) -> Result<(), Refusal> {
         let sources = self.sources;
-        let first_line =
-            |error: clap::Error| error.to_string().lines().next().unwrap_or_default().replace("error: ", "");
-        let RunCommand { flags } = RunCommand::try_parse_from(words).map_err(first_line)?;
+        let flags: run::Flags = parse_words(words).map_err(|error| wording(&error))?;
         if flags.with.is_some() {
             return Err("--with hands the program to another emulator, so there is nothing to debug".into());
         }
@@ -79,27 +68,25 @@ impl Launcher<'_> {
         let sources = self.sources;
         let mut faults = Diagnostics::new(sources);
         let project_file = ProjectChoice::default().file_above(path.parent().unwrap_or(Path::new("")), sources.files());
-        let read = TestFile::read(path, project_file.as_deref(), Settings::default(), &mut faults);
+        let read = TestFile::read(path, project_file.as_deref(), Flags::default(), &mut faults);
         let read = faults.report(read);
-        let (file, project) = self.passing(read, &std::mem::replace(&mut faults, Diagnostics::new(sources)))?;
-        let tests = file.tests(&mut faults);
-        let written = tests.iter().find(|test| test.name.text == name).ok_or_else(|| {
-            let hint = near_name_hint(name.as_bytes(), tests.iter().map(|test| test.name.text));
-            Diagnostic::error(Place::from(path), format!("this file has no test {}", quoted(name))).maybe_help(hint)
-        });
-        let written = faults.report(written);
-        let plan = faults.report(Plan::new(project, sources).map_err(|error| error.or_in(path)));
-        let (written, plan) = self.passing(written.zip(plan), &faults)?;
-
-        let (loaded, mut diagnostics) = plan.load(sources);
-        let runner = loaded.as_ref().map(|(subject, _)| Runner::new(subject, &plan.request.levels, &mut diagnostics));
-        let runner = runner.and_then(|runner| diagnostics.report(runner));
-        let test = runner.as_ref().and_then(|runner| diagnostics.report(runner.resolve(written)));
-        let debugger = runner.as_ref().zip(test.as_ref()).map(|(runner, test)| runner.debug(test, &plan));
-        let debugger = debugger.and_then(|debugger| debugger.map_err(|errors| diagnostics.extend(errors)).ok());
-        let debugger = self.passing(debugger, &diagnostics)?;
-        self.debug(debugger);
-        Ok(())
+        let Some((file, project)) = read else { return self.passing(None, &faults) };
+        file.prepare(
+            project,
+            |other| other == name,
+            faults,
+            |ready, diagnostics| {
+                if ready.is_none() && !diagnostics.has_errors() {
+                    return Err(format!("{} has no test {}", quoted_path(path), quoted(name)));
+                }
+                let Ready { runner, tests, plan } = self.passing(ready, diagnostics)?;
+                let mut failures = diagnostics.fork();
+                let debugger = runner.debug(&tests[0], plan).map_err(|errors| failures.extend(errors)).ok();
+                let debugger = self.passing(debugger, &failures)?;
+                self.debug(debugger);
+                Ok(())
+            },
+        )
     }
 
     /// Shows the messages of a step, and gives its result unless one of them is an error.

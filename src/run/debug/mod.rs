@@ -178,6 +178,12 @@ impl<'a> Debugger<'a> {
         std::mem::take(&mut self.timeline.outside.unshown)
     }
 
+    /// Adds to that, as a terminal does when it echoes.
+    #[cfg(feature = "playground")]
+    pub fn echo(&mut self, text: &str) {
+        self.timeline.outside.show(Channel::Log, text.as_bytes());
+    }
+
     pub fn is_running(&self) -> bool {
         self.task.is_some()
     }

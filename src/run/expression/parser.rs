@@ -4,7 +4,7 @@ use super::{ARITHMETIC, Access, Expression, lexer};
 use crate::object::{Node, SymbolId, Unit};
 use crate::run::source_map::SourceMap;
 use crate::source::limits::Limit;
-use crate::source::{Diagnostic, Result, Span, counted, near_name_hint, quoted};
+use crate::source::{Diagnostic, Result, Span, counted, near_name_fix, quoted};
 use crate::syntax::lexing::{check_tokens, double_quoted};
 use crate::syntax::{Cursor, ExprParser, Grammar, Kind, Token, closing_bracket, span_of, split_at_commas};
 use crate::target::system::{Properties, System};
@@ -43,8 +43,8 @@ impl<'a> Parser<'a> {
             return Ok(Expression::Number(address));
         }
         // A name such as `draw/pixel` is more likely mistyped than meant as a division.
-        let hint = near_name_hint(text.as_bytes(), self.map.names());
-        self.expression(text, place).map_err(|error| error.maybe_help(hint))
+        let hint = near_name_fix(text.as_bytes(), self.map.names());
+        self.expression(text, place).map_err(|error| error.hint(hint))
     }
 
     /// The index of a register.
@@ -53,7 +53,7 @@ impl<'a> Parser<'a> {
             let names = || self.properties.registers.iter().map(|register| register.name);
             let all = || format!("it has {}", Vec::from_iter(names()).join(", "));
             let error = Diagnostic::error(place, format!("this CPU has no register {}", quoted(name)));
-            error.help(near_name_hint(name.as_bytes(), names()).unwrap_or_else(all))
+            error.hint(near_name_fix(name.as_bytes(), names()).or_else(|| Some(all().into())))
         })
     }
 
@@ -108,9 +108,9 @@ impl<'a> Parser<'a> {
         variable().or_else(register).or_else(measure).or_else(symbol).ok_or_else(|| {
             let variables = self.variables.iter().map(String::as_bytes);
             let registers = self.properties.registers.iter().map(|register| register.name.as_bytes());
-            let hint = near_name_hint(name, variables.chain(registers).chain([&b"cycles"[..]]).chain(self.map.names()));
+            let hint = near_name_fix(name, variables.chain(registers).chain([&b"cycles"[..]]).chain(self.map.names()));
             let message = format!("{} is no variable, register or symbol", quoted(name));
-            Diagnostic::error(token.span, message).maybe_help(hint)
+            Diagnostic::error(token.span, message).hint(hint)
         })
     }
 
@@ -119,7 +119,7 @@ impl<'a> Parser<'a> {
         let arguments = Vec::from_iter(split_at_commas(inside));
         let wanted = if function.text == b"signed" { 2 } else { 1 };
         if !FUNCTIONS.iter().any(|known| known.as_bytes() == function.text) {
-            return Err(refuse("is no function").maybe_help(near_name_hint(function.text, FUNCTIONS)));
+            return Err(refuse("is no function").hint(near_name_fix(function.text, FUNCTIONS)));
         } else if inside.is_empty() || arguments.len() != wanted {
             return Err(refuse(&format!("takes {}", counted(wanted as u64, "argument"))));
         }
@@ -166,7 +166,7 @@ impl<'a> Parser<'a> {
         let name = double_quoted(Cursor::over(argument), lexer::escape)?;
         self.map.value_of(&name).map(Expression::Number).ok_or_else(|| {
             let error = Diagnostic::error(span_of(argument), format!("the program has no symbol {}", quoted(&name)));
-            error.maybe_help(near_name_hint(&name, self.map.names()))
+            error.hint(near_name_fix(&name, self.map.names()))
         })
     }
 }

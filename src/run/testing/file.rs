@@ -6,10 +6,13 @@ use foldhash::{HashMap, HashSet};
 use toml::Spanned;
 use toml::de::DeValue;
 
+use super::runner::Runner;
+use super::test::Test;
 use super::toml_value::{Text, Value};
 use crate::host::Files;
-use crate::project::{Project, Purpose, RunSettings, Settings};
-use crate::source::{Diagnostic, Diagnostics, Result, Span, near_name_hint, quoted};
+use crate::project::{Flags, Project, Purpose};
+use crate::run::Plan;
+use crate::source::{Diagnostic, Diagnostics, Result, Span, near_name_fix, quoted};
 use crate::target::Keys;
 
 const ENDING: &str = ".test.toml";
@@ -45,8 +48,15 @@ pub fn find_test_files(folder: &Path, files: &dyn Files) -> Vec<PathBuf> {
 }
 
 pub struct TestFile<'s> {
+    path: PathBuf,
     /// The value of the key `test`, and a span of the file.
     tests: Option<(Spanned<DeValue<'s>>, Span)>,
+}
+
+pub struct Ready<'a> {
+    pub runner: Runner<'a>,
+    pub tests: &'a [Test],
+    pub plan: &'a Plan,
 }
 
 /// A test whose keys are known, and whose values are still to be read.
@@ -60,7 +70,7 @@ impl<'s> TestFile<'s> {
     pub fn read(
         path: &Path,
         project_file: Option<&Path>,
-        flags: Settings,
+        flags: Flags,
         diagnostics: &mut Diagnostics<'s>,
     ) -> Result<(Self, Project)> {
         let sources = diagnostics.sources();
@@ -71,10 +81,44 @@ impl<'s> TestFile<'s> {
         let mut own = Keys::read(path, sources)?;
         let tests = own.take("test");
         shared.give_way_to(&own);
-        let mut project = Project::from_flags(flags, RunSettings::default(), Purpose::Run);
+        let mut project = Project::from_flags(flags.settings, flags.run, Purpose::Run);
         project.fill_in(own, diagnostics);
         project.fill_in(shared, diagnostics);
-        Ok((Self { tests }, project))
+        Ok((Self { path: path.to_owned(), tests }, project))
+    }
+
+    /// Those that a test may have.
+    #[cfg(test)]
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        SETTING_KEYS.into_iter().chain(EXPECTING_KEYS)
+    }
+
+    /// Builds the program, and resolves the tests whose names are chosen. `then` gets all the messages so far, and the
+    /// tests if there are some and all is well.
+    pub fn prepare<R>(
+        &self,
+        project: Project,
+        is_chosen: impl Fn(&str) -> bool,
+        mut faults: Diagnostics<'s>,
+        then: impl FnOnce(Option<Ready>, &Diagnostics) -> R,
+    ) -> R {
+        let sources = faults.sources();
+        let mut written = self.tests(&mut faults);
+        written.retain(|test| is_chosen(test.name.text));
+        let plan = (!faults.has_errors() && !written.is_empty()).then(|| Plan::new(project, sources));
+        let Some(plan) = plan.and_then(|plan| faults.report(plan.map_err(|error| error.or_in(&self.path)))) else {
+            return then(None, &faults);
+        };
+
+        let (loaded, mut diagnostics) = plan.load(sources);
+        let runner = loaded.as_ref().map(|(subject, _)| Runner::new(subject, &plan, &mut diagnostics));
+        let runner = runner.and_then(|runner| diagnostics.report(runner));
+        let resolved = runner.iter().flat_map(|runner| written.iter().map(|test| runner.resolve(test)));
+        let tests = Vec::from_iter(resolved.filter_map(|test| diagnostics.report(test)));
+        then(
+            runner.filter(|_| !diagnostics.has_errors()).map(|runner| Ready { runner, tests: &tests, plan: &plan }),
+            &diagnostics,
+        )
     }
 
     /// What is wrong with a test is reported, and the test left out.
@@ -103,8 +147,8 @@ impl<'t, 's> WrittenTest<'t, 's> {
             let all = || {
                 format!("a test has the keys {}; settings go above the first test", Vec::from_iter(known()).join(", "))
             };
-            let help = near_name_hint(key.text.as_bytes(), known()).unwrap_or_else(all);
-            return Err(Diagnostic::error(key.span, format!("unknown key {}", quoted(key.text))).help(help));
+            let help = near_name_fix(key.text.as_bytes(), known()).or_else(|| Some(all().into()));
+            return Err(Diagnostic::error(key.span, format!("unknown key {}", quoted(key.text))).hint(help));
         }
         let (_, name) = entries
             .iter()

@@ -17,7 +17,7 @@ mod test;
 mod toml_value;
 mod trial;
 
-pub use self::file::{TestFile, find_test_files};
+pub use self::file::{Ready, TestFile, find_test_files};
 pub use self::junit::{Suite, junit_report};
 pub use self::runner::Runner;
 pub(super) use self::sandbox::MOST_OUTPUT;

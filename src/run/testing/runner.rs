@@ -33,8 +33,8 @@ pub struct Runner<'a> {
     subject: &'a Subject,
     sources: &'a Sources,
     levels: &'a Levels,
+    threads: Option<NonZero<usize>>,
     pub seed: u64,
-    pub threads: Option<NonZero<usize>>,
     /// The counts of all runs so far.
     counts: Vec<(u32, Counts)>,
     /// Each check and cell that has had its warning.
@@ -79,13 +79,13 @@ struct Batch {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(subject: &'a Subject, levels: &'a Levels, diagnostics: &mut Diagnostics<'a>) -> Result<Self> {
+    pub fn new(subject: &'a Subject, plan: &'a Plan, diagnostics: &mut Diagnostics<'a>) -> Result<Self> {
         Ok(Self {
             subject,
             sources: diagnostics.sources(),
-            levels,
+            levels: &plan.request.levels,
+            threads: plan.request.job.threads,
             seed: 0,
-            threads: None,
             counts: Vec::new(),
             warned: HashSet::default(),
             loaded: subject.boot(&[], false, diagnostics)?,

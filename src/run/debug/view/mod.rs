@@ -103,9 +103,7 @@ impl<'a> View<'a> {
     }
 
     fn location(&self, Level { line, span, .. }: Level) -> Location<'a> {
-        let sources = self.lines.sources;
-        let before = &sources.text(span.file)[sources.line_around(span).1.start..span.start as usize];
-        let column = String::from_utf8_lossy(before).encode_utf16().count() as u32 + 1;
+        let column = self.lines.sources.utf16_column(span) as u32 + 1;
         Location { path: self.file(line.file), line: line.number, column }
     }
 }
