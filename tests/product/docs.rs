@@ -8,11 +8,14 @@ use std::path::{Path, PathBuf};
 
 use crate::support::{POLYASM, Sandbox, in_checkout};
 
+/// The fence of commands that need their page's own files. [`crate::tutorial`] runs those.
+pub const TRANSCRIPT: &str = "console";
+
 fn files_in(folder: impl AsRef<Path>) -> Vec<PathBuf> {
     fs::read_dir(in_checkout("").join(folder)).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
-fn pages() -> Vec<(PathBuf, String)> {
+pub fn pages() -> Vec<(PathBuf, String)> {
     let paths = files_in("docs").into_iter().chain([in_checkout("README.md")]);
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
@@ -29,12 +32,13 @@ fn sandbox_with_examples() -> Sandbox {
     sandbox
 }
 
-/// The fenced and the indented ones, without their margin.
+/// The fenced and the indented ones, without their margin, but no [`TRANSCRIPT`].
 fn code_blocks(page: &str) -> Vec<String> {
     let mut blocks = Vec::new();
     for (index, part) in page.split("```").enumerate() {
         if index % 2 == 1 {
-            blocks.push(part.split_once('\n').unwrap().1.to_owned());
+            let (fence, body) = part.split_once('\n').unwrap();
+            blocks.extend((fence != TRANSCRIPT).then(|| body.to_owned()));
             continue;
         }
         let lines = Vec::from_iter(part.lines());
@@ -73,7 +77,7 @@ fn run_all(sandbox: &Sandbox, folder: &Path, lines: &str) -> usize {
     count
 }
 
-fn abridges(shown: &str, whole: &str) -> bool {
+pub fn abridges(shown: &str, whole: &str) -> bool {
     let Some((start, rest)) = shown.split_once("\n...") else { return shown == whole };
     whole.strip_prefix(start).is_some_and(|tail| {
         tail.char_indices().map(|(at, _)| at).chain([tail.len()]).any(|at| abridges(rest, &tail[at..]))

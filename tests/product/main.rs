@@ -25,6 +25,7 @@ mod project_file;
 mod running;
 mod saved_files;
 mod testing;
+mod tutorial;
 mod uxn;
 mod watch;
 mod z80;

@@ -61,7 +61,9 @@ impl<'a> Client<'a> {
         let mut client = Self::connect(sandbox);
         client.ask("initialize", json!({ "adapterID": "polyasm" }));
         client.event("initialized");
-        arguments["cwd"] = json!(sandbox.path(""));
+        if arguments["cwd"].is_null() {
+            arguments["cwd"] = json!(sandbox.path(""));
+        }
         client.ask("launch", arguments);
         client.ask("configurationDone", json!({}));
         assert_eq!(client.event("stopped")["reason"], "entry");

@@ -1,6 +1,6 @@
 //! `polyasm dap`, over pipes.
 
-mod client;
+pub mod client;
 mod machines;
 mod past;
 mod protocol;
