@@ -43,7 +43,24 @@ pub struct Goal {
     /// Where the build is started.
     pub folder: PathBuf,
     pub has_project_file: bool,
-    pub fallback_target: Option<String>,
+    pub targets: Targets,
+}
+
+/// From the editor's settings. A project's file comes before both.
+#[derive(Clone, Default, PartialEq)]
+pub struct Targets {
+    /// It comes before the ending of a file, and the other after that.
+    pub chosen: Option<String>,
+    pub default: Option<String>,
+}
+
+impl Targets {
+    fn fill_in(&self, project: &mut Project) {
+        project.settings.target = project.settings.target.take().or(self.chosen.clone());
+        if project.settings.target.is_none() && project.target().is_err() {
+            project.settings.target.clone_from(&self.default);
+        }
+    }
 }
 
 impl Goal {
@@ -88,7 +105,7 @@ impl Goal {
             faults.report(check_machine(&project));
             return None;
         }
-        project.settings.target = project.settings.target.or(self.fallback_target.clone());
+        self.targets.fill_in(&mut project);
         let help = project.settings.target.is_none() && project.target().is_err();
         let help = help.then(|| "in an editor, set `target` in a polyasm.toml or in the server's settings".to_owned());
         let request = project.into_request(sources).map_err(|error| error.or_in(&self.main).maybe_help(help));
@@ -112,7 +129,7 @@ impl Goal {
         if written.is_empty() {
             return Ok(Vec::new());
         }
-        project.settings.target = project.settings.target.or(self.fallback_target.clone());
+        self.targets.fill_in(&mut project);
         let plan = Plan::new(project, sources)?;
         let (loaded, mut diagnostics) = plan.load(sources);
         let runner = loaded.as_ref().map(|(subject, _)| Runner::new(subject, &plan, &mut diagnostics));

@@ -16,6 +16,7 @@ const REFRESHED: [&str; 2] = ["semanticTokens", "inlayHint"];
 /// Serves one editor. Each message is the JSON text of one, with no header.
 pub struct Server {
     stage: Stage,
+    answerer: answers::Answerer,
     has_exited: bool,
     client_process: Option<u32>,
     requests_sent: u64,
@@ -29,13 +30,19 @@ enum Stage {
 
 impl Server {
     pub fn new(host: Host) -> Self {
-        Self::with_flags(host, Flags::default())
+        Self::with(host, Flags::default(), answers::answer)
     }
 
     /// The sources among the flags lie in the first workspace folder, and are always built.
-    pub fn with_flags(host: Host, flags: Flags) -> Self {
+    #[cfg(feature = "playground")]
+    pub fn for_playground(host: Host, flags: Flags) -> Self {
+        Self::with(host, flags, answers::answer_playground)
+    }
+
+    fn with(host: Host, flags: Flags, answerer: answers::Answerer) -> Self {
         Self {
             stage: Stage::Uninitialized(Box::new((host, flags))),
+            answerer,
             has_exited: false,
             client_process: None,
             requests_sent: 0,
@@ -117,7 +124,7 @@ impl Server {
                 self.stage = Stage::ShutDown;
                 Ok(Value::Null)
             }
-            (Stage::Running(workspace), _) => answers::answer(workspace, method, params),
+            (Stage::Running(workspace), _) => (self.answerer)(workspace, method, params),
         }
     }
 

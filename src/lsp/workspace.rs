@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::build::Build;
 use super::diagnostics::Published;
 use super::documents::Documents;
-use super::goal::{FileKind, Goal, project_above};
+use super::goal::{FileKind, Goal, Targets, project_above};
 use super::includers;
 use super::page::Page;
 use super::protocol::{AtPosition, Location};
@@ -28,8 +28,7 @@ pub struct Workspace {
     tried: Vec<Rc<Build>>,
     /// For an open source, the sources and projects that may read it, the best first.
     includers: BTreeMap<PathBuf, Vec<PathBuf>>,
-    /// From the editor's settings.
-    target: Option<String>,
+    targets: Targets,
     published: Published,
 }
 
@@ -47,15 +46,17 @@ impl Workspace {
             builds: Vec::new(),
             tried: Vec::new(),
             includers: BTreeMap::new(),
-            target: None,
+            targets: Targets::default(),
             published: Published::default(),
         }
     }
 
-    /// Settings that lack `target` leave it as it is. An empty one is none.
+    /// A setting that is absent stays as it is. An empty one is none.
     pub fn configure(&mut self, settings: &Value) {
-        if let Some(target) = settings.get("target") {
-            self.target = target.as_str().filter(|name| !name.is_empty()).map(str::to_owned);
+        for (key, target) in [("target", &mut self.targets.chosen), ("defaultTarget", &mut self.targets.default)] {
+            if let Some(value) = settings.get(key) {
+                *target = value.as_str().filter(|name| !name.is_empty()).map(str::to_owned);
+            }
         }
     }
 
@@ -170,7 +171,7 @@ impl Workspace {
             main: main.to_owned(),
             folder: folder.to_owned(),
             has_project_file: project.is_some(),
-            fallback_target: self.target.clone(),
+            targets: self.targets.clone(),
         }
     }
 

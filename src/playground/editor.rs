@@ -23,7 +23,7 @@ impl Editor {
     pub fn new(project: &Project, name: &str) -> Self {
         let root = Path::new(ROOT);
         let files = project.files.iter().map(|(path, bytes)| (root.join(path), bytes.clone()));
-        let server = Server::with_flags(Host::sealed(MemoryFiles::new(files)), project.flags.clone());
+        let server = Server::for_playground(Host::sealed(MemoryFiles::new(files)), project.flags.clone());
         let uri = uri::from_path(&root.join(name));
         let mut editor = Self { server, document: json!({ "uri": uri }), legend: Value::Null };
         let mut initialized = editor.request("initialize", json!({ "rootUri": uri::from_path(root) }));

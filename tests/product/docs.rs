@@ -118,7 +118,10 @@ fn each_help_is_short_and_has_examples_that_run() {
         let help = sandbox.succeed(&format!("polyasm help {command}"));
         // `run` has all the flags of `build`.
         assert!(help.lines().count() <= if command == "run" { 130 } else { 100 }, "{help}");
-        assert!(run_all(&sandbox, Path::new(""), &help) > 0 || ["lsp", "targets", "help"].contains(&command), "{help}");
+        assert!(
+            run_all(&sandbox, Path::new(""), &help) > 0 || ["lsp", "dap", "targets", "help"].contains(&command),
+            "{help}"
+        );
     }
 }
 

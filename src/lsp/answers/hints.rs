@@ -1,18 +1,23 @@
 //! Inlay hints: each line's bytes and cycles at its end, and each routine's size at its label.
 
+use std::ops::RangeInclusive;
+
 use bstr::ByteSlice;
+use foldhash::HashSet;
 use serde::Serialize;
 
 use crate::lsp::footprint::Footprint;
 use crate::lsp::outline::Definition;
 use crate::lsp::page::Page;
-use crate::lsp::protocol::{InDocument, InRange, Position};
+use crate::lsp::protocol::{InRange, Position};
 use crate::lsp::workspace::Workspace;
 use crate::object::{Content, Cycles};
 use crate::program::{DebugInfo, Emitted, Notation};
-use crate::source::{Span, counted};
+use crate::source::{Diagnostic, Place, Severity, Span, counted};
 
 const BYTES_SHOWN: usize = 8;
+/// With an editor's own padding alone, the bytes would read as one more operand.
+const GAP: &str = "   ";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,13 +36,10 @@ pub fn hints(workspace: &Workspace, InRange { text_document, range }: InRange) -
     let routines = page.outline().routines.iter().filter(|routine| lines.contains(&page.line_of(routine.name)));
     let sizes = routines.filter_map(|routine| size_of_routine(routine, footprint, debug_info, page));
     let notation = Notation::of(debug_info);
-    let file = page.file.file;
-    let bytes =
-        footprint.by_line.range((file, *lines.start())..=(file, *lines.end())).filter_map(|(&(_, line), all)| {
-            let statements = Vec::from_iter(all.iter().map(|&index| &debug_info.lines[index]));
-            let end = page.build.cursor(page.file, Position { line: line as u32, character: u32::MAX })?;
-            Some((end, describe(&statements, notation, debug_info)))
-        });
+    let bytes = statements_by_line(lines.clone(), page)?.filter_map(|(line, statements)| {
+        let end = page.build.cursor(page.file, Position { line: line as u32, character: u32::MAX })?;
+        Some((end, format!("{GAP}{}", describe(&statements, notation, debug_info))))
+    });
 
     let hint = |(place, label)| Some(Hint { position: page.build.range(place)?.end, label, padding_left: true });
     let mut hints = Vec::from_iter(sizes.chain(bytes).filter_map(hint));
@@ -47,6 +49,7 @@ pub fn hints(workspace: &Workspace, InRange { text_document, range }: InRange) -
 }
 
 /// For the playground's margin.
+#[cfg(feature = "playground")]
 #[derive(Serialize)]
 pub struct Row {
     line: usize,
@@ -56,21 +59,38 @@ pub struct Row {
 }
 
 /// The same facts for a whole file, in columns, and with each line's address.
-pub fn listing(workspace: &Workspace, InDocument { text_document }: InDocument) -> Option<Vec<Row>> {
-    let page = workspace.pages(&text_document.uri).next()?;
+#[cfg(feature = "playground")]
+pub fn listing(workspace: &Workspace, params: crate::lsp::protocol::InDocument) -> Option<Vec<Row>> {
+    let page = workspace.pages(&params.text_document.uri).next()?;
     let debug_info = page.index.debug_info.as_ref()?;
     let notation = Notation::of(debug_info);
-    let file = page.file.file;
-    let row = |(&(_, line), all): (&(_, usize), &Vec<usize>)| {
-        let statements = Vec::from_iter(all.iter().map(|&index| &debug_info.lines[index]));
-        Row {
-            line,
-            address: notation.address(statements[0].run_address()),
-            bytes: describe_bytes(&statements, notation, debug_info),
-            cycles: total_cycles(&statements).map(|cycles| cycles.to_string()).unwrap_or_default(),
-        }
+    let row = |(line, statements): (usize, Vec<&Emitted>)| Row {
+        line,
+        address: notation.address(statements[0].run_address()),
+        bytes: describe_bytes(&statements, notation, debug_info),
+        cycles: total_cycles(&statements).map(|cycles| cycles.to_string()).unwrap_or_default(),
     };
-    Some(page.index.footprint(page.build)?.by_line.range((file, 0)..=(file, usize::MAX)).map(row).collect())
+    Some(statements_by_line(0..=usize::MAX, page)?.map(row).collect())
+}
+
+/// A line with an error is left out, since its bytes are made up.
+fn statements_by_line(
+    lines: RangeInclusive<usize>,
+    page: Page<'_>,
+) -> Option<impl Iterator<Item = (usize, Vec<&Emitted>)>> {
+    let debug_info = page.index.debug_info.as_ref()?;
+    let file = page.file.file;
+    let line_of_error = |message: &Diagnostic| match message.place {
+        Place::Span(span) if message.severity == Severity::Error => {
+            let place = page.build.place(page.build.sources.chains.outermost_call(span).unwrap_or(span))?;
+            (place.file == file).then(|| page.line_of(place))
+        }
+        _ => None,
+    };
+    let faulty = HashSet::from_iter(page.build.messages.iter().filter_map(line_of_error));
+    let all = page.index.footprint(page.build)?.by_line.range((file, *lines.start())..=(file, *lines.end()));
+    let sound = all.filter(move |((_, line), _)| !faulty.contains(line));
+    Some(sound.map(|(&(_, line), indices)| (line, indices.iter().map(|&index| &debug_info.lines[index]).collect())))
 }
 
 /// With the label, and any colon after it.

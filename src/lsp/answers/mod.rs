@@ -42,12 +42,13 @@ pub fn capabilities(client: &Client) -> Value {
     })
 }
 
+pub type Answerer = fn(&Workspace, &str, Value) -> Result<Value, Failure>;
+
 pub fn answer(workspace: &Workspace, method: &str, params: Value) -> Result<Value, Failure> {
     let request = Request { workspace, params };
     match method {
         "callHierarchy/incomingCalls" => request.answer_with(calls::incoming),
         "callHierarchy/outgoingCalls" => request.answer_with(calls::outgoing),
-        "polyasm/listing" if cfg!(feature = "playground") => request.answer_with(hints::listing),
         "textDocument/codeAction" => request.answer_with(fixes::actions),
         "textDocument/completion" => request.answer_with(completion::complete),
         "textDocument/definition" => request.answer_with(navigation::definition),
@@ -64,6 +65,18 @@ pub fn answer(workspace: &Workspace, method: &str, params: Value) -> Result<Valu
         "textDocument/semanticTokens/range" => request.answer_with(tokens::in_range),
         "workspace/symbol" => request.answer_with(symbols::in_workspace),
         _ => Err(Code::MethodNotFound.because(format!("unknown method `{method}`"))),
+    }
+}
+
+/// A browser then has to download no code for the others.
+#[cfg(feature = "playground")]
+pub fn answer_playground(workspace: &Workspace, method: &str, params: Value) -> Result<Value, Failure> {
+    let request = Request { workspace, params };
+    match method {
+        "polyasm/listing" => request.answer_with(hints::listing),
+        "textDocument/hover" => request.answer_with(hover::hover),
+        "textDocument/semanticTokens/full" => request.answer_with(tokens::in_document),
+        _ => Err(Code::MethodNotFound.because(method)),
     }
 }
 

@@ -23,7 +23,11 @@ pub struct Picture {
 impl Picture {
     /// `pixel` gets the column and the row.
     pub fn from_fn(width: usize, height: usize, pixel: impl Fn(usize, usize) -> Colour) -> Self {
-        Self { width, height, pixels: (0..width * height).map(|index| pixel(index % width, index / width)).collect() }
+        let mut pixels = Vec::with_capacity(width * height);
+        for row in 0..height {
+            pixels.extend((0..width).map(|column| pixel(column, row)));
+        }
+        Self { width, height, pixels }
     }
 
     pub fn with_border(&self, colour: Colour, thickness: usize) -> Self {

@@ -155,7 +155,8 @@ impl Tracker {
 
     /// Whether the CPU is to run its loop with `WATCHED`.
     pub fn is_watched(&self) -> bool {
-        self.watch.is_some() || self.probe.is_attached
+        // In a browser every run has one of the two. To say so leaves the other loops out of the download.
+        cfg!(target_family = "wasm") || self.watch.is_some() || self.probe.is_attached
     }
 
     pub fn set_watch(&mut self, watch: Option<Box<Watch>>) -> Option<Box<Watch>> {

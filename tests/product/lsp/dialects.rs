@@ -303,10 +303,30 @@ fn hints_give_bytes_cycles_and_the_sizes_of_routines() {
     for_each_sample(|sample, editor| {
         let hints = editor.ask_of("inlayHint", MAIN);
         let shown = |hint: &Value| {
-            format!("{} {}", start(&json!({ "start": hint["position"] })), hint["label"].as_str().unwrap())
+            format!("{} {}", start(&json!({ "start": hint["position"] })), hint["label"].as_str().unwrap().trim_start())
         };
         assert_has_all(&Vec::from_iter(items(&hints).map(shown)), sample.hints);
     });
+}
+
+#[test]
+fn a_line_with_an_error_shows_no_bytes() {
+    let sandbox = Sandbox::new();
+    let mut editor = Editor::start(&sandbox);
+    editor.set("a.z80", " call nowhere\n nop");
+    assert_eq!(
+        Vec::from_iter(items(&editor.ask_of("inlayHint", "a.z80")).map(|hint| hint["position"]["line"].clone())),
+        [1]
+    );
+}
+
+#[test]
+fn a_default_target_gives_way_to_the_ending() {
+    let sandbox = Sandbox::new();
+    let mut editor = Editor::start_with(&sandbox, json!({ "initializationOptions": { "defaultTarget": "nova" } }));
+    editor.set("a.z80", " djnz $");
+    editor.set("b.asm", " JMP .");
+    assert!(editor.diagnostics().is_empty());
 }
 
 #[test]

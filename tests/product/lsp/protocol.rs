@@ -197,6 +197,6 @@ fn an_edit_to_one_file_refreshes_the_hints_of_another() {
     editor.diagnostics();
     editor.asked.clear();
     editor.set("b.inc", "N equ 2");
-    assert_eq!(editor.ask_of("inlayHint", "a.z80")[0]["label"], "3e 02, 7 cycles");
+    assert_eq!(editor.ask_of("inlayHint", "a.z80")[0]["label"], "   3e 02, 7 cycles");
     assert_eq!(editor.asked, ["workspace/semanticTokens/refresh", "workspace/inlayHint/refresh"]);
 }

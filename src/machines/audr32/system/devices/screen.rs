@@ -184,10 +184,19 @@ impl Display {
         };
         let rows = bytes_in(TEXT_SCREEN).as_chunks().0.chunks(COLUMNS);
         let characters: Vec<Vec<Character>> = rows.map(|row| row.iter().map(as_character).collect()).collect();
-        let picture = Picture::from_fn(WIDTH, HEIGHT, |x, y| {
-            let cell = characters[y / CELL_HEIGHT][x / CELL_WIDTH];
-            if is_ink(cell.shown as u8, x % CELL_WIDTH, y % CELL_HEIGHT) { cell.ink } else { cell.paper }
-        });
+        let mut pixels = Vec::with_capacity(WIDTH * HEIGHT);
+        for y in 0..HEIGHT {
+            for cell in &characters[y / CELL_HEIGHT] {
+                // Most cells are blank, and this runs for every frame.
+                if cell.shown == ' ' {
+                    pixels.extend_from_slice(&[cell.paper; CELL_WIDTH]);
+                } else {
+                    let colour = |x| if is_ink(cell.shown as u8, x, y % CELL_HEIGHT) { cell.ink } else { cell.paper };
+                    pixels.extend((0..CELL_WIDTH).map(colour));
+                }
+            }
+        }
+        let picture = Picture { width: WIDTH, height: HEIGHT, pixels };
         Screen { picture, characters: Some(characters), border: None }
     }
 }
