@@ -42,7 +42,6 @@ export class Server {
         if (change.affectsConfiguration("polyasm.path")) await this.restart();
         else if (change.affectsConfiguration("polyasm.target")) await this.sendSettings();
       }),
-      vscode.tasks.onDidEndTask(() => this.restoreDiagnostics()),
     );
   }
 
@@ -91,7 +90,6 @@ export class Server {
       {
         documentSelector: DOCUMENTS,
         initializationOptions: () => ({ target: targetSetting() }),
-        diagnosticCollectionName: "polyasm",
         outputChannel: this.log,
       },
     );
@@ -104,15 +102,5 @@ export class Server {
   private async sendSettings(): Promise<void> {
     const settings = { polyasm: { target: targetSetting() ?? null } };
     await this.running()?.sendNotification(DidChangeConfigurationNotification.type, { settings });
-  }
-
-  /**
-   * The problem matcher has the same owner as the server's diagnostics, so that no error is shown twice, or outlives
-   * its fix. But a task also clears that owner's problems in the files of which it says nothing.
-   */
-  private restoreDiagnostics(): void {
-    this.running()?.diagnostics?.forEach((uri, diagnostics, collection) => {
-      if (diagnostics.length > 0) collection.set(uri, diagnostics);
-    });
   }
 }
