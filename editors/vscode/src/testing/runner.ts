@@ -27,8 +27,9 @@ export async function runTest(polyasm: string, testFile: string, name: string, s
   const scratch = await mkdtemp(path.join(tmpdir(), "polyasm-"));
   try {
     const junit = path.join(scratch, "junit.xml");
-    // The `=` keeps a name that starts with a dash from being read as a flag.
-    const args = ["test", testFile, "--exact", `-k=${name}`, "--message-format", "json", "--junit", junit];
+    // The `./` and the `=` keep a name that starts with a dash from being read as a flag.
+    const file = `.${path.sep}${path.basename(testFile)}`;
+    const args = ["test", file, "--exact", `-k=${name}`, "--message-format", "json", "--junit", junit];
     const child = spawn(polyasm, args, { cwd, signal, stdio: ["ignore", "pipe", "pipe"] });
     const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
 
@@ -39,7 +40,13 @@ export async function runTest(polyasm: string, testFile: string, name: string, s
     const errors = messages.filter(({ isError }) => isError);
     // A failure's report has its source lines and its calls, where the JSON message has one long line.
     const report = failureReport(await readFile(junit, "utf8").catch(() => ""));
-    if (report) return { verdict: "failed", problems: [{ text: report, place: errors[0]?.place }], output };
+    if (report) {
+      return {
+        verdict: "failed",
+        problems: [{ text: report, place: errors[0]?.place }],
+        output: `${stdout}${report}\n\n`,
+      };
+    }
     const problems =
       errors.length > 0 ? errors : [{ text: stderr.trim() || "polyasm ended without a verdict.", place: undefined }];
     return { verdict: "errored", problems, output };
