@@ -34,8 +34,12 @@ export function registerDebugger(): vscode.Disposable {
         return polyasm ? new vscode.DebugAdapterExecutable(polyasm, ["dap"]) : undefined;
       },
     }),
-    vscode.commands.registerCommand("polyasm.debug", () => vscode.debug.startDebugging(undefined, DEFAULT_LAUNCH)),
+    vscode.commands.registerCommand("polyasm.debug", () => debugProgram()),
   );
+}
+
+export async function debugProgram(options?: vscode.DebugSessionOptions): Promise<void> {
+  await vscode.debug.startDebugging(undefined, { ...DEFAULT_LAUNCH }, options);
 }
 
 export function testLaunch(testFile: string, test: string): vscode.DebugConfiguration {

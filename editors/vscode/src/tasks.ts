@@ -6,6 +6,7 @@ import * as vscode from "vscode";
 
 import { activeProgramFile, chooseProgram } from "./active";
 import { findPolyasm, requirePolyasm } from "./binary";
+import { debugProgram } from "./debug";
 import { PROJECT_FILES, TEST_FILES, invocation, isProject } from "./program";
 import { targetSetting } from "./settings";
 
@@ -32,7 +33,8 @@ export function registerTasks(): vscode.Disposable {
 async function provideTasks(): Promise<vscode.Task[]> {
   // VS Code asks whenever it lists anyone's tasks, so a missing program draws no message here.
   const polyasm = vscode.workspace.isTrusted && findPolyasm();
-  if (!polyasm) return [];
+  const folders = vscode.workspace.workspaceFolders;
+  if (!polyasm || !folders) return [];
 
   const projects = (await vscode.workspace.findFiles(PROJECT_FILES)).map((uri) => uri.fsPath);
   const active = activeProgramFile();
@@ -42,7 +44,7 @@ async function provideTasks(): Promise<vscode.Task[]> {
   });
 
   // Test files need no project.
-  for (const folder of vscode.workspace.workspaceFolders ?? []) {
+  for (const folder of folders) {
     if (projects.some((file) => path.dirname(file) === folder.uri.fsPath)) continue;
     const tests = await vscode.workspace.findFiles(new vscode.RelativePattern(folder, TEST_FILES), undefined, 1);
     if (tests.length > 0) tasks.push(createTask(polyasm, { type: TYPE, command: "test" }, folder));
@@ -57,6 +59,8 @@ function resolveTask(task: vscode.Task): vscode.Task | undefined {
 }
 
 async function runProgram(): Promise<void> {
+  // Tasks need a folder, so a window that has none shows the run in the debug console.
+  if (!vscode.workspace.workspaceFolders) return debugProgram({ noDebug: true });
   const polyasm = requirePolyasm();
   if (!polyasm) return;
   const program = await chooseProgram();
@@ -89,9 +93,7 @@ function createTask(
 
   const subject = file && isProject(file) ? path.dirname(file) : file;
   const name = subject && subject !== "." ? `${command} ${subject}` : command;
-  // The matcher names the workspace's folder, and VS Code refuses the task if there is none.
-  const matchers = vscode.workspace.workspaceFolders ? ["$polyasm"] : [];
-  const task = new vscode.Task(definition, folder ?? vscode.TaskScope.Workspace, name, TYPE, execution, matchers);
+  const task = new vscode.Task(definition, folder ?? vscode.TaskScope.Workspace, name, TYPE, execution, "$polyasm");
   task.group = GROUPS[command];
   // A running program reads its keys from the terminal.
   task.presentationOptions = { clear: true, focus: command === "run" };
