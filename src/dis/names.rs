@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use tiny_sort::stable::sort_by_key;
 
 use super::classify::{Classification, Uses, mark};
 use crate::analysis::Reference;
@@ -27,7 +28,7 @@ impl<'s> Names<'s> {
         let mut names =
             Self { classes, labels: BTreeMap::new(), constants: BTreeMap::new(), taken: HashSet::default(), part_ends };
         let mut symbols: Vec<_> = classes.image.symbols.iter().collect();
-        symbols.sort_by_key(|symbol| symbol.kind);
+        sort_by_key(&mut symbols, |symbol| symbol.kind);
         let mut seen = HashSet::default();
         symbols.retain(|symbol| seen.insert((&symbol.name, symbol.address)));
         symbols.into_iter().for_each(|symbol| names.adopt(symbol));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use tiny_sort::stable::sort_by_key;
 
 use super::documents::Documents;
 use super::files::Unsaved;
@@ -48,7 +49,7 @@ impl Build {
         let mut files = HashMap::default();
         let mut ids = HashMap::default();
         let mut read = sources.paths_read();
-        read.sort_by_key(|&(_, file)| (!sources.is_source(file), file));
+        sort_by_key(&mut read, |&(_, file)| (!sources.is_source(file), file));
         for (path, file) in read {
             let path = sources.files().canonical(&path);
             let id = *ids.entry(path.clone()).or_insert(file);

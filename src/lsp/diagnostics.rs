@@ -7,6 +7,7 @@ use std::rc::{Rc, Weak};
 use foldhash::HashSet;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tiny_sort::stable::sort_by_key;
 
 use super::build::Build;
 use super::documents::Documents;
@@ -57,7 +58,7 @@ impl Published {
         due.extend(documents.open.iter().filter(|document| document.is_edited).map(|document| &document.uri));
         let mut due = Vec::from_iter(due);
         // An editor may take two spellings for one document, so the old one is cleared before the new one is filled.
-        due.sort_by_key(|&uri| current.contains_key(uri));
+        sort_by_key(&mut due, |&uri| current.contains_key(uri));
         let news = due.into_iter().map(|uri| params(uri, current.get(uri).map_or(&[], Vec::as_slice), documents));
         let news = news.collect();
         *self = Self { by_uri: current, builds: builds.iter().map(Rc::downgrade).collect(), revision };

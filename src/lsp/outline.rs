@@ -1,5 +1,7 @@
 //! The shape of one source: its tokens, its blocks, and the text of each macro and routine.
 
+use tiny_sort::stable::sort_by_key;
+
 use super::build::Build;
 use super::index::Index;
 use crate::program::NameKind;
@@ -42,7 +44,7 @@ impl Outline {
             let name = meaning.definition.filter(|name| name.file == file.file);
             defined.extend(name.map(|name| (Definition { symbol, name, extent: name }, index.name(meaning))));
         }
-        defined.sort_by_key(|(definition, _)| definition.name.start);
+        sort_by_key(&mut defined, |(definition, _)| definition.name.start);
 
         let macros = defined.iter().filter(|(_, name)| name.kind == NameKind::Macro);
         outline.macros = macros.filter_map(|&(definition, _)| outline.with_body(definition, build)).collect();
@@ -119,6 +121,6 @@ fn blocks_in(tokens: &[Tagged]) -> Vec<Block> {
             closed.extend(open.pop());
         }
     }
-    closed.sort_by_key(|block| block.edges[0].start);
+    sort_by_key(&mut closed, |block| block.edges[0].start);
     closed
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use tiny_sort::stable::sort_by_key;
+
 use crate::object::{Address, Unit};
 use crate::program::{Program, Segment, common_addresses};
 
@@ -11,7 +13,7 @@ pub fn image(program: Program) -> Vec<u8> {
     let parts = if program.rom.is_empty() { Vec::from_iter(stored_addresses(&program)) } else { program.rom };
     let zeroed = program.zeroed.iter().map(|range| Segment::new(range.start, vec![0; length_of(range, unit)]));
     let mut segments = Vec::from_iter(zeroed.chain(program.segments).filter(|segment| !segment.bytes.is_empty()));
-    segments.sort_by_key(|segment| segment.address);
+    sort_by_key(&mut segments, |segment| segment.address);
 
     let units = parts.iter().map(|part| part.end.above(part.start) as usize).sum();
     let mut image = unit.bytes_of(program.filler).repeat(units);

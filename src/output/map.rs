@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use bstr::ByteSlice;
+use tiny_sort::stable::sort_by_key;
 
 use super::area_use;
 use super::sizes::sizes;
@@ -44,7 +45,7 @@ fn addresses_used(sections: &[Extent]) -> u64 {
 
 fn sections(debug_info: &DebugInfo) -> String {
     let mut sections: Vec<_> = debug_info.sections.iter().filter(|section| section.size > 0).collect();
-    sections.sort_by_key(|section| section.address);
+    sort_by_key(&mut sections, |section| section.address);
     let mut rows = String::new();
     let notation = Notation::of(debug_info);
     for section @ Extent { address, size, .. } in sections {
@@ -58,7 +59,7 @@ fn sections(debug_info: &DebugInfo) -> String {
 /// A label's size is the distance to the next one of its section, or else to the section's end.
 fn labels(debug_info: &DebugInfo) -> String {
     let mut labels: Vec<_> = valued(debug_info, NameKind::Label).collect();
-    labels.sort_by_key(|&(address, label)| (address, label.section));
+    sort_by_key(&mut labels, |&(address, label)| (address, label.section));
     let mut starts: Vec<_> = labels.iter().map(|&(address, label)| (label.section, address)).collect();
     starts.sort_unstable();
     let names: Vec<_> = debug_info.sections.iter().map(section_name).collect();

@@ -9,6 +9,7 @@ use std::fmt::Write;
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
+use tiny_sort::stable::sort_by_key;
 
 use super::map::table;
 use crate::object::Address;
@@ -91,7 +92,7 @@ fn file_table(title: &str, cuts: &[(Cut, FileId)], debug_info: &DebugInfo, sourc
         *sizes.entry(sources.name_in_outputs(file)).or_insert(0) += piece_size(cut, next, debug_info);
     }
     let mut sizes = Vec::from_iter(sizes.into_iter().filter(|&(_, size)| size > 0));
-    sizes.sort_by_key(|&(_, size)| Reverse(size));
+    sort_by_key(&mut sizes, |&(_, size)| Reverse(size));
     let mut rows = String::new();
     for (name, size) in sizes {
         _ = writeln!(rows, "{size:>8}  {}", name.as_bstr());
@@ -115,7 +116,7 @@ fn cut_by_routine<'d>(modules: &[(Cut, FileId)], debug_info: &'d DebugInfo) -> V
 
 fn routine_table(modules: &[(Cut, FileId)], debug_info: &DebugInfo) -> String {
     let mut routines = cut_by_routine(modules, debug_info);
-    routines.sort_by_key(|&(size, _)| Reverse(size));
+    sort_by_key(&mut routines, |&(size, _)| Reverse(size));
     let notation = Notation::of(debug_info);
     let mut rows = String::new();
     for (size, labels) in routines {

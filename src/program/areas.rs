@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use tiny_sort::stable::sort_by_key;
+
 use super::{Program, Segment};
 use crate::object::{Address, Unit};
 use crate::source::quoted;
@@ -93,7 +95,7 @@ impl Areas {
     /// An error is two that overlap.
     pub fn new(all: Vec<Area>) -> Result<Self, [Area; 2]> {
         let mut by_address = Vec::from_iter(0..all.len());
-        by_address.sort_by_key(|&index| all[index].addresses.start);
+        sort_by_key(&mut by_address, |&index| all[index].addresses.start);
         match by_address.windows(2).find(|pair| all[pair[0]].addresses.end > all[pair[1]].addresses.start) {
             Some(pair) => Err([all[pair[0]].clone(), all[pair[1]].clone()]),
             None => Ok(Self { all, by_address }),

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use tiny_sort::stable::sort_by_key;
+
 use super::rom;
 use super::source_map::SourceMap;
 use crate::object::Address;
@@ -140,7 +142,7 @@ impl Plan {
         program.rom = rom;
         program.filler = memory_map.filler;
         // Without an entry, an image starts at its lowest address.
-        program.segments.sort_by_key(|segment| segment.address);
+        sort_by_key(&mut program.segments, |segment| segment.address);
         let mut symbols = Vec::from_iter(program.symbols.iter().map(|symbol| (symbol.clone(), true)));
         if let Some(names) = &self.settings.names {
             let read = decoder.read_symbols(sources.text(sources.read_input(names)?));

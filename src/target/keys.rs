@@ -5,6 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
+use tiny_sort::stable::sort_by_key;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -253,7 +254,7 @@ impl<'s> Keys<'s> {
                 .help("the keys are `sources` and the long flags of `polyasm build`");
             self.faults.push(error.hint(near_name_fix(name, &self.known)));
         }
-        self.faults.sort_by_key(|fault| if let Place::Span(span) = fault.place { span.start } else { 0 });
+        sort_by_key(&mut self.faults, |fault| if let Place::Span(span) = fault.place { span.start } else { 0 });
         self.faults
     }
 

@@ -89,7 +89,7 @@ export class Server {
       { command, args: ["lsp"], transport: TransportKind.stdio },
       {
         documentSelector: DOCUMENTS,
-        initializationOptions: () => ({ target: targetSetting() }),
+        initializationOptions: () => ({ defaultTarget: targetSetting() }),
         outputChannel: this.log,
       },
     );
@@ -100,7 +100,7 @@ export class Server {
   }
 
   private async sendSettings(): Promise<void> {
-    const settings = { polyasm: { target: targetSetting() ?? null } };
+    const settings = { polyasm: { defaultTarget: targetSetting() ?? null } };
     await this.running()?.sendNotification(DidChangeConfigurationNotification.type, { settings });
   }
 }

@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::HashSet;
+use tiny_sort::stable::sort_by_key;
 
 use self::strings::LIKELY;
 use crate::analysis::{Instruction, Reference};
@@ -124,7 +125,7 @@ impl<'i> Classification<'i> {
     /// In Uxntal an instruction's operand may be listed as data, so the instruction runs on over it.
     fn take_line_map(&mut self, entries: &[LineMapEntry]) {
         let mut code = Vec::from_iter(entries.iter().filter(|entry| entry.content != Content::Data));
-        code.sort_by_key(|entry| entry.addresses.start);
+        sort_by_key(&mut code, |entry| entry.addresses.start);
         let mut at = self.image.origin;
         for entry in code {
             at = at.max(entry.addresses.start);

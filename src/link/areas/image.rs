@@ -1,5 +1,7 @@
 //! What one image of memory cannot hold.
 
+use tiny_sort::stable::sort_by_key;
+
 use super::pieces::{Holds, Piece, Run, runs};
 use crate::object::Unit;
 use crate::program::{Areas, common_addresses};
@@ -15,7 +17,7 @@ fn stored_runs(pieces: &[Piece]) -> impl Iterator<Item = Run<'_>> {
 /// Refuses two units for one address.
 pub fn check_overlaps(pieces: &[Piece], unit: Unit, diagnostics: &mut Diagnostics) {
     let mut runs = Vec::from_iter(stored_runs(pieces));
-    runs.sort_by_key(|run| run.addresses().start);
+    sort_by_key(&mut runs, |run| run.addresses().start);
     let Some(mut highest) = runs.first().copied() else { return };
     for &run in &runs[1..] {
         let shared = common_addresses(&highest.addresses(), &run.addresses());

@@ -11,6 +11,8 @@ mod pieces;
 
 use std::ops::Range;
 
+use tiny_sort::stable::sort_by_key;
+
 pub use self::banks::check_jump;
 pub use self::image::{IMAGE_SIZE, check_overlaps};
 pub use self::pieces::{Holds, Opens, Piece};
@@ -54,7 +56,7 @@ impl MemoryMap {
     }
 
     fn uses(&self, mut taken: Vec<Range<Address>>) -> Vec<AreaUse> {
-        taken.sort_by_key(|addresses| addresses.start);
+        sort_by_key(&mut taken, |addresses| addresses.start);
         let free = gaps_between(taken.into_iter(), Address(0)..Address(i64::MAX));
         let uses = self.areas.iter().map(|area| {
             let from_start = &free[free.partition_point(|gap| gap.end <= area.addresses.start)..];

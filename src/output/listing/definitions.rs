@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
+use tiny_sort::stable::sort_by_key;
 
 use super::lines::{LineKey, key_of};
 use super::page::{Label, Position};
@@ -35,7 +36,7 @@ pub struct Definitions {
 impl Definitions {
     pub fn new(debug_info: &DebugInfo, sources: &Sources) -> Self {
         let mut names = Vec::from_iter(debug_info.names.iter().filter(|name| sources.has_text(name.definition)));
-        names.sort_by_key(|name| name.definition.start);
+        sort_by_key(&mut names, |name| name.definition.start);
         let mut definitions = Self::default();
         for name in names {
             let Some(value) = name.value else { continue };

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use bstr::ByteSlice;
+use tiny_sort::stable::sort_by_key;
 
 use super::{intel_hex, s_records};
 use crate::object::{Address, Unit};
@@ -162,7 +163,7 @@ fn end(entry: impl Into<u32>) -> Record {
 /// Each of the records comes with its line.
 fn join(mut records: Vec<(Run, usize)>) -> Result<Vec<Run>, Fault> {
     records.retain(|(record, _)| !record.bytes.is_empty());
-    records.sort_by_key(|(record, _)| record.address);
+    sort_by_key(&mut records, |(record, _)| record.address);
     let mut runs: Vec<Run> = Vec::new();
     for (record, line) in records {
         match runs.last_mut() {

@@ -1,5 +1,7 @@
 //! A program as records.
 
+use tiny_sort::stable::sort_by_key;
+
 use crate::program::Program;
 use crate::source::{Diagnostic, Place, Result, limits};
 
@@ -15,7 +17,7 @@ struct Record<'a> {
 
 fn records(program: &Program) -> Result<Vec<Record<'_>>> {
     let mut segments: Vec<_> = program.segments.iter().filter(|segment| !segment.bytes.is_empty()).collect();
-    segments.sort_by_key(|segment| segment.address);
+    sort_by_key(&mut segments, |segment| segment.address);
     let mut records = Vec::new();
     let mut address = 0;
     let mut text_size = 0;

@@ -250,8 +250,9 @@ impl<'a> Debugger<'a> {
             Task::Backward(rewind) => self.run_backward(rewind),
             Task::Report(reason) => Activity::Stopped(reason.clone()),
         };
-        if !matches!(activity, Activity::Stopped(_)) {
-            self.task = Some(task);
+        match activity {
+            Activity::Stopped(_) => self.timeline.prepare_to_go_back(),
+            _ => self.task = Some(task),
         }
         Some(activity)
     }

@@ -1,5 +1,6 @@
 //! A value of a test file, with its place, and the shapes that a key may ask of it.
 
+use tiny_sort::stable::sort_by_key;
 use toml::Spanned;
 use toml::de::DeValue;
 
@@ -58,7 +59,7 @@ impl<'t, 's> Value<'t, 's> {
             .iter()
             .map(|(key, value)| (Text::new(key.get_ref(), self.span.at(key.span())), Self::new(value, self.span)));
         let mut entries = Vec::from_iter(entries);
-        entries.sort_by_key(|(key, _)| key.span.start);
+        sort_by_key(&mut entries, |(key, _)| key.span.start);
         Ok(entries)
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use tiny_sort::stable::sort_by_key;
 
 use super::aliases::Aliases;
 use super::blocks::{Block, KEPT_TOKENS, read_body};
@@ -176,7 +177,7 @@ impl<'s> Definitions<'s> {
     pub fn into_notes(self) -> Vec<MacroNote<'s>> {
         let mut notes = Vec::from_iter(self.macros.into_values().map(|entry| entry.note));
         notes.extend(self.aliases.into_notes());
-        notes.sort_by_key(|note| note.name);
+        sort_by_key(&mut notes, |note| note.name);
         notes
     }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use tiny_sort::stable::sort_by_key;
+
 use crate::object::Address;
 use crate::program::Program;
 
@@ -28,7 +30,7 @@ impl Boot<'_> {
     pub fn largest_gap(&self, memory: Range<Address>) -> Range<Address> {
         let taken = self.extents().chain(self.program.reserved.iter().chain(&self.program.rom).cloned());
         let mut extents = Vec::from_iter(taken.filter(|extent| !extent.is_empty() && extent.start < memory.end));
-        extents.sort_by_key(|extent| extent.start);
+        sort_by_key(&mut extents, |extent| extent.start);
         let mut largest = memory.start..memory.start;
         let mut free_from = memory.start;
         for extent in extents.into_iter().chain(std::iter::once(memory.end..memory.end)) {

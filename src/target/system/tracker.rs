@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::fast::FixedState;
+use tiny_sort::stable::sort_by_key;
 
 use super::probe::{Probe, Use};
 use super::watch::{Frame, NO_CELL, Watch};
@@ -144,7 +145,7 @@ impl Tracker {
 
     /// Makes these cells ROM. No two ranges overlap.
     pub fn protect(&mut self, mut cells: Vec<Range<u32>>) {
-        cells.sort_by_key(|cells| cells.start);
+        sort_by_key(&mut cells, |cells| cells.start);
         self.rom_end = cells.last().map_or(0, |last| last.end);
         self.rom = cells.into();
     }

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use tiny_sort::stable::sort_by_key;
+
 use super::community;
 use super::emitter::Emitter;
 use super::entries::{Item, Recorder};
@@ -250,7 +252,7 @@ impl<'s> DirectiveReader<'_, 's> {
     fn emit_fill(&mut self, statement: &[Token<'s>], list: &[&[Token<'s>]], values: &[Quantity], count: Expr) {
         // A report shows the operands in the order in which they are written.
         let mut shown: Vec<Item> = list.iter().copied().zip(values.iter().copied().map(Some)).collect();
-        shown.sort_by_key(|(tokens, _)| tokens.as_ptr());
+        sort_by_key(&mut shown, |(tokens, _)| tokens.as_ptr());
         self.record(&statement[0], &shown);
         if !matches!(values[0], Quantity::Known(0)) {
             self.skipping.note_data();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
+use tiny_sort::stable::sort_by_key;
 
 use super::aout::{AOut, Entry, SymbolKind as Kind};
 use super::tape::{Run, Tape};
@@ -216,7 +217,7 @@ fn symbols(object: &AOut, relocated: &HashMap<i64, Relocated>) -> Vec<Symbol> {
     });
     let mut symbols: Vec<_> = listed.collect();
     // Of two equal names the first is kept, and other files know the global one.
-    symbols.sort_by_key(|symbol| symbol.directives.is_empty());
+    sort_by_key(&mut symbols, |symbol| symbol.directives.is_empty());
     let named: HashSet<i64> = symbols.iter().map(|symbol| symbol.address).collect();
     let unnamed: BTreeSet<i64> =
         relocated.values().map(|word| word.base).filter(|base| !named.contains(base)).collect();

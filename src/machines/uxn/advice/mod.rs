@@ -7,6 +7,7 @@ mod signature;
 mod walk;
 
 use foldhash::{HashMap, HashSet};
+use tiny_sort::stable::sort_by_key;
 
 use self::signature::Signature;
 use self::walk::{Clash, Exit, Summary, Walker};
@@ -55,7 +56,7 @@ fn advise(graph: &Graph, diagnostics: &mut Diagnostics) {
         let is_reliable = warnings.len() == before && summary.clash.is_none();
         walker.summaries.insert(start, is_reliable.then_some(summary));
     }
-    warnings.sort_by_key(|&(start, _)| start);
+    sort_by_key(&mut warnings, |&(start, _)| start);
     diagnostics.extend(warnings.into_iter().map(|(_, warning)| warning));
 }
 

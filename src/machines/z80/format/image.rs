@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use tiny_sort::stable::sort_by_key;
+
 use crate::object::{Address, Unit};
 use crate::program::Program;
 use crate::source::{Diagnostic, Place, Result};
@@ -23,7 +25,7 @@ impl Image {
     /// Refuses a program that has banks.
     pub fn of(program: &Program, filler: u8) -> Result<Self> {
         let mut segments = Vec::from_iter(program.segments.iter().filter(|segment| !segment.bytes.is_empty()));
-        segments.sort_by_key(|segment| segment.address);
+        sort_by_key(&mut segments, |segment| segment.address);
         let mut image = Self { start: segments.first().map_or(0, |first| first.address.0 as u32), ..Self::default() };
         for segment in segments {
             let Range { start: Address(start), end: Address(end) } = segment.addresses(Unit::Byte);

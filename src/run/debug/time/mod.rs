@@ -151,6 +151,13 @@ impl<'a> Timeline<'a> {
         }
     }
 
+    /// Brings the past's memory near the present's, so that a first step back is as quick as any other.
+    pub fn prepare_to_go_back(&mut self) {
+        if !self.is_in_past && self.past.base != self.present.base {
+            self.history.restore(self.history.at(self.present.progress.moment), &mut self.past);
+        }
+    }
+
     /// Input always reaches the present, since the past has had its own.
     pub fn type_bytes(&mut self, bytes: Vec<u8>) {
         self.act(Act::Type(bytes));

@@ -1,6 +1,7 @@
 //! Registers, and the data at the program's labels.
 
 use bstr::ByteSlice;
+use tiny_sort::stable::sort_by_key;
 
 use super::View;
 use crate::object::{Address, Content, Unit};
@@ -45,7 +46,7 @@ impl View<'_> {
     /// The whole ones first, then their parts, and then single bits.
     pub fn registers(&self) -> Vec<Variable> {
         let mut registers = Vec::from_iter(self.system.properties().registers.iter().enumerate());
-        registers.sort_by_key(|(_, register)| (register.bits == 1, register.role == Role::Part));
+        sort_by_key(&mut registers, |(_, register)| (register.bits == 1, register.role == Role::Part));
         let variable = |(index, register): (usize, &Register)| {
             Variable::of_number(register.name, self.system.register(index).into())
         };

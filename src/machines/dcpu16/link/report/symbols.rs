@@ -1,6 +1,7 @@
 //! The symbol table, and the list of labels that nothing names.
 
 use foldhash::{HashMap, HashSet};
+use tiny_sort::stable::sort_by_key;
 
 use super::subject::Subject;
 use crate::machines::dcpu16::asm::outline::Outline;
@@ -62,7 +63,7 @@ fn labels_in_order(outline: &Outline) -> Vec<SymbolId> {
         }
     }
     let ranks: HashMap<SymbolId, usize> = outline.hidden.iter().copied().zip(0..).collect();
-    labels.sort_by_key(|label| match label.key {
+    sort_by_key(&mut labels, |label| match label.key {
         NameKey::Local(_, scope) => scope.owner().and_then(|owner| ranks.get(&owner)).map(|rank| (rank, false)),
         _ => ranks.get(&label.symbol).map(|rank| (rank, true)),
     });

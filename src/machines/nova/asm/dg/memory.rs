@@ -1,6 +1,7 @@
 //! The location counters of the three areas, and where the fragments of all modules lie.
 
 use foldhash::HashMap;
+use tiny_sort::stable::sort_by_key;
 
 use super::value::{Area, Value, octal};
 use crate::link::{Plan, Step};
@@ -149,7 +150,7 @@ impl Memory {
     /// Every fragment at its address, area by area.
     pub fn plan(&self) -> Plan {
         let mut pieces = Vec::from_iter(&self.pieces);
-        pieces.sort_by_key(|piece| (piece.area, piece.address));
+        sort_by_key(&mut pieces, |piece| (piece.area, piece.address));
         let mut plan = Plan::new();
         let mut end = None;
         for piece in pieces {
@@ -165,7 +166,7 @@ impl Memory {
     /// The words that are stored, by rising address, with a segment for each run.
     pub fn runs(&self) -> Plan {
         let mut pieces = Vec::from_iter(self.pieces.iter().filter(|piece| piece.stored > 0));
-        pieces.sort_by_key(|piece| piece.address);
+        sort_by_key(&mut pieces, |piece| piece.address);
         let mut plan = Plan::new();
         for run in pieces.chunk_by(|left, right| left.address + left.stored == right.address) {
             plan.push(run[0].segment());

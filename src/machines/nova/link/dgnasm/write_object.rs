@@ -1,6 +1,7 @@
 //! The program as an a.out.
 
 use foldhash::HashMap;
+use tiny_sort::stable::sort_by_key;
 
 use super::relocate::{Relocation, Relocations};
 use crate::machines::nova::asm::dgnasm::assembly::memory::Memory;
@@ -38,7 +39,7 @@ pub fn write(parts: &ObjectParts, places: &Places, diagnostics: &mut Diagnostics
         entries[Section::of(at) as usize].push(Entry { offset: at.offset as u16, symbol, kind, is_byte_pointer });
     }
     for of_section in &mut entries {
-        of_section.sort_by_key(|entry| entry.offset);
+        sort_by_key(of_section, |entry| entry.offset);
     }
     let object = AOut {
         stack_pages,

@@ -37,9 +37,7 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
                 self.operate::<OPCODE>()
             }
         };
-        if WATCHED {
-            self.tracker.finish::<WATCHED>(1, next.into());
-        } else if exit.is_some() {
+        if !WATCHED && exit.is_some() {
             self.track_place(start);
         }
         exit

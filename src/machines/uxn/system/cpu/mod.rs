@@ -11,7 +11,18 @@ mod tracking;
 
 use super::memory::Page;
 use crate::machines::uxn::isa::effect::RETURN_STACK;
+use crate::machines::uxn::isa::operand_size;
 use crate::target::system::{Arrival, Tracker, dispatch};
+
+const OPERAND_SIZES: [u8; 256] = {
+    let mut sizes = [0; 256];
+    let mut opcode = 0;
+    while opcode < sizes.len() {
+        sizes[opcode] = operand_size(opcode as u8) as u8;
+        opcode += 1;
+    }
+    sizes
+};
 
 #[derive(Clone, Copy)]
 pub struct Cpu {
@@ -105,7 +116,13 @@ impl Cpu {
                 }
             }
             left -= 1;
-            if let Some(exit) = dispatch!(core.fetch(), OPCODE => core.execute::<OPCODE>()) {
+            let opcode = core.fetch();
+            let next = core.pc.wrapping_add(OPERAND_SIZES[usize::from(opcode)].into());
+            let exit = dispatch!(opcode, OPCODE => core.execute::<OPCODE>());
+            if WATCHED {
+                core.tracker.finish::<WATCHED>(1, next.into());
+            }
+            if let Some(exit) = exit {
                 break exit;
             }
         };

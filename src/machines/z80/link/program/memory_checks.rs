@@ -1,5 +1,7 @@
 //! What can be wrong with the addresses that the sections have got.
 
+use tiny_sort::stable::sort_by_key;
+
 use super::arrange::{Arrangement, Placed};
 use crate::machines::z80::checks;
 use crate::machines::z80::link::job::{LinkJob, Placing};
@@ -48,7 +50,7 @@ pub fn check(arrangement: &Arrangement, table: &SectionTable, job: &LinkJob, dia
     if job.memory_map.is_image {
         return;
     }
-    runs.sort_by_key(|run| run.origin);
+    sort_by_key(&mut runs, |run| run.origin);
     for run in &runs {
         // Runs with the same origin are banks.
         let next = runs.get(runs.partition_point(|other| other.origin <= run.origin));

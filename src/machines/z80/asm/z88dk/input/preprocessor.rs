@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use tiny_sort::stable::sort_by_key;
+
 use super::expander::{Expander, needs_expansion};
 use super::invisible::check_hidden_directive;
 use super::macros::Macros;
@@ -200,7 +202,7 @@ impl<'a, 's> Preprocessor<'a, 's> {
     /// For debug information.
     pub fn macro_notes(&self) -> Vec<MacroNote<'s>> {
         let mut notes = Vec::from_iter(self.macros.notes().chain(self.text_macros.notes()).cloned());
-        notes.sort_by_key(|note| (note.name, note.definition.start));
+        sort_by_key(&mut notes, |note| (note.name, note.definition.start));
         notes
     }
 }
