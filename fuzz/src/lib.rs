@@ -2,6 +2,8 @@
 
 use polyasm::{Build, Outcome, Target, fuzzing};
 
+/// The Z80 has the most to try.
+pub const TARGETS: &[Target] = &[Target::Uxn, Target::Dcpu16, Target::Nova, Target::Audr32, Target::Z80, Target::Z80];
 /// Between the sources of one input. No language gives it a meaning.
 const FILE_SEPARATOR: u8 = 0x1c;
 /// Flags that make a build keep a trace, and so take its slower paths.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::host::{Contents, Destination, Entry, Files, Identity, Version, is_descriptor};
+use crate::host::{Contents, Destination, Entry, Files, Identity, Version};
 
 /// An editor's texts, by canonical path.
 pub type Unsaved = HashMap<PathBuf, Arc<Vec<u8>>>;
@@ -40,10 +40,6 @@ impl Files for EditorFiles {
     fn read(&self, path: &Path) -> io::Result<Contents> {
         match self.unsaved_text(path) {
             Some((identity, text)) => Ok(Contents { bytes: text.to_vec(), identity: Some(identity) }),
-            // To wait on a pipe would stop the server, and standard input is the editor's.
-            None if is_descriptor(&self.folder.join(path)) || self.entry(path) == Some(Entry::Stream) => {
-                Err(io::Error::other("the language server reads only regular files"))
-            }
             None => self.saved.read(&self.folder.join(path)),
         }
     }

@@ -27,7 +27,7 @@ impl fmt::Display for CycleRange {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { least, most } = self;
         if least == most {
-            f.write_str(&crate::source::counted((*most).into(), "cycle"))
+            f.write_str(&crate::source::counted(*most, "cycle"))
         } else {
             write!(f, "{least} to {most} cycles")
         }

@@ -56,7 +56,8 @@ fn main() {
 
 fn trial(file: &str, case: Case, snapshots: Arc<Snapshots>) -> Trial {
     let name = format!("{file}::{}", case.name);
-    let lacks_a_program = !case.header_lines("# needs: ").all(support::is_installed);
+    let is_met = |need: &str| if need == "unix" { cfg!(unix) } else { support::is_installed(need) };
+    let lacks_a_program = !case.header_lines("# needs: ").all(is_met);
     let run = move || Ok(snapshots.check(&case.name, &case.run_with_transcript().1)?);
     Trial::test(name, run).with_ignored_flag(lacks_a_program)
 }

@@ -14,6 +14,7 @@ mod dis;
 mod docs;
 #[cfg(unix)]
 mod faults;
+mod first_release;
 mod formats;
 mod inspect;
 mod layers;

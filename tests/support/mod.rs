@@ -16,7 +16,14 @@ pub fn in_checkout(path: &str) -> PathBuf {
 }
 
 pub fn is_installed(program: &str) -> bool {
+    let program = &format!("{program}{}", std::env::consts::EXE_SUFFIX);
     std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
+}
+
+/// `path` is absolute. Only a blank and an `é` are escaped.
+pub fn file_uri(path: &Path) -> String {
+    let path = path.to_str().unwrap().trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/");
+    format!("file:///{}", path.trim_start_matches('/')).replace(' ', "%20").replace('é', "%C3%A9")
 }
 
 /// An empty folder to run commands in.
@@ -61,7 +68,8 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env_clear().env("HOME", self.0.path()).env("LC_ALL", "C.UTF-8");
-        command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        // Windows starts no program without the second.
+        command.envs(["PATH", "SystemRoot"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command
     }
 

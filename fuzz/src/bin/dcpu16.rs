@@ -8,9 +8,6 @@ const FLAGS: &[&str] = &[
     "--gc --short-literals --origin 0x8000 -f srec",
     "--overlay c --overlay-map overlays",
     "--overlay c --gc --short-literals",
-    "--dialect community --sym sym",
-    "--dialect community --loader naive --gc",
-    "--dialect community --overlay c",
 ];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| polyasm_fuzz::assemble(polyasm::Target::Dcpu16, FLAGS, input));

@@ -2,9 +2,8 @@
 
 use bstr::ByteSlice;
 use polyasm::{Target, fuzzing};
-use polyasm_fuzz::{choose, go_round};
+use polyasm_fuzz::{TARGETS, choose, go_round};
 
-const TARGETS: &[Target] = &[Target::Uxn, Target::Dcpu16, Target::Nova, Target::Audr32, Target::Z80, Target::Z80];
 const ORIGINS: &[Option<u32>] = &[None, None, Some(0x100), Some(0x7ff0)];
 /// Between the image and its symbol file.
 const SEPARATOR: &str = "=sym=";

@@ -6,8 +6,6 @@ const FLAGS: &[&str] = &[
     "--cpu nova --trap-missing -f console",
     "--cpu f9445 --all-global -f raw -D N=3",
     "--stack-pages 2 -f tape-start",
-    "--dialect dg --sym sym",
-    "--dialect dg --cpu nova --origin 32700 -f console -D N=3",
 ];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| polyasm_fuzz::assemble(polyasm::Target::Nova, FLAGS, input));

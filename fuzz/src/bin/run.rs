@@ -1,9 +1,7 @@
 #![no_main]
 
-use polyasm::{Target, fuzzing};
-use polyasm_fuzz::choose;
-
-const TARGETS: &[Target] = &[Target::Uxn, Target::Dcpu16, Target::Nova, Target::Audr32, Target::Z80, Target::Z80];
+use polyasm::fuzzing;
+use polyasm_fuzz::{TARGETS, choose};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (target, input) = choose(TARGETS, input);

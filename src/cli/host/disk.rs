@@ -7,7 +7,7 @@ use std::path::{self, Component, Path, PathBuf};
 
 use super::destination::Sink;
 use super::folder::OpenFolder;
-use crate::host::{Contents, Destination, Entry, Files, Folder, Identity, STANDARD_INPUT, Version};
+use crate::host::{Contents, Destination, Entry, Files, Folder, Identity, STANDARD_INPUT, Version, is_descriptor};
 use crate::source::limits;
 
 pub struct Disk;
@@ -77,8 +77,8 @@ pub struct SavedFiles;
 
 impl Files for SavedFiles {
     fn read(&self, path: &Path) -> io::Result<Contents> {
-        if self.entry(path) == Some(Entry::Stream) {
-            return Err(io::Error::other("it is no regular file"));
+        if is_descriptor(path) || self.entry(path) == Some(Entry::Stream) {
+            return Err(io::Error::other("a server reads only regular files"));
         }
         Disk.read(path)
     }

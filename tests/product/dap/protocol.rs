@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::client::Client;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, file_uri};
 
 const ENDLESS: &str = "main: inc a\n jr main\n";
 
@@ -26,7 +26,7 @@ fn a_request_that_is_malformed_or_too_early_is_refused_and_the_session_goes_on()
         ("launch", json!({ "args": ["--nonsense"] }), "--nonsense"),
         ("launch", json!({ "args": ["typo.z80"] }), "typo.z80:1:7: `nowhere` is not defined"),
         ("launch", json!({ "args": ["a.z80", "-o", "-"] }), "only to regular files"),
-        ("launch", json!({ "args": ["-t", "z80", "-"] }), "no regular file"),
+        ("launch", json!({ "args": ["-t", "z80", "-"] }), "only regular files"),
         ("launch", json!({ "args": ["a.z80"], "cwd": "missing" }), "cannot enter"),
         ("launch", json!({ "test": "x" }), "go together"),
     ];
@@ -59,7 +59,7 @@ fn a_request_that_is_malformed_or_too_early_is_refused_and_the_session_goes_on()
 fn breakpoints_may_come_before_the_launch_and_count_from_0() {
     let sandbox = Sandbox::new();
     sandbox.write("a b.z80", ENDLESS);
-    let uri = format!("file://{}", sandbox.path("a%20b.z80").display());
+    let uri = file_uri(&sandbox.path("a b.z80"));
     let mut client = Client::connect(&sandbox);
     client.ask("initialize", json!({ "linesStartAt1": false, "columnsStartAt1": false, "pathFormat": "uri" }));
     client.event("initialized");

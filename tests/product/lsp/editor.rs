@@ -88,7 +88,7 @@ impl<'a> Editor<'a> {
 
     pub fn uri(&self, name: &str) -> String {
         let path = self.sandbox.path("").canonicalize().unwrap().join(name);
-        format!("file://{}", path.display()).replace(' ', "%20").replace('é', "%C3%A9")
+        crate::support::file_uri(&path)
     }
 
     pub fn name(&self, uri: &str) -> String {

@@ -149,7 +149,7 @@ fn a_source_cannot_read_the_messages_of_the_editor() {
     let sandbox = Sandbox::new();
     let mut editor = Editor::start(&sandbox);
     editor.set("a.z80", "include \"/dev/stdin\"");
-    assert_one(&mut editor, "a.z80:1:1: cannot read `/dev/stdin`: the language server reads only regular files");
+    assert_one(&mut editor, "a.z80:1:1: cannot read `/dev/stdin`: a server reads only regular files");
 }
 
 #[test]

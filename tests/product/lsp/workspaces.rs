@@ -83,7 +83,7 @@ fn every_workspace_folder_is_known() {
     for name in ["one", "two", "three"] {
         sandbox.write(format!("{name}/polyasm.toml"), "sources = ['a.tal']").write(format!("{name}/a.tal"), ";gone");
     }
-    let uri = |name| format!("file://{}/{name}", sandbox.path("").canonicalize().unwrap().display());
+    let uri = |name| format!("{}/{name}", crate::support::file_uri(&sandbox.path("").canonicalize().unwrap()));
     let folder = |name| json!({ "uri": uri(name), "name": name });
     let params = json!({ "rootUri": uri("one"), "workspaceFolders": [folder("one"), folder("two")] });
     let mut editor = Editor::start_with(&sandbox, params);
@@ -120,7 +120,7 @@ fn nothing_stays_behind_a_symbolic_link() {
         .write("real/a.tal", ";gone ~b.tal")
         .write("real/b.tal", "@b ;lost");
     std::os::unix::fs::symlink("real", sandbox.path("link")).unwrap();
-    let uri = |name| format!("file://{}/{name}", sandbox.path("").canonicalize().unwrap().display());
+    let uri = |name| format!("{}/{name}", crate::support::file_uri(&sandbox.path("").canonicalize().unwrap()));
 
     let mut editor = Editor::start_with(&sandbox, json!({ "rootUri": uri("link") }));
     assert_eq!(faulty_uris(&mut editor), [uri("link/a.tal"), uri("link/b.tal")]);

@@ -1,14 +1,17 @@
 //! What the targets in `fuzz/` need beyond the public API. Only a build with `--cfg fuzzing` has it.
 
+mod tools;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::{Build, Outcome, parse_flags};
+pub use self::tools::{debug_template, edit, formats, read_image, test_template};
+use super::{Build, Outcome};
 use crate::dis::Request;
 use crate::host::{Host, MemoryFiles};
 use crate::machines::{MachineRunFlags, TARGETS};
-use crate::project::Settings;
+use crate::project::{Settings, parse_words};
 use crate::run::testing::random_images::run_three_ways;
 use crate::source::{Diagnostics, Sources};
 use crate::target::Target;
@@ -21,7 +24,7 @@ thread_local! {
 /// The same as [`Build::run`], but it parses each command line only once: that takes longer than a small build.
 pub fn run(build: &Build) -> Outcome {
     PARSED.with_borrow_mut(|parsed| {
-        let settings = parsed.entry(build.command_line()).or_insert_with_key(|words| parse_flags(words).ok());
+        let settings = parsed.entry(build.command_line()).or_insert_with_key(|words| parse_words(words).ok());
         settings.clone().map_or_else(|| build.run(), |settings| build.carry_out(settings))
     })
 }
