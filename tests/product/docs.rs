@@ -16,7 +16,8 @@ fn files_in(folder: impl AsRef<Path>) -> Vec<PathBuf> {
 }
 
 pub fn pages() -> Vec<(PathBuf, String)> {
-    let paths = files_in("docs").into_iter().chain([in_checkout("README.md")]);
+    let manual = files_in("docs").into_iter().filter(|path| path.is_file());
+    let paths = manual.chain([in_checkout("README.md")]);
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 

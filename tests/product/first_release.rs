@@ -36,7 +36,7 @@ fn its_commands_give_the_same_files() {
         sandbox.succeed(command);
     }
     let (old, names) = made();
-    assert_eq!(names.len(), 17);
+    assert_eq!(names.len(), 18);
     for name in names {
         assert!(sandbox.read(&name) == old.read(&name), "{name} has changed");
     }
