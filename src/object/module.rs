@@ -375,7 +375,7 @@ impl<'s> Module<'s> {
 
     #[inline]
     pub fn check_names(&self, span: Span) -> Result<()> {
-        const NAMES: Limit = Limit { max: 4_000_000, unit: "names in a module" };
+        const NAMES: Limit = Limit { max: 1_500_000, unit: "names in a module" };
         NAMES.check(self.symbols.len() as u64, span)
     }
 

@@ -109,3 +109,24 @@ fn deep_and_long_classic_source_costs_no_more_than_its_size() {
     let source = format!("{conditions}{brackets}{names} push bc{}", ",bc".repeat(COUNT));
     sandbox_with(&source).succeed("polyasm check -t z80 --dialect classic in.s");
 }
+
+#[test]
+fn a_chain_of_z80_text_macros_takes_linear_work() {
+    const LENGTH: usize = 30_000;
+    let sources = [
+        format!("#define n0 hl\n{} inc n{LENGTH}", numbered("#define n{j} n{i}\n", LENGTH)),
+        format!("{}#define n{LENGTH} hl\n inc n0", numbered("#define n{i} n{j}\n", LENGTH)),
+        format!("{}n{LENGTH} defl hl\n inc n0", numbered("n{i} defl n{j}\n", LENGTH)),
+        format!("#define n0 later\n{} defb n{LENGTH}-{LENGTH}+$22\nlater:", numbered("#define n{j} n{i}+1\n", LENGTH)),
+    ];
+    for source in sources {
+        assert_eq!(sandbox_with(&source).succeed("polyasm build -t z80 in.s -o -"), "\x23");
+    }
+}
+
+#[test]
+fn a_define_is_a_constant_once_the_name_that_it_lacked_is_there() {
+    // As a text, `c1*2` would be 1 + 1 * 2.
+    let source = "#define a1 base\n#define b1 a1\nbase equ 1\n#define c1 b1+1\n defb c1*2";
+    assert_eq!(sandbox_with(source).succeed("polyasm build -t z80 in.s -o -"), "\x04");
+}

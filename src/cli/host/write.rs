@@ -3,9 +3,9 @@
 //! Every file is first written in full beside its place, and only then are all renamed into place.
 //! What is not a regular file, such as a pipe or `/dev/null`, is written as it is.
 
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use foldhash::HashSet;
 use tempfile::TempPath;
@@ -42,9 +42,10 @@ pub fn make_folders<'a>(outputs: impl IntoIterator<Item = &'a Output>) -> Result
 }
 
 pub fn write_all(outputs: &[Output]) -> Result<()> {
+    let current = current_folder();
     let mut staged = Vec::new();
     for output in outputs {
-        staged.push((output, stage(output).map_err(|error| failed(output, error))?));
+        staged.push((output, stage(output, &current).map_err(|error| failed(output, error))?));
     }
     // A stream can still fail, and a rename hardly can, so the streams go first.
     staged.sort_by_key(|(_, staged)| matches!(staged, Staged::File { .. }));
@@ -93,14 +94,19 @@ fn pour(bytes: &[u8], mut stream: impl Write) -> io::Result<()> {
     }
 }
 
-fn stage(Output { path, bytes }: &Output) -> io::Result<Staged> {
+/// `tempfile` would ask the system for it once for each file. It is empty if the folder is gone.
+fn current_folder() -> PathBuf {
+    env::current_dir().unwrap_or_default()
+}
+
+fn stage(Output { path, bytes }: &Output, current: &Path) -> io::Result<Staged> {
     if path.as_os_str() == STANDARD_OUTPUT {
         return Ok(Staged::StandardOutput);
     }
     let Sink::File { path: destination, existing } = Sink::of(path)? else {
         return Ok(Staged::Stream(path.clone()));
     };
-    let (mut file, temporary) = create_beside(&destination, existing)?;
+    let (mut file, temporary) = create_beside(&current.join(&destination), existing)?;
     file.write_all(bytes)?;
     Ok(Staged::File { temporary, destination })
 }

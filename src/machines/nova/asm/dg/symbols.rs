@@ -21,7 +21,7 @@ use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Diagnostics, Hint, Result, Sources, Span, near_name_fix, quoted};
 use crate::syntax::Token;
 
-const DEFINITIONS: Limit = Limit { max: 4_000_000, unit: "definitions in a module" };
+const DEFINITIONS: Limit = Limit { max: 1_500_000, unit: "definitions in a module" };
 /// Only a mnemonic of this length takes flags.
 const STEM_LENGTH: usize = 3;
 

@@ -6,7 +6,7 @@ use crate::source::{Result, Span};
 pub const MACRO_TOKENS: Limit = Limit { max: 1 << 24, unit: "tokens from macros" };
 pub const MACRO_BYTES: Limit = Limit { max: 512 << 20, unit: "bytes of tokens from macros" };
 pub const SCOPED_BYTES: Limit = Limit { max: 256 << 20, unit: "bytes of names that are joined to their scope" };
-pub const ENTRIES: Limit = Limit { max: 1 << 22, unit: "labels, macros, references, exports and items" };
+pub const ENTRIES: Limit = Limit { max: 1 << 21, unit: "labels, macros, references, exports and items" };
 pub const STEPS: Limit = Limit { max: 1 << 24, unit: "steps in a calculation" };
 pub const TOTAL_STEPS: Limit = Limit { max: 1 << 28, unit: "steps in all calculations" };
 pub const SUB_ASSEMBLIES: Limit = Limit { max: 1 << 16, unit: "sub-assemblies" };

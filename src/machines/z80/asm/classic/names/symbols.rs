@@ -10,7 +10,7 @@ use crate::machines::z80::asm::classic::expression::Value;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, Sources, Span, quoted};
 
-const NAMES: Limit = Limit { max: 4_000_000, unit: "names" };
+const NAMES: Limit = Limit { max: 1_500_000, unit: "names" };
 const NAME_BYTES: Limit = Limit { max: 128 << 20, unit: "bytes of full names" };
 
 index_vec::define_index_type! {

@@ -3,6 +3,7 @@
 use super::names::{read_constant, undefine};
 use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::directive::Early;
+use crate::machines::z80::asm::z88dk::expression::is_here;
 use crate::machines::z80::asm::z88dk::input::{Body, Preprocessor, TextMacros, parameter_names, refuse_invisible};
 use crate::machines::z80::asm::z88dk::output::{Fields, Sections, Symbols, check_name};
 use crate::machines::z80::asm::z88dk::statement::Parts;
@@ -41,20 +42,26 @@ pub fn define_text<'s>(
     let mut parameters = Vec::new();
     let mut body = operands.rest();
     refuse_invisible(body)?;
+    let mut obstacle = None;
     if body.first().is_some_and(|open| open.kind == Kind::OpenParen && !open.is_spaced) {
         let close = closing_bracket(body).ok_or_else(|| Diagnostic::error(body[0].span, "this `(` is never closed"))?;
         parameters = parameter_names(Cursor::after(&body[0], &body[1..close]))?;
         body = &body[close + 1..];
-    } else if let Ok(trial) = input.expanded(operands, fields.sections(), cx)
-        && fields.values().is_constant(trial.cursor().rest(), cx)
+    } else if let Some(known) = input.text_macros.obstacle_in(body).filter(|name| fields.symbols().find(name).is_none())
     {
-        check_name(&name, cx)?;
-        input.text_macros.note_constant(name.text);
-        fields.sections().start_statement();
-        let expanded = input.expanded(operands, fields.sections(), cx)?;
-        return read_constant(&name, &mut expanded.cursor(), fields, cx);
+        obstacle = Some(known);
+    } else if let Ok(trial) = input.expanded(operands, fields.sections(), cx) {
+        if fields.values().is_constant(trial.cursor().rest(), cx) {
+            check_name(&name, cx)?;
+            input.text_macros.note_constant(name.text);
+            fields.sections().start_statement();
+            let expanded = input.expanded(operands, fields.sections(), cx)?;
+            return read_constant(&name, &mut expanded.cursor(), fields, cx);
+        }
+        let names = trial.cursor().rest().iter().filter(|token| token.kind == Kind::Name && !is_here(token));
+        obstacle = names.map(|token| token.text).find(|name| fields.symbols().find(name).is_none());
     }
-    input.text_macros.define(&name, Body::new(body, &parameters));
+    input.text_macros.define(&name, Body::new(body, &parameters), obstacle);
     Ok(())
 }
 

@@ -13,6 +13,9 @@ use crate::syntax::{Cursor, Kind, Token, closing_bracket, split_at_commas};
 /// A longer text has its constant middle added up.
 const LONGEST_KEPT_AS_WRITTEN: usize = 16;
 
+/// For each token. Such a text is parsed and copied several times.
+const STEPS_FOR_A_LONG_TEXT: usize = 8;
+
 /// `name DEFL body`, or `DEFL name = body`.
 pub fn assign_text<'s>(
     parts: &Parts<'_, 's>,
@@ -37,6 +40,9 @@ pub fn assign_text<'s>(
     let mut text = input.reader.buffer();
     text.extend_from_slice(operands.rest());
     input.expand(&mut text, values.sections(), cx)?;
+    if text.len() > LONGEST_KEPT_AS_WRITTEN {
+        cx.spend(STEPS_FOR_A_LONG_TEXT * text.len(), name.span)?;
+    }
     if !cx.text_uses.is_empty() {
         for item in split_at_commas(&text) {
             check_texts(item, values.symbols_mut(), cx);

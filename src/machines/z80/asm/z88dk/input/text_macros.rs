@@ -15,6 +15,9 @@ use crate::object::MacroNote;
 use crate::source::{Result, Span};
 use crate::syntax::{CallId, Kind, Token};
 
+/// With no more expansions than this, to walk a token's ancestors is quicker than to keep a set.
+const FEW_EXPANSIONS: usize = 32;
+
 pub struct TextMacro<'s> {
     pub body: Body<'s>,
     pub role: Role,
@@ -39,6 +42,10 @@ pub struct TextMacros<'s> {
     weight: usize,
     /// For each expansion, counted from 1 by [`Token::call`], the macro and the expansion that its name came from.
     expansions: Vec<(&'s [u8], CallId)>,
+    /// The macros in that list, once it is long. One that is not among them is no ancestor of any token.
+    expanded: HashSet<&'s [u8]>,
+    /// For a macro, a name in its full expansion that was no symbol. See [`Self::obstacle_in`].
+    obstacles: HashMap<&'s [u8], &'s [u8]>,
     /// The names that `#define` has made constants of, and `#undef` may remove.
     constants: HashSet<&'s [u8]>,
     pub sums: Sums<'s>,
@@ -80,6 +87,10 @@ impl<'s> TextMacros<'s> {
 
     /// Gives what the name meant before, which still counts until it is released.
     fn insert(&mut self, name: &'s [u8], entry: TextMacro<'s>) -> Option<TextMacro<'s>> {
+        // Either could swallow a name.
+        if !self.obstacles.is_empty() && (entry.body.parameter_count() > 0 || entry.body.tokens().any(is_paste)) {
+            self.forget_obstacles();
+        }
         self.weight += entry.body.weight();
         self.sums.note_change_of(name);
         self.table.insert(name, entry)
@@ -87,13 +98,36 @@ impl<'s> TextMacros<'s> {
 
     fn release(&mut self, entry: Option<TextMacro<'s>>) {
         if let Some(entry) = entry {
+            self.forget_obstacles();
             self.weight -= entry.body.weight();
         }
     }
 
     /// For a name that is no text macro yet.
-    pub fn define(&mut self, name: &Token<'s>, body: Body<'s>) {
+    pub fn define(&mut self, name: &Token<'s>, body: Body<'s>, obstacle: Option<&'s [u8]>) {
+        self.obstacles.extend(obstacle.map(|obstacle| (name.text, obstacle)));
         self.insert(name.text, TextMacro { body, role: Role::Text, definition: name.span });
+    }
+
+    /// A name that `tokens` are known to expand to, and that keeps them from being a constant while it is no symbol. So
+    /// each of a chain of `#define`s need not expand all those before it.
+    pub fn obstacle_in(&self, tokens: &[Token]) -> Option<&'s [u8]> {
+        let takes_arguments =
+            |token: &Token| self.get(token.text).is_some_and(|entry| entry.body.parameter_count() > 0);
+        if self.obstacles.is_empty() || tokens.iter().any(|token| is_paste(token) || takes_arguments(token)) {
+            return None;
+        }
+        tokens
+            .iter()
+            .filter_map(|token| self.obstacles.get(token.text).copied())
+            .find(|obstacle| !self.contains(obstacle))
+    }
+
+    #[inline]
+    fn forget_obstacles(&mut self) {
+        if !self.obstacles.is_empty() {
+            self.obstacles = HashMap::default();
+        }
     }
 
     /// Says whether `name` was a text macro.
@@ -125,6 +159,7 @@ impl<'s> TextMacros<'s> {
     pub fn add_local(&mut self, name: &Token<'s>, new_name: &'s [u8]) {
         let body = Body::new(&[Token::name(new_name, name.span)], &[]);
         let earlier = self.insert(name.text, TextMacro { body, role: Role::Renaming, definition: name.span });
+        self.forget_obstacles();
         self.shadowed.push((name.text, earlier));
     }
 
@@ -161,7 +196,13 @@ impl<'s> TextMacros<'s> {
         if self.table.is_empty() || token.kind != Kind::Name {
             return None;
         }
-        self.table.get(token.text).filter(|_| self.ancestors(token.call).all(|name| name != token.text))
+        let is_own_ancestor = || self.ancestors(token.call).any(|name| name == token.text);
+        self.table.get(token.text).filter(|_| !(self.may_be_ancestor(token.text) && is_own_ancestor()))
+    }
+
+    #[inline]
+    fn may_be_ancestor(&self, name: &[u8]) -> bool {
+        self.expanded.is_empty() || self.expanded.contains(name)
     }
 
     #[inline]
@@ -179,6 +220,9 @@ impl<'s> TextMacros<'s> {
     #[inline]
     pub fn forget_expansions(&mut self) {
         self.expansions.clear();
+        if !self.expanded.is_empty() {
+            self.expanded = HashSet::default();
+        }
     }
 
     /// Expands the macro `name`, which is due. `unread` is the rest of the statement in reverse: this takes the
@@ -198,12 +242,18 @@ impl<'s> TextMacros<'s> {
         let list = if body.parameter_count() > 0 { take_argument_list(unread) } else { Vec::new() };
         let arguments = if body.parameter_count() > 0 { split_arguments(&list) } else { Vec::new() };
         body.check_arguments(name, arguments.len(), definition)?;
+        let walked = if self.may_be_ancestor(name.text) { self.ancestors(name.call).count() } else { 0 };
         self.expansions.push((name.text, name.call));
+        if !self.expanded.is_empty() {
+            self.expanded.insert(name.text);
+        } else if self.expansions.len() > FEW_EXPANSIONS {
+            self.expanded.extend(self.expansions.iter().map(|&(name, _)| name));
+        }
         let call = CallId(self.expansions.len() as u32);
         let start = unread.len();
         body.substitute(&arguments, call, place, unread)?;
         unread[start..].reverse();
-        cx.spend(unread.len() - start + list.len() + 4 * self.ancestors(call).count(), name.span)
+        cx.spend(unread.len() - start + list.len() + 4 * (walked + 1), name.span)
     }
 
     /// Call before an expansion. If a name in a sum has a new meaning, every text gets its sums back as they were
@@ -226,6 +276,10 @@ impl<'s> TextMacros<'s> {
         }
         Ok(())
     }
+}
+
+fn is_paste(token: &Token) -> bool {
+    token.kind == Kind::HashHash
 }
 
 /// What is in the parentheses that come next; or else all up to the end, or to a `)` that closes something else.

@@ -13,7 +13,7 @@ use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Edit, Result, Span, quoted};
 use crate::syntax::{Token, expected_names};
 
-const SYMBOLS: Limit = Limit { max: 4_000_000, unit: "symbols in a source" };
+const SYMBOLS: Limit = Limit { max: 1_500_000, unit: "symbols in a source" };
 
 /// What the assembler knows of a symbol, and the object does not keep.
 #[derive(Clone, Copy, Default)]
