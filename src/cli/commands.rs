@@ -55,7 +55,7 @@ enum Command {
     /// Call routines on an emulated machine, and check what they do
     #[command(after_help = TEST_EXAMPLES)]
     Test(super::test::Flags),
-    /// Debug a program or a test for an editor, as a debug adapter on standard input and output
+    /// Serve an editor, as a debug adapter on standard input and output
     Dap,
     /// Make a small project that builds, runs and passes its tests
     #[command(after_help = NEW_EXAMPLE)]

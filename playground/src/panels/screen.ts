@@ -42,6 +42,8 @@ export class Screen {
     }
     this.canvas.style.setProperty("--shape", String(width / height));
     this.canvas.style.setProperty("--edge", border ? `rgb(${border.join(" ")})` : "transparent");
+    // Sharp scaling drops whole rows of a screen that is shown smaller than it is.
+    this.canvas.classList.toggle("shrunk", this.canvas.clientWidth * devicePixelRatio < width);
     const image = new ImageData(new Uint8ClampedArray(pixels.buffer as ArrayBuffer), width, height);
     this.canvas.getContext("2d")?.putImageData(image, 0, 0);
   }
