@@ -2,6 +2,7 @@
 
 use super::Tracker;
 use crate::target::system::mark;
+use crate::target::system::watch::NO_CELL;
 
 /// What a CPU is to do at a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
