@@ -1,9 +1,8 @@
 //! `polyasm run`: its reports, its fence round the user's files, and its ways to end.
 
-use std::io::{Cursor, Read};
-use std::process::Stdio;
+use std::io::Cursor;
 
-use crate::support::{POLYASM, Sandbox};
+use crate::support::Sandbox;
 
 const TARGETS: [&str; 5] = ["uxn", "dcpu16", "nova", "audr32", "z80"];
 
@@ -148,6 +147,11 @@ fn with_hands_the_program_over_and_no_shell_reads_the_command() {
 #[cfg(unix)]
 #[test]
 fn the_reports_are_written_after_ctrl_c() {
+    use std::io::Read;
+    use std::process::Stdio;
+
+    use crate::support::POLYASM;
+
     let sandbox = Sandbox::new();
     sandbox.write("a.z80", "out (1),a\nagain: inc a\njr again");
     let mut command = sandbox.command(POLYASM);

@@ -1,7 +1,6 @@
 //! Positions, projects, and what a server must survive.
 
 use std::fs;
-use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -131,6 +130,8 @@ fn initialize_comes_first() {
 #[cfg(unix)]
 #[test]
 fn the_server_ends_with_the_process_of_its_client() {
+    use std::process::{Command, Stdio};
+
     let sandbox = Sandbox::new();
     for is_flag in [true, false] {
         let mut client = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();

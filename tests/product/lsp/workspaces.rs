@@ -1,6 +1,6 @@
 //! Which program a file belongs to, and under which URI the editor hears of it.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::editor::{Editor, assert_one};
 use crate::support::Sandbox;
@@ -136,7 +136,7 @@ fn nothing_stays_behind_a_symbolic_link() {
     editor.close("link/b.tal");
     assert_eq!(faulty_uris(&mut editor), [uri("real/a.tal"), uri("real/b.tal")]);
 
-    let mut editor = Editor::start_with(&sandbox, json!({ "rootUri": Value::Null }));
+    let mut editor = Editor::start_with(&sandbox, json!({ "rootUri": null }));
     editor.open("link/a.tal");
     assert_eq!(faulty_uris(&mut editor), [uri("link/a.tal"), uri("real/b.tal")]);
     editor.close("link/a.tal");
