@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use tempfile::TempPath;
 
 use super::destination::Sink;
-use crate::host::STANDARD_OUTPUT;
+use crate::host::{Host, STANDARD_OUTPUT};
 use crate::output::Guard;
 use crate::program::Output;
 use crate::source::{Diagnostic, Result};
@@ -42,10 +42,19 @@ pub fn make_folders<'a>(outputs: impl IntoIterator<Item = &'a Output>) -> Result
 }
 
 pub fn write_all(outputs: &[Output]) -> Result<()> {
+    write_from(&current_folder(), outputs)
+}
+
+/// Writes groups side by side. Each is written whole or not at all, whatever becomes of the others.
+pub fn write_groups(groups: &[Vec<Output>], host: &Host) -> Vec<Result<()>> {
     let current = current_folder();
+    host.map_in_parallel(None, groups.len(), |index| write_from(&current, &groups[index]))
+}
+
+fn write_from(current: &Path, outputs: &[Output]) -> Result<()> {
     let mut staged = Vec::new();
     for output in outputs {
-        staged.push((output, stage(output, &current).map_err(|error| failed(output, error))?));
+        staged.push((output, stage(output, current).map_err(|error| failed(output, error))?));
     }
     // A stream can still fail, and a rename hardly can, so the streams go first.
     staged.sort_by_key(|(_, staged)| matches!(staged, Staged::File { .. }));

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::inputs::File;
 use super::options::Settings;
-use crate::cli::host::{is_saved, make_folders, remove_stale, write_all};
+use crate::cli::host::{is_saved, make_folders, remove_stale, write_all, write_groups};
 use crate::host::normalised_path;
 use crate::machines::z80::paths::library_name;
 use crate::machines::z80::{Binary, Made, Reports, SourceFiles};
@@ -179,8 +179,7 @@ impl Delivery {
         if diagnostics.report(admitted.and_then(|()| make_folders(self.outputs()))).is_none() {
             return;
         }
-        let host = diagnostics.sources().host();
-        let written = host.map_in_parallel(None, self.sources.len(), |index| write_all(&self.sources[index]));
+        let written = write_groups(&self.sources, diagnostics.sources().host());
         if written.into_iter().filter_map(|outcome| diagnostics.report(outcome)).count() == self.sources.len() {
             diagnostics.report(write_all(&self.goal));
         }
