@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use clap::Args;
 
 use super::build::BuildFlags;
-use super::host::{Stream, make_folders, write_all};
+use super::host::{Stream, write_with_folders};
 use super::session::Session;
 use super::terminal::Terminal;
 use super::{console, watch};
@@ -95,7 +95,7 @@ impl Flags {
         let ran = run.go(&mut terminal, clock, trace.as_mut().map(Stream::writer), &mut diagnostics);
         diagnostics.report(terminal.close());
         diagnostics.report(trace.map(Stream::commit).transpose());
-        diagnostics.report(make_folders(&ran.outputs).and_then(|()| write_all(&ran.outputs)));
+        diagnostics.report(write_with_folders(&ran.outputs));
         let status = console::conclude(&diagnostics, format);
         console::print_error(ran.statistics.unwrap_or_default());
         if diagnostics.has_errors() { status } else { ExitCode::from(ran.status) }
@@ -126,8 +126,7 @@ impl Flags {
         if diagnostics.has_errors() {
             return Err(Diagnostic::already_reported());
         }
-        make_folders(outputs)?;
-        write_all(outputs)?;
+        write_with_folders(outputs)?;
         Ok((run, clock))
     }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::build::ProjectChoice;
-use super::host::{Disk, make_folders, write_all};
+use super::host::{Disk, write_with_folders};
 use super::session::Session;
 use super::{console, watch};
 use crate::host::Files;
@@ -129,8 +129,7 @@ impl<'a> Round<'a> {
             let outputs = Vec::from_iter(
                 self.reports.iter().zip(contents).filter_map(|(path, bytes)| Some(Output::new(path.as_ref()?, bytes))),
             );
-            diagnostics
-                .report(self.clash.map_or_else(|| make_folders(&outputs).and_then(|()| write_all(&outputs)), Err));
+            diagnostics.report(self.clash.map_or_else(|| write_with_folders(&outputs), Err));
         }
         let status = console::conclude(&diagnostics, self.flags.message_format.unwrap_or_default());
         if failed > 0 || broken > 0 { ExitCode::FAILURE } else { status }

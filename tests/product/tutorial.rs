@@ -39,7 +39,8 @@ impl Reader {
         let without = |sign| {
             String::from_iter(diff.split_inclusive('\n').filter(|line| !line.starts_with(sign)).map(|line| &line[1..]))
         };
-        let (old, new) = (without('+'), without('-'));
+        let old = without('+');
+        let new = without('-');
         let path = self.folder.join(file);
         let text = self.sandbox.read_text(&path);
         assert_eq!(text.matches(&old).count(), 1, "this must fit one place in {file}:\n{diff}");

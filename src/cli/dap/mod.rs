@@ -11,7 +11,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::framing::{read_ahead, write_frame};
-use super::host::{make_folders, write_all};
+use super::host::write_with_folders;
 use crate::dap::{Adapter, Demand, Pace};
 use crate::run::debug::Debugger;
 use crate::source::{Diagnostics, Sources};
@@ -91,7 +91,7 @@ impl Connection {
         };
         let ran = debugger.finish();
         let mut diagnostics = Diagnostics::new(sources);
-        diagnostics.report(make_folders(&ran.outputs).and_then(|()| write_all(&ran.outputs)));
+        diagnostics.report(write_with_folders(&ran.outputs));
         let status = if diagnostics.has_errors() { 1 } else { ran.status };
         let messages = diagnostics.to_text() + &ran.statistics.unwrap_or_default();
         self.is_open &= self.adapter.conclude(&mut debugger, &messages, has_ended.then_some(status));

@@ -15,7 +15,7 @@ use std::{env, io, thread};
 
 pub use self::disk::{Disk, SavedFiles};
 pub use self::timeline::Timeline;
-pub use self::write::{Stream, is_saved, make_folders, remove_stale, write_all, write_groups};
+pub use self::write::{Stream, is_saved, make_folders, remove_stale, write_all, write_groups, write_with_folders};
 use crate::host::{Environment, Finished, Host, Invocation, Programs, Sealed, Threads};
 
 /// Nobody follows its progress.

@@ -45,6 +45,11 @@ pub fn write_all(outputs: &[Output]) -> Result<()> {
     write_from(&current_folder(), outputs)
 }
 
+pub fn write_with_folders(outputs: &[Output]) -> Result<()> {
+    make_folders(outputs)?;
+    write_all(outputs)
+}
+
 /// Writes groups side by side. Each is written whole or not at all, whatever becomes of the others.
 pub fn write_groups(groups: &[Vec<Output>], host: &Host) -> Vec<Result<()>> {
     let current = current_folder();

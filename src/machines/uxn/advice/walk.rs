@@ -120,7 +120,8 @@ impl<'g> Walker<'g> {
         let instruction = node.instruction;
         let mut depths = step.depths;
         for opcode in opcodes(graph.bytes(id)) {
-            let (effect, stack) = (Effect::of(opcode), stack_of(opcode));
+            let effect = Effect::of(opcode);
+            let stack = stack_of(opcode);
             if stack == WORKING_STACK {
                 walk.reach(i32::from(effect.needed) - depths[stack], id);
             }
