@@ -61,8 +61,9 @@ impl Block {
         Self(self.0 | u8x16::splat(LOWER_CASE)).within(b'a', b'z')
     }
 
+    /// A bit for each letter, digit and one of `marks`.
     #[inline(always)]
-    fn word_bytes(self, marks: &[u8]) -> u32 {
+    pub fn word_bytes(self, marks: &[u8]) -> u32 {
         (self.letters() | self.within(b'0', b'9') | self.any_of(marks)).to_bitmask()
     }
 }

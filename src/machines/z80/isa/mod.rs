@@ -28,7 +28,7 @@ mod words;
 pub use class::{Class, Usage};
 pub use cpu::{Cpu, Mode, Model, Ti};
 pub use decoder::Z80Decoder;
-pub use encode::{Brackets, Emitter, Operand, Searches, encode, is_bracketed, listed};
+pub use encode::{Brackets, Emitter, LDH_PAGE, Operand, Searches, encode, is_bracketed, listed};
 pub use routines::support_routine;
 pub use search::Growth;
 pub use summary::summarize;

@@ -1,6 +1,6 @@
 //! The loop over the statements of a source. It hands each to the part that deals with it, with only what that needs.
 
-use super::context::Context;
+use super::context::{Context, Learnable};
 use super::counters::Counters;
 use super::directive::{Branch, DIRECTIVES, Directive, Early, Late};
 use super::directives::{Conditions, OpenGroup};
@@ -116,10 +116,8 @@ impl<'a, 's> Assembler<'a, 's> {
     #[inline]
     fn assemble_known_lines(&mut self) {
         self.cx.forbid_learning();
-        if self.input.reader.may_meet_known_line() && self.conditions.is_live() && !self.group.is_open() {
-            let macro_count = self.input.macro_count();
-            let file = self.input.reader.current_file();
-            self.known_lines.assemble_next(file, macro_count, self.output.symbols(), &mut self.cx);
+        if self.input.may_meet_known_line() && self.conditions.is_live() && !self.group.is_open() {
+            self.known_lines.assemble_next(&mut self.input, &mut self.output, &mut self.cx);
         }
     }
 
@@ -306,8 +304,9 @@ impl<'a, 's> Assembler<'a, 's> {
             .assemble(statement, has_label, output, counters, cx)
             .map_err(|error| explain_instruction(error, statement, &input.macros, output.symbols(), cx))?;
         self.spellings.note_instruction(statement, cx);
-        if cx.is_line_learnable() {
-            self.known_lines.learn(statement, output.sections().statement_bytes());
+        if cx.learnable() != Learnable::Not {
+            let bytes = output.sections().statement_bytes();
+            self.known_lines.learn(statement, self.instructions.only_field(), bytes, cx.learnable());
         }
         Ok(Content::Code(cycles))
     }

@@ -15,6 +15,16 @@ pub const STEPS_TO_KEEP: usize = 32;
 /// What a message from inside an expansion costs.
 const STEPS_TO_REPORT: u64 = 1000;
 
+/// How the current line may become one of the [known lines](super::known_lines).
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Learnable {
+    /// It depends on more than its text, or does more than give bytes: it has a text macro, say, or draws a message.
+    Not,
+    /// It has an expression beyond a plain number, which must be read again each time.
+    AsPattern,
+    AsBytes,
+}
+
 pub struct Context<'a, 's> {
     pub options: &'a Options,
     pub sources: &'s Sources,
@@ -26,7 +36,7 @@ pub struct Context<'a, 's> {
     is_in_c_source: bool,
     open_expansions: usize,
     steps: u64,
-    is_line_learnable: bool,
+    learnable: Learnable,
 }
 
 impl<'a, 's> Context<'a, 's> {
@@ -41,7 +51,7 @@ impl<'a, 's> Context<'a, 's> {
             is_in_c_source: false,
             open_expansions: 0,
             steps: 0,
-            is_line_learnable: false,
+            learnable: Learnable::Not,
         }
     }
 
@@ -117,17 +127,20 @@ impl<'a, 's> Context<'a, 's> {
         self.open_expansions -= 1;
     }
 
-    /// The next line may become one of the [known lines](super::known_lines).
+    /// For the next line.
     pub fn allow_learning(&mut self) {
-        self.is_line_learnable = true;
+        self.learnable = Learnable::AsBytes;
     }
 
-    /// The current statement depends on more than its text, or does more than give bytes. So it is no known line.
     pub fn forbid_learning(&mut self) {
-        self.is_line_learnable = false;
+        self.learnable = Learnable::Not;
     }
 
-    pub fn is_line_learnable(&self) -> bool {
-        self.is_line_learnable
+    pub fn forbid_learning_bytes(&mut self) {
+        self.learnable = self.learnable.min(Learnable::AsPattern);
+    }
+
+    pub fn learnable(&self) -> Learnable {
+        self.learnable
     }
 }

@@ -1,6 +1,6 @@
 //! Between the instruction encoder and the object.
 
-use super::context::Context;
+use super::context::{Context, Learnable};
 use super::counters::{Counter, Counters};
 use super::directive::Scope;
 use super::lints::BracketedOperands;
@@ -9,10 +9,21 @@ use crate::machines::z80::isa::{self, Brackets, Class, Emitter, Growth, Operand,
 use crate::machines::z80::object::Slot;
 use crate::object::Cycles;
 use crate::source::{Diagnostic, Result, Span};
-use crate::syntax::{Cursor, Kind, Token};
+use crate::syntax::{Cursor, Kind, Token, span_of};
+
+/// A field that holds an operand as it is written.
+#[derive(Clone, Copy)]
+pub struct WrittenField {
+    pub slot: Slot,
+    /// From the start of the instruction.
+    pub offset: usize,
+    pub span: Span,
+}
 
 #[derive(Default)]
 pub struct Instructions {
+    /// Those of the last instruction, if its line may be learnt.
+    written: Vec<WrittenField>,
     searches: Searches,
     bracketed: BracketedOperands,
 }
@@ -30,8 +41,14 @@ impl Instructions {
     ) -> Result<Option<Cycles>> {
         let mode = cx.mode();
         let span = statement[0].span;
+        self.written.clear();
         let mut emitter = ObjectEmitter { instructions: self, fields, counters, cx, span, end_label: b"" };
         isa::encode(mode, statement, has_label, &mut emitter)
+    }
+
+    /// That of the last instruction, if it has just one and its line may be learnt.
+    pub fn only_field(&self) -> Option<WrittenField> {
+        if let [only] = self.written[..] { Some(only) } else { None }
     }
 
     /// Call when the CPU changes, since the same forms then have other encodings.
@@ -71,8 +88,15 @@ impl<'s> Emitter<'s> for ObjectEmitter<'_, '_, '_, 's> {
 
     #[inline]
     fn field(&mut self, class: Class, operand: Operand<'_, 's>) -> Result<()> {
-        let Self { fields, cx, .. } = self;
+        let Self { instructions, fields, cx, .. } = self;
         let slot = |usage| Slot { class, usage };
+        match operand {
+            Operand::Written(tokens, usage) if cx.learnable() != Learnable::Not => {
+                let offset = fields.sections().statement_bytes().len();
+                instructions.written.push(WrittenField { slot: slot(usage), offset, span: span_of(tokens) });
+            }
+            _ => cx.forbid_learning(),
+        }
         match operand {
             Operand::Written(tokens, usage) => fields.add(slot(usage), tokens, cx),
             Operand::NextDisplacement(tokens) => fields.add_template(slot(Usage::Value), "1+({)", &[tokens], cx),
@@ -95,6 +119,7 @@ impl<'s> Emitter<'s> for ObjectEmitter<'_, '_, '_, 's> {
         if let &[Token { kind: Kind::Number, value: value @ 0..=0xff, .. }] = tokens {
             return Ok(value);
         }
+        self.cx.forbid_learning();
         let mut cursor = Cursor::over(tokens);
         let value = self.fields.values().known(&mut cursor, Purpose::Value, self.cx)?;
         cursor.finish()?;
@@ -113,6 +138,7 @@ impl<'s> Emitter<'s> for ObjectEmitter<'_, '_, '_, 's> {
     }
 
     fn bracketed(&mut self, tokens: &[Token<'s>], brackets: Brackets) {
+        self.cx.forbid_learning();
         self.instructions.bracketed.note(tokens, brackets, self.fields.values(), self.cx);
     }
 

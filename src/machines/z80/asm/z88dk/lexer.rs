@@ -50,6 +50,20 @@ impl<'s> Lexer<'s> {
         lexed.next = lexing::lex_line(&mut lexed, self.text, start, self.file, tokens);
         lexed
     }
+
+    /// The token at `start`, if it is a name or a number.
+    #[inline(always)]
+    pub fn term(&self, start: usize) -> Option<Token<'s>> {
+        let text = &self.text[start..];
+        let Lexeme { kind, length, value } = match *text {
+            [b'0'..=b'9', ..] => Lexed::number(text),
+            [b'$', digit, ..] if digit_value(digit) < 16 => prefixed_number(text, 16),
+            [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => Lexed::name(text),
+            _ => return None,
+        };
+        let token = Token::new(kind, &text[..length], self.file.at(start..start + length), value);
+        matches!(kind, Kind::Name | Kind::Number).then_some(token)
+    }
 }
 
 impl Language for Lexed {

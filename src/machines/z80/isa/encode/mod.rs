@@ -22,6 +22,9 @@ use crate::object::Cycles;
 use crate::source::Result;
 use crate::syntax::{Kind, Token};
 
+/// The one number that changes how a statement is read: on the Game Boy, `ld a,($FF00+n)` is an `ldh`.
+pub const LDH_PAGE: i64 = 0xff00;
+
 /// Encodes a statement of at least one token, which is macro-expanded and has lost its label.
 #[inline]
 pub fn encode<'s>(
@@ -132,7 +135,7 @@ fn as_ldh<'s>(tokens: &[Token<'s>], has_label: bool) -> Option<Vec<Token<'s>>> {
         _ => return None,
     };
     let [open, page, next, after @ ..] = memory else { return None };
-    if (open.kind, page.kind, page.value) != (Kind::OpenParen, Kind::Number, 0xff00) || !is_bracketed(memory) {
+    if (open.kind, page.kind, page.value) != (Kind::OpenParen, Kind::Number, LDH_PAGE) || !is_bracketed(memory) {
         return None;
     }
     let offset = match (next.kind, after) {

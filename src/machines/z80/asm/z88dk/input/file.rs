@@ -79,7 +79,7 @@ impl<'s> OpenFile<'s> {
                 self.list_line(text, listing);
             }
         } else {
-            self.count_lines(1);
+            self.line = self.next_line();
         }
         self.next = lexed.next;
         cx.set_line(self.line);
@@ -88,14 +88,10 @@ impl<'s> OpenFile<'s> {
 
     /// Counts a line, and adds it to the listing if there is one.
     pub fn list_line(&mut self, text: &'s [u8], listing: &mut Option<Listing<'s>>) {
-        self.count_lines(1);
+        self.line = self.next_line();
         if let Some(listing) = listing {
             listing.add_line(self.line, text);
         }
-    }
-
-    fn count_lines(&mut self, count: i32) {
-        self.line.number = self.line.number.wrapping_add(count * i32::from(self.advances));
     }
 
     pub fn may_have_known_lines(&self) -> bool {
@@ -106,10 +102,21 @@ impl<'s> OpenFile<'s> {
         &self.lexer.text[self.next..]
     }
 
-    /// Passes `count` lines, after which `unread` is left.
-    pub fn skip_lines(&mut self, count: i32, unread: &[u8]) {
-        self.count_lines(count);
+    /// The place of the line that [`Self::unread`] starts with.
+    pub fn next_line(&self) -> Line {
+        Line { number: self.line.number.wrapping_add(self.advances.into()), ..self.line }
+    }
+
+    /// Passes that line, after which `unread` is left.
+    pub fn skip_line(&mut self, unread: &[u8]) {
+        self.line = self.next_line();
         self.next = self.lexer.text.len() - unread.len();
+    }
+
+    /// The name or the number that `rest`, an end of the text, starts with.
+    #[inline(always)]
+    pub fn term_at(&self, rest: &'s [u8]) -> Option<Token<'s>> {
+        self.lexer.term(self.lexer.text.len() - rest.len())
     }
 
     /// Gives the next line another number, and perhaps another file's name.

@@ -9,12 +9,11 @@ pub struct MacroTable<'s, T> {
     entries: HashMap<&'s [u8], T>,
     /// Set for the fingerprint of each name that has ever been here.
     filter: [bool; 256],
-    additions: usize,
 }
 
 impl<T> Default for MacroTable<'_, T> {
     fn default() -> Self {
-        Self { entries: HashMap::default(), filter: [false; 256], additions: 0 }
+        Self { entries: HashMap::default(), filter: [false; 256] }
     }
 }
 
@@ -34,9 +33,8 @@ impl<'s, T> MacroTable<'s, T> {
         self.entries.keys().copied()
     }
 
-    /// How often a name has been added that was not here.
-    pub fn additions(&self) -> usize {
-        self.additions
+    pub fn len(&self) -> usize {
+        self.entries.len()
     }
 
     #[inline]
@@ -59,9 +57,7 @@ impl<'s, T> MacroTable<'s, T> {
 
     pub fn insert(&mut self, name: &'s [u8], entry: T) -> Option<T> {
         self.filter[fingerprint(name)] = true;
-        let earlier = self.entries.insert(name, entry);
-        self.additions += usize::from(earlier.is_none());
-        earlier
+        self.entries.insert(name, entry)
     }
 
     pub fn remove(&mut self, name: &[u8]) -> Option<T> {

@@ -25,8 +25,8 @@ impl<'s> Macros<'s> {
         self.table.contains(name)
     }
 
-    pub fn additions(&self) -> usize {
-        self.table.additions()
+    pub fn count(&self) -> usize {
+        self.table.len()
     }
 
     /// Nothing if `name` is no macro.

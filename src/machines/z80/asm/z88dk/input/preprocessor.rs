@@ -194,9 +194,15 @@ impl<'a, 's> Preprocessor<'a, 's> {
         &self.renamings
     }
 
-    /// How often a name has become a macro of either kind.
+    /// Whether the next thing to read is a whole line that may be known, with no `LOCAL` name in force.
+    #[inline]
+    pub fn may_meet_known_line(&self) -> bool {
+        self.reader.may_meet_known_line() && self.text_macros.local_count() == 0
+    }
+
+    /// How often a name has become a macro of either kind, other than by `LOCAL`.
     pub fn macro_count(&self) -> usize {
-        self.macros.additions() + self.text_macros.additions()
+        self.macros.count() + self.text_macros.additions()
     }
 
     /// For debug information.

@@ -36,6 +36,8 @@ pub enum Role {
 #[derive(Default)]
 pub struct TextMacros<'s> {
     table: MacroTable<'s, TextMacro<'s>>,
+    /// How often a name has been added, other than by `LOCAL`.
+    additions: usize,
     /// What each `LOCAL` name meant before.
     shadowed: Vec<(&'s [u8], Option<TextMacro<'s>>)>,
     /// Of all the bodies in those two.
@@ -72,7 +74,7 @@ impl<'s> TextMacros<'s> {
     }
 
     pub fn additions(&self) -> usize {
-        self.table.additions()
+        self.additions
     }
 
     /// In no useful order.
@@ -93,7 +95,10 @@ impl<'s> TextMacros<'s> {
         }
         self.weight += entry.body.weight();
         self.sums.note_change_of(name);
-        self.table.insert(name, entry)
+        let is_local = entry.role == Role::Renaming;
+        let earlier = self.table.insert(name, entry);
+        self.additions += usize::from(earlier.is_none() && !is_local);
+        earlier
     }
 
     fn release(&mut self, entry: Option<TextMacro<'s>>) {

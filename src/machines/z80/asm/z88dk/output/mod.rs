@@ -25,7 +25,7 @@ pub use evaluation::Evaluation;
 pub use faults::{checked_literal, narrowed, near_symbol, not_known, within};
 pub use fields::Fields;
 pub use offset_check::Purpose;
-pub use reserved::{check_name, where_register_is};
+pub use reserved::{check_name, is_reserved, where_register_is};
 pub use sections::Sections;
 pub use symbols::Symbols;
 pub use text_check::{check_texts, report_misread_text};

@@ -9,14 +9,11 @@ use crate::syntax::{Keyword, Token};
 #[inline]
 pub fn check_name(name: &Token, cx: &Context) -> Result<()> {
     // A name that is too long for a keyword is none of them.
-    if name.keyword() == Keyword::NONE { Ok(()) } else { check_short_name(name, cx) }
+    if name.keyword() != Keyword::NONE && is_reserved(name, cx) { Err(reserved_word(name, cx)) } else { Ok(()) }
 }
 
-fn check_short_name(name: &Token, cx: &Context) -> Result<()> {
-    if isa::is_reserved(name.keyword(), cx.cpu()) || ["asmpc", "adl", "c_line"].iter().any(|word| name.is_word(word)) {
-        return Err(reserved_word(name, cx));
-    }
-    Ok(())
+pub fn is_reserved(name: &Token, cx: &Context) -> bool {
+    isa::is_reserved(name.keyword(), cx.cpu()) || name.is_word("asmpc") || name.is_word("c_line")
 }
 
 #[cold]

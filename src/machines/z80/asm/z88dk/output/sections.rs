@@ -121,16 +121,16 @@ impl<'s> Sections<'s> {
         self.object.emit_first(self.current, bytes, count);
     }
 
-    /// The same for a whole statement, which nobody wants noted. Says whether its bytes passed no limit.
-    #[inline]
-    pub fn emit_statement(&mut self, bytes: [u8; 4], count: u32) -> bool {
-        let total_size = self.total_size + u64::from(count);
-        if self.offset() + count > self.limit || !MODULE_SIZE.allows(total_size) {
-            return false;
+    /// Starts a statement of `size` bytes that nobody wants noted, and so has no end. Says whether it passes no limit.
+    #[inline(always)]
+    pub fn start_plain_statement(&mut self, size: u32) -> bool {
+        self.start_statement();
+        let total_size = self.total_size + u64::from(size);
+        let has_room = self.statement_start + size <= self.limit && MODULE_SIZE.allows(total_size);
+        if has_room {
+            self.total_size = total_size;
         }
-        self.total_size = total_size;
-        self.emit_first(bytes, count as usize);
-        true
+        has_room
     }
 
     /// Those that the current statement has emitted so far.

@@ -1,4 +1,4 @@
-//! Evaluation an expression. Its names become symbols, so this layer holds the symbols.
+//! Reading and evaluating an expression. Its names become symbols, so this layer holds the symbols.
 //!
 //! It keeps the last expression that it has read, for the caller to evaluate or to store.
 
@@ -56,7 +56,7 @@ impl<'s> Values<'s> {
     #[inline(always)]
     pub fn parse<'t>(&mut self, cursor: &mut Cursor<'t, 's>, cx: &mut Context<'_, 's>) -> Result<&'t [Token<'s>]> {
         let start = *cursor;
-        cx.forbid_learning();
+        cx.forbid_learning_bytes();
         self.names.clear();
         match cursor.eat_lone_term() {
             Some(token) => self.parser.hold(read_term(token, &mut self.names, &mut self.symbols, cx)?),
