@@ -58,7 +58,7 @@ pub struct Build {
 
 impl Build {
     pub fn run(&self) -> ExitCode {
-        let session = Session::new();
+        let session = Session::once();
         let (project, faults) = self.project(&session.sources);
         if project.settings.watch {
             return watch::repeat(
@@ -70,7 +70,7 @@ impl Build {
                 },
             );
         }
-        self.build(project, faults, &session)
+        self.build(project, faults, session)
     }
 
     /// With what is wrong in its file.

@@ -43,10 +43,10 @@ pub(super) enum Audience {
 
 impl Flags {
     pub fn run(&self) -> ExitCode {
-        let session = Session::new();
+        let session = Session::once();
         let (project, faults) = self.project(&session.sources);
         if !project.settings.watch {
-            return self.run_once(project, faults, &session);
+            return self.run_once(project, faults, session);
         }
         watch::repeat(project.settings.message_format.unwrap_or_default() == MessageFormat::Human, |files| {
             let session = Session::with_files(files);

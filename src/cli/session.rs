@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use super::console;
-use super::host::{Disk, Timeline, make_folders, real_host, write_all};
+use super::host::{Timeline, make_folders, real_host, write_all};
 use super::progress::showing;
 use crate::host::{Files, Host, Phase, Progress};
 use crate::project::{Outcome, Request};
@@ -16,13 +16,18 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new() -> Self {
-        Self::with_files(Arc::new(Disk))
+    /// For the only build of this process, whose end frees the memory.
+    pub fn once() -> &'static Self {
+        Box::leak(Box::new(Self::on(Host { builds_once: true, ..real_host() })))
     }
 
     pub fn with_files(files: Arc<dyn Files>) -> Self {
+        Self::on(Host { files, ..real_host() })
+    }
+
+    fn on(host: Host) -> Self {
         let timeline = Arc::new(Timeline::default());
-        Self { sources: Sources::new(Host { files, progress: timeline.clone(), ..real_host() }), timeline }
+        Self { sources: Sources::new(Host { progress: timeline.clone(), ..host }), timeline }
     }
 
     /// What a front door does with its request: builds, writes the outputs and reports.

@@ -33,6 +33,8 @@ pub struct Host {
     pub programs: &'static dyn Programs,
     pub threads: &'static dyn Threads,
     pub progress: Arc<dyn Progress>,
+    /// The process makes one build and no more.
+    pub builds_once: bool,
 }
 
 impl Host {
@@ -44,6 +46,14 @@ impl Host {
             programs: &Sealed,
             threads: &Sealed,
             progress: Arc::new(Sealed),
+            builds_once: false,
+        }
+    }
+
+    /// Drops what a build has no more use for, unless the end of the process will free it at no cost.
+    pub fn discard<T>(&self, spent: T) {
+        if self.builds_once {
+            std::mem::forget(spent);
         }
     }
 }

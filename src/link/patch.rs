@@ -1,55 +1,82 @@
 //! Storing the value of each fixup, and gathering the finished bytes.
 
+use std::ops::Range;
+
 use index_vec::IndexVec;
 
 use super::{Layout, Linker, Step};
-use crate::object::{FragmentRef, ModuleId, Modules, SectionId, Shape};
+use crate::object::{Fixup, FragmentRef, ModuleId, Modules, Shape};
 use crate::program::Segment;
 use crate::source::{Diagnostics, Result, limits};
 
 /// The bytes of every module's sections, with their fixups stored.
 pub struct Patched<'a, 's> {
     modules: &'a Modules<'s>,
-    sections: IndexVec<ModuleId, IndexVec<SectionId, Vec<u8>>>,
+    /// Those of all sections, end to end.
+    bytes: Vec<u8>,
+    /// Where each section starts in that.
+    starts: Vec<usize>,
+    /// Each module's first entry in that.
+    first_sections: IndexVec<ModuleId, usize>,
 }
 
 impl<'a, 's> Linker<'a, 's> {
     /// Patches the fragments that the layout puts in the program.
     pub fn patch(self, layout: &Layout, diagnostics: &mut Diagnostics) -> Patched<'a, 's> {
+        self.patch_with(|module| self.modules[module].fixups.iter().cloned(), layout, diagnostics)
+    }
+
+    /// The same for a machine that keeps its fixups in a form of its own.
+    pub fn patch_with<Fixups: Iterator<Item = Fixup>>(
+        self,
+        fixups_of: impl Fn(ModuleId) -> Fixups,
+        layout: &Layout,
+        diagnostics: &mut Diagnostics,
+    ) -> Patched<'a, 's> {
         let mut evaluator = self.evaluator();
-        let mut patched = Patched { modules: self.modules, sections: IndexVec::with_capacity(self.modules.len()) };
+        let mut patched = Patched::copy_of(self.modules);
         for (id, module) in self.modules.iter_enumerated() {
-            let mut sections: IndexVec<SectionId, _> =
-                module.sections.iter().map(|section| section.bytes.clone()).collect();
-            for fixup in &module.fixups {
-                let placed = layout.get(FragmentRef { module: id, fragment: fixup.at.fragment });
-                let Some(placed) = placed.filter(|placed| placed.size.is_some()) else { continue };
-                let fragment = &module.fragments[fixup.at.fragment];
-                let offset = fragment.range().start + fixup.at.offset as usize * module.unit.bytes();
-                let address = placed.address + fixup.at.offset.into();
-                let bytes = &mut sections[fragment.section][offset..];
-                match layout
-                    .evaluate(&mut evaluator, id, fixup.expr)
-                    .map(|value| fixup.field.store(value, address, bytes))
-                {
+            for Fixup { at, expr, field, span } in fixups_of(id) {
+                let fragment = FragmentRef { module: id, fragment: at.fragment };
+                let Some(placed) = layout.get(fragment).filter(|placed| placed.size.is_some()) else { continue };
+                let start = patched.range_of(fragment).start + at.offset as usize * module.unit.bytes();
+                let store = |value| field.store(value, placed.address + at.offset.into(), &mut patched.bytes[start..]);
+                match layout.evaluate(&mut evaluator, id, expr).map(store) {
                     Ok(Ok(())) => {}
-                    Ok(Err(miss)) => {
-                        diagnostics.push(miss.diagnose_at(fixup.span, diagnostics.sources()));
-                    }
-                    Err(fault) => diagnostics.push(fault.diagnose(self.modules, fixup.span, diagnostics)),
+                    Ok(Err(miss)) => diagnostics.push(miss.diagnose_at(span, diagnostics.sources())),
+                    Err(fault) => diagnostics.push(fault.diagnose(self.modules, span, diagnostics)),
                 }
             }
-            patched.sections.push(sections);
         }
         patched
     }
 }
 
-impl Patched<'_, '_> {
+impl<'a, 's> Patched<'a, 's> {
+    fn copy_of(modules: &'a Modules<'s>) -> Self {
+        let size = modules.iter().flat_map(|module| &module.sections).map(|section| section.bytes.len()).sum();
+        let mut copy =
+            Self { modules, bytes: Vec::with_capacity(size), starts: Vec::new(), first_sections: IndexVec::new() };
+        for module in modules {
+            copy.first_sections.push(copy.starts.len());
+            for section in &module.sections {
+                copy.starts.push(copy.bytes.len());
+                copy.bytes.extend_from_slice(&section.bytes);
+            }
+        }
+        copy
+    }
+
+    #[inline]
+    fn range_of(&self, at: FragmentRef) -> Range<usize> {
+        let fragment = &self.modules[at.module].fragments[at.fragment];
+        let section = self.starts[self.first_sections[at.module] + fragment.section.index()];
+        section + fragment.range().start..section + fragment.range().end
+    }
+
     /// A fragment's bytes; once, if it is repeated.
     pub fn bytes_of(&self, at: FragmentRef) -> &[u8] {
-        let fragment = &self.modules[at.module].fragments[at.fragment];
-        &self.sections[at.module][fragment.section][fragment.range()]
+        &self.bytes[self.range_of(at)]
     }
 
     /// One segment for each `Step::Segment` and each origin in the plan.

@@ -80,6 +80,18 @@ impl Exprs {
         Expr { start, end: self.0.len() as u32 }
     }
 
+    /// Adds a copy of `expr` that goes on with `more`.
+    pub fn add_with(&mut self, expr: Expr, more: &[Node]) -> Expr {
+        let start = self.0.len() as u32;
+        self.0.extend_from_within(expr.start as usize..expr.end as usize);
+        self.0.extend_from_slice(more);
+        Expr { start, end: self.0.len() as u32 }
+    }
+
+    pub fn reserve(&mut self, nodes: usize) {
+        self.0.reserve(nodes);
+    }
+
     /// Adds the nodes unless they have folded to a number.
     #[inline]
     pub fn keep(&mut self, nodes: &[Node]) -> Quantity {

@@ -304,7 +304,7 @@ impl<'s> Module<'s> {
     pub fn emit_first<const MOST: usize>(&mut self, fragment: FragmentId, bytes: [u8; MOST], count: usize) {
         self.extend(fragment, |section| {
             let end = section.len() + count;
-            section.extend(bytes);
+            section.extend_from_slice(&bytes);
             section.truncate(end);
         });
     }

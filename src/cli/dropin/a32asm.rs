@@ -27,7 +27,7 @@ Example:
 
 fn run(arguments: Vec<OsString>) -> ExitCode {
     match request(arguments) {
-        Ok(request) => Session::new().carry_out(request),
+        Ok(request) => Session::once().carry_out(request),
         Err(message) => console::refuse_command_line(message, USAGE),
     }
 }

@@ -40,7 +40,7 @@ Example:
 
 fn run(arguments: Vec<OsString>) -> ExitCode {
     match request(arguments) {
-        Ok(Some(request)) => Session::new().carry_out(request),
+        Ok(Some(request)) => Session::once().carry_out(request),
         Ok(None) => console::print(USAGE),
         Err(message) => console::refuse_command_line(message, ADVICE),
     }

@@ -74,7 +74,7 @@ fn run(arguments: Vec<OsString>) -> ExitCode {
         Ok(options) => options,
         Err(error) => return console::refuse_command_line(error, ADVICE),
     };
-    let session = Session::new();
+    let session = Session::once();
     let sources = &session.sources;
     if options.wants_help {
         let loaders = Loader::names(&options.flags.loader_dir, sources).join(", ");

@@ -49,8 +49,8 @@ fn run(arguments: Vec<OsString>) -> ExitCode {
     let suits_both_tools = prelude.is_empty() && names.is_none();
     let job = Job::new(vec![input], &ROM, output).with_symbol_file(names);
     let classic = Request::new(Uxn { dialect: Dialect::Classic, prelude, symbol_form: SymbolForm::NameFile }, job);
-    let session = Session::new();
-    if suits_both_tools { classic_or_modern(classic, &session) } else { session.carry_out(classic) }
+    let session = Session::once();
+    if suits_both_tools { classic_or_modern(classic, session) } else { session.carry_out(classic) }
 }
 
 /// uxn38 and Hundred Rabbits each have a tool called `uxnasm`, and `uxnasm IN OUT` suits both. The two scope their

@@ -122,8 +122,10 @@ fn read_within_limit(stream: impl Read, size: u64) -> io::Result<Vec<u8>> {
     if size > limit.max {
         return Err(too_large());
     }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    if stream.take(limit.max + 1).read_to_end(&mut bytes)? as u64 > limit.max {
+    let mut bytes = Vec::with_capacity(size as usize);
+    // With a size, no further call is needed to find the end.
+    let most = if size > 0 { size } else { limit.max + 1 };
+    if stream.take(most).read_to_end(&mut bytes)? as u64 > limit.max {
         return Err(too_large());
     }
     Ok(bytes)

@@ -26,6 +26,7 @@ pub fn real_host() -> Host {
         programs: &System,
         threads: &System,
         progress: Arc::new(Sealed),
+        builds_once: false,
     }
 }
 

@@ -37,7 +37,7 @@ fn run(arguments: Vec<OsString>) -> ExitCode {
     if arguments.is_empty() {
         return console::print(VERSION);
     }
-    let session = Session::new();
+    let session = Session::once();
     let sources = &session.sources;
     let mut levels = Levels::default();
     let remarks = allow_from_environment(&mut levels, sources.host().environment);
@@ -51,7 +51,7 @@ fn run(arguments: Vec<OsString>) -> ExitCode {
             return ExitCode::from(console::BAD_COMMAND_LINE);
         }
         Ok(_) if diagnostics.has_errors() => {}
-        Ok((settings, found)) => build(&settings, found, &session, &mut diagnostics),
+        Ok((settings, found)) => build(&settings, found, session, &mut diagnostics),
     }
     console::conclude(&diagnostics, MessageFormat::Classic)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::codes::{LIBRARY_SIGNATURE, NONE};
 use super::paths::{library_name, look_up};
 use super::raw::{Checked, RawObject, Strings, Words, check_signature};
-use super::write::Writer;
+use super::writer::Writer;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Place, Result, Sources, limits, quoted_path};
 
@@ -59,8 +59,9 @@ pub fn members<'s>(file: &'s [u8], found: &mut Vec<&'s [u8]>) -> Checked<()> {
 
 /// Each member is an object that has been read or written without fault.
 pub fn write_library(members: &[&[u8]]) -> Result<Vec<u8>> {
-    LIBRARY_SIZE.check(members.iter().map(|member| member.len() as u64 + 8).sum(), Place::Nowhere)?;
-    let mut out = Writer::new(LIBRARY_SIGNATURE, 1, members.len());
+    let size: u64 = members.iter().map(|member| member.len() as u64 + 8).sum();
+    LIBRARY_SIZE.check(size, Place::Nowhere)?;
+    let mut out = Writer::new(LIBRARY_SIGNATURE, 1, size as usize, members.len());
     for member in members {
         out.words([out.bytes.len() + 8 + member.len(), member.len()].map(|word| word as i32));
         out.bytes.extend_from_slice(member);

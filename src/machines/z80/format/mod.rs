@@ -20,6 +20,7 @@ pub mod spectrum;
 mod symbol_files;
 pub mod tape;
 mod write;
+mod writer;
 
 pub use binary::{Binary, binaries};
 pub use describe::describe;

@@ -9,7 +9,7 @@ use super::codes::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, NONE, ORIGIN_SPLIT};
 use super::raw::{Checked, RawObject, RawRecord, RawSection, RawSymbol};
 use crate::machines::z80::asm::z88dk::{GRAMMAR, Lexer, is_name, literal};
 use crate::machines::z80::isa::{Class, Cpu, Usage};
-use crate::machines::z80::object::{Facts, Line, Object, Origin, Record, SymbolTable, Target, UNNAMED, location};
+use crate::machines::z80::object::{Facts, Line, Object, Origin, Record, SymbolTable, Target, Text, UNNAMED, location};
 use crate::object::{Expr, Location, Node, SectionId, SymbolId, Value, Visibility};
 use crate::source::{Diagnostic, Result, Sources, Span, quoted};
 use crate::syntax::{Cursor, ExprParser, Kind, Token};
@@ -54,6 +54,7 @@ impl<'a, 's> Reader<'a, 's> {
         let mut symbols = SymbolTable::default();
         symbols.reserve(raw.symbols().count() + raw.externs().count(), &mut object);
         object.details.records.reserve_exact(raw.records().count());
+        object.module.exprs.reserve(object.details.records.capacity());
         let meanings = vec![(None, None); raw.strings.len()];
         Ok(Self {
             raw,
@@ -151,9 +152,14 @@ impl<'a, 's> Reader<'a, 's> {
         let (line, span) = self.place(raw.file, raw.line)?;
         let statement = raw.statement as u32;
         let patch = raw.patch as u32;
-        let expr = self
-            .parse(text, location(section, statement), span)
-            .ok_or_else(|| format!("{} is not an expression", quoted(text)))?;
+        let (expr, text) = match self.lone_name(text) {
+            Some(name) => (self.object.module.exprs.add(&[Node::Symbol(name)]), Text::Name(name)),
+            None => {
+                let expr = self.parse(text, location(section, statement), span);
+                let expr = expr.ok_or_else(|| format!("{} is not an expression", quoted(text)))?;
+                (expr, self.object.details.add_text(text))
+            }
+        };
         let target = match Class::numbered(raw.range) {
             Some(class) if u64::from(patch) + class.size() as u64 <= self.object.size_of(section).into() => {
                 Target::Field(class)
@@ -166,7 +172,6 @@ impl<'a, 's> Reader<'a, 's> {
             }
             None => return Err(format!("an expression has the unknown range {}", raw.range)),
         };
-        let text = self.object.details.add_text(text);
         self.object.details.records.push(Record {
             target,
             section,
@@ -183,15 +188,13 @@ impl<'a, 's> Reader<'a, 's> {
         Ok(())
     }
 
+    /// Most expressions are a name that the object has listed.
+    fn lone_name(&self, text: &[u8]) -> Option<SymbolId> {
+        let is_plain_name = is_name(text) && !text.eq_ignore_ascii_case(b"asmpc");
+        is_plain_name.then(|| self.symbols.get(text, &self.object.module))?
+    }
+
     fn parse(&mut self, text: &'s [u8], here: Location, span: Span) -> Option<Expr> {
-        // Most are a name that the object has listed.
-        if let Some(symbol) = self
-            .symbols
-            .get(text, &self.object.module)
-            .filter(|_| is_name(text) && !text.eq_ignore_ascii_case(b"asmpc"))
-        {
-            return Some(self.object.module.exprs.add(&[Node::Symbol(symbol)]));
-        }
         let mut tokens = std::mem::take(&mut self.tokens);
         let mut parser = std::mem::take(&mut self.parser);
         tokens.clear();

@@ -1,113 +1,12 @@
 //! An object as the bytes that z88dk's z80asm writes.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-use index_vec::IndexVec;
+use index_vec::{IndexVec, index_vec};
 
 use super::codes::{ADDRESS, ASSIGNMENT, CONSTANT, DEFERRED, LOCAL, NONE, OBJECT_SIGNATURE, ORIGIN_SPLIT, PUBLIC};
 use super::order;
-use crate::machines::z80::object::{Facts, Object, Origin, SectionTable, Target, occupied_sections};
-use crate::object::{SectionId, Symbol, Value, Visibility};
-
-/// A file that is being written, with its strings numbered as they are first met.
-pub struct Writer {
-    pub bytes: Vec<u8>,
-    /// The strings, each with a zero after it.
-    text: Vec<u8>,
-    /// Where each starts, and where the next will.
-    starts: Vec<u32>,
-    numbers: HashTable<u32>,
-    hasher: RandomState,
-}
-
-impl Writer {
-    /// `header_words` are left zero, to be set later.
-    pub fn new(signature: &[u8], header_words: usize, expected_strings: usize) -> Self {
-        const BYTES_IN_A_STRING: usize = 16;
-        let mut writer = Self {
-            bytes: Vec::with_capacity(5 * BYTES_IN_A_STRING * expected_strings),
-            text: Vec::with_capacity(BYTES_IN_A_STRING * expected_strings),
-            starts: Vec::with_capacity(expected_strings + 1),
-            numbers: HashTable::with_capacity(expected_strings),
-            hasher: RandomState::default(),
-        };
-        writer.bytes.extend_from_slice(signature);
-        writer.bytes.resize(signature.len() + 4 * header_words, 0);
-        writer.starts.push(0);
-        writer.string(b"");
-        writer
-    }
-
-    pub fn string(&mut self, string: &[u8]) -> i32 {
-        let Self { text, starts, numbers, hasher, .. } = self;
-        let numbered =
-            |&number: &u32| &text[starts[number as usize] as usize..starts[number as usize + 1] as usize - 1];
-        let next = starts.len() as u32 - 1;
-        let entry = numbers.entry(
-            hasher.hash_one(string),
-            |number| numbered(number) == string,
-            |number| hasher.hash_one(numbered(number)),
-        );
-        let number = *entry.or_insert(next).get();
-        if number == next {
-            text.extend_from_slice(string);
-            text.push(0);
-            starts.push(text.len() as u32);
-        }
-        number as i32
-    }
-
-    /// The same for a string that is mostly the one before in its column, which `last` remembers.
-    #[inline]
-    fn repeated_string<'a>(&mut self, text: &'a [u8], last: &mut (&'a [u8], i32)) -> i32 {
-        if !std::ptr::eq(text, last.0) {
-            *last = (text, self.string(text));
-        }
-        last.1
-    }
-
-    #[inline]
-    pub fn words<const COUNT: usize>(&mut self, words: [i32; COUNT]) {
-        self.bytes.extend_from_slice(words.map(i32::to_le_bytes).as_flattened());
-    }
-
-    pub fn set_header_word(&mut self, index: usize, word: i32) {
-        self.bytes[OBJECT_SIGNATURE.len() + 4 * index..][..4].copy_from_slice(&word.to_le_bytes());
-    }
-
-    /// Makes a word of the header point at what is written next.
-    fn start_part(&mut self, header_word: usize) {
-        self.set_header_word(header_word, self.bytes.len() as i32);
-    }
-
-    /// A list that ends with a zero word, or is absent if it is empty.
-    fn list<T>(&mut self, header_word: usize, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
-        let mut items = items.into_iter().peekable();
-        if items.peek().is_none() {
-            return self.set_header_word(header_word, NONE);
-        }
-        self.start_part(header_word);
-        items.for_each(|item| write(self, item));
-        self.words([0]);
-    }
-
-    fn pad(&mut self) {
-        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
-    }
-
-    /// Ends the file with the string table.
-    pub fn finish(mut self, header_word: usize) -> Vec<u8> {
-        self.start_part(header_word);
-        self.starts.pop();
-        self.text.resize(self.text.len().next_multiple_of(4), 0);
-        self.words([self.starts.len() as i32, self.text.len() as i32]);
-        self.bytes.extend(self.starts.iter().flat_map(|start| start.to_le_bytes()));
-        self.bytes.extend_from_slice(&self.text);
-        self.bytes
-    }
-}
+use super::writer::{BYTES_IN_A_STRING, Writer};
+use crate::machines::z80::object::{Line, Object, Origin, Record, SectionTable, Target, Text, occupied_sections};
+use crate::object::{SectionId, SymbolId, Value, Visibility};
 
 /// For each of an object's sections, its index in the section table.
 type Ranks = IndexVec<SectionId, usize>;
@@ -122,19 +21,24 @@ const EXTERNS: usize = 5;
 const SECTIONS: usize = 6;
 const STRINGS: usize = 7;
 
+/// The bytes of a record. A symbol and a section's header have fewer.
+const LONGEST_ENTRY: usize = 36;
+
 /// `table` has the object's sections, and with them those of the earlier inputs if the call shares one.
 ///
 /// Strings are numbered as they are met, so the order of the parts here decides the bytes of the file.
 pub fn write_object(object: &Object, table: &SectionTable) -> Vec<u8> {
     let Object { module, details } = object;
     let ranks: Ranks = module.sections.iter().map(|section| table.index_of(section.name)).collect();
-    let expected_strings = details.records.len() / 2 + stored_symbols(object).count() + table.headers().len() + 4;
-    let mut out = Writer::new(OBJECT_SIGNATURE, STRINGS + 1, expected_strings);
+    let entries = details.records.len() + stored_symbols(object).count() + table.headers().len();
+    let expected_size = LONGEST_ENTRY * (entries + 2) + object.size() as usize;
+    let expected_strings = entries - details.records.len() + details.texts.len() / BYTES_IN_A_STRING + 4;
+    let mut out = Writer::new(OBJECT_SIGNATURE, STRINGS + 1, expected_size, expected_strings);
     out.set_header_word(CPU, details.cpu.number());
     out.set_header_word(SWAP, details.swaps_ix_iy.into());
-    let mut last = LastStrings::default();
-    write_records(object, &ranks, &mut last, &mut out);
-    write_symbols(object, &ranks, &mut last, &mut out);
+    let mut strings = KnownStrings::new(object);
+    write_records(object, &ranks, &mut strings, &mut out);
+    write_symbols(object, &ranks, &mut strings, &mut out);
     write_externs(object, &mut out);
     out.start_part(MODULE_NAME);
     let name = out.string(&details.name);
@@ -143,58 +47,100 @@ pub fn write_object(object: &Object, table: &SectionTable) -> Vec<u8> {
     out.finish(STRINGS)
 }
 
-/// The names of a file and a section that were written last, with their numbers.
-#[derive(Default)]
-struct LastStrings<'a> {
-    file: (&'a [u8], i32),
-    section: (&'a [u8], i32),
+/// The numbers that strings have got, by what they name. So a string is hashed once, however many records use it.
+struct KnownStrings<'a, 's> {
+    object: &'a Object<'s>,
+    files: Vec<Option<i32>>,
+    sections: IndexVec<SectionId, Option<i32>>,
+    names: IndexVec<SymbolId, Option<i32>>,
+    names_in_brackets: IndexVec<SymbolId, Option<i32>>,
 }
 
-fn stored_symbols<'a, 's>(object: &'a Object<'s>) -> impl Iterator<Item = (&'a Symbol<'s>, &'a Facts)> {
-    object.module.symbols.iter().zip(&object.details.facts).filter(|(_, facts)| facts.is_stored)
+impl<'a, 's> KnownStrings<'a, 's> {
+    fn new(object: &'a Object<'s>) -> Self {
+        let Object { module, details } = object;
+        Self {
+            object,
+            files: vec![None; details.files.len()],
+            sections: index_vec![None; module.sections.len()],
+            names: index_vec![None; module.symbols.len()],
+            names_in_brackets: index_vec![None; module.symbols.len()],
+        }
+    }
+
+    #[inline]
+    fn file(&mut self, Line { file, .. }: Line, out: &mut Writer) -> i32 {
+        *self.files[file as usize].get_or_insert_with(|| out.string(&self.object.details.files[file as usize]))
+    }
+
+    #[inline]
+    fn section(&mut self, section: SectionId, out: &mut Writer) -> i32 {
+        *self.sections[section].get_or_insert_with(|| out.string(self.object.module.sections[section].name))
+    }
+
+    #[inline]
+    fn name(&mut self, symbol: SymbolId, out: &mut Writer) -> i32 {
+        *self.names[symbol].get_or_insert_with(|| out.string(self.object.module.symbols[symbol].name))
+    }
+
+    #[inline]
+    fn text(&mut self, record: &Record, out: &mut Writer) -> i32 {
+        let mut write = || out.string(&self.object.text_of(record));
+        match record.text {
+            Text::Name(symbol) => *self.names[symbol].get_or_insert_with(write),
+            Text::NameInBrackets(symbol) => *self.names_in_brackets[symbol].get_or_insert_with(write),
+            Text::Stored(_) => write(),
+        }
+    }
 }
 
-fn write_records<'a>(object: &'a Object, ranks: &Ranks, last: &mut LastStrings<'a>, out: &mut Writer) {
-    let Object { module, details } = object;
-    let mut runs = Vec::from_iter(details.records.chunk_by(|first, second| first.section == second.section));
+fn stored_symbols(object: &Object) -> impl Iterator<Item = SymbolId> {
+    object.details.facts.iter_enumerated().filter(|(_, facts)| facts.is_stored).map(|(symbol, _)| symbol)
+}
+
+fn write_records(object: &Object, ranks: &Ranks, strings: &mut KnownStrings, out: &mut Writer) {
+    let mut runs = Vec::from_iter(object.details.records.chunk_by(|first, second| first.section == second.section));
     runs.sort_by_key(|run| ranks[run[0].section]);
     out.list(RECORDS, runs.into_iter().flatten(), |out, record| {
-        let file = out.repeated_string(&details.files[record.line.file as usize], &mut last.file);
-        let section = out.repeated_string(module.sections[record.section].name, &mut last.section);
+        let file = strings.file(record.line, out);
+        let section = strings.section(record.section, out);
         let (range, target) = match record.target {
             Target::Field(class) => (class as i32, 0),
-            Target::Symbol(symbol) => (ASSIGNMENT, out.string(module.symbols[symbol].name)),
+            Target::Symbol(symbol) => (ASSIGNMENT, strings.name(symbol, out)),
         };
-        let text = out.string(details.text_of(record));
+        let text = strings.text(record, out);
         let [statement, patch, size] = [record.statement, record.patch, record.size].map(|word| word as i32);
         out.words([range, file, record.line.number, section, statement, patch, size, target, text]);
     });
 }
 
-fn write_symbols<'a>(object: &'a Object, ranks: &Ranks, last: &mut LastStrings<'a>, out: &mut Writer) {
+fn write_symbols(object: &Object, ranks: &Ranks, strings: &mut KnownStrings, out: &mut Writer) {
     let Object { module, details } = object;
-    let symbols = Vec::from_iter(stored_symbols(object).filter(|(symbol, _)| symbol.is_defined_here()));
-    let order = order::by_name(symbols.len(), |index| {
-        let (symbol, facts) = symbols[index];
-        (2 * ranks[facts.section] as u32 + u32::from(symbol.visibility == Visibility::Public), symbol.name)
+    let defined = Vec::from_iter(stored_symbols(object).filter(|&id| module.symbols[id].is_defined_here()));
+    let order = order::by_name(defined.len(), |index| {
+        let symbol = &module.symbols[defined[index]];
+        let rank = ranks[details.facts[defined[index]].section] as u32;
+        (2 * rank + u32::from(symbol.visibility == Visibility::Public), symbol.name)
     });
-    out.list(SYMBOLS, order.map(|index| symbols[index]), |out, (symbol, facts)| {
+    out.list(SYMBOLS, order.map(|index| defined[index]), |out, id| {
+        let symbol = &module.symbols[id];
+        let facts = details.facts[id];
         let (kind, value) = match symbol.value {
             Value::Constant(value) => (CONSTANT, value as i32),
             Value::At(location) => (ADDRESS, location.offset as i32),
             _ => (DEFERRED, 0),
         };
-        let section = out.repeated_string(module.sections[facts.section].name, &mut last.section);
-        let name = out.string(symbol.name);
-        let file = out.repeated_string(&details.files[facts.line.file as usize], &mut last.file);
+        let section = strings.section(facts.section, out);
+        let name = strings.name(id, out);
+        let file = strings.file(facts.line, out);
         let scope = if symbol.visibility == Visibility::Public { PUBLIC } else { LOCAL };
         out.words([scope, kind, section, value, name, file, facts.line.number]);
     });
 }
 
 fn write_externs(object: &Object, out: &mut Writer) {
-    let undefined = stored_symbols(object).filter(|(symbol, _)| !symbol.is_defined_here());
-    let mut names = Vec::from_iter(undefined.map(|(symbol, _)| symbol.name));
+    let stored = stored_symbols(object).map(|id| &object.module.symbols[id]);
+    let mut names = Vec::from_iter(stored.filter(|symbol| !symbol.is_defined_here()).map(|symbol| symbol.name));
     names.sort_unstable();
     out.list(EXTERNS, names, |out, name| {
         let name = out.string(name);

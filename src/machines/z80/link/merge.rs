@@ -173,7 +173,7 @@ impl<'s> Merger<'_, 's> {
                 Target::Symbol(_) => continue,
                 field => field,
             };
-            let text = rename(part.details.text_of(record), record.span, |name| moves.names.get(name).copied());
+            let text = rename(&part.text_of(record), record.span, |name| moves.names.get(name).copied());
             let text = self.merged.details.add_text(&text);
             let (section, start) = moves.places[record.section];
             self.merged.details.records.push(Record {

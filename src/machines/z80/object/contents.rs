@@ -1,7 +1,6 @@
 //! A module with all else that a z88dk object file holds. Assembling a source and reading a file both give one.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use bstr::ByteSlice;
 use index_vec::IndexVec;
@@ -10,6 +9,7 @@ use super::placement::{Origin, Padding, Placement};
 use crate::machines::z80::isa::{Class, Cpu, Usage};
 use crate::object::{Expr, FragmentId, Location, Module, SectionId, Shape, SymbolId, Unit};
 use crate::source::Span;
+use crate::syntax::simd::length_before;
 
 #[derive(Clone)]
 pub struct Object<'s> {
@@ -33,7 +33,7 @@ pub struct Details<'s> {
     /// In a merged object, the module that each definition came from.
     pub homes: IndexVec<SymbolId, Cow<'s, [u8]>>,
     pub records: Vec<Record>,
-    /// The texts of the records, end to end.
+    /// The [stored](Text::Stored) texts of the records, each with a zero after it.
     pub texts: Vec<u8>,
     /// The names that lines refer to.
     pub files: Vec<Cow<'s, [u8]>>,
@@ -71,12 +71,21 @@ pub struct Record {
     /// From the start of the statement to the end of the field.
     pub size: u32,
     pub expr: Expr,
-    pub text: Range<u32>,
+    pub text: Text,
     pub line: Line,
     pub span: Span,
     /// No file keeps these two.
     pub usage: Usage,
     pub follows_c_line: bool,
+}
+
+/// How an object's file spells a record's expression. Most are one name, which needs no copy.
+#[derive(Clone, Copy, Debug)]
+pub enum Text {
+    Name(SymbolId),
+    NameInBrackets(SymbolId),
+    /// Where it starts in [`Details::texts`].
+    Stored(u32),
 }
 
 /// What gets the value of a record.
@@ -134,6 +143,14 @@ impl<'s> Object<'s> {
         self.module.exprs.nodes(record.expr).iter().filter_map(|node| node.symbol())
     }
 
+    pub fn text_of(&self, record: &Record) -> Cow<'_, [u8]> {
+        match record.text {
+            Text::Name(symbol) => self.module.symbols[symbol].name.into(),
+            Text::NameInBrackets(symbol) => [b"(", self.module.symbols[symbol].name, b")"].concat().into(),
+            Text::Stored(start) => self.details.stored_text(start).into(),
+        }
+    }
+
     pub fn size(&self) -> u64 {
         self.module.sections.iter().map(|section| section.bytes.len() as u64).sum()
     }
@@ -151,8 +168,14 @@ impl<'s> Details<'s> {
         self.files.len() as u32 - 1
     }
 
-    pub fn text_of(&self, record: &Record) -> &[u8] {
-        &self.texts[record.text.start as usize..record.text.end as usize]
+    fn stored_text(&self, start: u32) -> &[u8] {
+        let rest = &self.texts[start as usize..];
+        &rest[..length_before(rest, &[0])]
+    }
+
+    /// Whether the record's expression is written with a `~`.
+    pub fn has_complement(&self, record: &Record) -> bool {
+        matches!(record.text, Text::Stored(start) if self.stored_text(start).contains(&b'~'))
     }
 
     /// Whether a C compiler wrote the record's statement. An object shows that only by the name of the file.
@@ -161,9 +184,16 @@ impl<'s> Details<'s> {
         record.follows_c_line || (!self.is_from_source && (file.ends_with(b".c") || file.contains_str("::")))
     }
 
-    pub fn add_text(&mut self, text: &[u8]) -> Range<u32> {
+    pub fn add_text(&mut self, text: &[u8]) -> Text {
+        self.write_text(|texts| texts.extend_from_slice(text))
+    }
+
+    /// Keeps what `write` adds to its argument.
+    #[inline]
+    pub fn write_text(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Text {
         let start = self.texts.len() as u32;
-        self.texts.extend_from_slice(text);
-        start..self.texts.len() as u32
+        write(&mut self.texts);
+        self.texts.push(0);
+        Text::Stored(start)
     }
 }

@@ -13,7 +13,7 @@ mod symbol_table;
 mod wording;
 
 pub use alignment::{Packer, check_origin, common_alignment, occupied_sections};
-pub use contents::{Details, Facts, Line, Object, Record, Target, UNNAMED, location, section_of};
+pub use contents::{Details, Facts, Line, Object, Record, Target, Text, UNNAMED, location, section_of};
 pub use kind::{ARITHMETIC, Calculator, Term, ValueKind, is_comparison, operand_count};
 pub use placement::{Origin, Padding};
 pub use range::{Slot, WrittenOperand, fits_32_bits, long_number};

@@ -129,7 +129,7 @@ impl<'a, 's> WrittenOperand<'a, 's> {
             modules,
             module,
             nodes: modules[module].exprs.nodes(record.expr),
-            has_complement: details.text_of(record).contains(&b'~'),
+            has_complement: details.has_complement(record),
             has_phased_label: false,
             is_compiled: details.is_compiled(record),
             span: record.span,

@@ -359,9 +359,10 @@ impl<'a, 's> Assembler<'a, 's> {
         let mut records = std::mem::take(&mut output.symbols().object_mut().details.records);
         finish::resolve_ambiguities(&mut records, output.symbols(), cx);
         finish::report_undefined(&records, output.symbols(), input.renamings(), cx);
-        finish::resolve_assignments(&records, output.values(), cx);
+        let assignments = finish::assignments(&records);
+        finish::resolve_assignments(&assignments, output.values(), cx);
         // No symbol changes its value from here on.
-        finish::report_cycles(&records, &output.symbols().object().module, cx);
+        finish::report_cycles(&assignments, &output.symbols().object().module, cx);
         self.bounded.check(output.values(), cx);
         self.instructions.check_brackets(output.symbols(), cx);
         self.spellings.check(output.symbols(), cx);

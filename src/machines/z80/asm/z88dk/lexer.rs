@@ -68,13 +68,13 @@ impl<'s> Lexer<'s> {
 
 impl Language for Lexed {
     /// `name` or `name@name`, with its prime if it is a register of the second set.
-    #[inline]
+    #[inline(always)]
     fn name(text: &[u8]) -> Lexeme {
         let word = Lexeme::name(text, IN_NAME);
         if let Some(b'@' | b'\'') = text.get(word.length) { with_suffix(text, word.length) } else { word }
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(text: &[u8]) -> Lexeme {
         let mut length = 0;
         let mut value = 0;

@@ -8,44 +8,34 @@ use super::bind::Bound;
 use crate::analysis::Reference;
 use crate::link::areas::check_jump;
 use crate::link::{Layout, Linker, Patched};
-use crate::machines::z80::isa::{Cpu, Usage, Z80Decoder};
+use crate::machines::z80::isa::{Usage, Z80Decoder};
+use crate::machines::z80::link::job::LinkJob;
 use crate::machines::z80::object::{Record, Target, location};
 use crate::object::{Address, FragmentRef, ModuleId, SymbolRef, Value, resolve};
-use crate::program::Areas;
 use crate::source::Diagnostics;
 use crate::target::decoder::Decoder;
 
 /// The most bytes before the operand of a jump, in a synthetic instruction too.
 const LONGEST_OPCODE: u32 = 8;
 
-/// The records that may be the operands of jumps and calls.
-pub struct Jumps(Vec<(ModuleId, Record)>);
-
-impl Jumps {
-    /// Call it before the records become fixups.
-    pub fn gather(bound: &Bound, areas: &Areas) -> Self {
-        let mut jumps = Vec::new();
-        for (module, details) in bound.details.iter_enumerated().filter(|_| areas.has_banks()) {
-            // An object file does not keep what an operand is for.
-            let may_jump = |record: &&Record| record.usage == Usage::Target || !details.is_from_source;
-            let records = details.records.iter().filter(may_jump).filter(|record| runs_in_place(record));
-            jumps.extend(records.map(|record| (module, record.clone())));
-        }
-        Self(jumps)
+pub fn check_jumps(
+    bound: &Bound,
+    linker: Linker,
+    layout: &Layout,
+    patched: &Patched,
+    job: &LinkJob,
+    diagnostics: &mut Diagnostics,
+) {
+    let areas = &job.memory_map.areas;
+    if !areas.has_banks() {
+        return;
     }
-
-    pub fn check(
-        &self,
-        linker: Linker,
-        layout: &Layout,
-        patched: &Patched,
-        areas: &Areas,
-        cpu: Cpu,
-        diagnostics: &mut Diagnostics,
-    ) {
-        let decoder = LazyCell::new(|| Z80Decoder::new(cpu.lenient(), 0, false));
-        let mut evaluator = linker.evaluator();
-        for &(module, ref record) in &self.0 {
+    let decoder = LazyCell::new(|| Z80Decoder::new(job.variant.cpu.lenient(), 0, false));
+    let mut evaluator = linker.evaluator();
+    for (module, details) in bound.details.iter_enumerated() {
+        // An object file does not keep what an operand is for.
+        let may_jump = |record: &&Record| record.usage == Usage::Target || !details.is_from_source;
+        for record in details.records.iter().filter(may_jump).filter(|record| runs_in_place(record)) {
             let start = location(record.section, record.statement);
             let Some(label) = only_label(linker, module, record) else { continue };
             let Ok(to) = layout.value_of(&mut evaluator, label) else { continue };

@@ -3,10 +3,11 @@
 use index_vec::IndexVec;
 
 use crate::link::{Layout, Linker, Publics};
+use crate::machines::z80::isa::Class;
 use crate::machines::z80::object::{
     DEBUG_RECORD, Details, Line, Object, Record, Slot, Target, WrittenOperand, fits_32_bits, location, long_number,
 };
-use crate::object::{BinaryOp, Expr, Fixup, Module, ModuleId, Node, SymbolRef, Value, Visibility};
+use crate::object::{BinaryOp, Fixup, Module, ModuleId, Node, SymbolRef, Value, Visibility};
 use crate::source::{Diagnostic, Diagnostics, Hint, near_name_fix, quoted};
 
 #[derive(Default)]
@@ -44,7 +45,7 @@ impl<'s> Bound<'s> {
             .map(|(symbol, _)| symbol.name)
     }
 
-    /// Binds every extern, and turns the records of fields into fixups. `hint` may know more of an undefined name.
+    /// Binds every extern, and readies the records to be [fixups](Self::fixups). `hint` may know more of an undefined name.
     pub fn resolve(&mut self, hint: impl Fn(&[u8]) -> Option<String>, diagnostics: &mut Diagnostics) {
         for id in self.modules.indices() {
             let mut has_undefined = false;
@@ -56,21 +57,18 @@ impl<'s> Bound<'s> {
             if has_undefined {
                 self.report_undefined(id, &hint, diagnostics);
             }
-            let module = &mut self.modules[id];
-            let records = &mut self.details[id].records;
-            let is_checked = |record: &&Record| Slot::of(record).is_none_or(Slot::is_byte);
-            let to_check = records.iter().filter(is_checked).cloned().collect();
-            // The fixups take over the records' memory.
-            let fixups = std::mem::replace(records, to_check).into_iter().filter_map(|record| {
-                let Target::Field(class) = record.target else { return None };
-                let field = class.field();
-                let at = location(record.section, record.patch);
-                let expr =
-                    if field.is_relative { from_end_of_field(&record, class.size(), module) } else { record.expr };
-                Some(Fixup { at, expr, field, span: record.span })
-            });
-            module.fixups = fixups.collect();
+            for record in &mut self.details[id].records {
+                count_from_end_of_field(record, &mut self.modules[id]);
+            }
         }
+    }
+
+    /// The records of a module's fields, as the core patches them.
+    pub fn fixups(&self, module: ModuleId) -> impl Iterator<Item = Fixup> {
+        self.details[module].records.iter().filter_map(|record| {
+            let field = Slot::of(record)?.class.field();
+            Some(Fixup { at: location(record.section, record.patch), expr: record.expr, field, span: record.span })
+        })
     }
 
     #[cold]
@@ -103,7 +101,7 @@ impl<'s> Bound<'s> {
     pub fn check_records(&self, linker: Linker, layout: &Layout, diagnostics: &mut Diagnostics) {
         let mut evaluator = linker.evaluator();
         for (module, details) in self.details.iter_enumerated() {
-            for record in &details.records {
+            for record in details.records.iter().filter(|record| Slot::of(record).is_none_or(Slot::is_byte)) {
                 if let Target::Symbol(symbol) = record.target
                     && let Err(fault) = layout.value_of(&mut evaluator, SymbolRef { module, symbol })
                 {
@@ -135,11 +133,10 @@ impl<'s> Bound<'s> {
 }
 
 /// A record counts a jump from its statement plus its size. Only under `PHASE` is that not the end of the field.
-fn from_end_of_field(record: &Record, field_size: usize, module: &mut Module) -> Expr {
-    match i64::from(record.patch) + field_size as i64 - i64::from(record.statement) - i64::from(record.size) {
-        0 => record.expr,
-        gap => module
-            .exprs
-            .add(&[module.exprs.nodes(record.expr), &[Node::Number(gap), Node::Binary(BinaryOp::Add)]].concat()),
+fn count_from_end_of_field(record: &mut Record, module: &mut Module) {
+    let Target::Field(class @ (Class::J8 | Class::J16)) = record.target else { return };
+    let gap = i64::from(record.patch) + class.size() as i64 - i64::from(record.statement) - i64::from(record.size);
+    if gap != 0 {
+        record.expr = module.exprs.add_with(record.expr, &[Node::Number(gap), Node::Binary(BinaryOp::Add)]);
     }
 }

@@ -14,7 +14,6 @@ mod search;
 use std::cell::LazyCell;
 
 use self::arrange::Arrangement;
-use self::banks::Jumps;
 use self::bind::Bound;
 use self::kinds::Kinds;
 use self::motion::{Motion, Motions};
@@ -49,17 +48,16 @@ pub fn link<'s>(
     }
     let (own_module, plan) = arrangement.plan(&table, job.filler, bound.modules.next_idx(), diagnostics.sources());
     bound.add(own_module, diagnostics);
-    let jumps = Jumps::gather(&bound, &job.memory_map.areas);
     let remarks = LazyCell::new(|| search.remarks());
     bound.resolve(|name| (*remarks).get(name).cloned(), diagnostics);
 
     let linker = Linker { modules: &bound.modules, arithmetic: &ARITHMETIC };
     let layout = linker.place(&plan);
-    let patched = linker.patch(&layout, diagnostics);
+    let patched = linker.patch_with(|module| bound.fixups(module), &layout, diagnostics);
     bound.check_records(linker, &layout, diagnostics);
     bound.check_paddings(&layout, diagnostics);
     linker.check_assertions(&layout, diagnostics);
-    jumps.check(linker, &layout, &patched, &job.memory_map.areas, job.variant.cpu, diagnostics);
+    banks::check_jumps(&bound, linker, &layout, &patched, &job, diagnostics);
     let closing = Closing {
         cpu: job.variant.cpu.name(),
         memory: arrangement.memory(),
@@ -84,6 +82,7 @@ pub fn link<'s>(
     if job.options.warns_of_empty_output {
         diagnostics.extend(empty_output::check(&program, &table));
     }
+    diagnostics.sources().host().discard((bound, layout));
     Ok((program, reports))
 }
 

@@ -68,14 +68,14 @@ fn find(
 ) -> Vec<Relocation> {
     let mut relocations = Vec::new();
     for (id, module) in bound.modules.iter_enumerated() {
-        let mut words = Vec::from_iter(module.fixups.iter().filter(|fixup| is_listed(id, fixup)));
+        let mut words = Vec::from_iter(bound.fixups(id).filter(|fixup| is_listed(id, fixup)));
         let section = |word: &Fixup| table.index_of(module.sections[section_of(word.at)].name);
         if bound.details[id].is_from_source {
-            words.sort_by_key(|word| section(word));
+            words.sort_by_key(section);
         }
         for word in words {
             let address = layout.address_of(id, word.at);
-            relocations.extend(address.map(|address| Relocation { section: section(word), address }));
+            relocations.extend(address.map(|address| Relocation { section: section(&word), address }));
         }
     }
     relocations

@@ -53,6 +53,9 @@ pub fn pull_members<'s>(
     for library in job.libraries {
         search.index(library)?;
     }
+    // Room that is never filled costs no memory, and growing would copy every module.
+    bound.modules.reserve(search.members.len() + 1);
+    bound.details.reserve(search.members.len() + 1);
     for module in bound.modules.indices() {
         search.want_externs(bound, module);
     }

@@ -3,20 +3,28 @@
 use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::output::{Evaluation, Symbols, Values, narrowed};
 use crate::machines::z80::object::{ARITHMETIC, Record, Target, section_of};
-use crate::object::{Address, Evaluator, FaultKind, Location, Module, ModuleId, Node, Value};
+use crate::object::{Address, Evaluator, FaultKind, Location, Module, ModuleId, Node, SymbolId, Value};
 
 /// Each round may resolve a single link of a chain. What is left after these is as good to the linker.
 const MOST_STEPS: usize = 10_000_000;
+
+/// A deferred name, and the record that gives it its value.
+type Assignment<'r> = (SymbolId, &'r Record);
+
+pub fn assignments(records: &[Record]) -> Vec<Assignment<'_>> {
+    let assignments = records.iter().filter_map(|record| match record.target {
+        Target::Symbol(symbol) => Some((symbol, record)),
+        Target::Field(_) => None,
+    });
+    assignments.collect()
+}
 
 /// Gives a value to the deferred names that z88dk does.
 ///
 /// It takes an expression only if all its names belong to the current section. And the current section becomes that of
 /// each record that it takes, so the order of the records matters.
-pub fn resolve_assignments(records: &[Record], values: &mut Values, cx: &mut Context) {
-    let mut open = Vec::from_iter(records.iter().filter_map(|record| match record.target {
-        Target::Symbol(symbol) => Some((symbol, record)),
-        Target::Field(_) => None,
-    }));
+pub fn resolve_assignments(assignments: &[Assignment], values: &mut Values, cx: &mut Context) {
+    let mut open = assignments.to_vec();
     let mut section = values.sections().current();
     let mut steps = 0;
     while steps < MOST_STEPS {
@@ -64,13 +72,12 @@ fn value_of(record: &Record, evaluation: &Evaluation, symbols: &Symbols, cx: &mu
     (section_of(at) == record.section).then_some(Value::At(at))
 }
 
-pub fn report_cycles(records: &[Record], module: &Module, cx: &mut Context) {
+pub fn report_cycles(assignments: &[Assignment], module: &Module, cx: &mut Context) {
     let modules = module.alone();
     let mut evaluator = Evaluator::new(modules, &ARITHMETIC);
     let offset_of = |_, at: Location| Some(Address(at.offset.into()));
-    for record in records {
-        if let Target::Symbol(symbol) = record.target
-            && let Err(fault) = evaluator.evaluate_nodes(ModuleId::new(0), &[Node::Symbol(symbol)], offset_of)
+    for &(symbol, record) in assignments {
+        if let Err(fault) = evaluator.evaluate_nodes(ModuleId::new(0), &[Node::Symbol(symbol)], offset_of)
             && let FaultKind::Cycle(_) = fault.kind
         {
             cx.report(fault.diagnose(modules, record.span, cx.diagnostics()));

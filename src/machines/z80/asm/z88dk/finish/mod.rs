@@ -8,6 +8,6 @@ mod names;
 mod patch;
 
 pub use assembled::Assembled;
-pub use assignments::{report_cycles, resolve_assignments};
+pub use assignments::{assignments, report_cycles, resolve_assignments};
 pub use names::{replace_retired_names, report_undefined, resolve_ambiguities};
 pub use patch::patch_fields;

@@ -10,7 +10,7 @@ use crate::machines::z80::asm::z88dk::directive::Scope;
 use crate::machines::z80::asm::z88dk::expression::{rename, store_number};
 use crate::machines::z80::asm::z88dk::input::Renamings;
 use crate::machines::z80::asm::z88dk::output::{Symbols, near_symbol};
-use crate::machines::z80::object::{Object, Record};
+use crate::machines::z80::object::Record;
 use crate::object::{Node, Symbol, SymbolId, Value};
 use crate::source::{Diagnostic, Edit, Sources, Span, quoted};
 
@@ -33,14 +33,14 @@ pub fn resolve_ambiguities(records: &mut [Record], symbols: &mut Symbols, cx: &m
     if meanings.is_empty() {
         return;
     }
-    let Object { module, details } = symbols.object_mut();
-    for assertion in &module.assertions {
-        replace_stand_ins(module.exprs.nodes_mut(assertion.condition), &meanings);
+    let object = symbols.object_mut();
+    for assertion in &object.module.assertions {
+        replace_stand_ins(object.module.exprs.nodes_mut(assertion.condition), &meanings);
     }
     for record in records {
-        if replace_stand_ins(module.exprs.nodes_mut(record.expr), &meanings) {
-            let text = rename(details.text_of(record), record.span, |name| names.get(name).copied());
-            record.text = details.add_text(&text);
+        if replace_stand_ins(object.module.exprs.nodes_mut(record.expr), &meanings) {
+            let text = rename(&object.text_of(record), record.span, |name| names.get(name).copied());
+            record.text = object.details.add_text(&text);
         }
     }
 }
@@ -66,6 +66,9 @@ pub fn report_undefined(records: &[Record], symbols: &Symbols, renamings: &Renam
         }
     }
     let is_undefined = |name| symbols.state(name).scope == Scope::Local && symbols.get(name).value == Value::Undefined;
+    if !symbols.iter().any(|(name, ..)| is_undefined(name)) {
+        return;
+    }
     for record in records {
         for name in symbols.object().names_in(record).filter(|&name| is_undefined(name)) {
             cx.report(not_defined(name, record.span, symbols, renamings, cx));
@@ -164,7 +167,9 @@ fn replace_retired_name(record: &mut Record, retired: SymbolId, old_name: &[u8],
         spelling.extend_from_slice(symbols.get(retired).name);
         symbols.mark_mentioned(retired);
     }
-    let details = &mut symbols.object_mut().details;
-    let text = rename(details.text_of(record), record.span, |name| (name == old_name).then_some(spelling.as_slice()));
-    record.text = details.add_text(&text);
+    // A stored text has the old name, and a lone name is the symbol's own.
+    let names = [old_name, symbols.get(retired).name];
+    let object = symbols.object_mut();
+    let text = rename(&object.text_of(record), record.span, |name| names.contains(&name).then_some(&spelling[..]));
+    record.text = object.details.add_text(&text);
 }

@@ -24,6 +24,7 @@ pub fn patch_fields(records: &mut Vec<Record>, fields: &mut Fields, cx: &mut Con
             }
         }
     });
+    records.shrink_to_fit();
     check_constants(&constants, fields.symbols(), cx);
 }
 
@@ -95,14 +96,15 @@ fn address_of_field(record: &Record, class: Class) -> Address {
 }
 
 /// A relative jump under `PHASE` as the linker must see it, which knows only where the bytes lie: `(TEXT)+$-N`.
-fn unphase_jump(record: &mut Record, Object { module, details }: &mut Object) {
-    let mut text = [b"(", details.text_of(record), b")+$-"].concat();
+fn unphase_jump(record: &mut Record, object: &mut Object) {
+    let mut text = [b"(", &*object.text_of(record), b")+$-"].concat();
+    let Object { module, details } = object;
     store_number(record.statement.into(), &mut text);
     record.text = details.add_text(&text);
     let here = Node::Here(location(record.section, record.statement));
     let phased = Node::Number(record.statement.into());
     let adjustment = [here, Node::Binary(BinaryOp::Add), phased, Node::Binary(BinaryOp::Subtract)];
-    record.expr = module.exprs.add(&[module.exprs.nodes(record.expr), &adjustment].concat());
+    record.expr = module.exprs.add_with(record.expr, &adjustment);
 }
 
 /// Judges what the linker will not: words, and offsets that an object cannot tell from plain bytes.

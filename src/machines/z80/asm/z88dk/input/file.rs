@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::shared::{HeaderTokens, Shared};
+use super::shared::{ConstantLine, HeaderTokens, Shared};
 use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::lexer::{Lexed, Lexer};
 use crate::machines::z80::asm::z88dk::listing::Listing;
@@ -34,7 +34,7 @@ impl<'s> OpenFile<'s> {
         Self {
             lexer,
             next: 0,
-            may_have_known_lines: header.is_none() && !needs_tokens && shared.wants_known_lines(lexer.text),
+            may_have_known_lines: !needs_tokens && (header.is_some() || shared.wants_known_lines(lexer.text)),
             header: header.map(|header| (header, 0)),
             line: Line { file: name, number: 0 },
             advances: true,
@@ -96,6 +96,25 @@ impl<'s> OpenFile<'s> {
 
     pub fn may_have_known_lines(&self) -> bool {
         self.may_have_known_lines
+    }
+
+    /// Whether its lines come as tokens that other sources share.
+    pub fn is_shared_header(&self) -> bool {
+        self.header.is_some()
+    }
+
+    /// Passes each line of a shared header that only defines a constant, for as long as `define` takes them.
+    #[inline]
+    pub fn read_constants(&mut self, mut define: impl FnMut(&ConstantLine<'_, 's>, Line) -> bool) {
+        let Some((header, mut index)) = self.header.take() else { return };
+        while let Some(constant) = header.constant(index, self.lexer.file)
+            && define(&constant, self.next_line())
+        {
+            index += 1;
+            self.line = self.next_line();
+            self.next = constant.next;
+        }
+        self.header = Some((header, index));
     }
 
     pub fn unread(&self) -> &'s [u8] {

@@ -20,7 +20,7 @@ mod text_macros;
 pub mod transcript;
 
 pub use body::{Body, parameter_names, split_arguments, statement_arguments};
-pub use expander::pasted_spelling;
+pub use expander::{needs_expansion, pasted_spelling};
 pub use file::OpenFile;
 pub use invisible::{check_hidden_directive, refuse_invisible};
 pub use macros::Macros;

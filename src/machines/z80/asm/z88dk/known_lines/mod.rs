@@ -9,6 +9,7 @@
 //! far as nothing on the way has [forbidden](Learnable) that. All is forgotten when a word may change its meaning: at a
 //! new macro, and at a change of CPU.
 
+mod constants;
 mod pattern;
 mod scan;
 
@@ -70,7 +71,7 @@ pub struct KnownLines<'s> {
 }
 
 impl<'s> KnownLines<'s> {
-    /// Assembles the blank lines, the lone labels and the known lines that come next in the current file.
+    /// Assembles what comes next in the current file and needs no tokens: blank lines, lone labels and known lines.
     #[inline(never)]
     pub fn assemble_next(
         &mut self,
@@ -78,6 +79,9 @@ impl<'s> KnownLines<'s> {
         output: &mut Fields<'s>,
         cx: &mut Context<'_, 's>,
     ) {
+        if input.reader.current_file().is_shared_header() {
+            return constants::define_next(input, output.symbols(), cx);
+        }
         let macro_count = input.macro_count();
         if macro_count != self.macro_count {
             *self = Self { macro_count, ..Self::default() };
@@ -154,7 +158,8 @@ fn is_inert(term: &Token, text_macros: &TextMacros, cx: &Context) -> bool {
         return term.value != isa::LDH_PAGE;
     }
     let word = term.keyword();
-    let is_ordinary = || !is_reserved(term, cx) && !isa::is_operand_word(word, cx.cpu()) && DIRECTIVES.get(word).is_none();
+    let is_ordinary =
+        || !is_reserved(term, cx) && !isa::is_operand_word(word, cx.cpu()) && DIRECTIVES.get(word).is_none();
     !cx.options.folds_case && !text_macros.is_due(term) && (word == Keyword::NONE || is_ordinary())
 }
 

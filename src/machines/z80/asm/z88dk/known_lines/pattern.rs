@@ -48,7 +48,9 @@ impl<'s> Pattern<'s> {
         self.fill(term);
         self.opcode.emit(fields.sections());
         fields.add(self.slot, &self.operand, cx)?;
-        self.ending.emit(fields.sections());
+        if self.ending.count > 0 {
+            self.ending.emit(fields.sections());
+        }
         Ok(())
     }
 

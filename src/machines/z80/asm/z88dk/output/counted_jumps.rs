@@ -215,13 +215,14 @@ fn distance_of(record: &Record, values: &mut Values) -> Option<i64> {
 }
 
 /// The record's text is a sum, so a further term needs no brackets.
-fn add_to_record(record: &mut Record, amount: i64, Object { module, details }: &mut Object) {
+fn add_to_record(record: &mut Record, amount: i64, object: &mut Object) {
     if amount == 0 {
         return;
     }
-    let mut text = [details.text_of(record), b"+"].concat();
+    let mut text = [&*object.text_of(record), b"+"].concat();
+    let Object { module, details } = object;
     store_number(amount, &mut text);
     record.text = details.add_text(&text);
     let term = [Node::Number(amount), Node::Binary(BinaryOp::Add)];
-    record.expr = module.exprs.add(&[module.exprs.nodes(record.expr), &term].concat());
+    record.expr = module.exprs.add_with(record.expr, &term);
 }

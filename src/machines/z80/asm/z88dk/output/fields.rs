@@ -158,6 +158,7 @@ impl<'s> Fields<'s> {
     ) -> Result<&mut Record> {
         let span = span_of(tokens);
         let text = self.values.store_text(tokens);
+        STORED_TEXT.check(self.values.size_of_texts() as u64, span)?;
         let sections = self.values.sections_mut();
         let section = sections.current();
         let patch = sections.offset();
@@ -165,7 +166,6 @@ impl<'s> Fields<'s> {
         let phased = sections.phased_address(start);
         let details = &mut sections.object_mut().details;
         RECORDS.check(details.records.len() as u64, span)?;
-        STORED_TEXT.check(details.texts.len() as u64, span)?;
         let record = Record {
             target,
             section,

@@ -2,7 +2,7 @@
 //!
 //! It keeps the last expression that it has read, for the caller to evaluate or to store.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use super::evaluation::Evaluation;
 use super::faults::{checked_literal, narrowed, not_known, within};
@@ -14,9 +14,9 @@ use super::text_check::check_texts;
 use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::expression::{GRAMMAR, is_here, store_number, store_text};
 use crate::machines::z80::asm::z88dk::lexer::{is_too_long, literal};
-use crate::machines::z80::object::{Calculator, Object, ValueKind, hex};
+use crate::machines::z80::object::{Calculator, Object, Text, ValueKind, hex};
 use crate::object::{Expr, Node, SectionId, SymbolId};
-use crate::source::{Diagnostic, Edit, Result, decimal};
+use crate::source::{Diagnostic, Edit, Result, Span, decimal};
 use crate::syntax::{Cursor, ExprParser, Kind, Token, span_of};
 
 pub struct Values<'s> {
@@ -25,11 +25,19 @@ pub struct Values<'s> {
     calculator: Calculator,
     /// The symbol of each name in the last expression, in order.
     names: Vec<SymbolId>,
+    /// Of the texts that are one name.
+    size_of_lone_names: usize,
 }
 
 impl<'s> Values<'s> {
     pub fn new(symbols: Symbols<'s>) -> Self {
-        Self { symbols, parser: ExprParser::default(), calculator: Calculator::default(), names: Vec::new() }
+        Self {
+            symbols,
+            parser: ExprParser::default(),
+            calculator: Calculator::default(),
+            names: Vec::new(),
+            size_of_lone_names: 0,
+        }
     }
 
     pub fn symbols(&self) -> &Symbols<'s> {
@@ -113,21 +121,35 @@ impl<'s> Values<'s> {
         self.symbols.object_mut().module.exprs.add(self.parser.nodes())
     }
 
-    /// Keeps the text of the last expression, which is `tokens`, with each `@` name in full. Gives its place.
+    /// Keeps the text of the last expression, which is `tokens`, with each `@` name in full.
     #[inline(always)]
-    pub fn store_text(&mut self, tokens: &[Token<'s>]) -> Range<u32> {
+    pub fn store_text(&mut self, tokens: &[Token<'s>]) -> Text {
+        let (text, name) = match (tokens, &self.names[..]) {
+            ([_], &[name]) => (Text::Name(name), name),
+            ([open, _, _], &[name]) if open.kind == Kind::OpenParen => (Text::NameInBrackets(name), name),
+            _ => return self.write_text(tokens),
+        };
+        self.size_of_lone_names += self.symbols.get(name).name.len();
+        text
+    }
+
+    fn write_text(&mut self, tokens: &[Token<'s>]) -> Text {
         let phased = self.sections().phased_address(self.sections().statement_start());
         let Object { module, details } = self.symbols.object_mut();
-        let start = details.texts.len() as u32;
         let mut names = self.names.iter();
-        store_text(tokens, &mut details.texts, |token, text| match phased {
+        let write_name = |token: &Token, text: &mut Vec<u8>| match phased {
             _ if token.kind == Kind::Name && !token.is_word("asmpc") => {
                 text.extend_from_slice(names.next().map_or(token.text, |&symbol| module.symbols[symbol].name));
             }
             Some(address) => store_number(address, text),
             None => text.push(b'$'),
-        });
-        start..details.texts.len() as u32
+        };
+        details.write_text(|texts| store_text(tokens, texts, write_name))
+    }
+
+    /// That of all the texts so far, were each written out.
+    pub fn size_of_texts(&self) -> usize {
+        self.symbols.object().details.texts.len() + self.size_of_lone_names
     }
 
     /// The last expression.
@@ -187,9 +209,8 @@ impl<'s> Values<'s> {
         what: &str,
         cx: &mut Context<'_, 's>,
     ) -> Result<i64> {
-        let start = *cursor;
-        let value = self.known(cursor, Purpose::Value, cx)?;
-        within(value, range, what, span_of(cursor.since(start)), decimal)
+        let (value, span) = self.known_with_span(cursor, cx)?;
+        within(value, range, what, span, decimal)
     }
 
     /// The same for a value that a message shows in hex.
@@ -200,9 +221,13 @@ impl<'s> Values<'s> {
         what: &str,
         cx: &mut Context<'_, 's>,
     ) -> Result<i64> {
-        let start = *cursor;
-        let value = self.known(cursor, Purpose::Value, cx)?;
-        within(value, range, what, span_of(cursor.since(start)), hex)
+        let (value, span) = self.known_with_span(cursor, cx)?;
+        within(value, range, what, span, hex)
+    }
+
+    fn known_with_span(&mut self, cursor: &mut Cursor<'_, 's>, cx: &mut Context<'_, 's>) -> Result<(i64, Span)> {
+        let tokens = self.parse(cursor, cx)?;
+        Ok((self.last_known(tokens, Purpose::Value, cx)?, span_of(tokens)))
     }
 
     /// Tries `tokens` as an expression of known names, and leaves no mark on any symbol.
