@@ -58,6 +58,9 @@ fn start_and_origin(target: &Target, setup: Setup, runs: &[Range<i64>]) -> Resul
         return Ok((empty.origin, given.unwrap_or(usual_origin)));
     };
     if !empty.has_fixed_start {
+        if let Some(memory) = target.address_space.filter(|memory| first as u64 >= memory.size) {
+            return Err(format!("its records start at {first:#x}, and the last address is {:#x}", memory.size - 1));
+        }
         return match given {
             Some(given) if given != first => Err(format!("its records start at {first:#x}, and not at the --origin")),
             _ => Ok((first, first)),

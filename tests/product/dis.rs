@@ -432,6 +432,7 @@ fn bad_input_is_named() {
     sandbox.write("sum", ":0100000000FF\n:0100010000FF\n").write("short", ":0100000000FF\n").write("junk.s19", "S1é");
     sandbox.write("one", "S104000000FB\n").write("twice", "S104000000FB\nS104000000FB\n");
     sandbox.write("wide", "S104000000FB\nS3064000000000B9\n");
+    sandbox.write("high", ":0200000490006A\n:0400000088018801EA\n:00000001FF\n");
     sandbox.write("lines", r#"{"version": 1, "unit_bits": 8, "lines": [{"address": 9, "size": 1, "kind": "code"}]}"#);
     for (flags, status, wanted) in [
         ("-t z80 --entry 4 four", 1, "nothing at the --entry"),
@@ -464,6 +465,8 @@ fn bad_input_is_named() {
         ("-t dcpu16 one", 1, "half a word"),
         ("-t uxn one", 1, "starts at 0x100"),
         ("-t audr32 wide", 1, "spread over"),
+        ("-t dcpu16 high", 1, "start at 0x48000000, and the last address is 0xffff"),
+        ("-t z80 high", 1, "start at 0x90000000, and the last address is 0x7fffffff"),
     ] {
         let message = sandbox.fail(&format!("polyasm dis {flags}"), status);
         assert!(message.contains(wanted), "{flags}: {message}");
