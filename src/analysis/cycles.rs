@@ -46,7 +46,7 @@ fn cost(id: NodeId, graph: &Graph, costs: &Costs) -> Option<Cost> {
     };
     let then = |cycles: CycleRange, successor: Option<NodeId>| {
         let rest = costs[successor?]?;
-        Some(Cost { cycles: cycles.then(rest.cycles), left: growth + rest.left })
+        Some(Cost { cycles: cycles.then(rest.cycles), left: rest.left.checked_add(growth)? })
     };
     let [taken, not_taken] = [taken, not_taken].map(|count| CycleRange::exactly(count.into()));
     let main = match instruction.flow {

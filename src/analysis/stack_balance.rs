@@ -109,7 +109,9 @@ impl Path {
             return None;
         }
         let push = if gives_the_top { Some(id) } else { self.push };
-        Some(Self { left: self.left + growth, taken: (self.taken - growth).max(0), push, exit: self.exit })
+        let left = self.left.saturating_add(growth);
+        let taken = self.taken.saturating_sub(growth).max(0);
+        Some(Self { left, taken, push, exit: self.exit })
     }
 }
 
