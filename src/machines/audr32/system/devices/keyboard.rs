@@ -9,6 +9,7 @@ use crate::target::system::{Event, Input, Key, Stop, World};
 /// The characters of the scan codes from 1 on, without and with shift. Zeros fill the gaps.
 const PLAIN: &[u8] = b"abcdefghijklmnopqrstuvwxyz1234567890\0\x1b\x08\t -=[]\\\0;'`,./";
 const SHIFTED: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ!@#$%^&*()\0\0\0\0\0_+{}|\0:\"~<>?";
+const NO_KEY: u8 = 0;
 const ENTER: u8 = 0x50;
 const RELEASED: u8 = 0x80;
 const MOST_STROKES: usize = 2048;
@@ -134,7 +135,11 @@ impl Keyboard {
 }
 
 fn stroke_of(character: u8) -> Stroke {
-    let place = [PLAIN, SHIFTED].into_iter().find_map(|keys| keys.iter().position(|&known| known == character));
-    let scan_code = if matches!(character, b'\n' | b'\r') { ENTER } else { place.map_or(0, |place| place as u8 + 1) };
+    let code_in = |keys: &[u8]| keys.iter().position(|&key| key == character).map(|index| index as u8 + 1);
+    let scan_code = match character {
+        0 => NO_KEY,
+        b'\n' | b'\r' => ENTER,
+        _ => code_in(PLAIN).or_else(|| code_in(SHIFTED)).unwrap_or(NO_KEY),
+    };
     Stroke { scan_code, character }
 }
