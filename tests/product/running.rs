@@ -163,6 +163,14 @@ fn the_reports_are_written_after_ctrl_c() {
 }
 
 #[test]
+fn records_beyond_the_dcpu16s_memory_do_not_wrap() {
+    let sandbox = Sandbox::new();
+    sandbox.write("high.hex", ":020000040004F6\n:020000008B83F0\n:00000001FF\n");
+    let message = sandbox.fail("polyasm run -t dcpu16 --image high.hex", 1);
+    assert!(message.contains("no memory at 0x20000"), "{message}");
+}
+
+#[test]
 fn every_format_of_a_program_runs_as_an_image() {
     for (target, source, formats) in [
         ("nova", "hello.asm", &["tape", "tape-start", "console", "aout", "raw", "ihex", "srec"][..]),

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use super::computer::Computer;
 use super::devices::{Devices, Model};
 use crate::machines::dcpu16::format::disk::SECTOR_BYTES;
+use crate::machines::dcpu16::isa::MEMORY_WORDS;
 use crate::machines::dcpu16::{TARGET, format};
+use crate::object::{Address, Unit};
 use crate::program::Program;
-use crate::source::{Diagnostic, Diagnostics, Result, Sources, quoted};
+use crate::source::{Diagnostic, Diagnostics, Place, Result, Sources, quoted};
 use crate::target::system::{Boot, Disk, Equip, System};
 use crate::target::{Format, Keys, Target};
 
@@ -67,6 +69,19 @@ impl RunFlags {
     }
 }
 
+/// Records may load words at any address.
+fn check_room(program: &Program) -> Result<()> {
+    let memory_end = Address(MEMORY_WORDS as i64);
+    for segment in &program.segments {
+        let addresses = segment.addresses(Unit::Word);
+        if !addresses.is_empty() && addresses.end > memory_end {
+            let message = format!("the DCPU-16 has no memory at {}", addresses.start.max(memory_end));
+            return Err(Diagnostic::error(Place::Nowhere, message));
+        }
+    }
+    Ok(())
+}
+
 impl Equip for RunFlags {
     fn target(&self) -> &'static Target {
         &TARGET
@@ -90,6 +105,7 @@ impl Equip for RunFlags {
     }
 
     fn boot(&self, boot: &Boot, diagnostics: &mut Diagnostics) -> Result<Box<dyn System>> {
+        check_room(boot.program)?;
         let disk = self.disk(boot.program, diagnostics.sources())?;
         Ok(Box::new(Computer::new(boot, Devices::new(&self.models(), disk))))
     }
