@@ -1,7 +1,7 @@
 //! The CPU and its devices, as the engine runs them.
 
 use super::CYCLES_PER_SECOND;
-use super::cpu::{Cpu, Registers, Request};
+use super::cpu::{Cpu, DeviceRegisters, Registers, Request};
 use super::devices::{Awaited, Devices};
 use super::memory::{self, Memory};
 use super::operations::Operation;
@@ -36,7 +36,7 @@ pub struct Computer {
 /// A [`Computer`] without its memory.
 struct State {
     registers: Registers,
-    device_registers: [u32; 10],
+    device_registers: DeviceRegisters,
     entry_stack: Option<u32>,
     has_drawn: bool,
     devices: Devices,
@@ -75,16 +75,16 @@ impl Computer {
                 continue;
             }
             let ip = cpu.registers[IP];
-            let request =
-                match memory::cell_of(ip).map_or(Arrival::Unset, |cell| cpu.memory.tracker.arrive::<WATCHED>(cell)) {
-                    Arrival::Run => cpu.step::<WATCHED>().map_err(Stop::Fault)?,
-                    Arrival::Stub | Arrival::Trap => {
-                        cpu.memory.tracker.count_free_call();
-                        cpu.ret::<WATCHED>()
-                    }
-                    Arrival::Stop => return Err(Stop::Reached),
-                    Arrival::Unset => return Err(Stop::Fault(Fault::RunsOff(Address(ip.into())))),
-                };
+            let arrival = memory::cell_of(ip).map_or(Arrival::Unset, |cell| cpu.memory.tracker.arrive::<WATCHED>(cell));
+            let request = match arrival {
+                Arrival::Run => cpu.step::<WATCHED>().map_err(Stop::Fault)?,
+                Arrival::Stub | Arrival::Trap => {
+                    cpu.memory.tracker.count_free_call();
+                    cpu.ret::<WATCHED>()
+                }
+                Arrival::Stop => return Err(Stop::Reached),
+                Arrival::Unset => return Err(Stop::Fault(Fault::RunsOff(Address(ip.into())))),
+            };
             match request {
                 None => {}
                 Some(Request::Input { port }) => devices.input(port, cpu, world)?,

@@ -13,6 +13,8 @@ use crate::target::system::Fault;
 const DEVICE_REGISTERS: Range<u32> = 0x2f5..0x2ff;
 const WORD_BYTES: u32 = 4;
 
+pub type DeviceRegisters = [u32; (DEVICE_REGISTERS.end - DEVICE_REGISTERS.start) as usize];
+
 #[derive(Clone, Copy, Hash)]
 pub struct Registers {
     values: [u32; REGISTERS.len()],
@@ -38,7 +40,7 @@ impl IndexMut<u8> for Registers {
 pub struct Cpu {
     pub registers: Registers,
     pub memory: Memory,
-    pub device_registers: [u32; 10],
+    pub device_registers: DeviceRegisters,
     /// The stack pointer at which a return ends the program.
     pub entry_stack: Option<u32>,
 }

@@ -79,7 +79,7 @@ impl Clock {
             GET_YEAR => self.value = u32::from(calendar.year).wrapping_sub(1900),
             GET_MONTH..=GET_SECOND => {
                 let Calendar { month, day, hour, minute, second, .. } = calendar;
-                self.value = [month - 1, day, hour, minute, second][(command - GET_YEAR - 1) as usize].into();
+                self.value = [month - 1, day, hour, minute, second][(command - GET_MONTH) as usize].into();
             }
             SLEEP if self.value > 0 => return Some(Awaited::Cycle(now + u64::from(self.value) * TICK_CYCLES)),
             _ => {}

@@ -13,6 +13,10 @@ const TELL_SIZE: u32 = 4;
 const INTERRUPTS_ON: u32 = 5;
 const INTERRUPTS_OFF: u32 = 6;
 
+/// What `r10` asks of the service.
+const COPY_SECTOR: u8 = 1;
+const COPY_SECTORS: u8 = 2;
+
 #[derive(Clone)]
 pub struct Drive {
     /// In drive 0, the only one.
@@ -37,8 +41,10 @@ impl Drive {
             READ | WRITE => return self.transfer(a, command == WRITE, memory).is_some() && self.interrupts,
             TELL_LAST => self.arguments = [0, self.last_sector],
             TELL_SIZE => {
-                self.arguments =
-                    self.disk.as_ref().filter(|_| a == 0).map_or([0; 2], |disk| [1, disk.sector_count() as u32])
+                self.arguments = match &self.disk {
+                    Some(disk) if a == 0 => [1, disk.sector_count() as u32],
+                    _ => [0, 0],
+                };
             }
             INTERRUPTS_ON | INTERRUPTS_OFF => self.interrupts = command == INTERRUPTS_ON,
             _ => {}
@@ -62,8 +68,8 @@ impl Drive {
     pub fn serve(&mut self, cpu: &mut Cpu) {
         let registers = cpu.registers;
         let last = match registers[R10] as u8 {
-            1 => registers[DX],
-            2 => registers[CX],
+            COPY_SECTOR => registers[DX],
+            COPY_SECTORS => registers[CX],
             _ => return,
         };
         self.is_selected = registers[AX] == 0;

@@ -14,6 +14,16 @@ const ENTER: u8 = 0x50;
 const RELEASED: u8 = 0x80;
 const MOST_STROKES: usize = 2048;
 
+/// What `r10` asks of the service.
+const LOOK: u8 = 1;
+const TAKE: u8 = 2;
+const CONFIGURE: u8 = 3;
+
+/// The settings, of which `ax` chooses one.
+const CLEAR: u8 = 1;
+const ONLY_PRESSES: u8 = 2;
+const ONLY_RELEASES: u8 = 3;
+
 #[derive(Clone, Copy, Default)]
 pub struct Stroke {
     pub scan_code: u8,
@@ -37,13 +47,13 @@ impl Keyboard {
     /// `int 0x16`.
     pub fn serve(&mut self, cpu: &mut Cpu, world: &mut dyn World) -> Result<(), Stop> {
         let stroke = match cpu.registers[R10] as u8 {
-            1 => {
+            LOOK => {
                 let next = self.look(cpu, world)?;
                 cpu.registers.zero = next.is_none();
                 next.unwrap_or_default()
             }
-            2 => self.take(cpu, world)?,
-            3 => {
+            TAKE => self.take(cpu, world)?,
+            CONFIGURE => {
                 self.configure(cpu.registers[AX] as u8, cpu.registers[R8] != 0);
                 return Ok(());
             }
@@ -56,9 +66,15 @@ impl Keyboard {
 
     fn configure(&mut self, setting: u8, is_on: bool) {
         match setting {
-            1 => self.strokes.clear(),
-            2 => (self.queues_presses, self.queues_releases) = (true, !is_on),
-            3 => (self.queues_presses, self.queues_releases) = (!is_on, true),
+            CLEAR => self.strokes.clear(),
+            ONLY_PRESSES => {
+                self.queues_presses = true;
+                self.queues_releases = !is_on;
+            }
+            ONLY_RELEASES => {
+                self.queues_presses = !is_on;
+                self.queues_releases = true;
+            }
             _ => {}
         }
     }

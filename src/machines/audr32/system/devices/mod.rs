@@ -39,6 +39,13 @@ const HANDLERS_SERVICE: u32 = 0x14;
 const KEYBOARD_SERVICE: u32 = 0x16;
 const INTERRUPTS: usize = 65;
 
+/// Indices of [`Cpu::device_registers`].
+const HAS_DISK: usize = 1;
+const SCREEN_MODE: usize = 3;
+const TIME: usize = 4;
+const CLOCK_INTERVAL: usize = 5;
+const START_TIME: usize = 6;
+
 /// The registers that the services use.
 const AX: u8 = register("ax");
 const BX: u8 = register("bx");
@@ -149,8 +156,8 @@ impl Devices {
         self.next_tick = (now + 1).next_multiple_of(TICK_CYCLES);
         self.awaited.take_if(|awaited| matches!(*awaited, Awaited::Cycle(end) if end <= now));
         let [time, start] = self.clock.times(now, world);
-        cpu.device_registers[4] = time;
-        cpu.device_registers[6] = start;
+        cpu.device_registers[TIME] = time;
+        cpu.device_registers[START_TIME] = start;
         self.show_state(cpu);
         if now > 0 && self.clock.tick() {
             self.raise(CLOCK, cpu);
@@ -197,9 +204,9 @@ impl Devices {
 
     /// Fills in the device registers that a program can read as memory.
     fn show_state(&self, cpu: &mut Cpu) {
-        cpu.device_registers[1] = self.drive.disk.is_some().into();
-        cpu.device_registers[3] = self.display.mode;
-        cpu.device_registers[5] = self.clock.interval;
+        cpu.device_registers[HAS_DISK] = self.drive.disk.is_some().into();
+        cpu.device_registers[SCREEN_MODE] = self.display.mode;
+        cpu.device_registers[CLOCK_INTERVAL] = self.clock.interval;
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! The cursor counts characters in text mode, and pixels in graphics mode.
 
+use std::ops::Range;
+
 use super::{BX, CX, DX, R8, R9, R10, SI};
 use crate::machines::audr32::system::cpu::Cpu;
 use crate::machines::audr32::system::memory::{FRAME_BUFFER, Memory, TEXT_SCREEN};
@@ -9,6 +11,16 @@ use crate::target::system::{Character, Colour, Picture, Screen, World, font};
 
 const TEXT_MODE: u32 = 0xefef_efef;
 const GRAPHICS_MODE: u32 = 0x1616_1616;
+
+/// What `r10` asks of the service.
+const PRINT_CHARACTER: u8 = 1;
+const PUT_STRING: u8 = 2;
+const CLEAR: u8 = 3;
+const SET_PIXEL: u8 = 4;
+const MOVE_CURSOR: u8 = 5;
+const GET_COLOUR: u8 = 6;
+const PRINT_NUMBER: u8 = 7;
+const SET_MODE: u8 = 8;
 
 const WIDTH: usize = 640;
 const HEIGHT: usize = 480;
@@ -21,6 +33,7 @@ const COLUMNS: usize = WIDTH / CELL_WIDTH;
 const CELL_BYTES: usize = 3;
 const PIXEL_BYTES: usize = 4;
 const LONGEST_STRING: usize = 1 << 16;
+const BACKSPACE: u8 = 8;
 
 const PALETTE: [u32; 16] = [
     0x000000, 0x0000dd, 0x00dd00, 0x00dddd, 0xdd0000, 0xdd00dd, 0xdddd00, 0x9b9b9b, //
@@ -30,20 +43,29 @@ const PALETTE: [u32; 16] = [
 #[derive(Clone)]
 pub struct Display {
     pub mode: u32,
-    /// Across, and down.
-    cursor: (usize, usize),
+    cursor: Point,
     /// The program has done more than print, which the console shows as well.
     has_placed_text: bool,
     /// A service has taken as long as thousands of instructions, so the run should pause for the user's sake.
     pub has_worked_hard: bool,
 }
 
-/// Ink and paper, as indices of the palette.
-type Colours = [u8; 2];
+#[derive(Clone, Copy, Default)]
+struct Point {
+    x: usize,
+    y: usize,
+}
+
+/// Indices of the palette.
+#[derive(Clone, Copy, Default)]
+struct Colours {
+    ink: u8,
+    paper: u8,
+}
 
 impl Display {
     pub fn new() -> Self {
-        Self { mode: GRAPHICS_MODE, cursor: (0, 0), has_placed_text: false, has_worked_hard: false }
+        Self { mode: GRAPHICS_MODE, cursor: Point::default(), has_placed_text: false, has_worked_hard: false }
     }
 
     pub fn is_used(&self, memory: &Memory) -> bool {
@@ -52,19 +74,20 @@ impl Display {
 
     pub fn switch_to(&mut self, mode: u32, memory: &mut Memory) {
         self.mode = mode;
-        self.clear([0; 2], memory);
+        self.clear(Colours::default(), memory);
     }
 
     /// `int 0x10`.
     pub fn serve(&mut self, cpu: &mut Cpu, world: &mut dyn World) {
         let Cpu { registers, memory, .. } = cpu;
-        let colours = (registers[BX] as u16).to_be_bytes();
-        let place = (usize::from(registers[R8] as u16), usize::from(registers[R9] as u16));
+        let [_, _, ink, paper] = registers[BX].to_be_bytes();
+        let colours = Colours { ink, paper };
+        let place = Point { x: usize::from(registers[R8] as u16), y: usize::from(registers[R9] as u16) };
         let service = registers[R10] as u8;
-        self.has_placed_text |= matches!(service, 2 | 4 | 5);
+        self.has_placed_text |= matches!(service, PUT_STRING | SET_PIXEL | MOVE_CURSOR);
         match service {
-            1 => self.print(&[registers[DX] as u8], colours, memory, world),
-            2 => {
+            PRINT_CHARACTER => self.print(&[registers[DX] as u8], colours, memory, world),
+            PUT_STRING => {
                 let bytes = memory.bytes_from(registers[SI]).take(LONGEST_STRING);
                 let text = match registers[CX] {
                     0 => Vec::from_iter(bytes.take_while(|&byte| byte != 0)),
@@ -72,16 +95,16 @@ impl Display {
                 };
                 self.put_string(&text, place, colours, memory, world);
             }
-            3 => self.clear(colours, memory),
-            4 if self.mode == GRAPHICS_MODE => set_pixel(place.0, place.1, colours[1], memory),
-            5 => self.cursor = place,
-            6 => registers[DX] = colour_at(colours[1]),
-            7 => {
+            CLEAR => self.clear(colours, memory),
+            SET_PIXEL if self.mode == GRAPHICS_MODE => set_pixel(place.x, place.y, paper, memory),
+            MOVE_CURSOR => self.cursor = place,
+            GET_COLOUR => registers[DX] = colour_at(paper),
+            PRINT_NUMBER => {
                 let number =
                     if registers[CX] == 0 { i64::from(registers[DX]) } else { registers[DX].cast_signed().into() };
                 self.print(number.to_string().as_bytes(), colours, memory, world);
             }
-            8 => self.switch_to(registers[DX], memory),
+            SET_MODE => self.switch_to(registers[DX], memory),
             _ => {}
         }
     }
@@ -96,42 +119,35 @@ impl Display {
         let (across, down) = self.pitch();
         for &byte in text {
             world.print(byte);
-            if byte == b'\n' || self.cursor.0 >= COLUMNS * across {
-                self.cursor = (0, self.cursor.1 + down);
+            if byte == b'\n' || self.cursor.x >= COLUMNS * across {
+                self.cursor = Point { x: 0, y: self.cursor.y + down };
             }
             if byte == b'\n' {
                 continue;
             }
-            if self.cursor.1 >= HEIGHT / CELL_HEIGHT * down {
+            if self.cursor.y >= HEIGHT / CELL_HEIGHT * down {
                 self.clear(colours, memory);
             }
-            if byte == 8 {
-                self.cursor.0 = self.cursor.0.saturating_sub(across);
+            if byte == BACKSPACE {
+                self.cursor.x = self.cursor.x.saturating_sub(across);
                 self.put(b' ', self.cursor, colours, memory);
             } else {
                 self.put(byte, self.cursor, colours, memory);
-                self.cursor.0 += across;
+                self.cursor.x += across;
             }
         }
     }
 
-    fn put_string(
-        &mut self,
-        text: &[u8],
-        start: (usize, usize),
-        colours: Colours,
-        memory: &mut Memory,
-        world: &mut dyn World,
-    ) {
+    fn put_string(&mut self, text: &[u8], start: Point, colours: Colours, memory: &mut Memory, world: &mut dyn World) {
         let (across, down) = self.pitch();
         let mut place = start;
         for &byte in text {
             world.print(byte);
             if byte == b'\n' {
-                place = (start.0, place.1 + down);
+                place = Point { x: start.x, y: place.y + down };
             } else {
                 self.put(byte, place, colours, memory);
-                place.0 += across;
+                place.x += across;
             }
         }
         if self.mode != TEXT_MODE {
@@ -140,7 +156,7 @@ impl Display {
         self.has_worked_hard = true;
     }
 
-    fn put(&self, character: u8, (x, y): (usize, usize), [ink, paper]: Colours, memory: &mut Memory) {
+    fn put(&self, character: u8, Point { x, y }: Point, Colours { ink, paper }: Colours, memory: &mut Memory) {
         if self.mode == TEXT_MODE {
             let offset = (y * COLUMNS + x) * CELL_BYTES;
             if offset < TEXT_SCREEN.len() {
@@ -156,8 +172,8 @@ impl Display {
     }
 
     /// Only the present mode's memory, since a change of mode clears the other's.
-    fn clear(&mut self, [ink, paper]: Colours, memory: &mut Memory) {
-        self.cursor = (0, 0);
+    fn clear(&mut self, Colours { ink, paper }: Colours, memory: &mut Memory) {
+        self.cursor = Point::default();
         if self.mode == TEXT_MODE {
             memory.poke_all(TEXT_SCREEN.start, &[b' ', ink, paper].repeat(TEXT_SCREEN.len() / CELL_BYTES));
         } else {
@@ -167,38 +183,42 @@ impl Display {
     }
 
     pub fn screen(&self, memory: &Memory) -> Screen {
-        let bytes_in = |range: std::ops::Range<u32>| &memory.bytes[range.start as usize..range.end as usize];
-        if self.mode != TEXT_MODE {
-            let pixels =
-                bytes_in(FRAME_BUFFER).as_chunks().0.iter().map(|&[_, red, green, blue]| [red, green, blue]).collect();
-            return Screen {
-                picture: Picture { width: WIDTH, height: HEIGHT, pixels },
-                characters: None,
-                border: None,
-            };
-        }
-        let as_character = |&[byte, ink, paper]: &[u8; CELL_BYTES]| Character {
-            shown: if byte.is_ascii_graphic() { byte.into() } else { ' ' },
-            ink: as_colour(ink),
-            paper: as_colour(paper),
-        };
-        let rows = bytes_in(TEXT_SCREEN).as_chunks().0.chunks(COLUMNS);
-        let characters: Vec<Vec<Character>> = rows.map(|row| row.iter().map(as_character).collect()).collect();
-        let mut pixels = Vec::with_capacity(WIDTH * HEIGHT);
-        for y in 0..HEIGHT {
-            for cell in &characters[y / CELL_HEIGHT] {
-                // Most cells are blank, and this runs for every frame.
-                if cell.shown == ' ' {
-                    pixels.extend_from_slice(&[cell.paper; CELL_WIDTH]);
-                } else {
-                    let colour = |x| if is_ink(cell.shown as u8, x, y % CELL_HEIGHT) { cell.ink } else { cell.paper };
-                    pixels.extend((0..CELL_WIDTH).map(colour));
-                }
+        if self.mode == TEXT_MODE { text_screen(memory) } else { graphics_screen(memory) }
+    }
+}
+
+fn graphics_screen(memory: &Memory) -> Screen {
+    let (pixels, _) = bytes_in(FRAME_BUFFER, memory).as_chunks::<PIXEL_BYTES>();
+    let pixels = pixels.iter().map(|&[_, red, green, blue]| [red, green, blue]).collect();
+    Screen { picture: Picture { width: WIDTH, height: HEIGHT, pixels }, characters: None, border: None }
+}
+
+fn text_screen(memory: &Memory) -> Screen {
+    let as_character = |&[byte, ink, paper]: &[u8; CELL_BYTES]| Character {
+        shown: if byte.is_ascii_graphic() { byte.into() } else { ' ' },
+        ink: as_colour(ink),
+        paper: as_colour(paper),
+    };
+    let rows = bytes_in(TEXT_SCREEN, memory).as_chunks().0.chunks(COLUMNS);
+    let characters: Vec<Vec<Character>> = rows.map(|row| row.iter().map(as_character).collect()).collect();
+    let mut pixels = Vec::with_capacity(WIDTH * HEIGHT);
+    for y in 0..HEIGHT {
+        for cell in &characters[y / CELL_HEIGHT] {
+            // Most cells are blank, and this runs for every frame.
+            if cell.shown == ' ' {
+                pixels.extend_from_slice(&[cell.paper; CELL_WIDTH]);
+            } else {
+                let colour = |x| if is_ink(cell.shown as u8, x, y % CELL_HEIGHT) { cell.ink } else { cell.paper };
+                pixels.extend((0..CELL_WIDTH).map(colour));
             }
         }
-        let picture = Picture { width: WIDTH, height: HEIGHT, pixels };
-        Screen { picture, characters: Some(characters), border: None }
     }
+    let picture = Picture { width: WIDTH, height: HEIGHT, pixels };
+    Screen { picture, characters: Some(characters), border: None }
+}
+
+fn bytes_in(addresses: Range<u32>, memory: &Memory) -> &[u8] {
+    &memory.bytes[addresses.start as usize..addresses.end as usize]
 }
 
 fn is_ink(character: u8, x: usize, y: usize) -> bool {
