@@ -1,6 +1,6 @@
 //! From bytes back to source.
 
-use super::{Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, POINTER_SIZES, REGISTERS};
+use super::{Class, PointerKind, REGISTERS, Role};
 use crate::analysis::{Flow, Habit, Instruction, Reference, StackUse};
 use crate::machines::audr32::isa;
 use crate::syntax::Keyword;
@@ -26,7 +26,7 @@ enum Operand {
 }
 
 struct Statement {
-    name: &'static str,
+    row: &'static isa::Instruction,
     operands: [Option<Operand>; 2],
     size: usize,
     /// The assembler takes its text, and gives the same bytes for it.
@@ -49,10 +49,7 @@ fn read_operand(class: Class, bytes: &mut &[u8]) -> Option<Operand> {
     if class != Class::Pointer {
         return read_value(class == Class::Register, bytes).map(Operand::Plain);
     }
-    let kind = *bytes.split_off_first()?;
-    let has_register = kind >= FIRST_KIND_WITH_REGISTER;
-    let first_kind = if has_register { FIRST_KIND_WITH_REGISTER } else { FIRST_KIND_WITH_ADDRESS };
-    let size = *POINTER_SIZES.get(usize::from(kind.checked_sub(first_kind)?))?;
+    let PointerKind { bits: size, has_register } = PointerKind::of(*bytes.split_off_first()?)?;
     let base = read_value(has_register, bytes)?;
     let offset = read_number(bytes)?.cast_signed();
     Some(Operand::Pointer { size, base, offset })
@@ -83,7 +80,51 @@ impl Statement {
             _ => false,
         };
         let is_exact = !loses_bits && !row.is_written_reversed(form) && row.misreading(form, has_ax).is_none();
-        Some(Self { name: row.name, operands, size: bytes.len() - rest.len(), is_exact })
+        Some(Self { row, operands, size: bytes.len() - rest.len(), is_exact })
+    }
+
+    /// Whether its operand says where control goes.
+    fn has_target(&self) -> bool {
+        self.row.role == Role::ConditionalJump || matches!(self.row.name, "jmp" | "call")
+    }
+
+    fn writes(&self, register: u8) -> bool {
+        matches!(self.operands[0], Some(Operand::Plain(Value::Register(first))) if first == register)
+            && !matches!(self.row.name, "push" | "cmp" | "test" | "outx" | "inx" | "int")
+    }
+
+    fn references(&self) -> [Option<Reference>; 2] {
+        self.operands.map(|operand| match operand? {
+            Operand::Plain(Value::Number(target)) if self.has_target() => Some(Reference::Code(target.into())),
+            Operand::Plain(Value::Number(number)) => Some(Reference::Word(number.into())),
+            Operand::Pointer { base: Value::Number(address), .. } => Some(Reference::Data(address.into())),
+            _ => None,
+        })
+    }
+
+    fn flow(&self) -> Flow {
+        match self.row.name {
+            "call" => Flow::Call,
+            "ret" => Flow::Return,
+            "hlt" => Flow::Wait,
+            _ if self.has_target() || self.writes(isa::IP) => Flow::Jump,
+            _ => Flow::Next,
+        }
+    }
+
+    fn stack_use(&self) -> StackUse {
+        let step = match self.operands[1] {
+            Some(Operand::Plain(Value::Number(step))) => i16::try_from(step).ok(),
+            _ => None,
+        };
+        match (self.row.name, step) {
+            ("add", Some(step)) if self.writes(isa::SP) => StackUse::Grows(-step),
+            ("sub", Some(step)) if self.writes(isa::SP) => StackUse::Grows(step),
+            _ if self.writes(isa::SP) => StackUse::Unknown,
+            ("push", _) => StackUse::Grows(STACK_SLOT),
+            ("pop", _) => StackUse::Grows(-STACK_SLOT),
+            _ => StackUse::NONE,
+        }
     }
 }
 
@@ -104,48 +145,26 @@ impl Decoder for Audr32Decoder {
     }
 
     fn decode(&self, bytes: &[u8], _: i64) -> Option<Instruction> {
-        let Statement { name, operands, size, is_exact } = Statement::at(bytes)?;
-        let jumps = name.starts_with('j') || name == "call";
-        let references = operands.map(|operand| match operand? {
-            Operand::Plain(Value::Number(target)) if jumps => Some(Reference::Code(target.into())),
-            Operand::Plain(Value::Number(number)) => Some(Reference::Word(number.into())),
-            Operand::Pointer { base: Value::Number(address), .. } => Some(Reference::Data(address.into())),
-            _ => None,
-        });
-        let writes = |register| {
-            matches!(operands[0], Some(Operand::Plain(Value::Register(first))) if first == register)
-                && !matches!(name, "push" | "cmp" | "test" | "outx" | "inx" | "int")
-        };
-        let flow = match name {
-            "call" => Flow::Call,
-            "ret" => Flow::Return,
-            "hlt" => Flow::Wait,
-            _ if jumps || writes(isa::IP) => Flow::Jump,
-            _ => Flow::Next,
-        };
-        let step =
-            if let Some(Operand::Plain(Value::Number(step))) = operands[1] { i16::try_from(step).ok() } else { None };
-        let stack = match (name, step) {
-            ("add", Some(step)) if writes(isa::SP) => StackUse::Grows(-step),
-            ("sub", Some(step)) if writes(isa::SP) => StackUse::Grows(step),
-            _ if writes(isa::SP) => StackUse::Unknown,
-            ("push", _) => StackUse::Grows(STACK_SLOT),
-            ("pop", _) => StackUse::Grows(-STACK_SLOT),
-            _ => StackUse::NONE,
-        };
-        let habit = if name == "nop" { Habit::Odd } else { Habit::Common };
-        let is_conditional = flow == Flow::Jump && jumps && name != "jmp";
-        Some(Instruction { size, references, flow, is_conditional, stack, is_exact, habit })
+        let statement = Statement::at(bytes)?;
+        Some(Instruction {
+            size: statement.size,
+            references: statement.references(),
+            flow: statement.flow(),
+            is_conditional: statement.row.role == Role::ConditionalJump,
+            stack: statement.stack_use(),
+            is_exact: statement.is_exact,
+            habit: if statement.row.name == "nop" { Habit::Odd } else { Habit::Common },
+        })
     }
 
     fn instruction(&self, bytes: &[u8], _: i64, labels: Labels) -> Option<String> {
-        let Statement { name, operands, .. } = Statement::at(bytes)?;
+        let Statement { row, operands, .. } = Statement::at(bytes)?;
         let operands = operands.into_iter().flatten().zip(labels).map(|(operand, label)| match operand {
             Operand::Plain(value) => format!(" {}", value.text(label)),
             Operand::Pointer { size, base, offset: 0 } => format!(" [{size}:{}]", base.text(label)),
             Operand::Pointer { size, base, offset } => format!(" [{size}:{}:{offset}]", base.text(label)),
         });
-        Some(format!("{name}{}", operands.collect::<Vec<_>>().join(",")))
+        Some(format!("{}{}", row.name, operands.collect::<Vec<_>>().join(",")))
     }
 
     fn pointer(&self, bytes: &[u8]) -> Option<Pointer> {

@@ -143,6 +143,23 @@ pub const POINTER_SIZES: [i64; 3] = [8, 16, 32];
 pub const FIRST_KIND_WITH_ADDRESS: u8 = 1;
 pub const FIRST_KIND_WITH_REGISTER: u8 = 4;
 
+/// What a pointer's first byte says.
+pub struct PointerKind {
+    pub bits: i64,
+    /// Otherwise its base is an address.
+    pub has_register: bool,
+}
+
+impl PointerKind {
+    #[inline]
+    pub fn of(byte: u8) -> Option<Self> {
+        let has_register = byte >= FIRST_KIND_WITH_REGISTER;
+        let first_kind = if has_register { FIRST_KIND_WITH_REGISTER } else { FIRST_KIND_WITH_ADDRESS };
+        let bits = *POINTER_SIZES.get(usize::from(byte.checked_sub(first_kind)?))?;
+        Some(Self { bits, has_register })
+    }
+}
+
 /// Whether a `mov` through a pointer of so many bits keeps all of `value`.
 #[inline]
 pub fn pointer_holds(bits: i64, value: u32) -> bool {

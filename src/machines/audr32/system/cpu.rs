@@ -4,9 +4,7 @@ use std::ops::{Index, IndexMut, Range};
 
 use super::memory::{Memory, STACK_TOP, cell_of};
 use super::operations::{Operation, look_up};
-use crate::machines::audr32::isa::{
-    AX, Class, FIRST_KIND_WITH_ADDRESS, FIRST_KIND_WITH_REGISTER, IP, POINTER_SIZES, REGISTERS, SP,
-};
+use crate::machines::audr32::isa::{AX, Class, IP, PointerKind, REGISTERS, SP};
 use crate::target::system::Fault;
 
 /// A read of four bytes here gives one of [`Cpu::device_registers`].
@@ -97,20 +95,19 @@ impl Fetcher<'_> {
         Some(self.byte()).filter(|&number| usize::from(number) < REGISTERS.len())
     }
 
+    /// Its value. `ip` counts as the address after the pointer's offset.
+    fn base_register(&mut self) -> Option<u32> {
+        let number = self.register()?;
+        Some(if number == IP { self.next.wrapping_add(WORD_BYTES) } else { self.cpu.registers[number] })
+    }
+
     fn operand(&mut self, class: Class) -> Option<Operand> {
         match class {
             Class::Register => self.register().map(Operand::Register),
             Class::Immediate => Some(Operand::Immediate(self.word())),
             Class::Pointer => {
-                let kind = self.byte();
-                let has_register = kind >= FIRST_KIND_WITH_REGISTER;
-                let first_kind = if has_register { FIRST_KIND_WITH_REGISTER } else { FIRST_KIND_WITH_ADDRESS };
-                let bits = *POINTER_SIZES.get(usize::from(kind.checked_sub(first_kind)?))?;
-                let base = match has_register.then(|| self.register()) {
-                    None => self.word(),
-                    Some(Some(IP)) => self.next.wrapping_add(WORD_BYTES),
-                    Some(register) => self.cpu.registers[register?],
-                };
+                let PointerKind { bits, has_register } = PointerKind::of(self.byte())?;
+                let base = if has_register { self.base_register()? } else { self.word() };
                 Some(Operand::Pointer { address: base.wrapping_add(self.word()), size: bits as u32 / 8 })
             }
         }
@@ -174,7 +171,8 @@ impl Cpu {
             }
             Operation::Divide { is_signed } => {
                 // The operands are read again for the quotient, and by then `ax` holds the remainder.
-                self.registers[AX] = self.divide::<WATCHED>(first, second, is_signed)?.1;
+                let (_, remainder) = self.divide::<WATCHED>(first, second, is_signed)?;
+                self.registers[AX] = remainder;
                 let (quotient, _) = self.divide::<WATCHED>(first, second, is_signed)?;
                 self.set::<WATCHED>(first, quotient);
             }
