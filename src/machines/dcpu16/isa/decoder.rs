@@ -107,7 +107,6 @@ impl Statement {
 
     /// A character or a small number reads as an instruction whose last operand is A.
     fn habit(&self) -> Habit {
-        const MUL: isa::Opcode = isa::Opcode::Basic(0x04);
         let b = self.b.map(|b| b.code);
         let is_small_number = self.a.code == Code::A && b.is_some_and(|b| b.0 < Code::AT_REGISTER.0);
         match self.opcode {
@@ -115,7 +114,8 @@ impl Statement {
             isa::HCF => Habit::Odd,
             isa::SET | isa::ADD | isa::SUB | isa::JSR | isa::HWI => Habit::Common,
             _ if is_small_number || matches!(b, Some(Code::PC | Code::SP | Code::STACK)) => Habit::Odd,
-            MUL | isa::Opcode::Basic(0x0a..=0x17) => Habit::Common,
+            isa::MUL | isa::AND | isa::BOR | isa::XOR | isa::SHR | isa::ASR | isa::SHL => Habit::Common,
+            opcode if opcode.is_test() => Habit::Common,
             _ => Habit::Rare,
         }
     }

@@ -22,6 +22,26 @@ pub enum Opcode {
 pub const SET: Opcode = Opcode::Basic(0x01);
 pub const ADD: Opcode = Opcode::Basic(0x02);
 pub const SUB: Opcode = Opcode::Basic(0x03);
+pub const MUL: Opcode = Opcode::Basic(0x04);
+pub const MLI: Opcode = Opcode::Basic(0x05);
+pub const DIV: Opcode = Opcode::Basic(0x06);
+pub const DVI: Opcode = Opcode::Basic(0x07);
+pub const MOD: Opcode = Opcode::Basic(0x08);
+pub const MDI: Opcode = Opcode::Basic(0x09);
+pub const AND: Opcode = Opcode::Basic(0x0a);
+pub const BOR: Opcode = Opcode::Basic(0x0b);
+pub const XOR: Opcode = Opcode::Basic(0x0c);
+pub const SHR: Opcode = Opcode::Basic(0x0d);
+pub const ASR: Opcode = Opcode::Basic(0x0e);
+pub const SHL: Opcode = Opcode::Basic(0x0f);
+pub const IFB: Opcode = Opcode::Basic(0x10);
+pub const IFC: Opcode = Opcode::Basic(0x11);
+pub const IFE: Opcode = Opcode::Basic(0x12);
+pub const IFN: Opcode = Opcode::Basic(0x13);
+pub const IFG: Opcode = Opcode::Basic(0x14);
+pub const IFA: Opcode = Opcode::Basic(0x15);
+pub const IFL: Opcode = Opcode::Basic(0x16);
+pub const IFU: Opcode = Opcode::Basic(0x17);
 pub const ADX: Opcode = Opcode::Basic(0x1a);
 pub const SBX: Opcode = Opcode::Basic(0x1b);
 pub const STI: Opcode = Opcode::Basic(0x1e);
@@ -36,6 +56,8 @@ pub const IAQ: Opcode = Opcode::Special(0x0c);
 pub const HWN: Opcode = Opcode::Special(0x10);
 pub const HWQ: Opcode = Opcode::Special(0x11);
 pub const HWI: Opcode = Opcode::Special(0x12);
+pub const LOG: Opcode = Opcode::Special(0x13);
+pub const BRK: Opcode = Opcode::Special(0x14);
 pub const HLT: Opcode = Opcode::Special(0x15);
 
 /// `sub pc, 1` halts by jumping to itself, which it does only as one word. So it always has the short form.
@@ -115,12 +137,12 @@ pub struct Instruction {
     pub cycles: u8,
 }
 
-const fn basic(opcode: u8, cycles: u8) -> Instruction {
-    Instruction { opcode: Opcode::Basic(opcode), operands: Operands::Both, cycles }
-}
-
-const fn special(opcode: u8, cycles: u8) -> Instruction {
-    Instruction { opcode: Opcode::Special(opcode), operands: Operands::OnlyA, cycles }
+const fn row(opcode: Opcode, cycles: u8) -> Instruction {
+    let operands = match opcode {
+        Opcode::Basic(_) => Operands::Both,
+        Opcode::Special(_) => Operands::OnlyA,
+    };
+    Instruction { opcode, operands, cycles }
 }
 
 impl Instruction {
@@ -137,30 +159,30 @@ impl Instruction {
 
 #[rustfmt::skip]
 pub const INSTRUCTIONS: &[(&str, Instruction)] = &[
-    ("set", basic(0x01, 1)), ("add", basic(0x02, 2)), ("sub", basic(0x03, 2)),
-    ("mul", basic(0x04, 2)), ("mli", basic(0x05, 2)), ("div", basic(0x06, 3)), ("dvi", basic(0x07, 3)),
-    ("mod", basic(0x08, 3)), ("mdi", basic(0x09, 3)),
-    ("and", basic(0x0a, 1)), ("bor", basic(0x0b, 1)), ("xor", basic(0x0c, 1)),
-    ("shr", basic(0x0d, 1)), ("asr", basic(0x0e, 1)), ("shl", basic(0x0f, 1)),
-    ("ifb", basic(0x10, 2)), ("ifc", basic(0x11, 2)), ("ife", basic(0x12, 2)), ("ifn", basic(0x13, 2)),
-    ("ifg", basic(0x14, 2)), ("ifa", basic(0x15, 2)), ("ifl", basic(0x16, 2)), ("ifu", basic(0x17, 2)),
-    ("adx", basic(0x1a, 3)), ("sbx", basic(0x1b, 3)), ("sti", basic(0x1e, 2)), ("std", basic(0x1f, 2)),
+    ("set", row(SET, 1)), ("add", row(ADD, 2)), ("sub", row(SUB, 2)),
+    ("mul", row(MUL, 2)), ("mli", row(MLI, 2)), ("div", row(DIV, 3)), ("dvi", row(DVI, 3)),
+    ("mod", row(MOD, 3)), ("mdi", row(MDI, 3)),
+    ("and", row(AND, 1)), ("bor", row(BOR, 1)), ("xor", row(XOR, 1)),
+    ("shr", row(SHR, 1)), ("asr", row(ASR, 1)), ("shl", row(SHL, 1)),
+    ("ifb", row(IFB, 2)), ("ifc", row(IFC, 2)), ("ife", row(IFE, 2)), ("ifn", row(IFN, 2)),
+    ("ifg", row(IFG, 2)), ("ifa", row(IFA, 2)), ("ifl", row(IFL, 2)), ("ifu", row(IFU, 2)),
+    ("adx", row(ADX, 3)), ("sbx", row(SBX, 3)), ("sti", row(STI, 2)), ("std", row(STD, 2)),
 
-    ("jsr", special(0x01, 3)),
-    ("int", special(0x08, 4)), ("iag", special(0x09, 1)), ("ias", special(0x0a, 1)), ("iaq", special(0x0c, 2)),
-    ("rfi", special(0x0b, 3).taking(Operands::OptionalA)),
-    ("hwn", special(0x10, 2)), ("hwq", special(0x11, 4)), ("hwi", special(0x12, 4)),
+    ("jsr", row(JSR, 3)),
+    ("int", row(INT, 4)), ("iag", row(IAG, 1)), ("ias", row(IAS, 1)), ("iaq", row(IAQ, 2)),
+    ("rfi", row(RFI, 3).taking(Operands::OptionalA)),
+    ("hwn", row(HWN, 2)), ("hwq", row(HWQ, 4)), ("hwi", row(HWI, 4)),
 
     // Techcompliant's additions.
-    ("log", special(0x13, 1)),
-    ("brk", special(0x14, 1).taking(Operands::OptionalA)),
-    ("hlt", special(0x15, 1).taking(Operands::OptionalA)),
+    ("log", row(LOG, 1)),
+    ("brk", row(BRK, 1).taking(Operands::OptionalA)),
+    ("hlt", row(HLT, 1).taking(Operands::OptionalA)),
 
-    ("jmp", basic(0x01, 1).taking(Operands::Target)),
+    ("jmp", row(SET, 1).taking(Operands::Target)),
 ];
 
 /// "Halt and catch fire", from the drafts before version 1.7. Only the dialect `community` can spell it.
-pub const HCF_ROW: (&str, Instruction) = ("hcf", special(0x07, 9).taking(Operands::OptionalA));
+pub const HCF_ROW: (&str, Instruction) = ("hcf", row(HCF, 9).taking(Operands::OptionalA));
 
 /// An operand's field in the first word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,30 +1,32 @@
 //! What the instructions with two operands compute.
 
+use crate::machines::dcpu16::isa::{self, Opcode};
+
 /// The new b, and the new EX if the instruction sets it. `opcode` is no test.
 #[inline(always)]
-pub fn compute(opcode: u8, b: u16, a: u16, ex: u16) -> (u16, Option<u16>) {
+pub fn compute(opcode: Opcode, b: u16, a: u16, ex: u16) -> (u16, Option<u16>) {
     // Counts are not masked, and from this one on they all give the same.
     let shift = a.min(32);
     match opcode {
-        0x02 => with_overflow(unsigned(b) + unsigned(a)),
-        0x03 => with_overflow(unsigned(b) - unsigned(a)),
-        0x04 => with_overflow(unsigned(b) * unsigned(a)),
-        0x05 => with_overflow(signed(b) * signed(a)),
-        0x06 => divide(unsigned(b), unsigned(a)),
-        0x07 => divide(signed(b), signed(a)),
-        0x08 => (b.checked_rem(a).unwrap_or(0), None),
-        0x09 => (b.cast_signed().checked_rem(a.cast_signed()).unwrap_or(0).cast_unsigned(), None),
-        0x0a => (b & a, None),
-        0x0b => (b | a, None),
-        0x0c => (b ^ a, None),
-        0x0d => with_fraction((unsigned(b) << 16) >> shift),
-        0x0e => with_fraction((signed(b) << 16) >> shift),
-        0x0f => with_overflow(unsigned(b) << shift),
-        0x1a => {
+        isa::ADD => with_overflow(unsigned(b) + unsigned(a)),
+        isa::SUB => with_overflow(unsigned(b) - unsigned(a)),
+        isa::MUL => with_overflow(unsigned(b) * unsigned(a)),
+        isa::MLI => with_overflow(signed(b) * signed(a)),
+        isa::DIV => divide(unsigned(b), unsigned(a)),
+        isa::DVI => divide(signed(b), signed(a)),
+        isa::MOD => (b.checked_rem(a).unwrap_or(0), None),
+        isa::MDI => (b.cast_signed().checked_rem(a.cast_signed()).unwrap_or(0).cast_unsigned(), None),
+        isa::AND => (b & a, None),
+        isa::BOR => (b | a, None),
+        isa::XOR => (b ^ a, None),
+        isa::SHR => with_fraction((unsigned(b) << 16) >> shift),
+        isa::ASR => with_fraction((signed(b) << 16) >> shift),
+        isa::SHL => with_overflow(unsigned(b) << shift),
+        isa::ADX => {
             let sum = unsigned(b) + unsigned(a) + unsigned(ex);
             (sum as u16, Some((sum > 0xffff).into()))
         }
-        0x1b => {
+        isa::SBX => {
             // Emulators differ here. With EX read as signed, `sub` and then `sbx` chain over any number of words.
             let difference = unsigned(b) - unsigned(a) + signed(ex);
             (difference as u16, Some(if difference < 0 { 0xffff } else { 0 }))
@@ -35,15 +37,15 @@ pub fn compute(opcode: u8, b: u16, a: u16, ex: u16) -> (u16, Option<u16>) {
 
 /// `opcode` is one of the eight tests.
 #[inline(always)]
-pub fn passes(opcode: u8, b: u16, a: u16) -> bool {
+pub fn passes(opcode: Opcode, b: u16, a: u16) -> bool {
     match opcode {
-        0x10 => b & a != 0,
-        0x11 => b & a == 0,
-        0x12 => b == a,
-        0x13 => b != a,
-        0x14 => b > a,
-        0x15 => signed(b) > signed(a),
-        0x16 => b < a,
+        isa::IFB => b & a != 0,
+        isa::IFC => b & a == 0,
+        isa::IFE => b == a,
+        isa::IFN => b != a,
+        isa::IFG => b > a,
+        isa::IFA => signed(b) > signed(a),
+        isa::IFL => b < a,
         _ => signed(b) < signed(a),
     }
 }

@@ -153,7 +153,7 @@ impl<const WATCHED: bool> Running<'_, WATCHED> {
             return Outcome::Ordinary;
         }
         let old_ex = self.cpu[EX];
-        let (result, ex) = alu::compute(number, self.cpu.read::<WATCHED>(destination), value, old_ex);
+        let (result, ex) = alu::compute(opcode, self.cpu.read::<WATCHED>(destination), value, old_ex);
         self.cpu.write::<WATCHED>(destination, result);
         if let Some(ex) = ex {
             self.cpu[EX] = ex;
@@ -171,7 +171,7 @@ impl<const WATCHED: bool> Running<'_, WATCHED> {
     fn test(mut self, number: u8, b: Code, a: Code) -> Outcome {
         let value = self.value_of(a);
         let other = self.cpu.destination(b);
-        let skips = !alu::passes(number, self.cpu.read::<WATCHED>(other), value);
+        let skips = !alu::passes(Opcode::Basic(number), self.cpu.read::<WATCHED>(other), value);
         let mut cycles = self.cycles(self.cpu[PC]);
         if skips {
             cycles += self.skip();

@@ -105,10 +105,11 @@ fn run_side_by_side(mut ours: Computer, mut theirs: judge::Computer) -> u64 {
             assert!(!matches!(theirs.step(), Some(judge::Stop::Fault(_))), "{word:#06x}");
         }
         assert_eq!(ours.tracker().cycles, theirs.cpu.cycles, "{word:#06x}");
-        // The judge skips an instruction, and enters a handler, only with its next step.
         if ours.tracker().instructions > 2 * MOST_INSTRUCTIONS {
             return MOST_INSTRUCTIONS;
-        } else if Decoded::from(word).opcode.is_test() || ours.register(PC) == ours.register(IA) {
+        }
+        // The judge skips an instruction, and enters a handler, only with its next step.
+        if Decoded::from(word).opcode.is_test() || ours.register(PC) == ours.register(IA) {
             continue;
         }
         let cpu = &theirs.cpu;
@@ -166,7 +167,7 @@ fn a_run_after_a_rewind_is_the_same_however_it_is_paused() {
 
 #[test]
 fn endless_chains_of_skips_and_of_stubs_take_time() {
-    let failing_test = Opcode::Basic(0x13).first_word(Code::A, Code::A);
+    let failing_test = isa::IFN.first_word(Code::A, Code::A);
     let mut skipping = boot(&bytes_of([failing_test; MEMORY_WORDS as usize]), &[]);
     assert_eq!(skipping.run(&mut Nobody, 1_000_000), Stop::Paused);
 
