@@ -1,13 +1,14 @@
 //! An overlay disk, for `polyasm inspect`.
 
 use super::disk::{MARK, SECTOR_BYTES, SECTOR_WORDS, SECTORS, checksum};
+use crate::machines::dcpu16::isa::words_in;
 use crate::target::description::Value::{Address, Count};
 use crate::target::description::{Description, Topic};
 
 const DISK_BYTES: usize = SECTOR_BYTES * SECTORS as usize;
 
 pub fn describe(disk: &[u8]) -> Option<Description<'_>> {
-    let mut words = disk.as_chunks().0.iter().take(SECTOR_WORDS as usize).map(|&word| u16::from_be_bytes(word));
+    let mut words = words_in(disk).take(SECTOR_WORDS as usize);
     let is_marked = words.by_ref().take(MARK.len()).eq(MARK);
     if !is_marked {
         return None;

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use crate::machines::dcpu16::isa::words_in;
+
 /// The first words of an overlay disk: `OVL1`.
 pub const MARK: [u16; 2] = [0x4f56, 0x4c31];
 pub const SECTOR_WORDS: u64 = 512;
@@ -20,7 +22,7 @@ pub struct OnDisk {
 
 /// `contents` are the bytes of each of `overlays`.
 pub fn encode(window: Range<u64>, overlays: &[OnDisk], contents: &[Vec<u8>], checksum: u16) -> Vec<u8> {
-    let offset = |sector| (2 * SECTOR_WORDS * sector) as usize;
+    let offset = |sector: u64| sector as usize * SECTOR_BYTES;
     let mut header = MARK.to_vec();
     header.extend([overlays.len() as u16, window.start as u16, (window.end - window.start) as u16, checksum]);
     header.extend(overlays.iter().flat_map(|overlay| [overlay.sector as u16, overlay.length as u16]));
@@ -35,6 +37,6 @@ pub fn encode(window: Range<u64>, overlays: &[OnDisk], contents: &[Vec<u8>], che
 
 /// By this the pager tells its own disk from that of another build.
 pub fn checksum(contents: &[Vec<u8>]) -> u16 {
-    let words = contents.iter().flat_map(|content| content.as_chunks().0).map(|&pair| u16::from_be_bytes(pair));
+    let words = contents.iter().flat_map(|content| words_in(content));
     words.fold(0, |sum, word| sum.wrapping_mul(31).wrapping_add(word))
 }

@@ -10,6 +10,13 @@ pub const MEMORY_WORDS: u64 = 0x1_0000;
 pub const WORD: Field = Field { range: -0x8000..=0xffff, ..Field::plain(2, ByteOrder::HighFirst) };
 /// The name of the address after the program, which the linker defines.
 pub const END_SYMBOL: &[u8] = b"_end";
+pub const LARGEST_SHORT_LITERAL: i64 = 30;
+
+/// The high byte comes first. An odd one at the end is dropped.
+#[inline]
+pub fn words_in(bytes: &[u8]) -> impl Iterator<Item = u16> {
+    bytes.as_chunks().0.iter().copied().map(u16::from_be_bytes)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opcode {
@@ -206,7 +213,8 @@ impl Code {
     pub const FIRST_SHORT_LITERAL: Self = Self(0x20);
 
     pub fn short_literal(value: i64) -> Option<Self> {
-        matches!(value, -1..=30 | 0xffff).then(|| Self(Self::FIRST_SHORT_LITERAL.0 + (value + 1) as u8))
+        matches!(value, -1..=LARGEST_SHORT_LITERAL | 0xffff)
+            .then(|| Self(Self::FIRST_SHORT_LITERAL.0 + (value + 1) as u8))
     }
 
     pub fn short_value(self) -> Option<i64> {

@@ -7,7 +7,7 @@ use super::CYCLES_PER_SECOND;
 use super::cpu::{Cpu, PC, REGISTER_COUNT, SP, SavedCpu};
 use super::devices::Devices;
 use super::execute::{Outcome, execute};
-use crate::machines::dcpu16::isa::Decoded;
+use crate::machines::dcpu16::isa::{Decoded, words_in};
 use crate::object::{Address, ByteOrder, Unit};
 use crate::program::Output;
 use crate::target::system::{
@@ -60,9 +60,9 @@ impl Computer {
             cpu.tracker.add_marks((range.start.0..range.end.0).map(|address| (address as u16).into()), mark::SET);
         }
         for segment in &boot.program.segments {
-            for (address, &word) in (segment.address.0..).zip(segment.bytes.as_chunks().0) {
+            for (address, word) in (segment.address.0..).zip(words_in(&segment.bytes)) {
                 let address = address as u16;
-                cpu.memory[usize::from(address)] = u16::from_be_bytes(word);
+                cpu.memory[usize::from(address)] = word;
                 cpu.tracker.add_marks([address.into()], mark::SET | mark::PROGRAM);
             }
         }

@@ -5,7 +5,7 @@ use bstr::{ByteSlice, ByteVec};
 use super::subject::{LaidOut, Subject};
 use crate::link::Step;
 use crate::machines::dcpu16::asm::outline::entry::{Entry, Shown};
-use crate::machines::dcpu16::isa::Instruction;
+use crate::machines::dcpu16::isa::{Instruction, words_in};
 use crate::object::{Evaluator, FragmentId, FragmentRef, ModuleId};
 use crate::syntax::Keyword;
 
@@ -102,8 +102,8 @@ fn words(laid_out: LaidOut, mut at: FragmentRef, entry: &Entry) -> String {
     let size = |at| laid_out.layout.get(at).and_then(|placed| placed.size);
     // A long form that was skipped has its short form next to it.
     at.fragment += usize::from(size(at).is_none());
-    let words = laid_out.patched.bytes_of(at).as_chunks().0.iter().map(|&word| u16::from_be_bytes(word));
-    let words: Vec<u16> = words.cycle().take(size(at).unwrap_or(0) as usize).collect();
+    let words = Vec::from_iter(words_in(laid_out.patched.bytes_of(at)));
+    let words: Vec<u16> = words.into_iter().cycle().take(size(at).unwrap_or(0) as usize).collect();
     let mut text = String::from(" \t ; ");
     if Instruction::named(Keyword::of(&entry.word)).is_some()
         && let Some(first) = words.first()

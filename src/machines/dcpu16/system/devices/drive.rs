@@ -2,6 +2,7 @@
 
 use super::Identity;
 use crate::machines::dcpu16::format::disk::{SECTOR_WORDS, SECTORS};
+use crate::machines::dcpu16::isa::words_in;
 use crate::machines::dcpu16::system::cpu::{A, B, C, Cpu, X, Y};
 use crate::target::system::Disk;
 
@@ -119,7 +120,7 @@ impl Drive {
             disk.write(sector, words.flat_map(u16::to_be_bytes).collect());
         } else {
             let bytes = disk.read(sector).expect("a transfer starts only for a sector of the disk");
-            cpu.poke_all(address, bytes.as_chunks().0.iter().copied().map(u16::from_be_bytes));
+            cpu.poke_all(address, words_in(bytes));
         }
         cpu.signal(self.message);
     }
