@@ -2,7 +2,7 @@
 
 use super::outline::{DATA, TEXT};
 use super::strings::Escapes;
-use crate::syntax::{Keyword, KeywordMap, Token};
+use crate::syntax::{self, Keyword, KeywordMap, Token};
 
 #[derive(Clone, Copy)]
 pub enum Directive {
@@ -20,7 +20,7 @@ pub enum Directive {
     /// `.globl`, which only shows that a compiler may have written the module.
     Global,
     Section(&'static [u8]),
-    /// A section of data.
+    /// A section of data, which unlike the others is no sign of a compiler.
     Bss,
     /// `.section`, whose operand says whether it is text or data.
     NamedSection,
@@ -75,6 +75,13 @@ pub fn directive(word: &Token) -> Option<Directive> {
         }
         _ => BARE.get(word.keyword()),
     }
+}
+
+/// One that the macro layer reads.
+#[inline]
+pub fn shared_directive(word: &Token) -> Option<syntax::Directive> {
+    let [b'.' | b'#', name @ ..] = word.text else { return None };
+    syntax::Directive::named(name)
 }
 
 /// The ignored directives whose names are too long for a [`Keyword`].

@@ -89,12 +89,17 @@ pub fn split_label<'t, 's>(tokens: &'t [Token<'s>]) -> Option<(&'t Token<'s>, &'
     (name.text[0] != b'#').then_some((name, rest))
 }
 
-/// Where a string ends depends on its line's directive: `"a\\"` is closed only with C's escapes.
-fn escapes_on_line(mut tokens: &[Token]) -> Escapes {
-    while let Some((_, rest)) = split_label(tokens) {
-        tokens = rest;
+/// What follows a line's labels.
+pub fn statement_of<'t, 's>(mut line: &'t [Token<'s>]) -> &'t [Token<'s>] {
+    while let Some((_, rest)) = split_label(line) {
+        line = rest;
     }
-    match tokens.first().and_then(keywords::directive) {
+    line
+}
+
+/// Where a string ends depends on its line's directive: `"a\\"` is closed only with C's escapes.
+fn escapes_on_line(line: &[Token]) -> Escapes {
+    match statement_of(line).first().and_then(keywords::directive) {
         Some(Directive::Data(format)) => format.escapes,
         _ => Escapes::C,
     }

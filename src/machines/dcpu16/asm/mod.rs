@@ -251,8 +251,7 @@ impl<'s> MacroHost<'s> for Assembler<'s> {
 
     #[inline]
     fn directive(&self, statement: &[Token<'s>]) -> Option<syntax::Directive> {
-        let [b'.' | b'#', name @ ..] = statement[0].text else { return None };
-        syntax::Directive::named(name)
+        keywords::shared_directive(&statement[0])
     }
 
     #[inline]

@@ -42,14 +42,10 @@ pub fn marked_directives(dialect: Dialect) -> impl Iterator<Item = Keyword> {
     keywords::MARKED.keys().chain(community::MARKED.keys().filter(move |_| dialect.is_community()))
 }
 
-fn tag_line(mut statement: &[Token], dialect: Dialect, tags: &mut LineTags) {
-    while let Some((_, rest)) = lexer::split_label(statement) {
-        statement = rest;
-    }
-    let [word, operands @ ..] = statement else { return };
-    let shared = if let [b'.' | b'#', name @ ..] = word.text { syntax::Directive::named(name) } else { None };
+fn tag_line(line: &[Token], dialect: Dialect, tags: &mut LineTags) {
+    let statement @ [word, operands @ ..] = lexer::statement_of(line) else { return };
     match Extension::of(statement).filter(|_| dialect.is_community()) {
-        _ if let Some(directive) = shared => tags.directive(word, directive.edge()),
+        _ if let Some(directive) = keywords::shared_directive(word) => tags.directive(word, directive.edge()),
         _ if keywords::directive(word).is_some() => tags.directive(word, None),
         _ if Instruction::named(word.keyword()).is_some() => tags.mnemonic(word),
         Some(Extension::Hcf) => tags.mnemonic(word),

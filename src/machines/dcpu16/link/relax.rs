@@ -7,7 +7,7 @@
 
 use super::link_set::LinkSet;
 use crate::link::{Layout, Step};
-use crate::machines::dcpu16::asm::outline::{Form, Outlines};
+use crate::machines::dcpu16::asm::outline::{Form, Outlines, short_form_of};
 use crate::machines::dcpu16::isa::{Code, HALTING_STEP};
 use crate::object::{Evaluator, Expr, FragmentRef};
 use crate::source::limits::Limit;
@@ -56,12 +56,8 @@ impl ShortForm {
 
     fn lengthen(&self, plan: &mut [Step]) {
         plan[self.step] = Step::Put(self.long);
-        plan[self.step + 1] = Step::Skip(short_of(self.long));
+        plan[self.step + 1] = Step::Skip(short_form_of(self.long));
     }
-}
-
-fn short_of(long: FragmentRef) -> FragmentRef {
-    FragmentRef { fragment: long.fragment + 1, ..long }
 }
 
 fn short_forms(plan: &[Step], outlines: &Outlines) -> Vec<ShortForm> {
@@ -70,7 +66,7 @@ fn short_forms(plan: &[Step], outlines: &Outlines) -> Vec<ShortForm> {
         let statements = &outlines[long.module].statements;
         let index = statements.binary_search_by_key(&long.fragment, |statement| statement.fragment).ok()?;
         let Form::Relaxable(literal) = statements[index].form else { return None };
-        (short == short_of(long)).then_some(ShortForm { step, long, literal })
+        (short == short_form_of(long)).then_some(ShortForm { step, long, literal })
     };
     plan.windows(2).enumerate().filter_map(short_form).collect()
 }

@@ -101,24 +101,29 @@ impl Statement {
     pub fn plan(&self, module: ModuleId, plan: &mut Plan) {
         let at = FragmentRef { module, fragment: self.fragment };
         match self.form {
-            Form::Relaxable(_) => {
-                plan.extend([Step::Skip(at), Step::Put(FragmentRef { fragment: at.fragment + 1, ..at })])
-            }
+            Form::Relaxable(_) => plan.extend([Step::Skip(at), Step::Put(short_form_of(at))]),
             _ => plan.push(Step::Put(at)),
         }
     }
 
     /// The addresses of its words, in whichever form the layout has it.
     pub fn extent(&self, module: ModuleId, layout: &Layout) -> Option<Range<i64>> {
-        let extent = |fragment| {
-            let placed = layout.get(FragmentRef { module, fragment })?;
+        let at = FragmentRef { module, fragment: self.fragment };
+        let extent = |at| {
+            let placed = layout.get(at)?;
             Some(placed.address.0..(placed.address + placed.size?).0)
         };
         match self.form {
-            Form::Relaxable(_) => extent(self.fragment).or_else(|| extent(self.fragment + 1)),
-            _ => extent(self.fragment),
+            Form::Relaxable(_) => extent(at).or_else(|| extent(short_form_of(at))),
+            _ => extent(at),
         }
     }
+}
+
+/// The second fragment of a [`Form::Relaxable`].
+#[inline]
+pub fn short_form_of(long: FragmentRef) -> FragmentRef {
+    FragmentRef { fragment: long.fragment + 1, ..long }
 }
 
 /// Whether the fragment takes room in some layout. `module` is the one with the number `id`.

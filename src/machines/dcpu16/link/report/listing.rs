@@ -5,6 +5,7 @@ use bstr::{ByteSlice, ByteVec};
 use super::subject::{LaidOut, Subject};
 use crate::link::Step;
 use crate::machines::dcpu16::asm::outline::entry::{Entry, Shown};
+use crate::machines::dcpu16::asm::outline::short_form_of;
 use crate::machines::dcpu16::isa::{Instruction, words_in};
 use crate::object::{Evaluator, FragmentId, FragmentRef, ModuleId};
 use crate::syntax::Keyword;
@@ -98,10 +99,10 @@ impl<'a, 's> Listing<'a, 's> {
 }
 
 /// A statement's words, after the fields of the first if it is an instruction.
-fn words(laid_out: LaidOut, mut at: FragmentRef, entry: &Entry) -> String {
+fn words(laid_out: LaidOut, at: FragmentRef, entry: &Entry) -> String {
     let size = |at| laid_out.layout.get(at).and_then(|placed| placed.size);
-    // A long form that was skipped has its short form next to it.
-    at.fragment += usize::from(size(at).is_none());
+    let is_skipped = size(at).is_none();
+    let at = if is_skipped { short_form_of(at) } else { at };
     let words = Vec::from_iter(words_in(laid_out.patched.bytes_of(at)));
     let words: Vec<u16> = words.into_iter().cycle().take(size(at).unwrap_or(0) as usize).collect();
     let mut text = String::from(" \t ; ");
