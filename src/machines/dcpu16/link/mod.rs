@@ -74,8 +74,9 @@ impl<'s> Driver<'_, 's> {
         if self.grain == Grain::Runs && checks_jumps(&set, diagnostics) {
             return self.build_again_by_statements(diagnostics);
         }
-        if let Some(report) =
-            self.settings.report.filter(|report| report.only_parses() && !diagnostics.has_fatal_error())
+        if let Some(report) = self.settings.report
+            && report.only_parses()
+            && !diagnostics.has_fatal_error()
         {
             return self.report_without_linking(report, set, diagnostics);
         }
@@ -106,14 +107,8 @@ impl<'s> Driver<'_, 's> {
             self.check_jumps(&set, &arranged, diagnostics);
         }
         if has_every_statement && !job.format.follows_origins() && settings.overlays.is_none() && set.has_origin() {
-            faults::origins::check(
-                &set,
-                &arranged.plan,
-                &arranged.layout,
-                settings,
-                &job.memory_map.areas,
-                diagnostics,
-            );
+            let Arrangement { plan, layout, .. } = &arranged;
+            faults::origins::check(&set, plan, layout, settings, &job.memory_map.areas, diagnostics);
         }
         faults::assertions::check(&set, &arranged.layout, arranged.whole.as_ref(), diagnostics);
         close::close(set, arranged, settings.report, job, diagnostics)

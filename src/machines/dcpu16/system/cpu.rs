@@ -42,8 +42,14 @@ pub struct Cpu {
     pub is_queueing: bool,
     /// The messages of those that have been raised and not taken.
     queue: VecDeque<u16>,
-    /// The start and the length of the memory that the display shows. It is the system's own, and never unset.
-    pub video_memory: (u16, u16),
+    pub video_memory: VideoMemory,
+}
+
+/// The memory that the display shows. It is the system's own, and never unset.
+#[derive(Clone, Copy, Default)]
+pub struct VideoMemory {
+    pub start: u16,
+    pub length: u16,
 }
 
 /// A [`Cpu`] without its memory and its tracker.
@@ -51,7 +57,7 @@ pub struct SavedCpu {
     registers: [u16; REGISTER_COUNT],
     is_queueing: bool,
     queue: VecDeque<u16>,
-    video_memory: (u16, u16),
+    video_memory: VideoMemory,
 }
 
 impl Cpu {
@@ -62,7 +68,7 @@ impl Cpu {
             tracker: Tracker::new(MEMORY_WORDS as usize),
             is_queueing: false,
             queue: VecDeque::new(),
-            video_memory: (0, 0),
+            video_memory: VideoMemory::default(),
         }
     }
 
@@ -145,7 +151,7 @@ impl Cpu {
 
     #[inline(always)]
     fn is_unset(&self, address: u16) -> bool {
-        let (start, length) = self.video_memory;
+        let VideoMemory { start, length } = self.video_memory;
         self.tracker.marks(address.into()) & mark::SET == 0 && address.wrapping_sub(start) >= length
     }
 

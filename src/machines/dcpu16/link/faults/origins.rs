@@ -43,15 +43,15 @@ pub fn check(
                 suspect = None;
             } else if origin.address != origin.previous {
                 let is_displaced = origin.previous != origin.load && !was_last_refused;
-                suspect =
-                    Some(Suspect { at, origin, follows_loader_alone: module_of_last_word == loader, is_displaced });
+                let follows_loader_alone = module_of_last_word == loader;
+                suspect = Some(Suspect { at, origin, follows_loader_alone, is_displaced });
             }
             was_last_refused = false;
-        } else if let Some((address, size @ 1..)) =
-            layout.get(at).and_then(|placed| Some((placed.address, placed.size?)))
+        } else if let Some(placed) = layout.get(at)
+            && let Some(size @ 1..) = placed.size
         {
-            if is_copied || !areas.is_ram(address) {
-                next_load = Some(next_load.unwrap_or(address) + size);
+            if is_copied || !areas.is_ram(placed.address) {
+                next_load = Some(next_load.unwrap_or(placed.address) + size);
             }
             module_of_last_word = Some(at.module);
             // Zeros are variables, which are as good wherever they are loaded.

@@ -79,8 +79,7 @@ fn describe(
         let path = &*sources.name_in_outputs(span.file);
         let line = sources.line_around(span).0 + 1;
         let [first, last] = [block.start, block.end - 1].map(|position| sequence.statements[position].extent(layout));
-        report.extend(
-            [b"removed ", name, b" ", path, format!(":{line} {}\n", last.end - first.start).as_bytes()].concat(),
-        );
+        let words = last.end - first.start;
+        report.extend([b"removed ", name, b" ", path, format!(":{line} {words}\n").as_bytes()].concat());
     }
 }

@@ -76,8 +76,8 @@ fn kept_by_source(sequence: &Sequence, layout: &Layout, diagnostics: &mut Diagno
                 diagnostics.push(fault.diagnose(sequence.linker.modules, span, diagnostics));
             } else {
                 let name = quoted(diagnostics.sources().spelling(span));
-                diagnostics
-                    .push(Diagnostic::error(span, format!("{name} is a constant, and only a label can be kept")));
+                let message = format!("{name} is a constant, and only a label can be kept");
+                diagnostics.push(Diagnostic::error(span, message));
             }
         }
     }

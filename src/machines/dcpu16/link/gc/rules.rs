@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use crate::link::Layout;
 use crate::machines::dcpu16::asm::outline::Form;
-use crate::machines::dcpu16::isa::MEMORY_WORDS;
-use crate::machines::dcpu16::isa::{self, Code, Decoded, Opcode};
+use crate::machines::dcpu16::isa::{self, Code, Decoded, MEMORY_WORDS, Opcode};
 use crate::machines::dcpu16::link::mentions::MentionFinder;
 use crate::machines::dcpu16::link::sequence::{Role, Sequence, Use};
 use crate::object::{Evaluator, ModuleId, Quantity};

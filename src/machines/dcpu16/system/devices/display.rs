@@ -2,7 +2,7 @@
 
 use super::{Identity, Reply};
 use crate::machines::dcpu16::system::CYCLES_PER_SECOND;
-use crate::machines::dcpu16::system::cpu::{A, B, Cpu};
+use crate::machines::dcpu16::system::cpu::{A, B, Cpu, VideoMemory};
 use crate::target::system::font::{self, FONT, GLYPH_HEIGHT, GLYPH_WIDTH};
 use crate::target::system::{Character, Colour, Picture, Screen};
 
@@ -50,7 +50,7 @@ impl Display {
                 self.cells = address;
                 if address != 0 {
                     self.has_been_used = true;
-                    cpu.video_memory = (address, (COLUMNS * ROWS) as u16);
+                    cpu.video_memory = VideoMemory { start: address, length: (COLUMNS * ROWS) as u16 };
                 }
             }
             MAP_FONT => self.font = address,
