@@ -68,7 +68,7 @@ impl Request {
             let program = format.decode(sources.source_text(file)?, cpu, unit).map_err(|fault| {
                 Diagnostic::on_line(path, fault, sources).help("`--format raw` reads the file as a raw image")
             })?;
-            scattered::load(self.target, setup, (format, bytes), program, sources)
+            scattered::load(self.target, setup, format, bytes, program, sources)
         } else if self.setup.format == Some(LOW_BYTE_FIRST) {
             self.load_low_byte_first(bytes, sources)
         } else {

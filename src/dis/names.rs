@@ -114,8 +114,8 @@ impl<'s> Names<'s> {
             name = format!("{name}_{}", (style.address)(address));
         }
         if self.taken.contains(&name) {
-            let numbered = (self.taken.len()..).map(|number| format!("{name}_{number}"));
-            name = numbered.into_iter().find(|name| !self.taken.contains(name)).expect("the numbers do not end");
+            let mut numbered = (self.taken.len()..).map(|number| format!("{name}_{number}"));
+            name = numbered.find(|name| !self.taken.contains(name)).expect("the numbers do not end");
         }
         self.taken.insert(name.clone());
         name

@@ -151,24 +151,28 @@ impl Printer<'_> {
         let line: Vec<_> = units().take(DATA_IN_A_LINE).collect();
         let equal = || units().take_while(|&unit| unit == line[0]);
         let is_fill = holds == Holds::Nothing || equal().nth(MANY - 1).is_some();
-        let (text, size) = match is_fill && self.decoder.fill(1, line[0]).is_some() {
-            true => (self.decoder.fill(equal().count(), line[0]).unwrap_or_default(), equal().count()),
-            false => (self.decoder.data(&line), line.len()),
-        };
-        self.statement(&text, at, "");
-        size
+        if is_fill && self.decoder.fill(1, line[0]).is_some() {
+            let count = equal().count();
+            self.statement(&self.decoder.fill(count, line[0]).unwrap_or_default(), at, "");
+            return count;
+        }
+        self.statement(&self.decoder.data(&line), at, "");
+        line.len()
     }
 
+    /// Prints a very long run of equal units as one fill, if `within` starts with one, and gives its size.
     fn padding(&mut self, within: Range<i64>) -> Option<usize> {
         let at = within.start;
         let mut units = self.classes.units(within.clone());
         let first = units.next().filter(|_| within.end - at > PADDING as i64)?;
         // Two probes spare a shorter run from being counted at each of its instructions.
         let is_same_at = |offset| self.classes.units(at + offset as i64..within.end).next() == Some(first);
-        let equal =
-            (is_same_at(PADDING) && is_same_at(PADDING / 2)).then(|| units.take_while(|&unit| unit == first))?;
-        let ends = (at + PADDING as i64..=at + 1 + equal.count() as i64).rev();
-        let end = ends.into_iter().find(|&end| end == within.end || self.classes.has(end, mark::STATEMENT))?;
+        if !is_same_at(PADDING) || !is_same_at(PADDING / 2) {
+            return None;
+        }
+        let length = 1 + units.take_while(|&unit| unit == first).count();
+        let mut ends = at + PADDING as i64..=at + length as i64;
+        let end = ends.rfind(|&end| end == within.end || self.classes.has(end, mark::STATEMENT))?;
         self.statement(&self.decoder.fill((end - at) as usize, first)?, at, "");
         Some((end - at) as usize)
     }
@@ -177,33 +181,28 @@ impl Printer<'_> {
         let classes = self.classes;
         let at = within.start;
         let size = instruction.size;
-        let own = |start: i64| start..start + size as i64;
+        let own = at..at + size as i64;
         let labels = instruction.references.map(|reference| self.names.of_reference(reference?));
-        let text = self.decoder.instruction(classes.bytes(own(at)), at, labels).expect("it has been decoded");
-        let units = Vec::from_iter(classes.units(own(at)));
+        let text = self.decoder.instruction(classes.bytes(own.clone()), at, labels).expect("it has been decoded");
+        let units = Vec::from_iter(classes.units(own));
         if !instruction.is_exact {
             self.statement(&self.decoder.data(&units), at, &text);
             return size;
         }
         let mut remark = list(&units, " ", self.style.content);
         for (reference, label) in instruction.references.into_iter().zip(labels) {
-            if let (Some(Reference::Code(_)), Some(label)) = (reference, label.filter(|&label| !text.contains(label))) {
+            if let (Some(Reference::Code(_)), Some(label)) = (reference, label)
+                && !text.contains(label)
+            {
                 _ = write!(remark, "  to {label}");
             }
         }
-        let is_a_copy = |&start: &i64| {
-            own(start).end <= within.end
-                && classes.has(start, mark::INSTRUCTION)
-                && classes.bytes(own(start)) == classes.bytes(own(at))
-                && classes.decode(start..within.end) == Some(instruction)
-        };
-        let most = if self.style.repetition.is_some() { usize::MAX } else { MANY };
-        let count = (at..).step_by(size).take_while(is_a_copy).take(most).count();
+        let count = self.copies(within, instruction);
+        if count < MANY {
+            self.statement(&text, at, &remark);
+            return size;
+        }
         match self.style.repetition {
-            _ if count < MANY => {
-                self.statement(&text, at, &remark);
-                return size;
-            }
             Some([opening, closing]) => {
                 self.directive(&format!("{opening} {count}"));
                 self.statement(&text, at, &remark);
@@ -212,5 +211,19 @@ impl Printer<'_> {
             None => self.statement(&vec![text; count].join(" "), at, ""),
         }
         count * size
+    }
+
+    /// How often `within` starts with its first instruction, up to as many as can be written at once.
+    fn copies(&self, within: Range<i64>, instruction: Instruction) -> usize {
+        let classes = self.classes;
+        let own = |start: i64| start..start + instruction.size as i64;
+        let is_a_copy = |&start: &i64| {
+            own(start).end <= within.end
+                && classes.has(start, mark::INSTRUCTION)
+                && classes.bytes(own(start)) == classes.bytes(own(within.start))
+                && classes.decode(start..within.end) == Some(instruction)
+        };
+        let most = if self.style.repetition.is_some() { usize::MAX } else { MANY };
+        (within.start..).step_by(instruction.size).take_while(is_a_copy).take(most).count()
     }
 }

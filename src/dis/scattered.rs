@@ -17,7 +17,8 @@ use crate::target::decoder::{Image, Part, Setup};
 pub fn load<'s>(
     target: &Target,
     setup: Setup,
-    (format, file): (RecordFormat, &[u8]),
+    format: RecordFormat,
+    file: &[u8],
     program: Program,
     sources: &'s Sources,
 ) -> Result<Image<'s>, String> {

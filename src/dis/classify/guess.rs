@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::looks::{Looks, Score};
-use super::strings::LIKELY;
+use super::strings::Proof;
 use super::{Classification, mark};
 use crate::analysis::{Flow, Instruction};
 
@@ -111,7 +111,7 @@ impl Classification<'_> {
         let mut at = self.image.origin;
         while at < self.end() {
             let rest = at..self.end();
-            let size = if self.starts_a_string(rest.clone(), LIKELY, false) { self.size_of_string(rest) } else { 0 };
+            let size = if self.starts_a_string(rest.clone(), Proof::Likely) { self.size_of_string(rest) } else { 0 };
             self.set_all(at..at + size as i64, mark::TEXT_LIKE);
             at += size.max(1) as i64;
         }
@@ -133,11 +133,8 @@ impl Classification<'_> {
     fn best_cut(&self, stretch: Range<i64>, looks: &Looks) -> Vec<Range<i64>> {
         const NONE: Way = Way { score: Score::NEG_INFINITY, from: After::Data, size: 0 };
         let mut ways = vec![[NONE; After::ALL.len()]; (stretch.end - stretch.start) as usize + 1];
-        let before = if self.has(stretch.start - 1, mark::RUN) || !self.holds(stretch.start - 1) {
-            After::Stop
-        } else {
-            After::Data
-        };
+        let follows_data = self.holds(stretch.start - 1) && !self.has(stretch.start - 1, mark::RUN);
+        let before = if follows_data { After::Data } else { After::Stop };
         ways[0][before as usize].score = 0.0;
         for (index, at) in stretch.clone().enumerate() {
             let found =

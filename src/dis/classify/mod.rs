@@ -17,7 +17,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 use tiny_sort::stable::sort_by_key;
 
-use self::strings::LIKELY;
+use self::strings::Proof;
 use crate::analysis::{Instruction, Reference};
 use crate::object::Content;
 use crate::output::LineMapEntry;
@@ -108,10 +108,11 @@ impl<'i> Classification<'i> {
         let image = self.image;
         image.gaps.iter().for_each(|gap| self.set_all(gap.clone(), mark::GAP));
         self.marks.iter_mut().for_each(|marks| *marks |= mark::NOT_CODE);
-        for address in
-            image.parts.iter().filter(|part| part.holds == Holds::Code).flat_map(|part| part.addresses.clone())
-        {
-            self.index(address).into_iter().for_each(|index| self.marks[index] &= !mark::NOT_CODE);
+        let code = image.parts.iter().filter(|part| part.holds == Holds::Code);
+        for address in code.flat_map(|part| part.addresses.clone()) {
+            if let Some(index) = self.index(address) {
+                self.marks[index] &= !mark::NOT_CODE;
+            }
         }
         for symbol in &image.symbols {
             match symbol.kind {
@@ -194,10 +195,12 @@ impl<'i> Classification<'i> {
             if let Some(instruction) = self.has(at, mark::CODE).then(|| self.decode(at..end)).flatten() {
                 self.take_instruction(at, instruction);
                 at += instruction.size as i64;
-                (runs_on, may_skip) = (!instruction.stops() || may_skip, instruction.may_skip());
+                runs_on = !instruction.stops() || may_skip;
+                may_skip = instruction.may_skip();
             } else {
                 at += self.take_data(at..end) as i64;
-                (runs_on, may_skip) = (false, false);
+                runs_on = false;
+                may_skip = false;
             }
         }
     }
@@ -218,7 +221,7 @@ impl<'i> Classification<'i> {
         if let Some(pointer) = self.has(at, mark::POINTER).then(|| self.pointer(within.clone())).flatten() {
             self.uses.entry(pointer.target).or_default().as_code = true;
             pointer.size
-        } else if self.starts_a_string(within.clone(), LIKELY, true) {
+        } else if self.starts_a_string(within.clone(), Proof::LikelyAtStatement) {
             self.set(at, mark::STRING);
             self.size_of_string(within)
         } else {

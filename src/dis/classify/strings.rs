@@ -5,10 +5,23 @@ use std::ops::Range;
 use super::text_score::{self, PAIR};
 use super::{Classification, mark};
 
-/// The score that makes a string where the CPU can go. Half of either score will do at an address that is used.
-pub const BEYOND_DOUBT: i32 = 8 * PAIR;
-/// The score that makes a string anywhere else.
-pub const LIKELY: i32 = 4 * PAIR;
+/// How sure it must be that something is a string.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Proof {
+    /// Where the CPU can go.
+    BeyondDoubt,
+    Likely,
+    /// The same where a statement starts anyway, so that no word need start there.
+    LikelyAtStatement,
+}
+
+impl Proof {
+    /// Half of it will do at an address that is used.
+    fn score(self) -> i32 {
+        if self == Self::BeyondDoubt { 8 * PAIR } else { 4 * PAIR }
+    }
+}
+
 /// A string is judged by its first characters.
 const SAMPLE: usize = 48;
 
@@ -23,11 +36,9 @@ impl Classification<'_> {
         let at = within.start;
         let count = self.characters_in_unit(within.start);
         let is_free = move |&(unit, address): &(u16, i64)| {
-            (count == 2 || unit <= 0xff)
-                && !self.has(
-                    address,
-                    mark::RUN | mark::GUESSED_RUN | mark::POINTER | if address == at { 0 } else { mark::NAMED },
-                )
+            let fits = count == 2 || unit <= 0xff;
+            let has_new_name = address != at && self.has(address, mark::NAMED);
+            fits && !has_new_name && !self.has(address, mark::RUN | mark::GUESSED_RUN | mark::POINTER)
         };
         let units = self.units(within).zip(at..).take_while(is_free);
         units.flat_map(move |(unit, _)| unit.to_be_bytes().into_iter().skip(2 - count))
@@ -37,15 +48,16 @@ impl Classification<'_> {
         self.characters(within).take_while(|&character| text_score::is_printable(character))
     }
 
-    pub(super) fn starts_a_string(&self, within: Range<i64>, score: i32, is_fresh: bool) -> bool {
+    pub(super) fn starts_a_string(&self, within: Range<i64>, proof: Proof) -> bool {
         if self.text(within.clone()).nth(1).is_none() {
             return false;
         }
         let is_used = self.is_used(within.start);
         let sample = Vec::from_iter(self.text(within.clone()).take(SAMPLE));
         let bonus = if self.characters(within).nth(sample.len()) == Some(0) { PAIR } else { 0 };
-        text_score::score(&sample) + bonus >= if is_used { score / 2 } else { score }
-            && (is_fresh || is_used || text_score::starts_well(&sample))
+        let needed = if is_used { proof.score() / 2 } else { proof.score() };
+        text_score::score(&sample) + bonus >= needed
+            && (proof == Proof::LikelyAtStatement || is_used || text_score::starts_well(&sample))
     }
 
     /// With the zero that ends it, and any that fills its last word.

@@ -1,6 +1,6 @@
 //! Following control from the entries.
 
-use super::strings::BEYOND_DOUBT;
+use super::strings::Proof;
 use super::{Classification, mark};
 use crate::analysis::{Flow, Habit, Instruction, Reference, StackUse};
 
@@ -20,7 +20,7 @@ impl Classification<'_> {
             }
             // A routine may print the string that follows its call, and return after that.
             if self.has(at, mark::REACHED)
-                || (!instruction.stops() && self.starts_a_string(at..self.end(), BEYOND_DOUBT, false))
+                || (!instruction.stops() && self.starts_a_string(at..self.end(), Proof::BeyondDoubt))
             {
                 continue;
             }
@@ -82,7 +82,7 @@ impl Classification<'_> {
                 && self.straight_run(next).all(is_usual))
     }
 
-    /// The first few instructions from `start`, up to one that goes elsewhere. Nothing stands for what is none.
+    /// The first few instructions from `start`, up to one that goes elsewhere. `None` is bytes that are no instruction.
     fn straight_run(&self, start: i64) -> impl Iterator<Item = Option<Instruction>> {
         let first = (start, self.decode_unless_data(start));
         let run = std::iter::successors(Some(first), |&(at, found)| {
