@@ -23,9 +23,12 @@ pub fn cycles_of_routines(graph: &Graph) -> Vec<Option<CycleRange>> {
     for id in Order::of(graph).nodes {
         costs[id] = cost(id, graph, &costs);
     }
+    // The instructions that other code runs or branches into, and nothing calls.
     let mut is_inner: IndexVec<NodeId, bool> = index_vec![false; graph.nodes.len()];
     for node in graph.nodes.iter().filter(|node| !node.instruction.always_jumps()) {
-        node.successors().for_each(|successor| is_inner[successor] = !graph[successor].is_called);
+        for successor in node.successors() {
+            is_inner[successor] = !graph[successor].is_called;
+        }
     }
     let nodes = graph.debug_info.names.iter().map(|name| graph.node_of(name));
     nodes.map(|node| of_routine(node.filter(|&node| !is_inner[node]), &costs)).collect()
@@ -50,7 +53,7 @@ fn cost(id: NodeId, graph: &Graph, costs: &Costs) -> Option<Cost> {
     };
     let [taken, not_taken] = [taken, not_taken].map(|count| CycleRange::exactly(count.into()));
     let main = match instruction.flow {
-        // Otherwise it is an instruction that repeats.
+        // With two counts it is an instruction that repeats, and has no cost.
         Flow::Next if taken == not_taken => then(taken, node.next)?,
         Flow::Jump | Flow::Skip => then(taken, node.target)?,
         Flow::Call => then(taken.then(of_routine(node.target, costs)?), node.next)?,

@@ -14,7 +14,7 @@ use crate::source::{FileId, Sources, Span};
 const LONGEST_INSTRUCTION: usize = 32;
 
 /// A constant below this is taken for a count or a flag.
-const LARGEST_COUNT: i64 = 0x100;
+const LOWEST_ADDRESS_CONSTANT: i64 = 0x100;
 
 define_index_type! { pub struct NodeId = u32; }
 
@@ -57,7 +57,7 @@ pub struct Node<'d> {
     pub is_mentioned: bool,
     /// The program may write over its opcode, so nothing is known of it.
     pub is_rewritten: bool,
-    /// Its operand has a label, or is read or written. So that says nothing.
+    /// Its operand has a label, or is read or written as memory. So the value there may change.
     pub holds_variable: bool,
     /// Where its bytes start in [`Graph::bytes`].
     offset: usize,
@@ -118,7 +118,7 @@ impl<'d> Graph<'d> {
             user_files: sources.paths_read().into_iter().map(|(_, file)| file).collect(),
             sources,
         };
-        let may_be_address = |name: &&Name| name.is_label() || name.value >= Some(LARGEST_COUNT);
+        let may_be_address = |name: &&Name| name.is_label() || name.value >= Some(LOWEST_ADDRESS_CONSTANT);
         let values = debug_info.names.iter().filter(may_be_address).filter_map(|name| name.value).collect();
         graph.add_nodes(&values);
         graph.mark_operands();
@@ -141,7 +141,14 @@ impl<'d> Graph<'d> {
     }
 
     pub fn node_of(&self, name: &Name) -> Option<NodeId> {
-        let section = name.section.or(name.phase.map(|_| usize::MAX)).filter(|_| name.is_label())?;
+        const NO_SECTION: usize = usize::MAX;
+        let section = match name.section {
+            _ if !name.is_label() => return None,
+            Some(section) => section,
+            // Some languages give a label of code that runs elsewhere no section. Its address alone must find it.
+            None if name.phase.is_some() => NO_SECTION,
+            None => return None,
+        };
         self.node_at(name.value?, Space::new(section, name.phase))
     }
 
@@ -154,19 +161,16 @@ impl<'d> Graph<'d> {
         self.by_address.get(&address)?.or_else(in_space)
     }
 
-    /// Otherwise it is in a routine of our own, or has no text.
+    /// Whether the span is in the user's source, and not in a support routine or an object file.
     pub fn is_by_user(&self, span: Span) -> bool {
         self.user_files.contains(&self.sources.real(span.file)) && self.sources.has_text(span)
     }
 
     /// Whether a call leaves the program, as one to the system does.
     pub fn calls_out(&self, node: &Node) -> bool {
-        let holds = |address| {
-            self.debug_info
-                .sections
-                .iter()
-                .any(|extent| (extent.address..extent.address + extent.size).contains(&address))
-        };
+        let sections = &self.debug_info.sections;
+        let holds =
+            |address| sections.iter().any(|extent| (extent.address..extent.address + extent.size).contains(&address));
         node.target.is_none() && node.instruction.target().is_some_and(|target| !holds(Address(target)))
     }
 
@@ -190,16 +194,18 @@ impl<'d> Graph<'d> {
     /// The bytes from `start` on. In Uxntal an operand is a statement of its own, or is padding that has none.
     fn read(&self, lines: &[&Emitted], start: i64, window: &mut Vec<u8>) {
         const LONGEST_PADDING: usize = 2;
+        /// No instruction that spans statements has more.
+        const ENOUGH_BYTES: usize = 8;
         let unit = self.debug_info.unit.bytes();
         window.clear();
-        window.extend(
-            lines[0].bytes[(start - lines[0].run_address().0) as usize * unit..].iter().take(LONGEST_INSTRUCTION),
-        );
-        for line in
-            lines[1..].iter().take(LONGEST_INSTRUCTION).take_while(|line| Space::of(line) == Space::of(lines[0]))
-        {
+        let first = lines[0];
+        let skipped = (start - first.run_address().0) as usize * unit;
+        window.extend(first.bytes[skipped..].iter().take(LONGEST_INSTRUCTION));
+        let later = lines[1..].iter().take_while(|line| Space::of(line) == Space::of(first));
+        for line in later.take(LONGEST_INSTRUCTION) {
             let offset = usize::try_from(line.run_address().0 - start).map_or(0, |offset| offset * unit);
-            if !(window.len()..=window.len() + LONGEST_PADDING).contains(&offset) || window.len() > size_of::<u64>() {
+            let adjoins = (window.len()..=window.len() + LONGEST_PADDING).contains(&offset);
+            if !adjoins || window.len() > ENOUGH_BYTES {
                 break;
             }
             window.resize(offset, 0);

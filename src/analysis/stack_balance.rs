@@ -47,8 +47,12 @@ pub fn advise(graph: &Graph, diagnostics: &mut Diagnostics) {
             continue;
         }
         for Path { push, exit, .. } in paths.iter() {
-            let push = push.filter(|&push| graph.is_by_user(graph[push].span()) && !is_for_a_jump(push, graph, &facts));
-            if let Some(push) = push.filter(|&push| blamed.insert(push)) {
+            let Some(push) = push else { continue };
+            if !graph.is_by_user(graph[push].span()) || is_for_a_jump(push, graph, &facts) {
+                continue;
+            }
+            let is_new = blamed.insert(push);
+            if is_new {
                 let message = format!("one path through {} returns with this still on the stack", quoted(&label.name));
                 let warning = Diagnostic::named(&checks::STACK_BALANCE, graph[push].span(), message);
                 diagnostics.push(warning.note(graph[exit].span(), "that path returns here"));
