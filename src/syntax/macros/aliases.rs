@@ -43,7 +43,8 @@ impl<'s> Aliases<'s> {
         let text = body.iter().map(|&token| Token { is_final: true, ..token }).collect();
         let note = MacroNote { name: name.text, definition: name.span, uses: Vec::new() };
         let alias = self.table.entry(name.text).or_insert(Alias { text: Vec::new(), note });
-        Some(std::mem::replace(&mut alias.text, text).len()).filter(|&length| length > 0)
+        let earlier = std::mem::replace(&mut alias.text, text);
+        (!earlier.is_empty()).then_some(earlier.len())
     }
 
     /// Gives the length of the text, if the name was an alias.

@@ -78,8 +78,11 @@ fn skip_branches<'s>(
         if !matches!(next, Directive::ElseIf | Directive::Else) {
             return operands.finish();
         }
-        let started = start_branch(&mut condition, next, operands);
-        let is_taken = started.and_then(|()| Ok(may_take && holds(next, operands, definitions, host)?));
+        let is_taken = match start_branch(&mut condition, next, operands) {
+            Ok(()) if may_take => holds(next, operands, definitions, host),
+            Ok(()) => Ok(false),
+            Err(error) => Err(error),
+        };
         match reported(is_taken, host)? {
             Some(true) => break,
             Some(false) => {}

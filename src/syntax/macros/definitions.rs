@@ -143,8 +143,12 @@ impl<'s> Definitions<'s> {
             body?;
             return Err(macro_defined_twice(name.text, name.span, first.note.definition));
         }
-        let list = split_list::<H>(&header.rest()[..header.rest().len() - usize::from(has_braces)]);
-        let body = body.and_then(|body| Ok(Rc::new(assign_roles::<H>(body, parameter_roles(name, &list)?))));
+        let before_brace = &header.rest()[..header.rest().len() - usize::from(has_braces)];
+        let list = split_list::<H>(before_brace);
+        let body = body.and_then(|body| {
+            let roles = parameter_roles(name, &list)?;
+            Ok(Rc::new(assign_roles::<H>(body, roles)))
+        });
         let note = MacroNote { name: name.text, definition: name.span, uses: Vec::new() };
         self.macros.insert(name.text, Macro { parameters: list.len(), body: body.as_ref().ok().cloned(), note });
         self.keep(body?.tokens.len(), name)

@@ -94,7 +94,7 @@ pub fn report<'s>(error: Diagnostic, host: &mut impl MacroHost<'s>) -> Result<()
     host.diagnostics().check_count(place)
 }
 
-/// The same for a result. Nothing stands for an error that has been recorded.
+/// The same for a result. It gives `None` for an error that it has recorded.
 pub fn reported<'s, T>(result: Result<T>, host: &mut impl MacroHost<'s>) -> Result<Option<T>> {
     match result {
         Ok(value) => Ok(Some(value)),

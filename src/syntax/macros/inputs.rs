@@ -22,6 +22,17 @@ enum Reader<'s> {
     Repeat { body: Body<'s>, rounds_left: u64 },
 }
 
+impl Reader<'_> {
+    /// How many tokens it keeps in memory. A macro's body is counted at its definition.
+    fn held_tokens(&self) -> usize {
+        match self {
+            Self::File { .. } => 0,
+            Self::Call(_, call) => call.arguments.iter().map(Vec::len).sum(),
+            Self::Repeat { body, .. } => body.tokens.len(),
+        }
+    }
+}
+
 /// A condition, one of whose branches is being assembled.
 pub struct OpenCondition {
     pub opener: Span,
@@ -76,29 +87,28 @@ impl<'s> Inputs<'s> {
     pub fn push_file<H: MacroHost<'s>>(&mut self, file: FileId, from: Option<Span>, host: &mut H) -> Result<()> {
         let (text, start) = host.includes().enter(file, from)?;
         self.is_beyond_ascii |= !text.is_ascii();
-        self.push(Reader::File { text, start }, H::COUNTS_INCLUDES && from.is_some(), 0, from.unwrap_or(start))
+        let nests = H::COUNTS_INCLUDES && from.is_some();
+        self.push(Reader::File { text, start }, nests, from.unwrap_or(start))
     }
 
     pub fn push_call(&mut self, body: Rc<Body<'s>>, call: Call<'s>, span: Span) -> Result<()> {
-        let tokens = call.arguments.iter().map(Vec::len).sum();
-        self.push(Reader::Call(body, call), true, tokens, span)
+        self.push(Reader::Call(body, call), true, span)
     }
 
     pub fn push_repeat(&mut self, body: Body<'s>, rounds: u64, span: Span) -> Result<()> {
         let lines = rounds.saturating_mul(body.line_count() as u64);
         EXPANDED_LINES.check(self.expanded_lines.saturating_add(lines), span)?;
-        let tokens = body.tokens.len();
         if lines == 0 {
-            Ok(())
-        } else {
-            self.push(Reader::Repeat { body, rounds_left: rounds - 1 }, false, tokens, span)
+            return Ok(());
         }
+        self.push(Reader::Repeat { body, rounds_left: rounds - 1 }, false, span)
     }
 
-    fn push(&mut self, reader: Reader<'s>, nests: bool, tokens: usize, span: Span) -> Result<()> {
+    /// `nests` says that the input counts towards [`NESTING`].
+    fn push(&mut self, reader: Reader<'s>, nests: bool, span: Span) -> Result<()> {
         let (depth, held_tokens) = self.stack.last().map_or((0, 0), |below| (below.depth, below.held_tokens));
         let depth = depth + u64::from(nests);
-        let held_tokens = held_tokens + tokens as u64;
+        let held_tokens = held_tokens + reader.held_tokens() as u64;
         self.stack.push(Input { reader, position: 0, conditions: Vec::new(), depth, held_tokens });
         NESTING.check(depth, span).and(HELD_TOKENS.check(held_tokens, span))
     }

@@ -2,6 +2,7 @@
 
 use super::directive::Directive;
 use crate::source::{Diagnostic, Diagnostics, Span, quoted, text};
+use crate::syntax::tagging::Edge;
 use crate::syntax::{Token, checks};
 
 pub fn warn_of_stray_quotes(skipped_line: &[Token], diagnostics: &mut Diagnostics) {
@@ -16,13 +17,12 @@ pub fn warn_of_stray_quotes(skipped_line: &[Token], diagnostics: &mut Diagnostic
 
 /// The first directive in a string that would go on with a block outside the string, or end it.
 fn hidden_directive(string: &[u8]) -> Option<&[u8]> {
-    use Directive::*;
     let mut depth = 0usize;
     for word in text::lines(string).skip(1).filter_map(first_word) {
-        match Directive::named(word[1..].trim_ascii_start()) {
-            Some(If | IfDef | IfNotDef | Repeat | Macro) => depth += 1,
-            Some(ElseIf | Else | EndIf | EndRepeat | EndMacro | End) if depth == 0 => return Some(word),
-            Some(EndIf | EndRepeat | EndMacro | End) => depth -= 1,
+        match Directive::named(word[1..].trim_ascii_start()).and_then(Directive::edge) {
+            Some(Edge::Opens(_)) => depth += 1,
+            Some(Edge::StartsBranch | Edge::Closes(_)) if depth == 0 => return Some(word),
+            Some(Edge::Closes(_)) => depth -= 1,
             _ => {}
         }
     }
