@@ -9,9 +9,20 @@ use crate::target::system::{Event, Input, Key, Stop, World};
 /// The characters of the scan codes from 1 on, without and with shift. Zeros fill the gaps.
 const PLAIN: &[u8] = b"abcdefghijklmnopqrstuvwxyz1234567890\0\x1b\x08\t -=[]\\\0;'`,./";
 const SHIFTED: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ!@#$%^&*()\0\0\0\0\0_+{}|\0:\"~<>?";
+const NO_KEY: u8 = 0;
 const ENTER: u8 = 0x50;
 const RELEASED: u8 = 0x80;
 const MOST_STROKES: usize = 2048;
+
+/// What `r10` asks of the service.
+const LOOK: u8 = 1;
+const TAKE: u8 = 2;
+const CONFIGURE: u8 = 3;
+
+/// The settings, of which `ax` chooses one.
+const CLEAR: u8 = 1;
+const ONLY_PRESSES: u8 = 2;
+const ONLY_RELEASES: u8 = 3;
 
 #[derive(Clone, Copy, Default)]
 pub struct Stroke {
@@ -36,13 +47,13 @@ impl Keyboard {
     /// `int 0x16`.
     pub fn serve(&mut self, cpu: &mut Cpu, world: &mut dyn World) -> Result<(), Stop> {
         let stroke = match cpu.registers[R10] as u8 {
-            1 => {
+            LOOK => {
                 let next = self.look(cpu, world)?;
                 cpu.registers.zero = next.is_none();
                 next.unwrap_or_default()
             }
-            2 => self.take(cpu, world)?,
-            3 => {
+            TAKE => self.take(cpu, world)?,
+            CONFIGURE => {
                 self.configure(cpu.registers[AX] as u8, cpu.registers[R8] != 0);
                 return Ok(());
             }
@@ -55,9 +66,15 @@ impl Keyboard {
 
     fn configure(&mut self, setting: u8, is_on: bool) {
         match setting {
-            1 => self.strokes.clear(),
-            2 => (self.queues_presses, self.queues_releases) = (true, !is_on),
-            3 => (self.queues_presses, self.queues_releases) = (!is_on, true),
+            CLEAR => self.strokes.clear(),
+            ONLY_PRESSES => {
+                self.queues_presses = true;
+                self.queues_releases = !is_on;
+            }
+            ONLY_RELEASES => {
+                self.queues_presses = !is_on;
+                self.queues_releases = true;
+            }
             _ => {}
         }
     }
@@ -134,7 +151,11 @@ impl Keyboard {
 }
 
 fn stroke_of(character: u8) -> Stroke {
-    let place = [PLAIN, SHIFTED].into_iter().find_map(|keys| keys.iter().position(|&known| known == character));
-    let scan_code = if matches!(character, b'\n' | b'\r') { ENTER } else { place.map_or(0, |place| place as u8 + 1) };
+    let code_in = |keys: &[u8]| keys.iter().position(|&key| key == character).map(|index| index as u8 + 1);
+    let scan_code = match character {
+        0 => NO_KEY,
+        b'\n' | b'\r' => ENTER,
+        _ => code_in(PLAIN).or_else(|| code_in(SHIFTED)).unwrap_or(NO_KEY),
+    };
     Stroke { scan_code, character }
 }
