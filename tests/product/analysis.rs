@@ -43,6 +43,20 @@ fn advice_copes_with_a_program_of_very_many_paths() {
 }
 
 #[test]
+fn a_stack_that_doubles_with_each_call_is_judged_only_while_it_is_small() {
+    for first in ["#01", "POP"] {
+        let mut source = format!("|0100 BRK\n@R0 {first} JMP2r\n");
+        for level in 1..=40 {
+            source += &format!("@R{level} R{below} R{below} JMP2r\n", below = level - 1);
+        }
+        source += "@Near ( -- ) R3 JMP2r\n@Far ( -- ) R40 JMP2r\n";
+        let messages = Sandbox::new().write("in", source).fail("polyasm check -t uxn --deny stack-effect in", 1);
+        assert_eq!(messages.matches("error[stack-effect]").count(), 1, "{messages}");
+        assert!(messages.contains(" 8 bytes, and its comment says 0"), "{messages}");
+    }
+}
+
+#[test]
 fn a_new_project_asks_for_the_stack_checks() {
     for (target, source, slip, name) in [
         ("uxn", "main.tal", "@Slip ( a* -- ) POP JMP2r\n", "stack-effect"),

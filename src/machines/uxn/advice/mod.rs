@@ -46,7 +46,7 @@ fn advise(graph: &Graph, diagnostics: &mut Diagnostics) {
         let claims = claims.get(&start).map_or(&[][..], Vec::as_slice);
         // A routine that calls itself is taken at its word there.
         if let Some(Claim { signature: Signature::Routine { takes, gives }, .. }) = claims.first() {
-            walker.summaries.insert(start, Some(Summary::routine(*takes, *gives, start)));
+            walker.record(start, Some(Summary::routine(*takes, *gives, start)));
         }
         let summary = walker.walk(start);
         let before = warnings.len();
@@ -54,7 +54,7 @@ fn advise(graph: &Graph, diagnostics: &mut Diagnostics) {
             warnings.extend(fault(claim.signature, &summary).map(|fault| (start, claim.warning(fault, graph))));
         }
         let is_reliable = warnings.len() == before && summary.clash.is_none();
-        walker.summaries.insert(start, is_reliable.then_some(summary));
+        walker.record(start, is_reliable.then_some(summary));
     }
     sort_by_key(&mut warnings, |&(start, _)| start);
     diagnostics.extend(warnings.into_iter().map(|(_, warning)| warning));

@@ -12,6 +12,8 @@ use crate::source::Sources;
 const ADDRESS: i32 = 2;
 /// So many routines may share an instruction. The limit keeps the work in step with the program.
 const MOST_WALKS: u8 = 16;
+/// Each routine may double the depths of the last. Callers rely on none beyond this, so that no sum overflows.
+const GREATEST_DEPTH: i32 = 1 << 12;
 
 /// The bytes on each stack, counted from the routine's start, where its return address is on top of the return stack.
 pub type Depths = [i32; 2];
@@ -49,13 +51,19 @@ impl Summary {
     pub fn routine(takes: i32, gives: i32, at: NodeId) -> Self {
         Self { deepest: Some((takes, at)), returns: vec![Exit { at, depths: [gives - takes, 0] }], ..Self::default() }
     }
+
+    fn is_bounded(&self) -> bool {
+        let left = self.returns.iter().chain(&self.breaks).flat_map(|exit| exit.depths);
+        let taken = self.deepest.map(|(needed, _)| needed);
+        left.chain(taken).all(|depth| depth.abs() <= GREATEST_DEPTH)
+    }
 }
 
 pub struct Walker<'g> {
     graph: &'g Graph<'g>,
     sources: &'g Sources,
     /// Those of the routines that are done. Nothing for one on which its callers cannot rely.
-    pub summaries: HashMap<NodeId, Option<Summary>>,
+    summaries: HashMap<NodeId, Option<Summary>>,
     /// Some path from the node ends in another way than `BRK`, or none ends.
     may_return: IndexVec<NodeId, bool>,
     walks: IndexVec<NodeId, u8>,
@@ -84,6 +92,11 @@ impl<'g> Walker<'g> {
         let returns = leads_to(|id| graph[id].instruction.flow == Flow::Return, graph, order);
         let may_return = breaks.iter().zip(returns).map(|(breaks, returns)| returns || !breaks).collect();
         Self { graph, sources, summaries: HashMap::default(), may_return, walks: index_vec![0; graph.nodes.len()] }
+    }
+
+    /// Tells the callers of the routine at `start` what it does, if that can be relied on.
+    pub fn record(&mut self, start: NodeId, summary: Option<Summary>) {
+        self.summaries.insert(start, summary.filter(Summary::is_bounded));
     }
 
     /// Whether a `JSI` is the `{` of a block, which leaves the block's address on the return stack.
@@ -172,7 +185,10 @@ impl<'g> Walker<'g> {
     fn gives_address(&self, id: NodeId) -> bool {
         let node = &self.graph[id];
         let is_code = |address| self.graph.node_at(address, node.space).is_some();
-        let loads_code = |id: NodeId| matches!(self.graph[id].instruction.references, [Some(Reference::Word(address)), _] if is_code(address));
+        let loads_code = |id: NodeId| match self.graph[id].instruction.references {
+            [Some(Reference::Word(address)), _] => is_code(address),
+            _ => false,
+        };
         match *self.graph.bytes(id) {
             [opcode, high, low] if stack_of(opcode) == RETURN_STACK => is_code(u16::from_be_bytes([high, low]).into()),
             [opcode] if opcode & OPERATION == operation::STH => self.graph.previous(id).is_some_and(loads_code),
