@@ -211,12 +211,13 @@ impl Project {
         }
     }
 
-    /// The place of a shared setting, if only the file gives it.
+    /// The place of a setting, if only the file gives it.
     fn key(&self, name: &str) -> Option<Span> {
-        self.given.iter().find(|given| given.name == name)?.key
+        let of_machines = self.given_to_machines.iter().flat_map(|(_, given)| given);
+        self.given.iter().chain(of_machines).find(|given| given.name == name)?.key
     }
 
-    /// The key of a shared setting, or no place if the command line gives it.
+    /// The key of a setting, or no place if the command line gives it.
     pub fn place_of(&self, name: &str) -> Place {
         self.key(name).map_or(Place::Nowhere, Place::Span)
     }
@@ -259,8 +260,10 @@ impl Project {
             memory_map,
             sources,
         };
-        let flags = self.settings.machines.of(target);
-        flags.configure(&choices).map_err(|message| Diagnostic::error(Place::Nowhere, message))
+        self.settings.machines.of(target).configure(&choices).map_err(|message| {
+            let place = setting_named_in(&message).map_or(Place::Nowhere, |name| self.place_of(name));
+            Diagnostic::error(place, message)
+        })
     }
 
     fn refuse_flags_of_others(&self, target: &Target) -> Result<()> {
@@ -279,11 +282,23 @@ impl Project {
         let known = [target.checks, run_checks::ALL].concat();
         let mut warnings = Vec::new();
         let Settings { allow, warn, deny, .. } = &self.settings;
-        for (flag, names) in [("--allow", allow), ("--warn", warn), ("--deny", deny)] {
-            warnings.extend(names.iter().filter_map(|name| Levels::warn_if_unknown(flag, name, &known)));
+        for (setting, names) in [("allow", allow), ("warn", warn), ("deny", deny)] {
+            let flag = format!("--{setting}");
+            for warning in names.iter().filter_map(|name| Levels::warn_if_unknown(&flag, name, &known)) {
+                warnings.push(match self.key(setting) {
+                    Some(key) => warning.or_at(key),
+                    None => warning,
+                });
+            }
         }
         warnings
     }
+}
+
+/// What a machine's refusal is about: the first flag that it names, or else the format.
+fn setting_named_in(refusal: &str) -> Option<&str> {
+    let words = || refusal.split([' ', ',', ':', ';']);
+    words().find_map(|word| word.strip_prefix("--")).or_else(|| words().find(|&word| word == "format"))
 }
 
 fn target_of_file(path: &Path) -> Option<&'static Target> {

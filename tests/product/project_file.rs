@@ -78,6 +78,10 @@ fn a_fault_has_its_line() {
         ("dialect = 'old'", "2:1: error: unknown dialect `old`; choose from: "),
         ("target = 'uxm'", "2:1: error: unknown target `uxm`"),
         ("gc = true", "2:1: error: --gc is a flag of the target `dcpu16`"),
+        ("origin = 5", "2:1: error: the target `uxn` takes no --origin"),
+        ("origin = 5\ntarget = 'nova'", "2:1: error: --origin must be above page zero"),
+        ("target = 'nova'\ndialect = 'dg'\nall-global = true", "4:1: error: --all-global cannot go with"),
+        ("format = 'stream'\ntarget = 'z80'", "2:1: error: the format `stream` needs"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write("a.tal", "01").write("polyasm.toml", format!("sources = ['a.tal']\n{text}\n"));

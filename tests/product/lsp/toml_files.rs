@@ -15,7 +15,7 @@ fn a_fault_of_the_project_is_shown_at_its_key() {
         ("target = 'z80'\ncpu = 'z81'", "2:1: unknown CPU"),
         ("sources = ['a.z80']\nmax-cycles = 'many'", "2:14: `many` is no value"),
         ("sources = ['a.z80']\nsystem = 'zx49'", "2:1: unknown system"),
-        ("sources = ['a.z80']\nallow = 'nothing'", "1:1: --allow names `nothing`"),
+        ("sources = ['a.z80']\nallow = 'nothing'", "2:1: --allow names `nothing`"),
         ("sources = ['b.z80']", "1:1: b.z80: cannot read the file"),
         ("sources = ['a.z80']\norigim = 1", "2:1: unknown key `origim`"),
     ] {
