@@ -2,6 +2,7 @@
 
 mod allow_variable;
 mod analysis;
+mod defines;
 mod flags;
 mod memory;
 mod patterns;

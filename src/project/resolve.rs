@@ -5,16 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::analysis::Analysis;
 use super::request::{Depfile, Request, View};
-use super::{RunSettings, Settings, patterns};
+use super::{RunSettings, Settings, defines, patterns};
 use crate::host::{Files, STANDARD_INPUT, is_descriptor};
-use crate::link::areas::MemoryMap;
 use crate::machines::{TARGETS, choose_target, no_target, target_of_image};
 use crate::output;
 use crate::source::{Diagnostic, Diagnostics, Levels, PROJECT_FILE, Place, Result, Sources, Span, choose, shown};
 use crate::target::system::checks as run_checks;
-use crate::target::{
-    Choices, Define, Dialect, Format, Given, Job, Keys, Machine, Target, TextDefine, Urge, parse_flag_number,
-};
+use crate::target::{Choices, Dialect, Format, Given, Job, Keys, Machine, Target, Urge};
 
 /// The nearest one in or above `folder`, which is absolute, as a path from there.
 pub fn find_project_file(folder: &Path, files: &dyn Files) -> Option<PathBuf> {
@@ -154,40 +151,27 @@ impl Project {
         let dialect =
             target.choose_dialect(self.settings.dialect.as_deref(), first_input).map_err(self.blame("dialect"))?;
         let memory_map = self.memory_map(target, format)?;
-        let machine = self.machine(target, dialect, format, &memory_map, sources)?;
-        let defines_text = dialect.is_some_and(|dialect| dialect.defines_text);
-        let (defines, text_defines) =
-            read_defines(&self.settings.define, defines_text).map_err(self.blame("define"))?;
-        let output_urge = self.output_urge();
+        let cpu = target.choose_cpu(self.settings.cpu.as_deref()).map_err(self.blame("cpu"))?;
+        let choices = Choices {
+            cpu,
+            dialect: dialect.map(|dialect| dialect.name),
+            format,
+            origin: self.settings.origin,
+            memory_map: &memory_map,
+            sources,
+        };
+        let machine = self.machine(target, &choices)?;
+
+        let mut job = self.job(format, dialect)?;
+        let views = self.views();
         let remarks = self.unknown_checks(target);
         let is_depfile_of_project = self.key("depfile").is_some();
-
-        let cpu = target.choose_cpu(self.settings.cpu.as_deref()).map_err(self.blame("cpu"))?;
-        let wants_listing = self.settings.listing.is_some();
-        let analysis = Analysis { target, cpu, counts_cycles: wants_listing };
-
-        let settings = self.settings;
-        let inputs = if let Some(image) = self.run.image { vec![image] } else { settings.sources };
-        let inputs = Vec::from_iter(inputs.into_iter().map(dash_as_standard_input));
-        let output = settings.output.unwrap_or_else(|| default_output(&inputs[0], format));
-        let views: [(_, View); _] = [
-            (settings.listing, output::listing),
-            (settings.map, output::map),
-            (settings.xref, output::xref),
-            (settings.line_map, output::line_map),
-        ];
-        let views = Vec::from_iter(views.into_iter().filter_map(|(path, view)| Some((path?, view))));
-        let mut job = Job::new(inputs, format, output).with_symbol_file(settings.sym);
-        let levels = Levels { allowed: settings.allow, warned: settings.warn, denied: settings.deny };
+        let Settings { allow, warn, deny, listing, depfile, .. } = self.settings;
+        let levels = Levels { allowed: allow, warned: warn, denied: deny };
+        let analysis = Analysis { target, cpu, counts_cycles: listing.is_some() };
         job.wanted.debug_info = !views.is_empty() || memory_map.is_checked() || analysis.gives_advice(&levels);
+        job.wanted.transcript = listing.is_some();
         job.memory_map = memory_map;
-        job.wanted.transcript = wants_listing;
-        job.include_path = settings.include_dir;
-        job.defines = defines;
-        job.text_defines = text_defines;
-        job.is_format_chosen = settings.format.is_some();
-        job.output_urge = output_urge;
-        job.threads = settings.jobs;
         Ok(Request {
             machine,
             job,
@@ -195,11 +179,40 @@ impl Project {
             analysis: Some(analysis),
             remarks,
             views,
-            depfile: settings.depfile.map(|path| Depfile { path, is_of_project: is_depfile_of_project }),
+            depfile: depfile.map(|path| Depfile { path, is_of_project: is_depfile_of_project }),
             renews_input: false,
             makes_folders: true,
             only_named: (self.purpose == Purpose::Run).then_some(self.named_outputs),
         })
+    }
+
+    /// There is at least one source, or else an image.
+    fn job(&self, format: &'static Format, dialect: Option<&Dialect>) -> Result<Job> {
+        let settings = &self.settings;
+        let inputs = self.run.image.as_ref().map_or(&settings.sources[..], std::slice::from_ref);
+        let inputs = Vec::from_iter(inputs.iter().cloned().map(dash_as_standard_input));
+        let output = settings.output.clone().unwrap_or_else(|| default_output(&inputs[0], format));
+        let mut job = Job::new(inputs, format, output).with_symbol_file(settings.sym.clone());
+        if dialect.is_some_and(|dialect| dialect.defines_text) {
+            job.text_defines = defines::as_texts(&settings.define).map_err(self.blame("define"))?;
+        } else {
+            job.defines = defines::as_numbers(&settings.define).map_err(self.blame("define"))?;
+        }
+        job.include_path.clone_from(&settings.include_dir);
+        job.is_format_chosen = settings.format.is_some();
+        job.output_urge = self.output_urge();
+        job.threads = settings.jobs;
+        Ok(job)
+    }
+
+    fn views(&self) -> Vec<(PathBuf, View)> {
+        let views: [(_, View); _] = [
+            (&self.settings.listing, output::listing),
+            (&self.settings.map, output::map),
+            (&self.settings.xref, output::xref),
+            (&self.settings.line_map, output::line_map),
+        ];
+        views.into_iter().filter_map(|(path, view)| Some((path.clone()?, view))).collect()
     }
 
     fn output_urge(&self) -> Urge {
@@ -243,24 +256,8 @@ impl Project {
         }
     }
 
-    fn machine(
-        &mut self,
-        target: &Target,
-        dialect: Option<&'static Dialect>,
-        format: &'static Format,
-        memory_map: &MemoryMap,
-        sources: &Sources,
-    ) -> Result<Box<dyn Machine>> {
-        let cpu = target.choose_cpu(self.settings.cpu.as_deref()).map_err(self.blame("cpu"))?;
-        let choices = Choices {
-            cpu,
-            dialect: dialect.map(|dialect| dialect.name),
-            format,
-            origin: self.settings.origin,
-            memory_map,
-            sources,
-        };
-        self.settings.machines.of(target).configure(&choices).map_err(|message| {
+    fn machine(&mut self, target: &Target, choices: &Choices) -> Result<Box<dyn Machine>> {
+        self.settings.machines.of(target).configure(choices).map_err(|message| {
             let place = setting_named_in(&message).map_or(Place::Nowhere, |name| self.place_of(name));
             Diagnostic::error(place, message)
         })
@@ -315,25 +312,4 @@ fn default_output(first_input: &Path, format: &Format) -> PathBuf {
     // A stream has no folder to write beside.
     let namesake = if is_descriptor(first_input) { Path::new("stdin") } else { first_input };
     namesake.with_extension(format.ending)
-}
-
-/// What `-D` gives, as numbers or else as text. A build script may repeat itself, but not contradict itself.
-fn read_defines(given: &[TextDefine], are_text: bool) -> Result<(Vec<Define>, Vec<TextDefine>), String> {
-    let mut numbers: Vec<Define> = Vec::new();
-    let mut texts: Vec<TextDefine> = Vec::new();
-    for define @ TextDefine { name, text } in given {
-        let value =
-            (!are_text).then(|| parse_flag_number(text)).transpose().map_err(|why| format!("-D {name}: {why}"))?;
-        let is_same = match value {
-            Some(value) => numbers.iter().find(|earlier| earlier.name == *name).map(|earlier| earlier.value == value),
-            None => texts.iter().find(|earlier| earlier.name == *name).map(|earlier| earlier.text == *text),
-        };
-        match (is_same, value) {
-            (Some(false), _) => return Err(format!("-D gives `{name}` two values")),
-            (Some(true), _) => {}
-            (None, Some(value)) => numbers.push(Define { name: name.clone(), value }),
-            (None, None) => texts.push(define.clone()),
-        }
-    }
-    Ok((numbers, texts))
 }

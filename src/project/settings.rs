@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::defines::parse_define;
 use super::memory::AreaFlag;
 use crate::machines::MachineFlags;
 use crate::source::MessageFormat;
@@ -126,14 +127,6 @@ impl Settings {
         keys.value("jobs", &mut self.jobs, |count| count.parse().map_err(|error| format!("{error}")));
         keys.switch("timings", &mut self.timings);
     }
-}
-
-fn parse_define(text: &str) -> Result<TextDefine, String> {
-    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
-    if name.is_empty() || name.contains(char::is_whitespace) {
-        return Err(format!("`{name}` is not a name"));
-    }
-    Ok(TextDefine { name: name.to_owned(), text: value.to_owned() })
 }
 
 #[cfg(test)]
