@@ -9,6 +9,22 @@ use crate::source::{Diagnostic, Result, Span};
 pub const REACH: RangeInclusive<i64> = -128..=127;
 pub const ZERO_PAGE: RangeInclusive<i64> = 0..=255;
 
+/// What the low byte of a memory instruction can hold.
+pub struct Displacement {
+    pub what: &'static str,
+    pub range: RangeInclusive<i64>,
+}
+
+impl Displacement {
+    #[inline]
+    pub fn in_mode(mode: u16) -> Self {
+        match mode {
+            0 => Self { what: "an address in page zero", range: ZERO_PAGE },
+            _ => Self { what: "a displacement", range: REACH },
+        }
+    }
+}
+
 /// Some bits of an instruction that hold a number.
 pub struct Slot {
     pub what: &'static str,

@@ -1,5 +1,6 @@
 //! The assemblers: a folder for each dialect, and what the two share.
 
+pub mod auto_index;
 pub mod dg;
 pub mod dgnasm;
 pub mod fields;

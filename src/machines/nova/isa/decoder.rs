@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::memory_map::{Section, is_auto_indexed};
+use super::spelling::{in_capitals, octal};
 use super::{Cpu, DEVICES, INDIRECT, MNEMONICS, MODE_SHIFT, Mnemonic, NO_LOAD, Operand, SKIPS};
 use crate::analysis::{Flow, Habit, Instruction, Reference};
 use crate::machines::nova::isa;
@@ -58,10 +59,6 @@ fn bits_of(operand: Operand) -> u16 {
     }
 }
 
-fn octal(number: u16) -> String {
-    if number < 8 { number.to_string() } else { format!("0{number:o}") }
-}
-
 fn counted_from(name: &str, offset: u16) -> String {
     if offset == 0 { name.to_owned() } else { format!("{name}{:+}", offset.cast_signed()) }
 }
@@ -107,7 +104,7 @@ impl NovaDecoder {
     fn operand(&self, operand: Operand, word: u16, address: i64, label: Option<&str>) -> Option<String> {
         let number = (word & bits_of(operand)) >> bits_of(operand).trailing_zeros();
         let name_in = |names: &mut dyn Iterator<Item = (Keyword, u8)>| {
-            names.filter(|&(_, code)| u16::from(code) == number).map(|(name, _)| name.to_string().to_uppercase()).min()
+            names.filter(|&(_, code)| u16::from(code) == number).map(|(name, _)| in_capitals(name)).min()
         };
         Some(match operand {
             Operand::Accumulator(_) | Operand::OptionalAccumulator | Operand::TrapNumber => number.to_string(),
@@ -205,7 +202,7 @@ impl Decoder for NovaDecoder {
         let (name, mnemonic) = self.mnemonic(word)?;
         let operands =
             mnemonic.instruction().operands.iter().filter_map(|&operand| self.operand(operand, word, address, label));
-        let text = format!("{} {}", name.to_string().to_uppercase(), operands.collect::<Vec<_>>().join(", "));
+        let text = format!("{} {}", in_capitals(name), operands.collect::<Vec<_>>().join(", "));
         Some(text.trim_end().to_owned())
     }
 

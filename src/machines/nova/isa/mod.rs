@@ -2,6 +2,7 @@
 
 pub mod decoder;
 pub mod memory_map;
+pub mod spelling;
 mod summary;
 
 use self::Operand::{Accumulator, Address, Device, OptionalAccumulator, Skip, TrapNumber};

@@ -5,10 +5,10 @@
 use foldhash::HashSet;
 
 use super::symbols::upper_case;
-use super::value::{Area, Value, octal};
-use crate::machines::nova::checks;
-use crate::machines::nova::isa::memory_map::{AUTO_INCREMENTED, ZERO_PAGE_WORDS, is_auto_indexed};
-use crate::source::{Diagnostic, Diagnostics, Span, quoted};
+use super::value::{Area, Value};
+use crate::machines::nova::asm::auto_index::stepped_pointer;
+use crate::machines::nova::isa::memory_map::{ZERO_PAGE_WORDS, is_auto_indexed};
+use crate::source::{Diagnostics, Span};
 use crate::syntax::Token;
 
 /// It serves one module.
@@ -52,12 +52,8 @@ impl AutoIndex {
     /// A pointer amid the code is spared, since a bootstrap is laid out word by word.
     pub fn finish(self, diagnostics: &mut Diagnostics) {
         for (span, address) in self.uses.into_iter().filter(|&(_, address)| address > self.last_instruction) {
-            let label = quoted(diagnostics.sources().spelling(span));
-            let step = if AUTO_INCREMENTED.contains(&address.into()) { "adds 1 to" } else { "takes 1 from" };
-            let address = octal(address.into());
-            let message =
-                format!("`@` goes through {address} by way of {label}, so the CPU {step} that word before each use");
-            diagnostics.push(Diagnostic::named(&checks::AUTO_INDEX, span, message).help(
+            let label = diagnostics.sources().spelling(span);
+            diagnostics.push(stepped_pointer(span.into(), address.into(), Some(label)).help(
                 "this module starts at 0, and `.NREL` moves it; if the step is meant, place the pointer with `.LOC`",
             ));
         }

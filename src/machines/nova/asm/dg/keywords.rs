@@ -2,7 +2,8 @@
 
 use super::text::Parity;
 use super::value::{Area, Value, Word};
-use crate::machines::nova::isa::{Cpu, DEVICES, FlagGroup, MNEMONICS, Operand, SKIPS};
+use crate::machines::nova::isa::spelling::device_or_skip;
+use crate::machines::nova::isa::{Cpu, FlagGroup, MNEMONICS, Operand, SKIPS};
 use crate::syntax::{Keyword, KeywordMap, Kind, Token};
 
 #[derive(Clone, Copy)]
@@ -131,7 +132,7 @@ impl Mnemonic {
 
 pub fn built_in(name: &[u8], cpu: Cpu) -> Option<Meaning> {
     let keyword = Keyword::of(name);
-    if let Some(number) = DEVICES.get(keyword).or(SKIPS.get(keyword)) {
+    if let Some(number) = device_or_skip(keyword) {
         return Some(Meaning::Word(Word::data(Value::absolute(number.into()))));
     }
     let mnemonic = MNEMONICS.get(keyword).filter(|mnemonic| mnemonic.instruction().is_native_to(cpu))?;
@@ -144,11 +145,6 @@ pub fn reserved_as(name: &Token) -> Option<&'static str> {
         return Some("an instruction");
     }
     SKIPS.get(name.keyword()).map(|_| "a skip")
-}
-
-/// In upper case, and in no useful order.
-pub fn mnemonic_names() -> impl Iterator<Item = String> {
-    MNEMONICS.keys().map(|name| name.to_string().to_uppercase())
 }
 
 /// Whether `dgnasm` has no such statement, or only in another sense, as with `.END`.

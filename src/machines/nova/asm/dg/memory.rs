@@ -3,9 +3,10 @@
 use foldhash::HashMap;
 use tiny_sort::stable::sort_by_key;
 
-use super::value::{Area, Value, octal};
+use super::value::{Area, Value};
 use crate::link::{Plan, Step};
 use crate::machines::nova::isa::memory_map::{MEMORY_WORDS, ZERO_PAGE_WORDS};
+use crate::machines::nova::isa::spelling::octal;
 use crate::object::{Address, FragmentRef, Location, Module, ModuleId, Node, SectionId, Shape, Unit};
 use crate::program::Areas;
 use crate::source::limits::Limit;
@@ -217,12 +218,12 @@ fn check_end(area: Area, end: u32, span: Span) -> Result<()> {
         return Ok(());
     }
     let excess = counted((end - limit).into(), "word");
-    let last = octal((limit - 1).into());
+    let last = octal(limit - 1);
     Err(Diagnostic::fatal(span, format!("this passes {last}, the end of {what}, by {excess}")).help(help))
 }
 
 fn collision(address: u32, second: Span, first: Span) -> Diagnostic {
-    Diagnostic::error(second, format!("two words have the address {}", octal(address.into())))
+    Diagnostic::error(second, format!("two words have the address {}", octal(address)))
         .note(first, "the other one is stored here")
         .help("each module starts in absolute code at 0; `.NREL` puts modules one after another")
 }

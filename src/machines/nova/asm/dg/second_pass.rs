@@ -4,9 +4,9 @@ use super::auto_index::AutoIndex;
 use super::expression::Evaluator;
 use super::lexer::tokens_of;
 use super::text::{self, Packing, Piece};
-use super::value::octal;
 use super::{Draft, Statement, word};
 use crate::machines::nova::isa::memory_map::MEMORY_WORDS;
+use crate::machines::nova::isa::spelling::octal;
 use crate::object::{self, Address, Content, Module};
 use crate::source::{Diagnostic, Diagnostics, Result, Span, quoted};
 use crate::syntax::{Kind, Token};
@@ -102,7 +102,7 @@ fn store(words: &[u16], content: Content, &Statement { span, at, .. }: &Statemen
 fn entry_point(span: Span, evaluator: &mut Evaluator) -> Result<Start> {
     let address = evaluator.operand(&tokens_of(span, evaluator.diagnostics.sources())?)?.number;
     if u32::from(address) >= MEMORY_WORDS {
-        let message = format!("the entry point is {}, and memory ends at 077777", octal(address.into()));
+        let message = format!("the entry point is {}, and memory ends at 077777", octal(address));
         return Err(Diagnostic::error(span, message));
     }
     Ok(Start { address: Address(address.into()), span })

@@ -15,6 +15,7 @@ use super::five_characters::{self, ByFive};
 use super::keywords::{self, DIRECTIVES, Directive, Meaning, built_in};
 use super::value::{Value, Word};
 use crate::machines::nova::asm::hints::other_cpu_hint;
+use crate::machines::nova::isa::spelling::{in_capitals, mnemonic_names};
 use crate::machines::nova::isa::{Cpu, DEVICES, SKIPS};
 use crate::object::{self, Location, Module, SymbolId, not_defined_above};
 use crate::source::limits::Limit;
@@ -309,7 +310,7 @@ impl<'s> Symbols<'s> {
         let name = &*upper_case(name);
         let own = self.ids.iter().filter(|&(_, &symbol)| self.role(symbol) != Role::Missing).map(|(&name, _)| name);
         let others = DEVICES.keys().chain(SKIPS.keys()).chain(DIRECTIVES.keys());
-        let built_in = keywords::mnemonic_names().chain(others.map(|name| name.to_string().to_uppercase()));
+        let built_in = mnemonic_names().chain(others.map(in_capitals));
         other_cpu_hint(name)
             .map(Hint::from)
             .or_else(|| near_name_fix(name, own))

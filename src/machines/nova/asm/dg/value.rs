@@ -56,10 +56,3 @@ impl Word {
         Self { value, content: Content::Data }
     }
 }
-
-/// A number for a message, spelt so that nobody takes it for decimal.
-pub fn octal(number: i64) -> String {
-    let sign = if number < 0 { "-" } else { "" };
-    let zero = if number.abs() > 7 { "0" } else { "" };
-    format!("{sign}{zero}{:o}", number.abs())
-}

@@ -1,9 +1,10 @@
 //! The dialect's words, for the language server.
 
-use super::keywords::{DIRECTIVES, Directive, mnemonic_names};
+use super::keywords::{DIRECTIVES, Directive};
 use super::lexer::Dg;
 use super::text::{self, Piece};
-use crate::machines::nova::isa::{DEVICES, MNEMONICS, SKIPS, summarize};
+use crate::machines::nova::isa::spelling::{device_or_skip, mnemonic_names};
+use crate::machines::nova::isa::{MNEMONICS, summarize};
 use crate::source::Span;
 use crate::syntax::lexing::{Language, lex_line, names_in};
 use crate::syntax::tagging::{BlockKind, Edge, LineTags, tag_lines};
@@ -71,7 +72,7 @@ fn tag_line(line: &[Token], tags: &mut LineTags) {
             tags.mnemonic(word);
         }
     }
-    tags.registers(line, |word| DEVICES.get(word.keyword()).or(SKIPS.get(word.keyword())).is_some());
+    tags.registers(line, |word| device_or_skip(word.keyword()).is_some());
 }
 
 fn edge_of(directive: Directive) -> Option<Edge> {

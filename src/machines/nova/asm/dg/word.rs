@@ -6,8 +6,9 @@ use std::ops::RangeInclusive;
 use super::expression::{Evaluator, one_too_many};
 use super::keywords::{Meaning, Mnemonic};
 use super::lexer::{fields, is_mark};
-use super::value::{Value, Word, octal};
-use crate::machines::nova::asm::fields::{MODE, REACH, Slot, ZERO_PAGE, operand_name, slot_of};
+use super::value::{Value, Word};
+use crate::machines::nova::asm::fields::{Displacement, MODE, REACH, Slot, ZERO_PAGE, operand_name, slot_of};
+use crate::machines::nova::isa::spelling::octal;
 use crate::machines::nova::isa::{INDIRECT, INDIRECT_WORD, NO_LOAD, Operand, RELATIVE};
 use crate::object::Content;
 use crate::source::{Diagnostic, Result, counted, quoted, range_hint};
@@ -103,8 +104,7 @@ impl<'t, 's, F: Iterator<Item = &'t [Token<'s>]>> OperandReader<'_, '_, 't, 's, 
         let address = self.evaluator.field(field)?.number;
         if let Some(mode) = self.fields.next() {
             let mode = self.number(&MODE, mode)?;
-            let (range, what) =
-                if mode == 0 { (ZERO_PAGE, "an address in page zero") } else { (REACH, "a displacement") };
+            let Displacement { range, what } = Displacement::in_mode(mode);
             check_range(address.cast_signed(), &range, what, field)?;
             return Ok(mode | address & 0xff);
         }
@@ -125,13 +125,13 @@ fn check_range(number: i16, range: &RangeInclusive<i64>, what: &str, field: &[To
     if range.contains(&number.into()) {
         return Ok(());
     }
-    let message = format!("{} is out of range for {what}, with the value {}", spelt(field), octal(number.into()));
+    let message = format!("{} is out of range for {what}, with the value {}", spelt(field), octal(number));
     Err(Diagnostic::error(span_of(field), message).help(range_hint(number.into(), range, octal)))
 }
 
 fn out_of_reach(field: &[Token], address: u16, distance: i64) -> Diagnostic {
     let excess = counted(distance.abs_diff(distance.clamp(*REACH.start(), *REACH.end())), "word");
-    let address = octal(address.into());
+    let address = octal(address);
     Diagnostic::error(span_of(field), format!("{} is at {address}, out of reach by {excess}", spelt(field))).help(
         "an instruction reaches page zero, and from 128 words behind it to 127 ahead; go through a pointer word with `@`",
     )

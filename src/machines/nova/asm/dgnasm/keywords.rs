@@ -1,7 +1,8 @@
 //! The words that are spelt like keywords. For some of them, [`prescan`](super::prescan) must say whether they are.
 
 use crate::machines::nova::isa::memory_map::Section;
-use crate::machines::nova::isa::{DEVICES, InstructionSet, MNEMONICS, Mnemonic, SKIPS};
+use crate::machines::nova::isa::spelling::device_or_skip;
+use crate::machines::nova::isa::{InstructionSet, MNEMONICS, Mnemonic};
 use crate::source::{Diagnostic, Result, quoted};
 use crate::syntax::{self, Keyword, KeywordMap, Token};
 
@@ -55,7 +56,7 @@ fn marked_directive(mark: u8, name: &[u8]) -> Option<Directive> {
 }
 
 pub fn is_device_or_skip(word: &Token) -> bool {
-    DEVICES.get(word.keyword()).or(SKIPS.get(word.keyword())).is_some()
+    device_or_skip(word.keyword()).is_some()
 }
 
 /// Refuses a word that can be neither a label nor a constant.

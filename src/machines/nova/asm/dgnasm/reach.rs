@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::machines::nova::asm::fields::{MODE, REACH, ZERO_PAGE};
+use crate::machines::nova::asm::fields::{Displacement, MODE};
 use crate::source::{Diagnostic, Result, Span, counted};
 
 pub const FAR_ADVICE: &str = "go through a pointer word with `@`, or through a literal: `@=ADDRESS`";
@@ -19,7 +19,7 @@ pub fn excess(displacement: i64, range: &RangeInclusive<i64>) -> Option<String> 
 #[inline]
 pub fn numeric_address(number: i64, mode: i64, span: Span) -> Result<u16> {
     let mode = MODE.bits(mode, span)?;
-    let (range, what) = if mode == 0 { (ZERO_PAGE, "an address in page zero") } else { (REACH, "a displacement") };
+    let Displacement { range, what } = Displacement::in_mode(mode);
     let Some(excess) = excess(number, &range) else { return Ok(mode | u16::from(number as u8)) };
     let number = number as i16;
     let message = format!("{number} is out of reach by {excess}: {what} is from {} to {}", range.start(), range.end());

@@ -2,6 +2,7 @@
 
 use super::keywords::DIRECTIVES;
 use crate::machines::nova::asm::hints::other_cpu_hint;
+use crate::machines::nova::isa::spelling::{in_capitals, mnemonic_names};
 use crate::machines::nova::isa::{DEVICES, MNEMONICS, SKIPS};
 use crate::object::Module;
 use crate::source::{Diagnostic, Diagnostics, Hint, near_name_fix, quoted};
@@ -11,8 +12,7 @@ use crate::syntax::{self, Kind, MacroNames, Token};
 #[cold]
 pub fn statement(word: &Token, macros: MacroNames, diagnostics: &Diagnostics) -> Diagnostic {
     if !matches!(word.text, [b'.' | b'#', ..]) {
-        let mnemonics = MNEMONICS.keys().map(|name| name.to_string().to_uppercase());
-        return macros.unknown(word, mnemonics, diagnostics).maybe_help(other_cpu_hint(word.text));
+        return macros.unknown(word, mnemonic_names(), diagnostics).maybe_help(other_cpu_hint(word.text));
     }
     let hint = if diagnostics.wants_hints() { near_directive_hint(word) } else { None };
     Diagnostic::error(word.span, format!("{} is not a directive", quoted(word.text))).hint(hint)
@@ -33,5 +33,5 @@ pub fn near_keyword_hint(name: &[u8], module: &Module) -> Option<Hint> {
         return None;
     }
     let keywords = MNEMONICS.keys().chain(DEVICES.keys()).chain(SKIPS.keys());
-    near_name_fix(name, keywords.map(|keyword| keyword.to_string().to_uppercase()))
+    near_name_fix(name, keywords.map(in_capitals))
 }

@@ -2,6 +2,7 @@
 
 use super::keywords::{self, DIRECTIVES, Directive};
 use super::lexer;
+use crate::machines::nova::isa::spelling::mnemonic_names;
 use crate::machines::nova::isa::{MNEMONICS, summarize};
 use crate::syntax::lexing::{names_in, statement_of};
 use crate::syntax::tagging::{LineTags, tag_lines};
@@ -15,7 +16,7 @@ pub fn vocabulary() -> Vocabulary {
             tag_lines(text, file, |start, tokens| lexer::lex_line(text, start, file, tokens), tag_line)
         }),
         summarize: Box::new(summarize),
-        mnemonics: MNEMONICS.keys().map(|name| name.to_string().to_uppercase()).collect(),
+        mnemonics: mnemonic_names().collect(),
         directives: DIRECTIVES.keys().chain(syntax::Directive::names()).map(|name| format!(".{name}")).collect(),
         ignores_case: true,
     }

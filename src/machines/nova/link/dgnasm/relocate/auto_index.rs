@@ -1,15 +1,15 @@
 //! Indirect addresses that go through the words at 020 to 037, which the CPU steps at each such use.
 
+use crate::machines::nova::asm::auto_index::stepped_pointer;
 use crate::machines::nova::asm::dgnasm::assembly::located::Located;
 use crate::machines::nova::asm::dgnasm::assembly::memory::Memory;
 use crate::machines::nova::asm::dgnasm::assembly::places::Places;
 use crate::machines::nova::asm::dgnasm::assembly::task::Task;
 use crate::machines::nova::asm::dgnasm::value::TypedValue;
-use crate::machines::nova::checks;
-use crate::machines::nova::isa::memory_map::{AUTO_INCREMENTED, Section, is_auto_indexed};
+use crate::machines::nova::isa::memory_map::{Section, is_auto_indexed};
 use crate::machines::nova::isa::{INDIRECT, INDIRECT_WORD, addresses_page_zero};
 use crate::object::SymbolId;
-use crate::source::{Diagnostic, Diagnostics, quoted};
+use crate::source::Diagnostics;
 
 pub struct AutoIndex<'a> {
     /// A word that was given its address on purpose draws no warning.
@@ -64,10 +64,8 @@ impl AutoIndex<'_> {
         if self.located.is_below_loc(address) || place.is_some_and(|place| self.located.is_below_loc(place.offset)) {
             return;
         }
-        let way = label.map(|label| format!(" by way of {}", quoted(label.name))).unwrap_or_default();
-        let step = if AUTO_INCREMENTED.contains(&address) { "adds 1 to" } else { "takes 1 from" };
-        let message = format!("`@` goes through 0{address:o}{way}, so the CPU {step} that word before each use");
-        diagnostics.push(Diagnostic::named(&checks::AUTO_INDEX, self.places.of(task.span), message).help(
+        let name = label.map(|label| label.name);
+        diagnostics.push(stepped_pointer(self.places.of(task.span), address, name).help(
             "keep a plain pointer out of 020 to 037, as with `.loc 040`; if the step is meant, place it with `.loc`",
         ));
     }
