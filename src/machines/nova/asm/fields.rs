@@ -36,7 +36,8 @@ const fn accumulator(shift: u8) -> Slot {
     Slot { what: "an accumulator", shift, range: 0..=3 }
 }
 
-static ACCUMULATORS: [Slot; 3] = [accumulator(isa::AC_SHIFT), accumulator(13), accumulator(6)];
+static ACCUMULATORS: [Slot; 3] =
+    [accumulator(isa::AC_SHIFT), accumulator(isa::SOURCE_SHIFT), accumulator(isa::OTHER_AC_SHIFT)];
 pub const MODE: Slot = Slot { what: "a mode", shift: isa::MODE_SHIFT, range: 0..=3 };
 const DEVICE: Slot = Slot { what: "a device", shift: 0, range: 0..=63 };
 const SKIP: Slot = Slot { what: "a skip", shift: 0, range: 0..=7 };

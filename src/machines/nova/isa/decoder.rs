@@ -40,9 +40,23 @@ pub enum WordForm {
     BytePointer,
 }
 
+/// The words that one mnemonic spells.
+struct Pattern {
+    name: Keyword,
+    mnemonic: Mnemonic,
+    operand_bits: u16,
+}
+
+impl Pattern {
+    fn fits(&self, word: u16) -> bool {
+        let lacks_its_skip = || self.mnemonic.instruction().operands.contains(&Operand::Skip) && word & 0o17 == NO_LOAD;
+        word & !self.operand_bits == self.mnemonic.word && !lacks_its_skip()
+    }
+}
+
 pub struct NovaDecoder {
-    /// Every mnemonic of the CPU with the bits that its operands take, the most particular first.
-    mnemonics: Vec<(Keyword, Mnemonic, u16)>,
+    /// One for each mnemonic of the CPU, the most particular first.
+    patterns: Vec<Pattern>,
     sections: Vec<Range<i64>>,
     /// Present for an a.out, where a label must stand in these words and may stand in no other.
     relocated: Option<HashMap<i64, Relocated>>,
@@ -66,19 +80,17 @@ fn counted_from(name: &str, offset: u16) -> String {
 impl NovaDecoder {
     pub fn new(cpu: Cpu, sections: Vec<Range<i64>>, relocated: Option<HashMap<i64, Relocated>>) -> Self {
         let native = MNEMONICS.iter().filter(|(_, mnemonic)| mnemonic.instruction().is_native_to(cpu));
-        let free_bits = |mnemonic: Mnemonic| mnemonic.instruction().operands.iter().copied().map(bits_of).sum();
-        let mut mnemonics: Vec<(_, _, u16)> =
-            native.map(|(name, mnemonic)| (name, mnemonic, free_bits(mnemonic))).collect();
-        mnemonics.sort_by_cached_key(|(name, _, free_bits)| (free_bits.count_ones(), name.to_string()));
-        Self { mnemonics, sections, relocated }
+        let mut patterns = Vec::from_iter(native.map(|(name, mnemonic)| {
+            let operand_bits = mnemonic.instruction().operands.iter().copied().map(bits_of).sum();
+            Pattern { name, mnemonic, operand_bits }
+        }));
+        patterns.sort_by_cached_key(|pattern| (pattern.operand_bits.count_ones(), pattern.name.to_string()));
+        Self { patterns, sections, relocated }
     }
 
     fn mnemonic(&self, word: u16) -> Option<(Keyword, Mnemonic)> {
-        let fits = |(_, mnemonic, free_bits): &&(_, Mnemonic, u16)| {
-            let lacks_its_skip = || mnemonic.instruction().operands.contains(&Operand::Skip) && word & 0o17 == NO_LOAD;
-            word & !free_bits == mnemonic.word && !lacks_its_skip()
-        };
-        self.mnemonics.iter().find(fits).map(|&(name, mnemonic, _)| (name, mnemonic.with_operands(word)))
+        let pattern = self.patterns.iter().find(|pattern| pattern.fits(word))?;
+        Some((pattern.name, pattern.mnemonic.with_operands(word)))
     }
 
     fn relocated_at(&self, address: i64) -> Option<Relocated> {
@@ -180,11 +192,8 @@ impl Decoder for NovaDecoder {
         let has_address = mnemonic.instruction().operands.contains(&Operand::Address);
         let target = if has_address { self.target(word, address) } else { None };
         let jumps = isa::is_jump(word) && word & INDIRECT == 0;
-        let reference = relocated.map(|relocated| relocated.base).or(target).map(if jumps {
-            Reference::Code
-        } else {
-            Reference::Data
-        });
+        let refer_to = if jumps { Reference::Code } else { Reference::Data };
+        let reference = relocated.map(|relocated| relocated.base).or(target).map(refer_to);
         let is_conditional = mnemonic.may_skip() && !mnemonic.always_skips();
         Some(Instruction {
             is_conditional,
@@ -238,6 +247,6 @@ impl Decoder for NovaDecoder {
 
     fn is_reserved(&self, name: &str) -> bool {
         let word = Keyword::of(name.as_bytes());
-        name.starts_with('#') || self.mnemonics.iter().any(|&(mnemonic, ..)| mnemonic == word)
+        name.starts_with('#') || self.patterns.iter().any(|pattern| pattern.name == word)
     }
 }

@@ -80,6 +80,10 @@ pub enum Operand {
 }
 
 pub const AC_SHIFT: u8 = 11;
+/// That of an arithmetic instruction's first accumulator.
+pub const SOURCE_SHIFT: u8 = 13;
+/// That of an extended instruction's other accumulator, such as the byte pointer of `LDB`.
+pub const OTHER_AC_SHIFT: u8 = 6;
 pub const MODE_SHIFT: u8 = 8;
 pub const TRAP_NUMBER_SHIFT: u8 = 4;
 pub const INDIRECT: u16 = 0o2000;
@@ -93,7 +97,7 @@ pub const CPU_DEVICE: u16 = 0o77;
 pub const LDA: u16 = 0o20000;
 pub const TRAP: u16 = 0o100010;
 /// The operands of a trap that stands for a missing instruction.
-pub const TRAP_ACCUMULATORS: [Operand; 2] = [Accumulator(13), AC];
+pub const TRAP_ACCUMULATORS: [Operand; 2] = [SOURCE, AC];
 /// `STA 3, 046` and `JSR @047`, with which a CPU that has no traps reaches their handler.
 pub const TRAP_BY_HAND: [u16; 2] = [0o54046, 0o6047];
 /// `JMP .+2` and `JMP .+4`, which go before [`TRAP_BY_HAND`] if that follows a skip. A skip that is taken passes over
@@ -122,13 +126,15 @@ pub struct Instruction {
 }
 
 const AC: Operand = Accumulator(AC_SHIFT);
+const SOURCE: Operand = Accumulator(SOURCE_SHIFT);
+const OTHER_AC: Operand = Accumulator(OTHER_AC_SHIFT);
 
 const fn base(name: &'static str, word: u16, operands: &'static [Operand]) -> Instruction {
     Instruction { name, word, flags: &[], operands, cpus: EVERY, trap_code: None }
 }
 
 const fn arithmetic(name: &'static str, word: u16) -> Instruction {
-    Instruction { flags: &[CARRY, SHIFT, LOAD], ..base(name, word, &[Accumulator(13), AC, Skip]) }
+    Instruction { flags: &[CARRY, SHIFT, LOAD], ..base(name, word, &[SOURCE, AC, Skip]) }
 }
 
 const fn io(name: &'static str, word: u16, operands: &'static [Operand]) -> Instruction {
@@ -182,14 +188,14 @@ pub static INSTRUCTIONS: &[Instruction] = &[
     extra(FROM_3, "mtfp", 0o060001, &[AC], Some(8)),
     extra(FROM_3, "mfsp", 0o061201, &[AC], Some(9)),
     extra(FROM_3, "mffp", 0o060201, &[AC], Some(10)),
-    extra(FROM_3, "trap", TRAP, &[Accumulator(13), AC, TrapNumber], None),
-    extra(FROM_4, "ldb", 0o060401, &[Accumulator(6), AC], Some(11)),
-    extra(FROM_4, "stb", 0o062001, &[Accumulator(6), AC], Some(12)),
+    extra(FROM_3, "trap", TRAP, &[SOURCE, AC, TrapNumber], None),
+    extra(FROM_4, "ldb", 0o060401, &[OTHER_AC, AC], Some(11)),
+    extra(FROM_4, "stb", 0o062001, &[OTHER_AC, AC], Some(12)),
     extra(FROM_4, "muls", 0o077201, &[], Some(13)),
     extra(FROM_4, "divs", 0o077001, &[], Some(14)),
     extra(ONLY_4, "pshn", 0o061501, &[AC], None),
     extra(ONLY_4, "savn", 0o062501, &[], None),
-    extra(F9445, "or", 0o063401, &[AC, Accumulator(6)], Some(15)),
+    extra(F9445, "or", 0o063401, &[AC, OTHER_AC], Some(15)),
     extra(F9445, "slld", 0o063001, &[], Some(16)),
     extra(F9445, "sald", 0o073001, &[], Some(17)),
     extra(F9445, "slrd", 0o063201, &[], Some(18)),

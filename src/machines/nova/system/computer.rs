@@ -329,7 +329,7 @@ impl System for Computer {
 
     fn shape_at(&self, cell: u32) -> Shape {
         let word = self.peek(cell);
-        let is_extended = (0o60000..0o100000).contains(&word) && word & 0o77 == extended::DEVICE;
+        let is_extended = cpu::is_input_or_output(word) && word & 0o77 == extended::DEVICE;
         Shape { size: 1, is_conditional: cpu::is_conditional(word) && !is_extended }
     }
 

@@ -4,7 +4,7 @@
 //! addressing, so each of the 256 is compiled apart, with those folded in.
 
 use crate::machines::nova::isa::memory_map::{AUTO_INCREMENTED, MEMORY_WORDS, is_auto_indexed};
-use crate::machines::nova::isa::{AC_SHIFT, INDIRECT, INDIRECT_WORD, MODE_SHIFT, NO_LOAD};
+use crate::machines::nova::isa::{AC_SHIFT, INDIRECT, INDIRECT_WORD, MODE_SHIFT, NO_LOAD, SOURCE_SHIFT};
 use crate::target::system::{Arrival, Tracker, dispatch};
 
 pub const ADDRESS: u16 = MEMORY_WORDS as u16 - 1;
@@ -66,6 +66,10 @@ pub enum Exit {
     /// The last instruction has jumped to itself.
     Spun,
     EndlessIndirection,
+}
+
+pub fn is_input_or_output(word: u16) -> bool {
+    (FIRST_IO..ARITHMETIC).contains(&word)
 }
 
 /// Whether the instruction may or may not skip.
@@ -167,7 +171,7 @@ impl Cpu {
     fn arithmetic<const WATCHED: bool>(&mut self, word: u16, pc: &mut u16) -> Result<(), Exit> {
         let Registers { ac, carry, .. } = &mut self.registers;
         let destination = usize::from(word >> AC_SHIFT & 3);
-        let result = compute(word, ac[usize::from(word >> 13 & 3)], ac[destination], *carry);
+        let result = compute(word, ac[usize::from(word >> SOURCE_SHIFT & 3)], ac[destination], *carry);
         if word & NO_LOAD == 0 {
             ac[destination] = result as u16;
             *carry = result & CARRY != 0;

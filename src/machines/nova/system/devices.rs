@@ -21,13 +21,20 @@ pub enum Device {
     Printer,
 }
 
-/// Each with its code, and its bit in the mask of `MSKO`.
-const DEVICES: [(Device, u16, u16); 5] = [
-    (Device::Clock, 0o14, 0o4),
-    (Device::Reader, 0o12, 0o20),
-    (Device::Punch, 0o13, 0o4),
-    (Device::Keyboard, 0o10, 0o2),
-    (Device::Printer, 0o11, 0o1),
+struct Wiring {
+    device: Device,
+    code: u16,
+    /// Its bit in the mask of `MSKO`.
+    mask_bit: u16,
+}
+
+/// In the order of [`Device`].
+const DEVICES: [Wiring; 5] = [
+    Wiring { device: Device::Clock, code: 0o14, mask_bit: 0o4 },
+    Wiring { device: Device::Reader, code: 0o12, mask_bit: 0o20 },
+    Wiring { device: Device::Punch, code: 0o13, mask_bit: 0o4 },
+    Wiring { device: Device::Keyboard, code: 0o10, mask_bit: 0o2 },
+    Wiring { device: Device::Printer, code: 0o11, mask_bit: 0o1 },
 ];
 
 /// How long a character takes. These are far quicker than the real devices.
@@ -40,7 +47,7 @@ const NEVER: u64 = u64::MAX;
 
 impl Device {
     pub fn with_code(code: u16) -> Option<Self> {
-        DEVICES.iter().find(|&&(_, known, _)| known == code).map(|&(device, ..)| device)
+        DEVICES.iter().find(|wiring| wiring.code == code).map(|wiring| wiring.device)
     }
 }
 
@@ -113,7 +120,7 @@ impl Devices {
 
     /// Ends the work that is due. Gives the cycle at which more is.
     pub fn advance(&mut self, now: u64) -> u64 {
-        for (device, ..) in DEVICES {
+        for Wiring { device, .. } in DEVICES {
             let State { due, mut buffer, .. } = *self.state(device);
             if due <= now {
                 if device == Device::Reader {
@@ -148,19 +155,19 @@ impl Devices {
     }
 
     fn is_masked(&self, device: Device) -> bool {
-        self.mask & DEVICES[device as usize].2 != 0
+        self.mask & DEVICES[device as usize].mask_bit != 0
     }
 
     /// The code of the first device that asks for an interrupt.
     pub fn interrupting(&self) -> Option<u16> {
         let asks = |device: Device| self.states[device as usize].is_done && !self.is_masked(device);
-        DEVICES.iter().find(|&&(device, ..)| asks(device)).map(|&(_, code, _)| code)
+        DEVICES.iter().find(|wiring| asks(wiring.device)).map(|wiring| wiring.code)
     }
 
     /// Whether any device asks for an interrupt or will, with no key typed.
     pub fn will_interrupt(&self) -> bool {
         let is_at_work = |device: Device| self.states[device as usize].due != NEVER && !self.is_masked(device);
-        self.interrupting().is_some() || DEVICES.iter().any(|&(device, ..)| is_at_work(device))
+        self.interrupting().is_some() || DEVICES.iter().any(|wiring| is_at_work(wiring.device))
     }
 
     /// What the console has for a keyboard that may interrupt.

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::cpu::{ADDRESS, Cpu, RETURN_PLACES};
-use crate::machines::nova::isa::{self, AC_SHIFT, INSTRUCTIONS, Operand};
+use crate::machines::nova::isa::{self, AC_SHIFT, INSTRUCTIONS, OTHER_AC_SHIFT, Operand};
 use crate::target::system::Fault;
 
 pub const DEVICE: u16 = 1;
@@ -38,7 +38,7 @@ impl Extensions {
         };
         let accumulator = usize::from(word >> AC_SHIFT & 3);
         let value = cpu.registers.ac[accumulator];
-        let byte_pointer = cpu.registers.ac[usize::from(word >> 6 & 3)];
+        let byte_pointer = cpu.registers.ac[usize::from(word >> OTHER_AC_SHIFT & 3)];
         let is_beyond_limit = |cpu: &Cpu| cpu.registers.sp > cpu.memory[usize::from(STACK_LIMIT)];
         // The older stack overflows whenever it enters a page of 256 words.
         let has_entered_page = |cpu: &Cpu, pushed| cpu.registers.sp & 0xff < pushed;
@@ -71,8 +71,8 @@ impl Extensions {
             }
             "ret" => restore(cpu),
             "ldb" => {
-                cpu.registers.ac[accumulator] =
-                    cpu.read(byte_pointer / 2).to_be_bytes()[usize::from(byte_pointer % 2)].into()
+                let bytes = cpu.read(byte_pointer / 2).to_be_bytes();
+                cpu.registers.ac[accumulator] = bytes[usize::from(byte_pointer % 2)].into();
             }
             "stb" => {
                 let mut bytes = cpu.memory[usize::from(byte_pointer / 2)].to_be_bytes();

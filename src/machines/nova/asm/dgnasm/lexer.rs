@@ -25,7 +25,10 @@ impl Language for Dgnasm {
         Found::Token(match *text {
             [b'~', b'(', ..] => Lexeme::new(Kind::Tilde, 1),
             [b'~', ..] => Self::name(text),
-            [b'.', ..] => Some(Self::name(text)).filter(|name| name.length > 1).unwrap_or(Lexeme::new(Kind::Dot, 1)),
+            [b'.', ..] => {
+                let name = Self::name(text);
+                if name.length > 1 { name } else { Lexeme::new(Kind::Dot, 1) }
+            }
             [b'#', b'a'..=b'z' | b'A'..=b'Z', ..] => Lexeme::new(Kind::Hash, Self::name(text).length),
             [b'"' | b'\'', ..] => string(text),
             [b'\r' | b'\x0b' | b'\x0c', ..] => return Found::Blank(1),
