@@ -2,6 +2,9 @@
 //!
 //! All fields are little-endian, with no padding. The images are already relocated for the object's own layout.
 
+use std::ops::Range;
+
+use super::tape::Run;
 use crate::machines::nova::isa::memory_map::{MEMORY_WORDS, MOST_STACK_PAGES, Section, ZERO_PAGE_WORDS, after_stack};
 
 const HEADER_BYTES: u64 = 32;
@@ -122,6 +125,26 @@ impl<'a> AOut<'a> {
     /// The address for which a section's labels have been relocated.
     pub fn start(&self, section: Section) -> u32 {
         section.start(after_stack(self.stack_pages), |section| self.length(section))
+    }
+
+    pub fn addresses(&self, section: Section) -> Range<u32> {
+        self.start(section)..self.start(section) + self.length(section)
+    }
+
+    pub fn fits_in_memory(&self) -> bool {
+        self.addresses(Section::Bss).end <= MEMORY_WORDS
+    }
+
+    /// Nothing for a symbol that is no label.
+    pub fn address_of_label(&self, symbol: &Symbol) -> Option<u32> {
+        let SymbolKind::Label(section) = symbol.kind else { return None };
+        Some(self.start(section) + symbol.value)
+    }
+
+    /// The images, each at its address. The object must fit in memory.
+    pub fn runs(&self) -> [Run; 3] {
+        Section::STORED
+            .map(|section| Run { address: self.start(section) as u16, words: self.images[section as usize].clone() })
     }
 
     pub fn read(bytes: &'a [u8]) -> Checked<Self> {

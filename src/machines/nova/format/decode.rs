@@ -45,18 +45,18 @@ fn from_object(object: &AOut, cpu: &'static str) -> Result<Program, String> {
     if let Some(symbol) = object.symbols.iter().find(|symbol| symbol.kind.is_undefined()) {
         return Err(format!("it does not define {}, and must be linked first", quoted(symbol.name)));
     }
-    let bss = object.start(Section::Bss);
-    if bss.saturating_add(object.bss_words) > MEMORY_WORDS {
+    if !object.fits_in_memory() {
         return Err("it does not fit in memory".into());
     }
-    let run = |section| Run { address: object.start(section) as u16, words: object.images[section as usize].clone() };
-    let mut program = from_runs(&Section::STORED.map(run), cpu)?;
-    program.zeroed.push(Address(bss.into())..Address((bss + object.bss_words).into()));
+    let mut program = from_runs(&object.runs(), cpu)?;
+    let bss = object.addresses(Section::Bss);
+    program.zeroed.push(Address(bss.start.into())..Address(bss.end.into()));
     program.entry = Some(Address(object.entry_address.into()));
     program.stack = (object.stack_pages > 0).then_some(Address(ZERO_PAGE_WORDS.into()));
-    for (number, symbol) in object.symbols.iter().enumerate() {
-        let address = super::load::address_of(object, number);
-        program.symbols.extend(address.map(|value| ProgramSymbol { name: symbol.name.to_vec(), value }));
+    for symbol in &object.symbols {
+        if let Some(address) = object.address_of_label(symbol) {
+            program.symbols.push(ProgramSymbol { name: symbol.name.to_vec(), value: address.into() });
+        }
     }
     Ok(program)
 }

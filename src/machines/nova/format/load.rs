@@ -24,8 +24,7 @@ type Sections = [Range<i64>; 4];
 /// Whatever is not a whole and sound a.out or tape is a raw image.
 pub fn load(file: &[u8], setup: Setup) -> Result<Image<'_>, String> {
     let cpu = setup.cpu.and_then(Cpu::named).unwrap_or(Cpu::Nova4);
-    let is_sound =
-        |object: &AOut| !object.symbols.is_empty() && object.start(Section::Bss) + object.bss_words <= MEMORY_WORDS;
+    let is_sound = |object: &AOut| !object.symbols.is_empty() && object.fits_in_memory();
     if !matches!(setup.format, Some("raw" | "ihex" | "srec")) {
         if let Some(object) = AOut::read(file).ok().filter(is_sound) {
             return Ok(from_object(&object, cpu));
@@ -40,8 +39,10 @@ pub fn load(file: &[u8], setup: Setup) -> Result<Image<'_>, String> {
 fn from_raw(file: &[u8], origin: Option<u32>, cpu: Cpu) -> Result<Image<'static>, String> {
     let memory: Vec<u16> = words_of(file, MEMORY_WORDS.into())?.collect();
     // A raw image starts at 0 whatever the origin, and `build` leaves zeros between page zero and text.
-    let is_after_zeros =
-        |origin: usize| origin < memory.len() && memory[PAGE_ZERO as usize..origin].iter().all(|&word| word == 0);
+    let is_after_zeros = |origin: usize| {
+        (PAGE_ZERO as usize..memory.len()).contains(&origin)
+            && memory[PAGE_ZERO as usize..origin].iter().all(|&word| word == 0)
+    };
     let text = origin.filter(|&origin| is_after_zeros(origin as usize)).map_or(PAGE_ZERO, i64::from);
     let end = memory.len() as i64;
     let top = text.max(end);
@@ -78,9 +79,9 @@ fn memory_of(runs: &[Run], end: i64) -> Vec<u16> {
     memory
 }
 
-/// Marks the entry with `.ent`, and says whether the source then starts there. The first word of text is the default,
-/// so it gets the mark only if the file says that it `is_named`.
-fn set_entry(image: &mut Image, entry: i64, is_named: bool, text: &Range<i64>) -> bool {
+/// Marks an entry in text with `.ent`. The first word is the default, so it gets the mark only if the file says that it
+/// `is_named`.
+fn set_entry(image: &mut Image, entry: i64, is_named: bool, text: &Range<i64>) {
     image.entries = vec![entry];
     if (is_named || entry != text.start) && text.contains(&entry) {
         if !image.symbols.iter().any(|symbol| symbol.address == entry) {
@@ -90,7 +91,6 @@ fn set_entry(image: &mut Image, entry: i64, is_named: bool, text: &Range<i64>) -
             label.directives.push(".ent");
         }
     }
-    entry == text.start || text.contains(&entry)
 }
 
 /// Absent if the tape loads above the top of memory, or is so slight that it may be a raw image by chance.
@@ -115,14 +115,17 @@ fn from_tape(tape: &Tape, file: &[u8], cpu: Cpu) -> Option<Image<'static>> {
     let halts = tape.start.is_none_or(|start| start.halts);
     image.flags = format!("--format {}", if halts { TAPE.name } else { STARTING_TAPE.name });
     image.note_origin(start, PAGE_ZERO);
-    image.caveat = match set_entry(&mut image, entry, false, &text) {
-        _ if tape.start.is_none() => {
-            Some("That tape loads the same words, but has a start block, which this one lacks.")
-        }
-        true if file == rewritten => None,
-        true if file.starts_with(&rewritten) => Some("That tape is the same, without what follows the start block."),
-        true => Some("That tape loads the same words, in other blocks and with zeros in any gaps."),
-        false => Some("That tape loads the same words, but starts at the first word of text, which this one does not."),
+    set_entry(&mut image, entry, false, &text);
+    image.caveat = if tape.start.is_none() {
+        Some("That tape loads the same words, but has a start block, which this one lacks.")
+    } else if entry != text.start && !text.contains(&entry) {
+        Some("That tape loads the same words, but starts at the first word of text, which this one does not.")
+    } else if file == rewritten {
+        None
+    } else if file.starts_with(&rewritten) {
+        Some("That tape is the same, without what follows the start block.")
+    } else {
+        Some("That tape loads the same words, in other blocks and with zeros in any gaps.")
     };
     (!tape.runs.is_empty() || image.caveat.is_none()).then_some(image)
 }
@@ -149,11 +152,11 @@ fn guess_sections(blocks: &[Range<i64>], memory: &[u16], text_start: i64, entry:
 }
 
 fn from_object(object: &AOut, cpu: Cpu) -> Image<'static> {
-    let addresses =
-        |section| i64::from(object.start(section))..i64::from(object.start(section) + object.length(section));
-    let sections = Section::ALL.map(addresses);
-    let run = |section| Run { address: object.start(section) as u16, words: object.images[section as usize].clone() };
-    let memory = memory_of(&Section::STORED.map(run), sections[Section::Bss as usize].end);
+    let sections: Sections = Section::ALL.map(|section| {
+        let Range { start, end } = object.addresses(section);
+        start.into()..end.into()
+    });
+    let memory = memory_of(&object.runs(), sections[Section::Bss as usize].end);
     let mut relocated = HashMap::default();
     for (entries, section) in object.entries.iter().zip(&sections) {
         for entry in entries {
@@ -178,12 +181,13 @@ fn from_object(object: &AOut, cpu: Cpu) -> Image<'static> {
     image
 }
 
-pub(super) fn address_of(object: &AOut, symbol: usize) -> Option<i64> {
-    match object.symbols[symbol].kind {
-        Kind::Label(section) => Some((object.start(section) + object.symbols[symbol].value).into()),
-        Kind::File => None,
-        Kind::Undefined | Kind::ZeroPageUndefined => Some(UNDEFINED + symbol as i64),
+/// Nothing for a file's symbol.
+fn address_of(object: &AOut, number: usize) -> Option<i64> {
+    let symbol = &object.symbols[number];
+    if symbol.kind.is_undefined() {
+        return Some(UNDEFINED + number as i64);
     }
+    object.address_of_label(symbol).map(i64::from)
 }
 
 fn relocation(entry: &Entry, word: u16, object: &AOut, sections: &Sections) -> Option<Relocated> {
@@ -223,4 +227,17 @@ fn symbols(object: &AOut, relocated: &HashMap<i64, Relocated>) -> Vec<Symbol> {
         relocated.values().map(|word| word.base).filter(|base| !named.contains(base)).collect();
     symbols.extend(unnamed.into_iter().map(|base| Symbol::new(format!("at_{base:05o}"), base, SymbolKind::InnerLabel)));
     symbols
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The command line refuses such an origin, but the playground passes it on.
+    #[test]
+    fn an_origin_in_page_zero_does_not_move_text() {
+        let image = from_raw(&[1; 0x400], Some(0x10), Cpu::Nova4).unwrap();
+        let parts = Vec::from_iter(image.parts.iter().map(|part| part.addresses.clone()));
+        assert_eq!(parts, [0..0x100, 0x100..0x200]);
+    }
 }
