@@ -107,7 +107,7 @@ impl Linker<'_, '_> {
             let module: &Module = &self.modules[at.module];
             let name = module.sections[module.fragments[at.fragment].section].name;
             match extents.list.last_mut() {
-                Some(last) if last.name == name && last.address + last.size == address => last.size += size,
+                Some(last) if last.name == name && last.end() == address => last.size += size,
                 Some(last) if last.name == name && last.size == 0 => {
                     *last = Extent { name: name.to_vec(), address, size }
                 }

@@ -3,17 +3,13 @@
 use std::fmt::Write;
 
 use crate::object::Address;
-use crate::program::{Area, AreaUse, DebugInfo};
+use crate::program::{Area, AreaUse, DebugInfo, Notation};
 use crate::source::counted;
 
 /// A row for each area, and under it one for each of its gaps. Empty if there are no areas.
 pub fn table(debug_info: &DebugInfo) -> String {
     let Some(highest) = debug_info.areas.iter().map(|used| used.area.last()).max() else { return String::new() };
-    let digits = format!("{:04x}", highest.0).len().next_multiple_of(2);
-    let show = |Address(address)| match debug_info.style.is_octal {
-        true => format!("{address:05o}"),
-        false => format!("{address:0digits$x}"),
-    };
+    let notation = Notation::up_to(highest, debug_info);
     let mut text = String::from("\nAreas\n   first      last      size      used      left  name\n");
     for area_use @ AreaUse { area, gaps } in &debug_info.areas {
         let bank = if area.is_banked { format!(", bank {}", area.bank()) } else { String::new() };
@@ -21,16 +17,16 @@ pub fn table(debug_info: &DebugInfo) -> String {
         _ = writeln!(
             text,
             "{:>8}  {:>8}  {:>8}  {:>8}  {:>8}  {}{name}{bank}",
-            show(area.addresses.start),
-            show(area.last()),
+            notation.address(area.addresses.start),
+            notation.address(area.last()),
             area.size(),
             area_use.used(),
             area_use.left(),
             area.kind,
         );
         for gap in gaps {
-            let first = show(gap.start);
-            let last = show(Address(gap.end.0 - 1));
+            let first = notation.address(gap.start);
+            let last = notation.address(Address(gap.end.0 - 1));
             _ = writeln!(text, "{first:>8}  {last:>8}  {:>28}    gap", gap.end.above(gap.start));
         }
     }

@@ -18,8 +18,9 @@ pub fn map(debug_info: &DebugInfo, sources: &Sources) -> Result<Vec<u8>> {
         sections(debug_info),
         labels(debug_info),
         constants(debug_info),
+        sizes(debug_info, sources),
     ];
-    Ok((parts.concat() + &sizes(debug_info, sources)).into_bytes())
+    Ok(parts.concat().into_bytes())
 }
 
 fn memory(debug_info: &DebugInfo) -> String {
@@ -31,8 +32,7 @@ fn memory(debug_info: &DebugInfo) -> String {
 
 /// Overlays and banks share their addresses, which count once.
 fn addresses_used(sections: &[Extent]) -> u64 {
-    let mut ranges: Vec<_> =
-        sections.iter().map(|section| (section.address.0, (section.address + section.size).0)).collect();
+    let mut ranges: Vec<_> = sections.iter().map(|section| (section.address.0, section.end().0)).collect();
     ranges.sort_unstable();
     let mut used = 0;
     let mut reached = i64::MIN;
@@ -69,8 +69,7 @@ fn labels(debug_info: &DebugInfo) -> String {
     for (address, label) in labels {
         let next = starts.get(starts.partition_point(|&start| start <= (label.section, address)));
         let next = next.filter(|next| next.0 == label.section).map(|next| next.1);
-        let section_end =
-            label.section.map(|index| (debug_info.sections[index].address + debug_info.sections[index].size).0);
+        let section_end = label.section.map(|index| debug_info.sections[index].end().0);
         let size = section_end.map(|end| next.unwrap_or(end).saturating_sub(address).max(0));
         let size = size.map_or("-".into(), |size| size.to_string());
         let section = label.section.map_or("-", |index| &names[index]);

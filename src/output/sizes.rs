@@ -79,8 +79,7 @@ fn cut_by_file(debug_info: &DebugInfo, mut file_of: impl FnMut(Span) -> FileId) 
 
 /// `next` is the cut after `cut`, in any section.
 fn piece_size((section, address): Cut, next: Option<Cut>, debug_info: &DebugInfo) -> i64 {
-    let extent = &debug_info.sections[section];
-    let section_end = extent.address + extent.size;
+    let section_end = debug_info.sections[section].end();
     let end = next.filter(|next| next.0 == section).map_or(section_end, |next| next.1.min(section_end));
     end.0.saturating_sub(address.0).max(0)
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::notation::hex_digits;
 use super::{AreaUse, CycleRange, Style};
 use crate::object::{Address, Content, Transcript, Unit};
 use crate::source::Span;
@@ -33,8 +34,12 @@ pub struct DebugInfo {
 impl DebugInfo {
     /// How many hex digits the highest address takes: 4, 6 or 8.
     pub fn address_digits(&self) -> usize {
-        let last = self.sections.iter().map(|section| (section.address + section.size).0 - 1).max();
-        format!("{:04x}", last.unwrap_or(0).max(0)).len().next_multiple_of(2)
+        hex_digits(self.highest_address())
+    }
+
+    pub(super) fn highest_address(&self) -> Address {
+        let last = self.sections.iter().map(|section| section.end().0 - 1).max();
+        Address(last.unwrap_or(0).max(0))
     }
 }
 
@@ -87,6 +92,12 @@ pub struct Extent {
     pub address: Address,
     /// In address units.
     pub size: u64,
+}
+
+impl Extent {
+    pub fn end(&self) -> Address {
+        self.address + self.size
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -160,17 +160,14 @@ impl Program {
         self.entry.or(first.map(|segment| segment.address)).unwrap_or_default()
     }
 
-    /// The segments end to end, whatever their addresses. The first may be gigabytes, and is not copied.
+    /// The segments end to end, whatever their addresses.
     pub fn into_concatenated(self) -> Vec<u8> {
-        let mut parts = self.segments.into_iter().map(|segment| segment.bytes);
-        let mut bytes = parts.next().unwrap_or_default();
-        parts.for_each(|part| bytes.extend(part));
-        bytes
+        concatenate(self.segments)
     }
 
     /// Makes the segments one, as a file with no addresses is loaded at `start`.
     pub fn load_at(&mut self, start: Address) {
-        let bytes = Self::new(self.cpu, self.unit, std::mem::take(&mut self.segments)).into_concatenated();
+        let bytes = concatenate(std::mem::take(&mut self.segments));
         self.segments.push(Segment::new(start, bytes));
     }
 
@@ -184,4 +181,14 @@ impl Program {
         }
         memory
     }
+}
+
+/// The first may be gigabytes, and is not copied.
+fn concatenate(segments: Vec<Segment>) -> Vec<u8> {
+    let mut parts = segments.into_iter().map(|segment| segment.bytes);
+    let mut bytes = parts.next().unwrap_or_default();
+    for part in parts {
+        bytes.extend(part);
+    }
+    bytes
 }

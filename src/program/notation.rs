@@ -12,8 +12,13 @@ pub struct Notation {
 
 impl Notation {
     pub fn of(debug_info: &DebugInfo) -> Self {
+        Self::up_to(debug_info.highest_address(), debug_info)
+    }
+
+    /// With room for the addresses up to `highest`, whichever the program has.
+    pub fn up_to(highest: Address, debug_info: &DebugInfo) -> Self {
         let is_octal = debug_info.style.is_octal;
-        let address_digits = if is_octal { 5 } else { debug_info.address_digits() };
+        let address_digits = if is_octal { 5 } else { hex_digits(highest) };
         Self { is_octal, unit: debug_info.unit, address_digits }
     }
 
@@ -43,4 +48,9 @@ impl Notation {
         let size = value.unsigned_abs();
         if self.is_octal { format!("{sign}{size:0digits$o}") } else { format!("{sign}{size:0digits$x}") }
     }
+}
+
+/// Whole bytes, and at least two.
+pub(super) fn hex_digits(highest: Address) -> usize {
+    format!("{:04x}", highest.0).len().next_multiple_of(2)
 }

@@ -77,6 +77,13 @@ pub(super) fn runs(pieces: &[Piece]) -> impl Iterator<Item = Run<'_>> {
     pieces.chunk_by(|last, next| next.opens != Opens::Origin && last.addresses.end == next.addresses.start).map(Run)
 }
 
+/// A piece that has no address yet.
+struct Part {
+    size: u64,
+    span: Span,
+    holds: Holds,
+}
+
 impl Linker<'_, '_> {
     /// Those of the resident steps, in their order.
     pub(in crate::link) fn pieces(self, closing: &Closing) -> Vec<Piece> {
@@ -101,9 +108,8 @@ impl Linker<'_, '_> {
                     load = origin.load;
                 }
                 Step::Put(at) => {
-                    for (size, span, holds) in
-                        self.parts_of(at, statements.get(&at).map_or(&[], Vec::as_slice), closing)
-                    {
+                    let own_statements = statements.get(&at).map_or(&[][..], Vec::as_slice);
+                    for Part { size, span, holds } in self.parts_of(at, own_statements, closing) {
                         let holds = if stored.contains(&at) { holds } else { Holds::Nothing };
                         pieces.push(Piece { addresses: load..load + size, span, holds, opens });
                         opens = Opens::Nothing;
@@ -126,8 +132,8 @@ impl Linker<'_, '_> {
         statements
     }
 
-    /// Cuts a fragment into its statements and whatever lies between them. Gives each one's size.
-    fn parts_of(self, at: FragmentRef, statements: &[Statement], closing: &Closing) -> Vec<(u64, Span, Holds)> {
+    /// Cuts a fragment into its statements and whatever lies between them.
+    fn parts_of(self, at: FragmentRef, statements: &[Statement], closing: &Closing) -> Vec<Part> {
         let fragment = &self.modules[at.module].fragments[at.fragment];
         let size = closing.layout.get(at).and_then(|placed| placed.size).unwrap_or(0);
         let unit = self.unit();
@@ -139,9 +145,12 @@ impl Linker<'_, '_> {
             };
             Holds::of(content, own, unit, closing.memory_map.filler)
         };
-        let without_statement = |offsets: Range<u64>| match holds(Content::Data, &offsets) {
-            Holds::Blanks => (offsets.end - offsets.start, fragment.span, Holds::Padding),
-            other => (offsets.end - offsets.start, fragment.span, other),
+        let without_statement = |offsets: Range<u64>| {
+            let holds = match holds(Content::Data, &offsets) {
+                Holds::Blanks => Holds::Padding,
+                other => other,
+            };
+            Part { size: offsets.end - offsets.start, span: fragment.span, holds }
         };
         let mut parts = Vec::new();
         let mut done = 0;
@@ -149,11 +158,15 @@ impl Linker<'_, '_> {
             let start = u64::from(statement.at.offset).clamp(done, size);
             let end = statement.size.map_or(size, |own| start + u64::from(own)).min(size);
             parts.push(without_statement(done..start));
-            parts.push((end - start, statement.span, holds(statement.content, &(start..end))));
+            parts.push(Part {
+                size: end - start,
+                span: statement.span,
+                holds: holds(statement.content, &(start..end)),
+            });
             done = end;
         }
         parts.push(without_statement(done..size));
-        parts.retain(|&(size, ..)| size > 0);
+        parts.retain(|part| part.size > 0);
         parts
     }
 }

@@ -223,7 +223,7 @@ impl Walk {
 fn runs_off_the_end(id: NodeId, graph: &Graph) -> bool {
     let node = &graph[id];
     let section = &graph.debug_info.sections[node.statement.section];
-    !node.instruction.stops() && node.end() >= (section.address + section.size).0
+    !node.instruction.stops() && node.end() >= section.end().0
 }
 
 fn note_exit(exits: &mut Vec<Exit>, at: NodeId, depths: Depths) {
