@@ -5,19 +5,13 @@ use std::path::Path;
 use bstr::ByteSlice;
 use tiny_sort::stable::sort_by_key;
 
-use super::{intel_hex, s_records};
+use super::RecordFormat;
 use crate::object::{Address, Unit};
 use crate::program::{Program, Segment};
 use crate::source::text::lines;
 
 /// The line of a fault, or 0 if it has none, and what is wrong.
 pub type Fault = (usize, String);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RecordFormat {
-    IntelHex,
-    SRecords,
-}
 
 /// Bytes at consecutive addresses.
 struct Run {
@@ -44,23 +38,6 @@ enum Record {
 }
 
 impl RecordFormat {
-    pub const ALL: [Self; 2] = [Self::IntelHex, Self::SRecords];
-
-    /// As `--format` knows it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::IntelHex => "ihex",
-            Self::SRecords => "srec",
-        }
-    }
-
-    fn endings(self) -> &'static [&'static str] {
-        match self {
-            Self::IntelHex => &["hex", "ihx", "ihex"],
-            Self::SRecords => &["srec", "s19", "s28", "s37", "mot"],
-        }
-    }
-
     /// By the first line if that is a sound record, and else by the ending, so that a damaged file is not taken as raw.
     pub fn of(path: &Path, text: &[u8]) -> Option<Self> {
         let first_line = lines(text.trim_ascii_start()).next().unwrap_or_default().trim_ascii();
@@ -68,13 +45,6 @@ impl RecordFormat {
         let by_content = Self::ALL.into_iter().find(|format| format.record(first_line).is_ok());
         let has_ending = |format: &Self| format.endings().iter().any(|known| ending.eq_ignore_ascii_case(known));
         by_content.or(Self::ALL.into_iter().find(has_ending))
-    }
-
-    pub fn encode(self, program: &Program) -> crate::source::Result<Vec<u8>> {
-        match self {
-            Self::IntelHex => intel_hex(program),
-            Self::SRecords => s_records(program),
-        }
     }
 
     /// The program's segments are in the order of their addresses, with a gap between each two.
@@ -135,11 +105,10 @@ fn intel_record(line: &str) -> Result<Record, ihex::ReaderError> {
 fn s_record(line: &str) -> Result<Record, srec::ReaderError> {
     use srec::Record::*;
     // A header may hold any bytes, and the crate panics at those that are not UTF-8.
-    if line.strip_prefix("S0").is_some_and(|rest| rest.len() >= 8 && rest.bytes().all(|byte| byte.is_ascii_hexdigit()))
-    {
-        return Ok(Record::Other);
-    } else if line.starts_with("S0") {
-        return Err(srec::ReaderError::UnexpectedCharacter);
+    if let Some(header) = line.strip_prefix("S0") {
+        // It has at least a count, an address and a checksum.
+        let is_sound = header.len() >= 8 && header.bytes().all(|byte| byte.is_ascii_hexdigit());
+        return if is_sound { Ok(Record::Other) } else { Err(srec::ReaderError::UnexpectedCharacter) };
     }
     Ok(match line.parse()? {
         S1(record) => data(record),
