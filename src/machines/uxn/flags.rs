@@ -1,6 +1,6 @@
 //! Uxn has no flags of its own.
 
-use super::{Dialect, Prelude, SymbolForm, TARGET, Uxn};
+use super::{Dialect, NO_ORIGIN, Prelude, SymbolForm, TARGET, Uxn};
 use crate::target::{Choices, Configure, Keys, Machine, Target};
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -16,7 +16,7 @@ impl Configure for Flags {
 
     fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
         if choices.origin.is_some() {
-            return Err("the target `uxn` takes no --origin: a ROM is always loaded at 0x0100".to_owned());
+            return Err(NO_ORIGIN.to_owned());
         }
         Ok(Box::new(Uxn {
             dialect: if choices.dialect == Some("classic") { Dialect::Classic } else { Dialect::Modern },

@@ -25,6 +25,8 @@ pub const ROM: Format = Format::new("rom", "rom", Encoding::Image(Program::into_
 /// A ROM that keeps the zeros at its end.
 const RAW: Format = Format::new("raw", "bin", Encoding::Image(Program::into_concatenated));
 
+const NO_ORIGIN: &str = "the target `uxn` takes no --origin: a ROM is always loaded at 0x0100";
+
 pub const TARGET: Target = Target {
     name: "uxn",
     description: "The Uxn virtual machine; replaces uxnasm",

@@ -68,7 +68,7 @@ fn meaning_for_device(bytes: &[u8]) -> Option<fn(i64) -> Reference> {
 fn use_of_return_stack(opcode: u8) -> StackUse {
     let effect = Effect::of(opcode);
     let growth = match stack_of(opcode) {
-        _ if flow(opcode, false).0 != Flow::Next => 0,
+        _ if flow(opcode) != Flow::Next => 0,
         RETURN_STACK => i16::from(effect.pushed) - i16::from(effect.popped),
         _ => effect.pushed_on_other.into(),
     };
@@ -79,18 +79,24 @@ fn short(high: u8, low: u8) -> i64 {
     u16::from_be_bytes([high, low]).into()
 }
 
-/// Where control goes, and whether that has a condition.
-fn flow(opcode: u8, has_target: bool) -> (Flow, bool) {
+fn flow(opcode: u8) -> Flow {
     const RETURN_JUMP: u8 = operation::JMP | SHORT | RETURN;
     match (opcode, opcode & OPERATION) {
-        (BRK, _) => (Flow::End, false),
-        (RETURN_JUMP, _) => (Flow::Return, false),
-        (JSI, _) | (_, operation::JSR) => (Flow::Call, false),
-        (JCI, _) | (_, operation::JCN) => (Flow::Jump, true),
-        (JMI, _) => (Flow::Jump, false),
+        (BRK, _) => Flow::End,
+        (RETURN_JUMP, _) => Flow::Return,
+        (JSI, _) | (_, operation::JSR) => Flow::Call,
+        (JCI | JMI, _) | (_, operation::JCN | operation::JMP) => Flow::Jump,
+        _ => Flow::Next,
+    }
+}
+
+/// Whether a jump may go on to the next instruction.
+fn is_conditional(opcode: u8, has_target: bool) -> bool {
+    match opcode & OPERATION {
+        operation::JCN => true,
         // A computed distance is 0 as often as not.
-        (_, operation::JMP) => (Flow::Jump, opcode & SHORT == 0 && !has_target),
-        _ => (Flow::Next, false),
+        operation::JMP => opcode & SHORT == 0 && !has_target,
+        _ => opcode == JCI,
     }
 }
 
@@ -147,8 +153,8 @@ impl Decoder for Uxntal {
         let Phrase { opcode, operand, reference, user } = Phrase::at(bytes, address)?;
         let size = 1 + operand.len() + usize::from(user.is_some());
         let opcode = user.unwrap_or(opcode);
-        let (flow, is_conditional) = flow(opcode, reference.is_some());
-        let instruction = Instruction::new(size, reference.map(|(_, target)| target), flow);
+        let is_conditional = is_conditional(opcode, reference.is_some());
+        let instruction = Instruction::new(size, reference.map(|(_, target)| target), flow(opcode));
         Some(Instruction { is_conditional, stack: use_of_return_stack(opcode), habit: habit(opcode), ..instruction })
     }
 

@@ -6,7 +6,7 @@ mod memory;
 mod varvara;
 
 use self::varvara::Varvara;
-use super::{TARGET, format};
+use super::{NO_ORIGIN, TARGET, format};
 use crate::program::Program;
 use crate::source::{Diagnostics, Result};
 use crate::target::system::{Boot, Equip, System};
@@ -30,7 +30,7 @@ impl Equip for RunFlags {
 
     fn decode(&self, file: &[u8], _: &Format, _cpu: &'static str, origin: Option<u32>) -> Result<Program, String> {
         match origin {
-            Some(_) => Err("the target `uxn` takes no --origin: a ROM is always loaded at 0x0100".to_owned()),
+            Some(_) => Err(NO_ORIGIN.to_owned()),
             None => Ok(format::decode(file.to_vec())),
         }
     }

@@ -142,7 +142,7 @@ impl File {
             *offset += bytes.len() as u64;
         } else {
             // The other device may have added to the file.
-            let Some(FileKind::File { size }) = folder.kind(name) else { return Ok(0) };
+            let Some(size) = folder.size_of(name) else { return Ok(0) };
             folder.write_at(name, size, bytes)?;
         }
         Ok(bytes.len())
