@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::notation::hex_digits;
 use super::{AreaUse, CycleRange, Style};
 use crate::object::{Address, Content, Transcript, Unit};
 use crate::source::Span;
@@ -29,18 +28,6 @@ pub struct DebugInfo {
     pub reserved: Vec<Range<Address>>,
     /// Empty unless the job asks for a listing. Its counts of statements are indices into `lines`.
     pub transcript: Transcript,
-}
-
-impl DebugInfo {
-    /// How many hex digits the highest address takes: 4, 6 or 8.
-    pub fn address_digits(&self) -> usize {
-        hex_digits(self.highest_address())
-    }
-
-    pub(super) fn highest_address(&self) -> Address {
-        let last = self.sections.iter().map(|section| section.end().0 - 1).max();
-        Address(last.unwrap_or(0).max(0))
-    }
 }
 
 /// What one statement put in the program.

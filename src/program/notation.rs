@@ -12,13 +12,15 @@ pub struct Notation {
 
 impl Notation {
     pub fn of(debug_info: &DebugInfo) -> Self {
-        Self::up_to(debug_info.highest_address(), debug_info)
+        let last = debug_info.sections.iter().map(|section| section.end().0 - 1).max();
+        Self::up_to(Address(last.unwrap_or(0).max(0)), debug_info)
     }
 
     /// With room for the addresses up to `highest`, whichever the program has.
     pub fn up_to(highest: Address, debug_info: &DebugInfo) -> Self {
         let is_octal = debug_info.style.is_octal;
-        let address_digits = if is_octal { 5 } else { hex_digits(highest) };
+        let hex_digits = format!("{:04x}", highest.0).len().next_multiple_of(2);
+        let address_digits = if is_octal { 5 } else { hex_digits };
         Self { is_octal, unit: debug_info.unit, address_digits }
     }
 
@@ -48,9 +50,4 @@ impl Notation {
         let size = value.unsigned_abs();
         if self.is_octal { format!("{sign}{size:0digits$o}") } else { format!("{sign}{size:0digits$x}") }
     }
-}
-
-/// Whole bytes, and at least two.
-pub(super) fn hex_digits(highest: Address) -> usize {
-    format!("{:04x}", highest.0).len().next_multiple_of(2)
 }
