@@ -30,14 +30,6 @@ pub struct DebugInfo {
     pub transcript: Transcript,
 }
 
-impl DebugInfo {
-    /// How many hex digits the highest address takes: 4, 6 or 8.
-    pub fn address_digits(&self) -> usize {
-        let last = self.sections.iter().map(|section| (section.address + section.size).0 - 1).max();
-        format!("{:04x}", last.unwrap_or(0).max(0)).len().next_multiple_of(2)
-    }
-}
-
 /// What one statement put in the program.
 #[derive(Clone, Debug)]
 pub struct Emitted {
@@ -87,6 +79,12 @@ pub struct Extent {
     pub address: Address,
     /// In address units.
     pub size: u64,
+}
+
+impl Extent {
+    pub fn end(&self) -> Address {
+        self.address + self.size
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -12,8 +12,15 @@ pub struct Notation {
 
 impl Notation {
     pub fn of(debug_info: &DebugInfo) -> Self {
+        let last = debug_info.sections.iter().map(|section| section.end().0 - 1).max();
+        Self::up_to(Address(last.unwrap_or(0).max(0)), debug_info)
+    }
+
+    /// With room for the addresses up to `highest`, whichever the program has.
+    pub fn up_to(highest: Address, debug_info: &DebugInfo) -> Self {
         let is_octal = debug_info.style.is_octal;
-        let address_digits = if is_octal { 5 } else { debug_info.address_digits() };
+        let hex_digits = format!("{:04x}", highest.0).len().next_multiple_of(2);
+        let address_digits = if is_octal { 5 } else { hex_digits };
         Self { is_octal, unit: debug_info.unit, address_digits }
     }
 

@@ -9,6 +9,22 @@ use crate::source::{Diagnostic, Result, Span};
 pub const REACH: RangeInclusive<i64> = -128..=127;
 pub const ZERO_PAGE: RangeInclusive<i64> = 0..=255;
 
+/// What the low byte of a memory instruction can hold.
+pub struct Displacement {
+    pub what: &'static str,
+    pub range: RangeInclusive<i64>,
+}
+
+impl Displacement {
+    #[inline]
+    pub fn in_mode(mode: u16) -> Self {
+        match mode {
+            0 => Self { what: "an address in page zero", range: ZERO_PAGE },
+            _ => Self { what: "a displacement", range: REACH },
+        }
+    }
+}
+
 /// Some bits of an instruction that hold a number.
 pub struct Slot {
     pub what: &'static str,
@@ -20,7 +36,8 @@ const fn accumulator(shift: u8) -> Slot {
     Slot { what: "an accumulator", shift, range: 0..=3 }
 }
 
-static ACCUMULATORS: [Slot; 3] = [accumulator(isa::AC_SHIFT), accumulator(13), accumulator(6)];
+static ACCUMULATORS: [Slot; 3] =
+    [accumulator(isa::AC_SHIFT), accumulator(isa::SOURCE_SHIFT), accumulator(isa::OTHER_AC_SHIFT)];
 pub const MODE: Slot = Slot { what: "a mode", shift: isa::MODE_SHIFT, range: 0..=3 };
 const DEVICE: Slot = Slot { what: "a device", shift: 0, range: 0..=63 };
 const SKIP: Slot = Slot { what: "a skip", shift: 0, range: 0..=7 };
