@@ -33,20 +33,25 @@ impl Scope<'_> {
         let expression = parser.expression(text, nowhere).or_else(|error| {
             self.map.value_of(text.trim().as_bytes()).map(Expression::Number).ok_or_else(|| wording(&error))
         })?;
-        let before = self.test.iter().map(|case| self.state(&[], &*case.before));
+        let before = self.test.iter().map(|case| self.state_with(&[], &*case.before));
         let olds = before.flat_map(|before| parser.olds.iter().flatten().map(move |old| old.value(&before)));
         Ok(Query { olds: olds.collect(), expression })
     }
 
     pub fn value(&self, query: &Query, system: &dyn System) -> Result<i64, Refusal> {
-        query.expression.value(&self.state(&query.olds, system)).map_err(|problem| problem.to_string())
+        query.expression.value(&self.state(query, system)).map_err(|problem| problem.to_string())
     }
 
     pub fn evaluate(&self, text: &str, system: &dyn System) -> Result<i64, Refusal> {
         self.value(&self.read(text, system)?, system)
     }
 
-    pub fn state<'s>(&'s self, olds: &'s [Outcome], system: &'s dyn System) -> State<'s> {
+    /// All that `query` can see.
+    pub fn state<'s>(&'s self, query: &'s Query, system: &'s dyn System) -> State<'s> {
+        self.state_with(&query.olds, system)
+    }
+
+    fn state_with<'s>(&'s self, olds: &'s [Outcome], system: &'s dyn System) -> State<'s> {
         match &self.test {
             Some(Case { trial, .. }) => {
                 State { variables: &trial.variables, olds, start: trial.start, ..State::of(system) }

@@ -113,3 +113,16 @@ fn memory_of_words_is_read_and_written_by_the_byte() {
     assert!(client.set("Registers", "a", "70000").unwrap_err().contains("does not fit"));
     assert_eq!(client.ask("readMemory", json!({ "memoryReference": "0xffff", "count": 6 }))["unreadableBytes"], 4);
 }
+
+#[test]
+fn an_address_from_before_the_call_of_a_test_can_be_set_and_guarded() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.z80", "main: inc hl\n ret\nbuffer: defb 1, 2\n");
+    let tests = "sources = ['a.z80']\n[[test]]\nname = 't'\ncall = 'main'\nset = { hl = 'buffer' }\nkeeps = ['a']\n";
+    sandbox.write("a.test.toml", tests);
+    let mut client = Client::launch(&sandbox, json!({ "testFile": "a.test.toml", "test": "t" }));
+    client.go("next");
+    client.ask("setExpression", json!({ "expression": "byte(old(hl))", "value": "7" }));
+    assert_eq!(client.number("word(buffer)"), 0x0207);
+    assert_eq!(client.ask("dataBreakpointInfo", json!({ "name": "byte(old(hl))" }))["dataId"], "0x0002..0x0003");
+}

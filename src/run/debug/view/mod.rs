@@ -12,7 +12,7 @@ use super::lines::{Level, Lines};
 use super::query::{Refusal, Scope};
 use crate::object::Address;
 use crate::run::disassembly::bytes_at;
-use crate::run::expression::{Expression, Store};
+use crate::run::expression::{Expression, State, Store};
 use crate::source::quoted;
 use crate::target::decoder::Decoder;
 use crate::target::system::System;
@@ -50,7 +50,7 @@ impl<'a> View<'a> {
             return Ok((datum.address, datum.units));
         }
         let query = self.scope.read(text, self.system)?;
-        match query.expression.extent(&self.scope.state(&[], self.system)) {
+        match query.expression.extent(&self.scope.state(&query, self.system)) {
             Some((address, units)) => Ok((address, units.into())),
             None => Ok((Address(self.scope.value(&query, self.system)?), 1)),
         }
@@ -62,25 +62,20 @@ impl<'a> View<'a> {
         if !query.expression.is_settable() {
             return Err(format!("{} is no register, and no `byte`, `word` or `long`", quoted(target)));
         }
-        self.stores(&query.expression, value)
+        stores(&query.expression, value, &self.scope.state(&query, self.system))
     }
 
     /// A variable of the test may have the same name, and hide the register from expressions.
     pub fn assignment_to_register(&self, name: &str, value: i64) -> Result<Vec<Store>, Refusal> {
         let index = self.system.properties().registers.iter().position(|register| register.name == name);
-        self.stores(&Expression::Register(index.ok_or("there is no such register")?), value)
+        let register = Expression::Register(index.ok_or("there is no such register")?);
+        stores(&register, value, &State::of(self.system))
     }
 
     /// `bytes` are whole units, as [`Self::memory`] gives them.
     pub fn assignment_to_memory(&self, address: Address, bytes: &[u8]) -> Vec<Store> {
         let units = self.system.properties().unit.values(bytes).zip(0..);
         units.filter_map(|(unit, offset)| Some(Store::Cell(self.system.cell_of(address + offset)?, unit))).collect()
-    }
-
-    fn stores(&self, target: &Expression, value: i64) -> Result<Vec<Store>, Refusal> {
-        let stores =
-            target.stores(value, &self.scope.state(&[], self.system)).map_err(|problem| problem.to_string())?;
-        Ok(stores.into_iter().flatten().collect())
     }
 
     /// So many units, or as many as memory has there. The high byte of a word comes first.
@@ -106,4 +101,9 @@ impl<'a> View<'a> {
         let column = self.lines.sources.utf16_column(span) as u32 + 1;
         Location { path: self.file(line.file), line: line.number, column }
     }
+}
+
+fn stores(target: &Expression, value: i64, state: &State) -> Result<Vec<Store>, Refusal> {
+    let stores = target.stores(value, state).map_err(|problem| problem.to_string())?;
+    Ok(stores.into_iter().flatten().collect())
 }

@@ -3,10 +3,10 @@
 use bstr::ByteSlice;
 use tiny_sort::stable::sort_by_key;
 
-use super::View;
+use super::{View, stores};
 use crate::object::{Address, Content, Unit};
 use crate::run::debug::query::Refusal;
-use crate::run::expression::{Expression, Store, both_ways};
+use crate::run::expression::{Expression, State, Store, both_ways};
 use crate::run::source_map::Label;
 use crate::source::{escaped, quoted};
 use crate::target::system::{Register, Role};
@@ -117,7 +117,7 @@ impl View<'_> {
     }
 
     pub fn show(&self, datum: &Datum) -> Variable {
-        let number = self.as_number(datum).and_then(|number| number.value(&self.scope.state(&[], self.system)).ok());
+        let number = self.as_number(datum).and_then(|number| number.value(&State::of(self.system)).ok());
         match number {
             Some(number) => Variable::of_number(&datum.name, number),
             None => Variable { name: datum.name.clone(), value: self.summary(datum), number: None },
@@ -139,6 +139,6 @@ impl View<'_> {
 
     pub fn assignment_to(&self, datum: &Datum, value: i64) -> Result<Vec<Store>, Refusal> {
         let refusal = || format!("{} is more than one number; set its elements", quoted(&datum.name));
-        self.stores(&self.as_number(datum).ok_or_else(refusal)?, value)
+        stores(&self.as_number(datum).ok_or_else(refusal)?, value, &State::of(self.system))
     }
 }
