@@ -230,11 +230,16 @@ impl SourceMap {
     }
 }
 
+/// Where a statement is loaded, and then where it runs, if that is elsewhere.
+pub fn starts_of(statement: &Emitted) -> impl Iterator<Item = Address> {
+    let moved = Some(statement.run_address()).filter(|&run| run != statement.address);
+    std::iter::once(statement.address).chain(moved)
+}
+
 fn sites_of(statements: &[Emitted], unit: Unit) -> Vec<Site> {
     let mut sites = Vec::new();
     for (index, statement) in statements.iter().enumerate() {
-        let moved = Some(statement.run_address()).filter(|&run| run != statement.address);
-        for start in [statement.address].into_iter().chain(moved) {
+        for start in starts_of(statement) {
             let end = start + statement.size(unit);
             sites.push(Site { statement: index, start, end, reach: end });
         }

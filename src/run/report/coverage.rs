@@ -5,7 +5,8 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use crate::run::source_map::SourceMap;
+use crate::program::Emitted;
+use crate::run::source_map::{SourceMap, starts_of};
 use crate::source::{Sources, shown};
 use crate::target::system::{Counts, System};
 
@@ -37,14 +38,15 @@ impl Coverage {
             let (path, number) = sources.marked_line(span);
             let line = own.0.entry(shown(path).into_owned()).or_default().entry(number).or_default();
             let cells = map.cells_of(statement, system);
-            let counts_at = |cell| at_cell.get(cell).copied().unwrap_or_default();
+            let counts_at = |offset| counts_in(statement, offset, &at_cell, system);
             // A line of several statements has run as often as the busiest of them.
-            line.runs = line.runs.max(cells.first().map_or(0, |first| counts_at(first).runs));
+            line.runs = line.runs.max(counts_at(0).runs);
             let mut offset = 0;
             while let Some(cell) = cells.get(offset) {
                 let shape = system.shape_at(*cell);
                 if shape.is_conditional {
-                    line.branches.push([counts_at(cell).taken, counts_at(cell).not_taken]);
+                    let Counts { taken, not_taken, .. } = counts_at(offset);
+                    line.branches.push([taken, not_taken]);
                 }
                 offset += shape.size.max(1) as usize;
             }
@@ -88,4 +90,15 @@ impl Coverage {
         }
         text.into_bytes()
     }
+}
+
+/// Those of the instruction so many units into a statement. Code that is moved may run at either of its addresses.
+fn counts_in(statement: &Emitted, offset: usize, at_cell: &HashMap<u32, Counts>, system: &dyn System) -> Counts {
+    let mut sum = Counts::default();
+    for start in starts_of(statement) {
+        if let Some(counts) = system.cell_of(start + offset as u64).and_then(|cell| at_cell.get(&cell)) {
+            sum.add(counts);
+        }
+    }
+    sum
 }
