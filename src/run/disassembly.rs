@@ -1,6 +1,7 @@
 //! The instructions in a system's memory, as text.
 
 use super::source_map::SourceMap;
+use crate::analysis::Reference;
 use crate::object::Address;
 use crate::target::decoder::Decoder;
 use crate::target::system::System;
@@ -20,11 +21,16 @@ pub fn instruction_at(cell: u32, system: &dyn System, decoder: &dyn Decoder, map
     let address = system.address_of(cell);
     let bytes = bytes_at(address, LONGEST_INSTRUCTION, system);
     let decoded = decoder.decode(&bytes, address.0).and_then(|instruction| {
-        let names = instruction.references.map(|reference| Some(map.name_of(Address(reference?.address()))));
-        let is_label = |name: &&str| !name.starts_with("0x") || decoder.style().jumps_need_names;
-        let text =
-            decoder.instruction(&bytes, address.0, names.each_ref().map(|name| name.as_deref().filter(is_label)))?;
+        let names = instruction.references.map(|reference| name_for(reference?, decoder, map));
+        let text = decoder.instruction(&bytes, address.0, names.each_ref().map(Option::as_deref))?;
         Some((text.replace('\n', " "), instruction.size as u64))
     });
     decoded.unwrap_or_else(|| (decoder.data(&[system.peek(cell)]), 1))
+}
+
+/// Nothing if the operand is best shown as the number that it is.
+fn name_for(reference: Reference, decoder: &dyn Decoder, map: &SourceMap) -> Option<String> {
+    let address = Address(reference.address());
+    let needs_name = matches!(reference, Reference::Code(_)) && decoder.style().jumps_need_names;
+    if needs_name || map.has_label_at(address) { Some(map.name_of(address)) } else { decoder.customary_name(address.0) }
 }
