@@ -177,7 +177,7 @@ impl SourceMap {
     pub fn describe(&self, address: Address) -> String {
         let Some(nearest) = self.labels_to(address).last() else { return address.to_string() };
         let name = escaped(&self.labels_at(nearest.address)[0].name);
-        match address.0 - nearest.address.0 {
+        match address.above(nearest.address) {
             0 => name.into_owned(),
             offset => format!("{name}+{offset}"),
         }
