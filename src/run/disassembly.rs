@@ -19,13 +19,20 @@ pub fn bytes_at(address: Address, units: u64, system: &dyn System) -> Vec<u8> {
 /// With its size in units. What is no instruction is one unit of data.
 pub fn instruction_at(cell: u32, system: &dyn System, decoder: &dyn Decoder, map: &SourceMap) -> (String, u64) {
     let address = system.address_of(cell);
-    let bytes = bytes_at(address, LONGEST_INSTRUCTION, system);
-    let decoded = decoder.decode(&bytes, address.0).and_then(|instruction| {
+    instruction_in(&bytes_at(address, LONGEST_INSTRUCTION, system), address, decoder, map)
+}
+
+/// The same for bytes that have been read from `address`.
+pub fn instruction_in(bytes: &[u8], address: Address, decoder: &dyn Decoder, map: &SourceMap) -> (String, u64) {
+    let decoded = decoder.decode(bytes, address.0).and_then(|instruction| {
         let names = instruction.references.map(|reference| name_for(reference?, decoder, map));
-        let text = decoder.instruction(&bytes, address.0, names.each_ref().map(Option::as_deref))?;
+        let text = decoder.instruction(bytes, address.0, names.each_ref().map(Option::as_deref))?;
         Some((text.replace('\n', " "), instruction.size as u64))
     });
-    decoded.unwrap_or_else(|| (decoder.data(&[system.peek(cell)]), 1))
+    decoded.unwrap_or_else(|| {
+        let first = Vec::from_iter(decoder.style().unit.values(bytes).take(1));
+        (decoder.data(&first), 1)
+    })
 }
 
 /// Nothing if the operand is best shown as the number that it is.

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use crate::object::Unit;
-use crate::run::disassembly::instruction_at;
+use crate::run::disassembly::{LONGEST_INSTRUCTION, bytes_at, instruction_at, instruction_in};
 use crate::run::source_map::SourceMap;
 use crate::target::decoder::Decoder;
 use crate::target::system::{Role, Stop, System, World};
@@ -56,6 +56,9 @@ impl<'a> Tracer<'a> {
         let instructions = system.tracker().instructions;
         let registers = Vec::from_iter((0..system.properties().registers.len()).map(|index| system.register(index)));
         let stacks = system.stacks().map(|stacks| stacks.map(<[u8]>::to_vec));
+        // An instruction may overwrite itself.
+        let next = system.program_counter();
+        let bytes_of_next = bytes_at(next, LONGEST_INSTRUCTION, system);
         let stop = system.run(world, cycles + 1);
         let has_run = system.tracker().instructions > instructions;
         let watch = system.tracker_mut().watch_mut().expect("a traced run is watched");
@@ -64,7 +67,11 @@ impl<'a> Tracer<'a> {
         let Some(cell) = watch.current().filter(|_| has_run && self.outcome.is_ok()) else { return stop };
         let address = system.address_of(cell);
         let spelt = (self.decoder.style().address)(address.0);
-        let (text, _) = instruction_at(cell, system, &*self.decoder, self.map);
+        let (text, _) = if address == next {
+            instruction_in(&bytes_of_next, address, &*self.decoder, self.map)
+        } else {
+            instruction_at(cell, system, &*self.decoder, self.map)
+        };
         let mut line = format!("{cycles:>10}  {spelt}  {:<20}  {text:<24} ", self.map.describe(address));
         self.add_changes(&mut line, system, &registers, &writes);
         for (name, (old, new)) in
