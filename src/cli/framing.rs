@@ -1,8 +1,7 @@
 //! Messages on a pipe, as the language server and the debug adapter both send them: headers, an empty line, and a body.
 
 use std::io::{self, BufRead, Read, Write};
-use std::sync::mpsc::{self, Receiver};
-use std::thread;
+use std::sync::mpsc::Sender;
 
 use bstr::ByteSlice;
 
@@ -13,7 +12,7 @@ const LONGEST_BODY: u64 = 1 << 28;
 
 /// The next body, or nothing at the end of the input. A frame with no length, or with too great a one, gives an empty
 /// body. That is no JSON, so it is answered as any other message that cannot be read.
-pub fn read_frame(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+fn read_frame(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut length = None;
     let mut has_header = false;
     loop {
@@ -49,13 +48,13 @@ pub fn write_frame(output: &mut impl Write, body: &[u8]) -> io::Result<()> {
     output.flush()
 }
 
-/// Reads on another thread, so that the caller can work and still see what has come. The channel closes with the input.
-pub fn read_ahead(mut input: impl BufRead + Send + 'static) -> Receiver<Vec<u8>> {
-    let (sender, inbox) = mpsc::channel();
-    thread::spawn(move || {
-        while let Ok(Some(body)) = read_frame(&mut input)
-            && sender.send(body).is_ok()
-        {}
-    });
-    inbox
+/// Sends on each body, and closes the channel at the end of standard input. It is for a thread of its own, so that the
+/// receiver can work and still see what has come.
+pub fn forward_frames(sender: Sender<Vec<u8>>) {
+    let mut input = io::stdin().lock();
+    while let Ok(Some(body)) = read_frame(&mut input) {
+        if sender.send(body).is_err() {
+            return;
+        }
+    }
 }

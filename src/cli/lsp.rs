@@ -2,13 +2,14 @@
 
 use std::io::{self, Write};
 use std::process::{self, ExitCode};
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use clap::Args;
 
-use super::framing::{read_ahead, write_frame};
+use super::framing::{forward_frames, write_frame};
 use super::host::{SavedFiles, real_host};
 use crate::host::Host;
 use crate::lsp::Server;
@@ -33,8 +34,10 @@ impl Flags {
         if let Some(process) = self.client_process {
             end_with(process);
         }
-        let mut server = Server::new(Host { files: std::sync::Arc::new(SavedFiles), ..real_host() });
-        let outcome = serve(&mut server, &read_ahead(io::BufReader::new(io::stdin())), &mut io::stdout());
+        let mut server = Server::new(Host { files: Arc::new(SavedFiles), ..real_host() });
+        let (sender, inbox) = mpsc::channel();
+        thread::spawn(move || forward_frames(sender));
+        let outcome = serve(&mut server, &inbox, &mut io::stdout());
         if outcome.is_ok() && server.is_shut_down() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     }
 }

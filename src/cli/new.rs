@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::console;
-use super::host::{make_folders, write_all};
+use super::host::write_with_folders;
 use crate::machines::choose_target;
 use crate::program::Output;
 use crate::source::{Diagnostic, Diagnostics, MessageFormat, Result, Sources, shown};
@@ -49,10 +49,7 @@ impl Flags {
             }
             _ => {}
         }
-        let files = Vec::from_iter(
-            target.template.iter().map(|&(name, text)| Output::new(self.folder.join(name), text.into())),
-        );
-        make_folders(&files)?;
-        write_all(&files)
+        let files = target.template.iter().map(|&(name, text)| Output::new(self.folder.join(name), text.into()));
+        write_with_folders(&Vec::from_iter(files))
     }
 }

@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use super::framing::{read_ahead, write_frame};
+use super::framing::{forward_frames, write_frame};
 use super::host::write_with_folders;
 use crate::dap::{Adapter, Demand, Pace};
 use crate::run::debug::Debugger;
@@ -50,8 +50,7 @@ impl Connection {
         let is_at_work = has_program.clone();
         let (sender, inbox) = mpsc::channel();
         thread::spawn(move || {
-            _ = read_ahead(io::BufReader::new(io::stdin())).iter().try_for_each(|body| sender.send(body));
-            drop(sender);
+            forward_frames(sender);
             thread::sleep(GRACE);
             if !is_at_work.load(Ordering::SeqCst) {
                 process::exit(0);
