@@ -10,7 +10,7 @@ use super::session::Session;
 use super::{console, watch};
 use crate::host::{Files, normalised_path};
 use crate::project::{Project, Settings, find_project_file};
-use crate::source::{Diagnostics, MessageFormat, Sources};
+use crate::source::{Diagnostics, Sources};
 
 #[derive(Args)]
 pub struct BuildFlags {
@@ -60,17 +60,14 @@ impl Build {
     pub fn run(&self) -> ExitCode {
         let session = Session::new();
         let (project, faults) = self.project(&session.sources);
-        if project.settings.watch {
-            return watch::repeat(
-                project.settings.message_format.unwrap_or_default() == MessageFormat::Human,
-                |files| {
-                    let session = Session::with_files(files);
-                    let (project, faults) = self.project(&session.sources);
-                    self.build(project, faults, &session)
-                },
-            );
+        if !project.settings.watch {
+            return self.build(project, faults, &session);
         }
-        self.build(project, faults, &session)
+        watch::repeat(project.settings.message_format.unwrap_or_default(), |files| {
+            let session = Session::with_files(files);
+            let (project, faults) = self.project(&session.sources);
+            self.build(project, faults, &session)
+        })
     }
 
     /// With what is wrong in its file.

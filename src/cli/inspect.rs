@@ -4,7 +4,6 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::source::{Diagnostic, Diagnostics, MessageFormat, Result, Sources, escaped, limits};
 use bstr::ByteSlice;
 use clap::Args;
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -15,6 +14,7 @@ use crate::host::STANDARD_OUTPUT;
 use crate::machines::TARGETS;
 use crate::output::json;
 use crate::program::Output;
+use crate::source::{Diagnostic, Diagnostics, MessageFormat, Result, Sources, escaped, limits};
 use crate::target::description::{Description, Table, Topic, Value};
 
 /// One long name does not push every row's later columns aside.

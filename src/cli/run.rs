@@ -48,7 +48,7 @@ impl Flags {
         if !project.settings.watch {
             return self.run_once(project, faults, &session);
         }
-        watch::repeat(project.settings.message_format.unwrap_or_default() == MessageFormat::Human, |files| {
+        watch::repeat(project.settings.message_format.unwrap_or_default(), |files| {
             let session = Session::with_files(files);
             let (project, faults) = self.project(&session.sources);
             self.run_once(project, faults, &session)
@@ -157,8 +157,8 @@ impl Flags {
             Ok(status) => Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8))),
             Err(error) => {
                 let mut diagnostics = Diagnostics::new(&session.sources);
-                diagnostics
-                    .push(Diagnostic::error(Place::Nowhere, format!("cannot run {}: {error}", quoted(&words[0]))));
+                let message = format!("cannot run {}: {error}", quoted(&words[0]));
+                diagnostics.push(Diagnostic::error(Place::Nowhere, message));
                 Ok(console::conclude(&diagnostics, format))
             }
         }

@@ -17,8 +17,8 @@ use crate::output::Guard;
 use crate::program::Output;
 use crate::project::Settings;
 use crate::run::Coverage;
-use crate::run::testing::{Ready, Suite, TestFile, find_test_files, junit_report};
-use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Sources, counted, escaped, shown};
+use crate::run::testing::{Ready, Suite, TestCase, TestFile, find_test_files, junit_report};
+use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Result, Sources, counted, escaped, shown};
 use crate::target::{as_output, parse_flag_number};
 
 #[derive(Args)]
@@ -64,8 +64,7 @@ pub struct Flags {
 impl Flags {
     pub fn run(&self) -> ExitCode {
         if self.watch {
-            let is_for_people = self.message_format.unwrap_or_default() == MessageFormat::Human;
-            return watch::repeat(is_for_people, |files| Round::new(self, files).run());
+            return watch::repeat(self.message_format.unwrap_or_default(), |files| Round::new(self, files).run());
         }
         Round::new(self, Arc::new(Disk)).run()
     }
@@ -80,24 +79,29 @@ struct Round<'a> {
     flags: &'a Flags,
     files: Arc<dyn Files>,
     coverage: Coverage,
-    /// Where the coverage and the JUnit report go.
-    reports: [Option<PathBuf>; 2],
-    /// Why they cannot be written.
+    coverage_file: Option<PathBuf>,
+    junit_file: Option<PathBuf>,
+    /// Why those two cannot be written.
     clash: Option<Diagnostic>,
 }
 
 impl<'a> Round<'a> {
     fn new(flags: &'a Flags, files: Arc<dyn Files>) -> Self {
-        let reports = [&flags.coverage, &flags.junit].map(|path| path.clone().map(as_output));
-        Self { flags, files, coverage: Coverage::default(), reports, clash: None }
+        Self {
+            flags,
+            files,
+            coverage: Coverage::default(),
+            coverage_file: flags.coverage.clone().map(as_output),
+            junit_file: flags.junit.clone().map(as_output),
+            clash: None,
+        }
     }
 
     fn test_files(&self) -> Vec<PathBuf> {
         let search = |folder: &Path| find_test_files(folder, &*self.files);
         if self.flags.files.is_empty() {
-            return search(
-                self.flags.project.file(&*self.files).as_deref().and_then(Path::parent).unwrap_or(Path::new("")),
-            );
+            let project_file = self.flags.project.file(&*self.files);
+            return search(project_file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")));
         }
         let named = self.flags.files.iter();
         named.flat_map(|path| if self.files.is_folder(path) { search(path) } else { vec![path.clone()] }).collect()
@@ -109,9 +113,7 @@ impl<'a> Round<'a> {
         for path in &paths {
             let session = Session::with_files(self.files.clone());
             suites.push(self.run_file(path, paths.len() > 1, &session.sources));
-            let mut guard = Guard::new(&session.sources);
-            self.clash =
-                self.clash.take().or(self.reports.iter().flatten().try_for_each(|path| guard.admit(path)).err());
+            self.guard_reports(&session.sources);
         }
         let failed: usize = suites.iter().map(Suite::failures).sum();
         let passed = suites.iter().map(|suite| suite.cases.len()).sum::<usize>() - failed;
@@ -125,14 +127,27 @@ impl<'a> Round<'a> {
             diagnostics.push(self.no_tests(&paths));
         }
         if !diagnostics.has_errors() {
-            let contents = [self.coverage.to_lcov(), junit_report(&suites)];
-            let outputs = Vec::from_iter(
-                self.reports.iter().zip(contents).filter_map(|(path, bytes)| Some(Output::new(path.as_ref()?, bytes))),
-            );
-            diagnostics.report(self.clash.map_or_else(|| write_with_folders(&outputs), Err));
+            diagnostics.report(self.write_reports(&suites));
         }
         let status = console::conclude(&diagnostics, self.flags.message_format.unwrap_or_default());
         if failed > 0 || broken > 0 { ExitCode::FAILURE } else { status }
+    }
+
+    /// A report must replace no file that the tests have read.
+    fn guard_reports(&mut self, sources: &Sources) {
+        if self.clash.is_none() {
+            let mut guard = Guard::new(sources);
+            self.clash = self.coverage_file.iter().chain(&self.junit_file).try_for_each(|path| guard.admit(path)).err();
+        }
+    }
+
+    fn write_reports(&mut self, suites: &[Suite]) -> Result<()> {
+        if let Some(clash) = self.clash.take() {
+            return Err(clash);
+        }
+        let coverage = self.coverage_file.iter().map(|path| Output::new(path, self.coverage.to_lcov()));
+        let junit = self.junit_file.iter().map(|path| Output::new(path, junit_report(suites)));
+        write_with_folders(&Vec::from_iter(coverage.chain(junit)))
     }
 
     fn no_tests(&self, paths: &[PathBuf]) -> Diagnostic {
@@ -177,13 +192,7 @@ impl<'a> Round<'a> {
         suite
     }
 
-    /// Gives each test's name, with its messages if it fails.
-    fn run_tests(
-        &mut self,
-        ready: Ready,
-        diagnostics: &Diagnostics,
-        format: MessageFormat,
-    ) -> Vec<(String, Option<String>)> {
+    fn run_tests(&mut self, ready: Ready, diagnostics: &Diagnostics, format: MessageFormat) -> Vec<TestCase> {
         let Ready { mut runner, tests, .. } = ready;
         runner.seed = self.flags.seed;
         let mut cases = Vec::new();
@@ -196,7 +205,7 @@ impl<'a> Round<'a> {
             }
             let mut messages = diagnostics.fork();
             messages.extend(verdict.messages);
-            cases.push((verdict.name, report(&messages, format)));
+            cases.push(TestCase { name: verdict.name, failure: report(&messages, format) });
         }
         if self.flags.coverage.is_some() {
             runner.add_coverage_to(&mut self.coverage);

@@ -10,8 +10,8 @@ use super::host::Disk;
 use crate::host::{Files, Recorder};
 use crate::source::MessageFormat;
 
-/// Ends only if the command line is bad from the start. `is_for_people` asks for a line after each round.
-pub fn repeat(is_for_people: bool, mut command: impl FnMut(Arc<dyn Files>) -> ExitCode) -> ExitCode {
+/// Ends only if the command line is bad from the start. A person gets a line after each round.
+pub fn repeat(format: MessageFormat, mut command: impl FnMut(Arc<dyn Files>) -> ExitCode) -> ExitCode {
     let mut is_first = true;
     loop {
         let recorder = Arc::new(Recorder::new(Arc::new(Disk)));
@@ -19,7 +19,7 @@ pub fn repeat(is_for_people: bool, mut command: impl FnMut(Arc<dyn Files>) -> Ex
         if is_first && status == ExitCode::from(console::BAD_COMMAND_LINE) {
             return status;
         }
-        if is_for_people {
+        if format == MessageFormat::Human {
             let verdict = if status == ExitCode::SUCCESS { "finished" } else { "failed" };
             console::print_error(format!("{verdict}; waiting for a change\n"));
         }
@@ -39,13 +39,14 @@ pub fn show_areas(summary: Option<String>, format: MessageFormat) {
 /// not exist yet, and one on a network drive. Looking takes at most a twentieth of the time.
 fn wait_for_change(recorder: &Recorder) {
     const PAUSE: Duration = Duration::from_millis(50);
+    const MOST_WAITS_FOR_REST: usize = 20;
     let mut started = Instant::now();
     while recorder.agrees_with(&Disk) {
         thread::sleep(PAUSE.max(started.elapsed() * 20));
         started = Instant::now();
     }
     // A save may take several steps, but a file that never rests must not hold up the build.
-    for _ in 0..20 {
+    for _ in 0..MOST_WAITS_FOR_REST {
         let now = recorder.retaken();
         thread::sleep(PAUSE / 2);
         if now.agrees_with(&Disk) {

@@ -11,13 +11,18 @@ pub struct Suite {
     pub path: String,
     /// What kept its tests from running.
     pub error: Option<String>,
-    /// Each test's name, and its messages if it has failed.
-    pub cases: Vec<(String, Option<String>)>,
+    pub cases: Vec<TestCase>,
+}
+
+pub struct TestCase {
+    pub name: String,
+    /// Its messages, if it has failed.
+    pub failure: Option<String>,
 }
 
 impl Suite {
     pub fn failures(&self) -> usize {
-        self.cases.iter().filter(|(_, failure)| failure.is_some()).count()
+        self.cases.iter().filter(|case| case.failure.is_some()).count()
     }
 }
 
@@ -27,19 +32,26 @@ pub fn junit_report(suites: &[Suite]) -> Vec<u8> {
     for suite in suites {
         let path = text(&suite.path);
         _ = writeln!(xml, r#"  <testsuite name="{path}" {}>"#, totals(std::slice::from_ref(suite)));
-        let cases = suite.cases.iter().map(|(name, failure)| (text(name), "failure", failure));
-        for (name, tag, messages) in cases.chain(suite.error.is_some().then(|| (path.clone(), "error", &suite.error))) {
-            _ = write!(xml, r#"    <testcase name="{name}" classname="{path}""#);
-            let Some(messages) = messages else {
-                xml += "/>\n";
-                continue;
-            };
-            let lines = Vec::from_iter(messages.trim_end().split('\n').map(text));
-            _ = writeln!(xml, "><{tag} message=\"{}\">{}</{tag}></testcase>", lines[0], lines.join("\n"));
+        for case in &suite.cases {
+            add_case(&mut xml, &case.name, suite, "failure", case.failure.as_deref());
+        }
+        if let Some(error) = &suite.error {
+            add_case(&mut xml, &suite.path, suite, "error", Some(error));
         }
         xml += "  </testsuite>\n";
     }
     (xml + "</testsuites>\n").into_bytes()
+}
+
+/// `tag` is the element that holds any messages.
+fn add_case(xml: &mut String, name: &str, suite: &Suite, tag: &str, messages: Option<&str>) {
+    _ = write!(xml, r#"    <testcase name="{}" classname="{}""#, text(name), text(&suite.path));
+    let Some(messages) = messages else {
+        *xml += "/>\n";
+        return;
+    };
+    let lines = Vec::from_iter(messages.trim_end().split('\n').map(text));
+    _ = writeln!(xml, "><{tag} message=\"{}\">{}</{tag}></testcase>", lines[0], lines.join("\n"));
 }
 
 /// A file that has errors counts as one test.

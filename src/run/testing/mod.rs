@@ -18,7 +18,7 @@ mod toml_value;
 mod trial;
 
 pub use self::file::{Ready, TestFile, find_test_files};
-pub use self::junit::{Suite, junit_report};
+pub use self::junit::{Suite, TestCase, junit_report};
 pub use self::runner::Runner;
 pub(super) use self::sandbox::MOST_OUTPUT;
 pub(super) use self::scratch::Scratch;
