@@ -5,13 +5,14 @@
 //! are.
 
 use super::breakpoints::{Breakpoints, Hit};
-use super::lines::{Lines, Spot};
+use super::lines::{INNERMOST, Lines, Spot};
 use super::query::Scope;
 use super::time::{Moment, Pause, Timeline};
 use crate::target::system::Aim;
 
 const FIRST_STRETCH: u64 = 1 << 6;
 const LONGEST_STRETCH: u64 = 1 << 19;
+const GROWTH_OF_STRETCH: u64 = 64;
 
 #[derive(Clone, Copy)]
 pub enum Goal {
@@ -66,7 +67,8 @@ impl Rewind {
         &mut self,
         timeline: &mut Timeline,
         breakpoints: &mut Breakpoints,
-        (lines, scope): (&Lines, &Scope),
+        lines: &Lines,
+        scope: &Scope,
     ) -> Option<Landing> {
         if self.end <= timeline.first_arrival() {
             self.give_up(timeline);
@@ -74,7 +76,7 @@ impl Rewind {
         }
         // The last arrival may not have happened, so the stretch has two.
         let from = self.end.saturating_sub(self.stretch).max(timeline.replay_start(self.end.saturating_sub(2)));
-        let sightings = self.replay(from, timeline, breakpoints, (lines, scope));
+        let sightings = self.replay(from, timeline, breakpoints, lines, scope);
         for sighting in sightings.iter().rev() {
             if let Some((count, landing)) = self.consider(sighting, breakpoints, lines) {
                 timeline.seek(count);
@@ -82,9 +84,11 @@ impl Rewind {
             }
         }
         // The next stretch ends at this one's first arrival, and takes its hits back.
-        sightings.first().iter().flat_map(|first| &first.hits).for_each(|&hit| breakpoints.count(hit));
+        if let Some(first) = sightings.first() {
+            first.hits.iter().for_each(|&hit| breakpoints.count(hit));
+        }
         self.end = from;
-        self.stretch = (self.stretch * 64).min(LONGEST_STRETCH);
+        self.stretch = (self.stretch * GROWTH_OF_STRETCH).min(LONGEST_STRETCH);
         None
     }
 
@@ -101,7 +105,8 @@ impl Rewind {
         from: u64,
         timeline: &mut Timeline,
         breakpoints: &Breakpoints,
-        (lines, scope): (&Lines, &Scope),
+        lines: &Lines,
+        scope: &Scope,
     ) -> Vec<Sighting> {
         let depth = if let Goal::Line { from, .. } = self.goal { Some(from.depth) } else { None };
         let mut sightings = Vec::new();
@@ -162,7 +167,7 @@ impl Rewind {
     fn step_to(&mut self, spot: Spot, lines: &Lines) -> Option<(u64, usize)> {
         let (from, shown) = match self.goal {
             Goal::Breakpoint => return None,
-            Goal::Instruction => return Some((spot.count, usize::MAX)),
+            Goal::Instruction => return Some((spot.count, INNERMOST)),
             Goal::Line { from, level } => self.best.unwrap_or((from, level)),
         };
         let statement = spot.statement.filter(|_| spot.depth <= from.depth)?;

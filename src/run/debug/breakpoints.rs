@@ -86,13 +86,14 @@ impl Breakpoints {
         &mut self,
         group: &Group,
         requests: Vec<Request>,
-        (lines, scope): (&Lines, &Scope),
+        lines: &Lines,
+        scope: &Scope,
         system: &dyn System,
     ) -> Vec<Result<Placed, Refusal>> {
         let old = Vec::from_iter(self.list.extract_if(.., |breakpoint| breakpoint.group == *group));
         let add = |request: Request| {
             let trigger = Trigger::new(&request.terms, scope, system)?;
-            let (placed, posts, guard) = locate(group, &request.target, (lines, scope), system)?;
+            let (placed, posts, guard) = locate(group, &request.target, lines, scope, system)?;
             let is_same =
                 |old: &&Breakpoint| old.request.target == request.target && old.request.terms == request.terms;
             let hits = old.iter().find(is_same).map_or(0, |old| old.hits);
@@ -104,8 +105,12 @@ impl Breakpoints {
         self.by_cell.clear();
         self.guarding.clear();
         for (index, breakpoint) in self.list.iter().enumerate() {
-            breakpoint.posts.iter().for_each(|&post| self.by_cell.entry(post.cell).or_default().push((index, post)));
-            self.guarding.extend(breakpoint.guard.as_ref().map(|_| index));
+            for &post in &breakpoint.posts {
+                self.by_cell.entry(post.cell).or_default().push((index, post));
+            }
+            if breakpoint.guard.is_some() {
+                self.guarding.push(index);
+            }
         }
         outcomes
     }
@@ -168,7 +173,8 @@ impl Breakpoints {
 fn locate(
     group: &Group,
     target: &Target,
-    (lines, scope): (&Lines, &Scope),
+    lines: &Lines,
+    scope: &Scope,
     system: &dyn System,
 ) -> Result<(Placed, Vec<Post>, Option<Guard>), Refusal> {
     let (placed, posts) = match target {
@@ -220,7 +226,8 @@ fn at_address(
     let shown = own.or_else(|| code.find(|(_, statement)| statement.content != Content::Data).map(|(index, _)| index));
     let level = shown.and_then(|statement| lines.levels(statement).get(lines.level_of_entry(statement)));
     let line = level.map(|level| (level.line.file, level.line.number));
-    Ok((Placed { address, line }, vec![Post { cell, statement: own, level: own.map(|own| lines.level_of_entry(own)) }]))
+    let post = Post { cell, statement: own, level: own.map(|own| lines.level_of_entry(own)) };
+    Ok((Placed { address, line }, vec![post]))
 }
 
 fn cell_at(address: Address, system: &dyn System) -> Result<u32, Refusal> {

@@ -1,6 +1,6 @@
 //! Where a step forward ends.
 
-use super::lines::{Lines, Spot};
+use super::lines::{INNERMOST, Lines, Spot};
 use crate::target::system::Aim;
 
 pub struct Step {
@@ -53,7 +53,7 @@ impl Step {
         if spot.depth > self.deepest {
             return None;
         }
-        let Some(from) = &self.from else { return Some(usize::MAX) };
+        let Some(from) = &self.from else { return Some(INNERMOST) };
         // Code with no source is passed through.
         let statement = spot.statement?;
         if spot.depth != from.depth {

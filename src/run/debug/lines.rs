@@ -12,6 +12,9 @@ use crate::run::source_map::SourceMap;
 use crate::source::{ChainId, FileId, Sources, Span, Via};
 use crate::target::system::System;
 
+/// Any level past an instruction's last means that last one.
+pub const INNERMOST: usize = usize::MAX;
+
 /// Of a longer chain of macro calls, only the outermost is added.
 const LINKS_FOLLOWED: usize = 16;
 
@@ -66,11 +69,9 @@ impl<'a> Lines<'a> {
         for statement in &map.statements {
             let mut levels = Vec::new();
             for span in calls_to(statement.span, sources) {
-                levels.extend(lines.line_of(span, &mut known_files).map(|line| Level {
-                    line,
-                    span,
-                    starts_line: true,
-                }));
+                if let Some(line) = lines.line_of(span, &mut known_files) {
+                    levels.push(Level { line, span, starts_line: true });
+                }
             }
             if statement.content != Content::Data {
                 mark_continuations(&mut levels, &previous);

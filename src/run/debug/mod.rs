@@ -16,7 +16,7 @@ use self::backward::{Goal, Landing, Rewind};
 use self::breakpoints::{Breakpoints, Hit};
 pub use self::breakpoints::{Group, Placed, Request, Target};
 use self::forward::Step;
-use self::lines::Lines;
+use self::lines::{INNERMOST, Lines, Spot};
 use self::query::Scope;
 pub use self::query::{Refusal, wording};
 pub use self::time::{Beat, Channel, Workplace};
@@ -30,7 +30,7 @@ use super::messages::Narrator;
 use super::session::Ran;
 use super::subject::{Plan, Subject};
 use super::testing::Case;
-use crate::source::{Diagnostic, Diagnostics, Levels, MessageFormat, Sources, render};
+use crate::source::{Diagnostic, Diagnostics, Levels, MessageFormat, Sources, escaped, render};
 use crate::target::decoder::Decoder;
 use crate::target::system::{Aim, Event, System, Typing};
 
@@ -101,7 +101,7 @@ pub struct Debugger<'a> {
     timeline: Timeline<'a>,
     breakpoints: Breakpoints,
     task: Option<Task>,
-    /// Which of the instruction's [lines](lines) is shown. Past the last, it is the last.
+    /// Which of the instruction's [lines](lines) is shown.
     level: usize,
     /// The cell at which the run has started.
     entry: Option<u32>,
@@ -148,7 +148,7 @@ impl<'a> Debugger<'a> {
     }
 
     pub fn set_breakpoints(&mut self, group: &Group, requests: Vec<Request>) -> Vec<Result<Placed, Refusal>> {
-        let outcomes = self.breakpoints.replace(group, requests, (&self.lines, &self.scope), self.timeline.system());
+        let outcomes = self.breakpoints.replace(group, requests, &self.lines, &self.scope, self.timeline.system());
         self.timeline.set_stops(&self.breakpoints.cells(), &self.breakpoints.guards());
         outcomes
     }
@@ -216,7 +216,7 @@ impl<'a> Debugger<'a> {
             }
             // A fault or a wait may lie in a routine of the system's, and the user wants the line that led there.
             Motion::Back(Grain::Line) if !is_at_instruction && self.subject.map.has_source() => {
-                back(Goal::Line { from: lines::Spot { statement: None, depth: usize::MAX, ..spot }, level })
+                back(Goal::Line { from: Spot { statement: None, depth: usize::MAX, ..spot }, level })
             }
             Motion::Back(_) => back(Goal::Instruction),
             Motion::Reverse => back(Goal::Breakpoint),
@@ -234,10 +234,13 @@ impl<'a> Debugger<'a> {
                 };
             }
             Some(Task::Forward(_)) => {}
-            done => return self.task = done,
+            done @ (Some(Task::Report(_)) | None) => {
+                self.task = done;
+                return;
+            }
         }
         if self.task.is_none() {
-            self.level = usize::MAX;
+            self.level = INNERMOST;
             self.task = Some(Task::Report(Reason::Pause));
         }
     }
@@ -264,7 +267,7 @@ impl<'a> Debugger<'a> {
             Pause::Beat(beat) => Activity::Running(beat),
             Pause::Waiting => Activity::Waiting,
             Pause::Ended => {
-                self.level = usize::MAX;
+                self.level = INNERMOST;
                 let fault = self.fault();
                 if self.scope.test.is_none() {
                     self.log(&fault);
@@ -299,7 +302,7 @@ impl<'a> Debugger<'a> {
     }
 
     fn run_backward(&mut self, rewind: &mut Rewind) -> Activity {
-        match rewind.search(&mut self.timeline, &mut self.breakpoints, (&self.lines, &self.scope)) {
+        match rewind.search(&mut self.timeline, &mut self.breakpoints, &self.lines, &self.scope) {
             None => Activity::Running(Beat::default()),
             Some(Landing::Breakpoint(hits)) => Activity::Stopped(self.stop_at(&hits)),
             Some(Landing::Step(level)) => {
@@ -328,7 +331,7 @@ impl<'a> Debugger<'a> {
     }
 
     fn stop_at(&mut self, hits: &[Hit]) -> Reason {
-        self.level = hits.iter().filter_map(|hit| hit.level).min().unwrap_or(usize::MAX);
+        self.level = hits.iter().filter_map(|hit| hit.level).min().unwrap_or(INNERMOST);
         Reason::Breakpoints(hits.iter().map(|&hit| self.breakpoints.request(hit).clone()).collect())
     }
 
@@ -386,7 +389,7 @@ impl<'a> Debugger<'a> {
         };
         let output = [self.timeline.outside.transcript.take().unwrap_or_default(), parting_text].concat();
         let verdict = end.map(|end| stage.judge(&end, trial, self.timeline.system(), &output));
-        let name = crate::source::escaped(stage.test.name.as_bytes()).into_owned();
+        let name = escaped(stage.test.name.as_bytes()).into_owned();
         let (status, line) = match &verdict {
             Some(Ok(cycles)) if !self.has_denied => (0, format!("ok      {name} ({cycles} cycles)\n")),
             Some(_) => (1, format!("FAILED  {name}\n")),

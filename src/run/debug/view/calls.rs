@@ -2,6 +2,7 @@
 
 use super::{Location, View};
 use crate::object::Address;
+use crate::run::debug::lines::INNERMOST;
 use crate::run::source_map::Label;
 use crate::source::escaped;
 use crate::target::system::{Frame, mark};
@@ -49,7 +50,7 @@ impl<'a> View<'a> {
             routine: routine_of(index),
             cell: call.caller,
             statement: view.statement_of_call(call),
-            level: usize::MAX,
+            level: INNERMOST,
         });
         innermost.into_iter().chain(callers).flat_map(move |activation| view.frames_of(&activation))
     }
