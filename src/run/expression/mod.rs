@@ -9,7 +9,7 @@ use std::fmt;
 
 pub use self::parser::Parser;
 use crate::object::{Address, Arithmetic, BinaryOp, ByteOrder, UnaryOp};
-use crate::target::system::System;
+use crate::target::system::{Properties, System};
 
 const ARITHMETIC: Arithmetic = Arithmetic { complement_mask: -1, wraps: true, constant_bits: 64 };
 
@@ -202,14 +202,7 @@ impl Expression {
 
     /// A number of at most four bytes at an address.
     pub fn memory_at(address: Address, units: u32, system: &dyn System) -> Self {
-        let properties = system.properties();
-        let unit_bits = 8 * properties.unit.bytes() as u32;
-        Self::Memory(Access {
-            address: Box::new(Self::Number(address.0)),
-            units,
-            unit_bits,
-            order: properties.byte_order,
-        })
+        Self::Memory(Access::new(Self::Number(address.0), units, system.properties()))
     }
 
     /// The address and the size of the number in memory that it names, if it names one.
@@ -220,12 +213,16 @@ impl Expression {
 }
 
 impl Access {
+    fn new(address: Expression, units: u32, properties: Properties) -> Self {
+        Self { address: Box::new(address), units, unit_bits: properties.unit_bits(), order: properties.byte_order }
+    }
+
     fn read(&self, state: &State) -> Outcome {
         let address = self.address.value(state)?;
         let mut value = 0;
         for offset in 0..self.units {
-            value |=
-                i64::from(state.system.peek(cell_at(address, offset as usize, state.system)?)) << self.shift_of(offset);
+            let cell = cell_at(address, offset as usize, state.system)?;
+            value |= i64::from(state.system.peek(cell)) << self.shift_of(offset);
         }
         Ok(value)
     }

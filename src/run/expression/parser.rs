@@ -145,19 +145,12 @@ impl<'a> Parser<'a> {
                 Err(refuse("means nothing here, since addresses count words").help("write `word`"))
             }
             (name, unit) => {
-                let bytes = if name == b"byte" {
-                    1
-                } else if name == b"word" {
-                    2
-                } else {
-                    4
+                let bytes = match name {
+                    b"byte" => 1,
+                    b"word" => 2,
+                    _ => 4,
                 };
-                Ok(Expression::Memory(Access {
-                    address: Box::new(argument(self, 0)?),
-                    units: unit.count(bytes) as u32,
-                    unit_bits: 8 * unit.bytes() as u32,
-                    order: self.properties.byte_order,
-                }))
+                Ok(Expression::Memory(Access::new(argument(self, 0)?, unit.count(bytes) as u32, self.properties)))
             }
         }
     }

@@ -54,7 +54,7 @@ impl<'a> Tracer<'a> {
     fn step(&mut self, system: &mut dyn System, world: &mut dyn World) -> Stop {
         let cycles = system.tracker().cycles;
         let instructions = system.tracker().instructions;
-        let registers = Vec::from_iter((0..system.properties().registers.len()).map(|index| system.register(index)));
+        let registers = system.register_values();
         let stacks = system.stacks().map(|stacks| stacks.map(<[u8]>::to_vec));
         // An instruction may overwrite itself.
         let next = system.program_counter();

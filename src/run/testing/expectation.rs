@@ -38,7 +38,7 @@ impl Expectation {
             }
             Self::Memory(Block { address, data }) => {
                 let start = address.value(state)?;
-                let bits = 8 * state.system.properties().unit.bytes() as u32;
+                let bits = state.system.properties().unit_bits();
                 for (offset, value) in data.iter().enumerate() {
                     let found = i64::from(state.system.peek(located(cell_at(start, offset, state.system), span)?));
                     let wanted = i64::from(located(fitted(value.value(state)?, bits), value.span)?);

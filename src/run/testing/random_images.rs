@@ -45,8 +45,7 @@ pub fn run_three_ways(target: &Target, system: &'static str, cpu: &'static str, 
         world.start(INPUT, &Default::default());
         let bounds = Bounds::new(system, Some(CYCLES), Some(3));
         let end = run_unattended(system, &mut world, bounds);
-        let registers = (0..system.properties().registers.len()).map(|index| system.register(index));
-        (end, system.tracker().cycles, registers.collect(), [world.output, system.parting_text()].concat())
+        (end, system.tracker().cycles, system.register_values(), [world.output, system.parting_text()].concat())
     };
     let mut system = loaded.duplicate();
     start_watching(&mut *system, true);

@@ -72,7 +72,7 @@ impl<'a> Stage<'a> {
         if self.test.call.is_some() {
             self.fill_with_junk(system, &mut self.random(u64::MAX), 0);
         }
-        let before = Vec::from_iter((0..self.properties.registers.len()).map(|index| system.register(index)));
+        let before = system.register_values();
         for routine in &self.test.setup {
             self.call(routine, &[], system)?;
             let most_cycles = self.test.max_cycles.0.max(USUAL_MAX_CYCLES);
@@ -149,8 +149,7 @@ impl<'a> Stage<'a> {
         for block in &test.memory {
             let start = value_of(&block.address, system)?;
             for (offset, value) in block.data.iter().enumerate() {
-                let unit =
-                    located(fitted(value_of(value, system)?, 8 * self.properties.unit.bytes() as u32), value.span)?;
+                let unit = located(fitted(value_of(value, system)?, self.properties.unit_bits()), value.span)?;
                 system.poke(located(cell_at(start, offset, system), block.address.span)?, unit as u16);
             }
         }

@@ -140,6 +140,13 @@ pub struct Properties {
     pub return_places: u32,
 }
 
+impl Properties {
+    #[inline]
+    pub fn unit_bits(&self) -> u32 {
+        u8::BITS * self.unit.bytes() as u32
+    }
+}
+
 /// What coverage needs to know of an instruction, whether it has run or not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
@@ -254,5 +261,12 @@ pub trait System: Send + Sync {
     /// What the [written files](Equip::written_files) are to hold now. A disk that has not changed is left out.
     fn written_files(&self) -> Vec<Output> {
         Vec::new()
+    }
+}
+
+impl dyn System + '_ {
+    /// In the order of [`Properties::registers`].
+    pub fn register_values(&self) -> Vec<u32> {
+        (0..self.properties().registers.len()).map(|index| self.register(index)).collect()
     }
 }

@@ -15,7 +15,7 @@ use crate::target::system::{Key, mark};
 /// Of the registers, the calls, and as much memory as a small machine has.
 fn digest(system: &dyn System) -> u64 {
     let tracker = system.tracker();
-    let registers = Vec::from_iter((0..system.properties().registers.len()).map(|index| system.register(index)));
+    let registers = system.register_values();
     let cells = (0..tracker.cell_count()).take(1 << 16);
     let memory = Vec::from_iter(cells.map(|cell| (system.peek(cell), tracker.marks(cell) & mark::CHANGING)));
     FixedState::default().hash_one((registers, memory, system.stacks(), tracker.cycles, tracker.frames().len()))

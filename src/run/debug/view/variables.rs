@@ -111,7 +111,7 @@ impl View<'_> {
     /// Data as long as a byte, a word or an address is taken for one number.
     fn as_number(&self, datum: &Datum) -> Option<Expression> {
         let properties = self.system.properties();
-        let bits = datum.units.saturating_mul(8 * properties.unit.bytes() as u64);
+        let bits = datum.units.saturating_mul(properties.unit_bits().into());
         let is_number = [8, 16, properties.push_bits.into()].contains(&bits);
         is_number.then(|| Expression::memory_at(datum.address, datum.units as u32, self.system))
     }
