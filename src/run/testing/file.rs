@@ -88,7 +88,6 @@ impl<'s> TestFile<'s> {
     }
 
     /// Those that a test may have.
-    #[cfg(test)]
     pub fn keys() -> impl Iterator<Item = &'static str> {
         SETTING_KEYS.into_iter().chain(EXPECTING_KEYS)
     }
@@ -115,10 +114,8 @@ impl<'s> TestFile<'s> {
         let runner = runner.and_then(|runner| diagnostics.report(runner));
         let resolved = runner.iter().flat_map(|runner| written.iter().map(|test| runner.resolve(test)));
         let tests = Vec::from_iter(resolved.filter_map(|test| diagnostics.report(test)));
-        then(
-            runner.filter(|_| !diagnostics.has_errors()).map(|runner| Ready { runner, tests: &tests, plan: &plan }),
-            &diagnostics,
-        )
+        let runner = runner.filter(|_| !diagnostics.has_errors());
+        then(runner.map(|runner| Ready { runner, tests: &tests, plan: &plan }), &diagnostics)
     }
 
     /// What is wrong with a test is reported, and the test left out.
@@ -142,7 +139,7 @@ impl<'s> TestFile<'s> {
 impl<'t, 's> WrittenTest<'t, 's> {
     fn new(table: Value<'t, 's>) -> Result<Self> {
         let entries = table.entries()?;
-        let known = || SETTING_KEYS.into_iter().chain(EXPECTING_KEYS);
+        let known = TestFile::keys;
         if let Some((key, _)) = entries.iter().find(|(key, _)| !known().any(|known| known == key.text)) {
             let all = || {
                 format!("a test has the keys {}; settings go above the first test", Vec::from_iter(known()).join(", "))

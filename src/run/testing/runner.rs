@@ -184,20 +184,20 @@ impl<'a> Runner<'a> {
         let origin = Origin::new(&*system);
         let batches = self.sources.host().map_in_parallel(self.threads, count as usize, |batch| {
             let runs = first_of(batch as u64)..first_of(batch as u64 + 1);
-            self.run_batch(runs, &stage, (&origin, &changes), &first_failure)
+            self.run_batch(runs, &stage, &origin, &changes, &first_failure)
         });
         Ok(std::iter::once(setup).chain(batches).collect())
     }
 
-    /// `start` is the system and the folder after the setup.
+    /// `origin` and `changes` are the system and the folder after the setup.
     fn run_batch(
         &self,
         runs: Range<u64>,
         stage: &Stage,
-        start: (&Origin, &Changes),
+        origin: &Origin,
+        changes: &Changes,
         first_failure: &AtomicU64,
     ) -> Batch {
-        let (origin, changes) = start;
         let test = stage.test;
         let mut batch = Batch::EMPTY;
         let mut system = origin.system.duplicate();

@@ -1,7 +1,7 @@
 //! A test with its values read and its names looked up.
 
 use super::combinations::{Combinations, MOST_COMBINATIONS, Values};
-use super::expectation::Expectation;
+use super::expectation::{Expectation, located};
 use super::file::WrittenTest;
 use super::toml_value::{Text, Value};
 use crate::object::Address;
@@ -29,9 +29,15 @@ pub struct Test {
     pub expectations: Vec<(Expectation, Span)>,
     /// The operand of each `old(...)` among the expectations.
     pub olds: Vec<Expression>,
-    /// With the place of its key, if the test has that.
-    pub status: (u8, Option<Span>),
-    pub max_cycles: (u64, Option<Span>),
+    pub status: Setting<u8>,
+    pub max_cycles: Setting<u64>,
+}
+
+/// A number that has a default.
+pub struct Setting<T> {
+    pub value: T,
+    /// Where it is written, if the test gives it.
+    pub span: Option<Span>,
 }
 
 /// An expression, and where it is written.
@@ -49,7 +55,7 @@ pub struct Block {
 
 impl Placed {
     pub fn value(&self, state: &State) -> Result<i64> {
-        self.expression.value(state).map_err(|problem| Diagnostic::error(self.span, problem.to_string()))
+        located(self.expression.value(state), self.span)
     }
 
     /// As the address of a routine, with its cell.
@@ -79,8 +85,9 @@ impl Test {
         let set = set.collect::<Result<_>>()?;
         let memory = reader.blocks(written.entries("memory")?)?;
         let stack = reader.values(written.items("stack"))?;
-        let status = reader.bounded(written.get("status"), u8::MAX.into())?;
-        let max_cycles = reader.bounded(written.get("max-cycles"), i64::MAX)?;
+        let status = setting(written.get("status"), 0, |value| reader.byte(value))?;
+        let usual_cycles = subject.settings.max_cycles.unwrap_or(USUAL_MAX_CYCLES);
+        let max_cycles = setting(written.get("max-cycles"), usual_cycles, |value| reader.bounded(value, i64::MAX))?;
 
         reader.parser.olds = Some(Vec::new());
         Ok(Self {
@@ -96,14 +103,15 @@ impl Test {
             arguments: written.items("args").into_iter().map(bytes_of).collect::<Result<_>>()?,
             input: written.get("stdin").map(|value| reader.bytes(value)).transpose()?.unwrap_or_default(),
             expectations: reader.expectations(written)?,
-            status: (status.unwrap_or(0) as u8, written.get("status").map(|value| value.span)),
-            max_cycles: (
-                max_cycles.or(subject.settings.max_cycles).unwrap_or(USUAL_MAX_CYCLES),
-                written.get("max-cycles").map(|value| value.span),
-            ),
+            status,
+            max_cycles,
             olds: reader.parser.olds.unwrap_or_default(),
         })
     }
+}
+
+fn setting<T>(written: Option<Value>, default: T, read: impl FnOnce(Value) -> Result<T>) -> Result<Setting<T>> {
+    Ok(Setting { value: written.map_or(Ok(default), read)?, span: written.map(|value| value.span) })
 }
 
 fn bytes_of(value: Value) -> Result<Vec<u8>> {
@@ -141,13 +149,16 @@ impl Reader<'_> {
         placed?.value(&State::of(self.system))
     }
 
-    fn bounded(&mut self, value: Option<Value>, most: i64) -> Result<Option<u64>> {
-        let Some(value) = value else { return Ok(None) };
+    fn bounded(&mut self, value: Value, most: i64) -> Result<u64> {
         match self.constant(value)? {
-            number if (0..=most).contains(&number) => Ok(Some(number as u64)),
+            number if (0..=most).contains(&number) => Ok(number as u64),
             ..0 => Err(Diagnostic::error(value.span, "this cannot be negative")),
             _ => Err(Diagnostic::error(value.span, format!("this can be at most {most}"))),
         }
+    }
+
+    fn byte(&mut self, value: Value) -> Result<u8> {
+        Ok(self.bounded(value, u8::MAX.into())? as u8)
     }
 
     /// A string, or a list of bytes.
@@ -155,7 +166,7 @@ impl Reader<'_> {
         if value.is_text() {
             return bytes_of(value);
         }
-        value.items().into_iter().map(|item| Ok(self.bounded(Some(item), u8::MAX.into())?.unwrap_or(0) as u8)).collect()
+        value.items().into_iter().map(|item| self.byte(item)).collect()
     }
 
     fn named_place(&mut self, Text { text, span }: Text) -> Result<Placed> {
@@ -208,19 +219,16 @@ impl Reader<'_> {
             combinations.names.push(name.text.to_owned());
             combinations.values.push(self.values_of_variable(value)?);
         }
-        match (self.bounded(written.get("samples"), i64::MAX)?, written.get("samples").or(written.get("for"))) {
-            (Some(0), Some(key)) => {
-                return Err(Diagnostic::error(key.span, "with no samples, the test could not fail"));
+        if let Some(samples) = written.get("samples") {
+            match self.bounded(samples, i64::MAX)? {
+                0 => return Err(Diagnostic::error(samples.span, "with no samples, the test could not fail")),
+                count => combinations.sample(count),
             }
-            (Some(samples), _) => combinations.sample(samples),
-            (None, Some(key)) if combinations.count() > MOST_COMBINATIONS => {
-                let error = Diagnostic::error(
-                    key.span,
-                    format!("these variables have more than {MOST_COMBINATIONS} combinations"),
-                );
-                return Err(error.help("`samples = N` runs only so many"));
-            }
-            (None, _) => {}
+        } else if let Some(variables) = written.get("for")
+            && combinations.count() > MOST_COMBINATIONS
+        {
+            let message = format!("these variables have more than {MOST_COMBINATIONS} combinations");
+            return Err(Diagnostic::error(variables.span, message).help("`samples = N` runs only so many"));
         }
         Ok(combinations)
     }

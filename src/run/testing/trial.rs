@@ -75,7 +75,7 @@ impl<'a> Stage<'a> {
         let before = system.register_values();
         for routine in &self.test.setup {
             self.call(routine, &[], system)?;
-            let most_cycles = self.test.max_cycles.0.max(USUAL_MAX_CYCLES);
+            let most_cycles = self.test.max_cycles.value.max(USUAL_MAX_CYCLES);
             let bounds = Bounds::new(system, Some(most_cycles), None);
             let end = run_unattended(system, world, bounds);
             if let Some(error) = self.narrator(system).failure(&end) {
@@ -169,7 +169,7 @@ impl<'a> Stage<'a> {
 
     pub fn bounds(&self, system: &dyn System) -> Bounds {
         let frames = self.subject.settings.frames.filter(|_| self.test.call.is_none());
-        Bounds::new(system, Some(self.test.max_cycles.0), frames)
+        Bounds::new(system, Some(self.test.max_cycles.value), frames)
     }
 
     /// Runs a system that is prepared. Gives the cycles, or else what is wrong.
@@ -185,14 +185,14 @@ impl<'a> Stage<'a> {
         let test = self.test;
         let (status, skipped) = match *end {
             End::Reached => (0, (system.program_counter().0 - self.return_to.0) as u32),
-            End::Status(status) if test.call.is_none() || test.status.1.is_some() => (status, 0),
+            End::Status(status) if test.call.is_none() || test.status.span.is_some() => (status, 0),
             _ => return Err(vec![self.failure(end, system)]),
         };
         let state = State { system, variables: &trial.variables, olds: &trial.olds, start: trial.start, skipped };
         let mut errors = Vec::new();
-        if status != test.status.0 {
-            let message = format!("the status is {status}, and not {}", test.status.0);
-            errors.push(Diagnostic::error(test.status.1.unwrap_or(test.span), message));
+        if status != test.status.value {
+            let message = format!("the status is {status}, and not {}", test.status.value);
+            errors.push(Diagnostic::error(test.status.span.unwrap_or(test.span), message));
         }
         for (expectation, span) in &test.expectations {
             if let Err(error) = expectation.check(*span, &state, output) {
@@ -211,7 +211,7 @@ impl<'a> Stage<'a> {
             let error = Diagnostic::error(place, "the program ends before this routine returns");
             return self.with_last_line(error.help("if that is meant, give the test a `status`"), system);
         };
-        match (end, self.test.max_cycles.1) {
+        match (end, self.test.max_cycles.span) {
             (End::CycleLimit(_), Some(key)) => fault.note(key, "the limit"),
             _ => fault,
         }
