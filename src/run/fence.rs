@@ -10,8 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use foldhash::HashSet;
 
 use crate::host::{FileKind, Files, Folder, Identity};
-use crate::source::PROJECT_FILE;
-use crate::source::{Diagnostic, Sources, limits};
+use crate::source::{Diagnostic, PROJECT_FILE, Sources, limits};
 
 const MOST_NEW_FILES: usize = 100_000;
 const MOST_WARNINGS: usize = 100;

@@ -60,23 +60,22 @@ impl Narrator<'_> {
     pub fn warning(&self, finding: &Finding) -> Option<Diagnostic> {
         let &Finding { check, at, other, ref frames } = finding;
         let other_place = || other.map(|cell| self.system.address_of(cell).to_string()).unwrap_or_default();
+        // The note is for the other place, if that has source.
         let (message, note) = if *check == checks::RUNS_DATA {
-            (
-                "the CPU runs on into this data".to_owned(),
-                "it comes from this instruction; is a return or a jump missing?",
-            )
+            let note = "it comes from this instruction; is a return or a jump missing?";
+            ("the CPU runs on into this data".to_owned(), Some(note))
         } else if *check == checks::READS_UNSET {
-            (format!("this reads {}, which nothing has loaded or written", other_place()), "")
+            (format!("this reads {}, which nothing has loaded or written", other_place()), None)
         } else if *check == checks::WRITES_ROM {
-            (format!("this writes to {}, which is ROM and does not change", other_place()), "it holds this")
+            (format!("this writes to {}, which is ROM and does not change", other_place()), Some("it holds this"))
         } else if *check == checks::STACK_UNDERFLOW {
-            ("this takes more from a stack than it holds".to_owned(), "")
+            ("this takes more from a stack than it holds".to_owned(), None)
         } else if *check == checks::STACK_OVERFLOW && other.is_none() {
-            ("a stack is full, and wraps round".to_owned(), "")
+            ("a stack is full, and wraps round".to_owned(), None)
         } else if *check == checks::STACK_OVERFLOW {
-            (format!("this push overwrites the code at {}", other_place()), "this is the code")
-        } else if self.map.has_source() {
-            ("this returns to a value that was pushed, and no code is there".to_owned(), "this push has no pop")
+            (format!("this push overwrites the code at {}", other_place()), Some("this is the code"))
+        } else if *check == checks::UNBALANCED_RETURN && self.map.has_source() {
+            ("this returns to a value that was pushed, and no code is there".to_owned(), Some("this push has no pop"))
         } else {
             return None;
         };
@@ -84,7 +83,9 @@ impl Narrator<'_> {
             Some(span) => Diagnostic::named(check, span, message),
             None => Diagnostic::named(check, Place::Nowhere, format!("at {}: {message}", self.place_of(at))),
         };
-        if let Some(span) = other.filter(|_| !note.is_empty()).and_then(|cell| self.span_at(cell)) {
+        if let Some(note) = note
+            && let Some(span) = other.and_then(|cell| self.span_at(cell))
+        {
             warning = warning.note(span, note);
         }
         Some(self.with_calls(warning, frames))

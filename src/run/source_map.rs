@@ -8,7 +8,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::object::{Address, Content, Unit};
-use crate::program::{DebugInfo, Emitted, NameKind, ProgramSymbol};
+use crate::program::{DebugInfo, Emitted, ProgramSymbol};
 use crate::source::escaped;
 use crate::target::system::{System, mark};
 
@@ -55,7 +55,7 @@ impl SourceMap {
         let mut map = Self { ignores_case: debug_info.style.ignores_case, ..Self::empty(debug_info.unit) };
         for name in debug_info.names {
             let Some(value) = name.value else { continue };
-            if name.kind == NameKind::Label || name.phase.is_some() {
+            if name.is_label() {
                 let address = Address(value);
                 map.labels.push(Label {
                     name: name.name.clone(),

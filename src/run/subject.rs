@@ -85,8 +85,9 @@ impl Plan {
         let subject = self.subject(program.clone(), SourceMap::of_build(debug_info.clone()));
         let mut outcome = self.request.render(linked, diagnostics);
         let subject = outcome.diagnostics.report(subject).filter(|_| !outcome.diagnostics.has_errors());
-        let subject = subject.map(|subject| Subject { area_summary: outcome.area_summary, ..subject });
-        (subject.map(|subject| (subject, outcome.outputs)), outcome.diagnostics)
+        let Some(subject) = subject else { return (None, outcome.diagnostics) };
+        let subject = Subject { area_summary: outcome.area_summary, ..subject };
+        (Some((subject, outcome.outputs)), outcome.diagnostics)
     }
 
     fn subject(&self, program: Program, map: SourceMap) -> Result<Subject> {

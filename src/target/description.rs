@@ -89,7 +89,13 @@ impl<'f> Description<'f> {
 
     /// Notes a fault that reading can go on from.
     pub fn tolerate<T>(&mut self, result: Result<T, String>) -> Option<T> {
-        result.map_err(|fault| self.fault.get_or_insert(fault)).ok()
+        match result {
+            Ok(value) => Some(value),
+            Err(fault) => {
+                self.fault.get_or_insert(fault);
+                None
+            }
+        }
     }
 
     /// Every row of a topic has the same columns.

@@ -284,7 +284,10 @@ impl<'s> Keys<'s> {
             },
         };
         let values: Result<Vec<T>, _> = items.iter().map(|item| self.parse_item(name, item, &parse)).collect();
-        values.map_err(|fault| self.faults.push(fault)).unwrap_or_default()
+        values.unwrap_or_else(|fault| {
+            self.faults.push(fault);
+            Vec::new()
+        })
     }
 
     fn parse_item<T>(
