@@ -15,7 +15,10 @@ use super::protocol::{Location, Position, Range};
 use super::text::{Encoding, Lines};
 use crate::host::{Host, Recorder, Sealed};
 use crate::project::Request;
-use crate::source::{ChainId, Diagnostic, FileId, Sources, Span};
+use crate::source::{ChainId, Diagnostic, FileId, Sources, Span, Via};
+
+/// A macro's argument is not found if it is handed down through more calls than this.
+const CALLS_SEARCHED: usize = 16;
 
 /// A file that the editor can show.
 struct File {
@@ -104,6 +107,13 @@ impl Build {
 
     pub fn path(&self, span: Span) -> Option<&Path> {
         Some(&self.file(span)?.path)
+    }
+
+    /// The rest of the line after each macro call that has led to `span`, the nearest first.
+    pub fn arguments_behind(&self, span: Span) -> impl Iterator<Item = Span> {
+        let links = self.sources.chains.of(span).take(CALLS_SEARCHED);
+        let calls = links.filter(|via| matches!(via, Via::Macro(_))).map(Via::span);
+        calls.map(|call| call.at(call.end as usize..self.sources.line_around(call).1.end))
     }
 
     /// Bytes of the file at `path`, as a [place](Self::place).

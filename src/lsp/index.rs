@@ -10,7 +10,6 @@
 //! over goes to the symbol with that stem, if there is only one.
 
 use std::cell::OnceCell;
-use std::collections::hash_map::Entry;
 
 use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
@@ -20,13 +19,11 @@ use super::footprint::Footprint;
 use super::outline::Outline;
 use crate::program::{DebugInfo, Name};
 use crate::project::{Analysis, Request};
-use crate::source::{FileId, Span, Via};
+use crate::source::{FileId, Span};
 use crate::target::Vocabulary;
 use crate::target::decoder::Decoder;
 
-/// An argument that is handed down through more calls than this is left over.
-const CALLS_SEARCHED: usize = 16;
-/// So is one that stands further along its line than this many words, since each use searches them all.
+/// An argument that stands further along its line than this many words is left over, since each use searches them all.
 const ARGUMENTS_SEARCHED: usize = 64;
 
 /// The names that share a definition: a macro's label has one for each call, a header's constant one for each module.
@@ -116,10 +113,8 @@ impl Index {
         let claimed: HashSet<Span> = self.symbols.iter().flat_map(|symbol| &symbol.mentions).copied().collect();
         let mut owners = HashMap::default();
         for (number, symbol) in self.symbols.iter().enumerate() {
-            match owners.entry(symbol.stem.clone()) {
-                Entry::Vacant(entry) => _ = entry.insert(Some(number)),
-                Entry::Occupied(mut entry) => _ = entry.insert(None),
-            }
+            // A stem that several share has no owner.
+            owners.entry(symbol.stem.clone()).and_modify(|owner| *owner = None).or_insert(Some(number));
         }
         let keywords = HashSet::from_iter(self.vocabulary.keywords().map(|word| word.as_bytes().to_ascii_lowercase()));
         owners.retain(|stem, _| !keywords.contains(&stem.to_ascii_lowercase()));
@@ -206,9 +201,7 @@ impl Words {
         if let Some(&word) = words(span).iter().rfind(|&&word| sources.spelling(word).eq_ignore_ascii_case(stem)) {
             return vec![word];
         }
-        let calls =
-            sources.chains.of(span).take(CALLS_SEARCHED).filter(|via| matches!(via, Via::Macro(_))).map(Via::span);
-        let arguments = calls.map(|call| words(call.at(call.end as usize..sources.line_around(call).1.end)));
+        let arguments = build.arguments_behind(span).map(words);
         let is_stem = |word: &Span| sources.spelling(*word) == stem;
         let mut found =
             arguments.map(|words| Vec::from_iter(words.iter().copied().take(ARGUMENTS_SEARCHED).filter(is_stem)));

@@ -9,11 +9,9 @@ use crate::lsp::diagnostics;
 use crate::lsp::page::Page;
 use crate::lsp::protocol::{InRange, TextEdit};
 use crate::lsp::workspace::Workspace;
-use crate::source::{Diagnostic, Edit, Place, Sources, Span, Via, quoted};
+use crate::source::{Diagnostic, Edit, Place, Sources, Span, quoted};
 
 pub const KIND: &str = "quickfix";
-/// A word that is handed down through more calls than this gets no fix.
-const CALLS_SEARCHED: usize = 16;
 
 #[derive(Deserialize)]
 pub struct Params {
@@ -77,7 +75,7 @@ fn locate(edit: &Edit, message: &Diagnostic, build: &Build) -> Option<Fix> {
     let Place::Span(place) = message.place else { return None };
     let sources = &build.sources;
     let (span, text) = match edit {
-        Edit::Respell { typed, meant } => respelling(typed, meant, place, sources)?,
+        Edit::Respell { typed, meant } => respelling(typed, meant, place, build)?,
         // In a macro, the text may have come from the arguments of this one call.
         Edit::Replace { span, .. } if sources.chains.outermost_call(*span).is_some() => return None,
         Edit::Replace { span, text } => (*span, text.clone()),
@@ -91,15 +89,13 @@ fn locate(edit: &Edit, message: &Diagnostic, build: &Build) -> Option<Fix> {
 }
 
 /// The word is at the message's place, or else among the arguments of a call that has led there.
-fn respelling(typed: &[u8], meant: &[u8], place: Span, sources: &Sources) -> Option<(Span, Vec<u8>)> {
-    let calls = sources.chains.of(place).take(CALLS_SEARCHED).filter(|via| matches!(via, Via::Macro(_))).map(Via::span);
-    let arguments = calls.map(|call| call.at(call.end as usize..sources.line_around(call).1.end));
+fn respelling(typed: &[u8], meant: &[u8], place: Span, build: &Build) -> Option<(Span, Vec<u8>)> {
     // The source may leave out a scope that the two names share.
     let shared =
         typed.iter().zip(meant).take_while(|(left, right)| left == right).count().min(typed.len().saturating_sub(1));
     let starts = (0..=shared).filter(|&at| at == 0 || !is_in_word(typed[at - 1]) || !is_in_word(typed[at]));
-    std::iter::once(place).chain(arguments).find_map(|span| {
-        starts.clone().find_map(|at| Some((find_word(&typed[at..], span, sources)?, meant[at..].to_vec())))
+    std::iter::once(place).chain(build.arguments_behind(place)).find_map(|span| {
+        starts.clone().find_map(|at| Some((find_word(&typed[at..], span, &build.sources)?, meant[at..].to_vec())))
     })
 }
 

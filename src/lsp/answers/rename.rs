@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use super::navigation::{Found, symbols_at};
 use crate::lsp::build::Build;
 use crate::lsp::files::Unsaved;
+use crate::lsp::index::Symbol;
 use crate::lsp::page::Page;
 use crate::lsp::protocol::{AtPosition, Range, TextEdit};
 use crate::lsp::workspace::Workspace;
@@ -45,10 +46,13 @@ pub fn rename(workspace: &Workspace, params: Params) -> Result<Value, String> {
     let all = symbols_at(workspace, &params.at);
     let stem = new_stem(*all.first().ok_or("there is no name here")?, &params.new_name)?;
     let mut edits = Edits::new();
-    for &found @ Found { page: Page { build, .. }, symbol } in &all {
+    for &found in &all {
+        let build = found.page.build;
         refuse_doubts(found, &stem)?;
-        for (mention, path) in symbol.mentions.iter().filter_map(|&mention| Some((mention, build.path(mention)?))) {
-            edits.entry(path).or_insert((build, BTreeSet::new())).1.insert((mention.start, mention.end));
+        for (mention, path) in found.symbol.mentions.iter().filter_map(|&mention| Some((mention, build.path(mention)?)))
+        {
+            let (_, words) = edits.entry(path).or_insert((build, BTreeSet::new()));
+            words.insert((mention.start, mention.end));
         }
     }
     let unsaved = applied(&edits, &stem, workspace.documents.unsaved());
@@ -66,28 +70,26 @@ pub fn rename(workspace: &Workspace, params: Params) -> Result<Value, String> {
     Ok(json!({ "changes": BTreeMap::from_iter(changes) }))
 }
 
-fn definition(Found { symbol, .. }: Found) -> Result<Span, String> {
+fn definition(symbol: &Symbol) -> Result<Span, String> {
     symbol.definition.ok_or_else(|| format!("{} is not defined by that name in any source", quoted(&symbol.stem)))
 }
 
 /// The user may repeat the name's scope, or leave out the mark of a local name.
-fn new_stem(found @ Found { page: Page { index, .. }, symbol }: Found, typed: &str) -> Result<String, String> {
-    let scope = index.name(symbol).name.strip_suffix(&symbol.stem[..]).and_then(|scope| scope.to_str().ok());
+fn new_stem(Found { page, symbol }: Found, typed: &str) -> Result<String, String> {
+    let scope = page.index.name(symbol).name.strip_suffix(&symbol.stem[..]).and_then(|scope| scope.to_str().ok());
     let stem =
         scope.and_then(|scope| typed.strip_prefix(scope)).filter(|_| typed.contains(['/', '@'])).unwrap_or(typed);
     let mark = [".", "@"].into_iter().find(|mark| symbol.stem.starts_with_str(mark) && !stem.starts_with(mark));
     let stem = [mark.unwrap_or_default(), stem].concat();
-    match (index.vocabulary.words)(stem.as_bytes(), definition(found)?)[..] {
+    match (page.index.vocabulary.words)(stem.as_bytes(), definition(symbol)?)[..] {
         [word] if word.range() == (0..stem.len()) => Ok(stem),
         _ => Err(format!("{} is not a name", quoted(typed))),
     }
 }
 
-fn refuse_doubts(
-    found @ Found { page: Page { build, index, .. }, symbol }: Found,
-    new_stem: &str,
-) -> Result<(), String> {
-    definition(found)?;
+fn refuse_doubts(Found { page, symbol }: Found, new_stem: &str) -> Result<(), String> {
+    let Page { build, index, .. } = page;
+    definition(symbol)?;
     if build.is_cut_short() {
         return Err("an error stops the build before it has read all of the source".into());
     }
@@ -133,8 +135,8 @@ fn compare(before: &Build, after: &Build) -> Result<(), String> {
     }
     let is_same =
         |(old, new): (&DebugInfo, &DebugInfo)| old.lines.iter().map(content).eq(new.lines.iter().map(content));
-    match debug_info(before).zip(debug_info(after)).is_some_and(is_same) {
-        true => Ok(()),
-        false => Err("this rename would change the program".into()),
+    if !debug_info(before).zip(debug_info(after)).is_some_and(is_same) {
+        return Err("this rename would change the program".into());
     }
+    Ok(())
 }
