@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use crate::object::{Address, Content, Unit};
 use crate::program::{DebugInfo, Emitted, ProgramSymbol};
 use crate::source::escaped;
+use crate::target::Machine;
 use crate::target::system::{System, mark};
 
 /// Of the statements that start at or below an address, so many are tried.
@@ -51,11 +52,11 @@ pub struct Label {
 }
 
 impl SourceMap {
-    pub fn of_build(debug_info: DebugInfo) -> Self {
+    pub fn of_build(debug_info: DebugInfo, machine: &dyn Machine) -> Self {
         let mut map = Self { ignores_case: debug_info.style.ignores_case, ..Self::empty(debug_info.unit) };
         for name in debug_info.names {
             let Some(value) = name.value else { continue };
-            if name.is_label() {
+            if name.is_label() && !machine.is_port(&name.name, value) {
                 let address = Address(value);
                 map.labels.push(Label {
                     name: name.name.clone(),

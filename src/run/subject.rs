@@ -82,7 +82,7 @@ impl Plan {
         let Linked { artifact: Some(Artifact::Program(program)), debug_info: Some(debug_info), .. } = &linked else {
             return (None, diagnostics);
         };
-        let subject = self.subject(program.clone(), SourceMap::of_build(debug_info.clone()));
+        let subject = self.subject(program.clone(), SourceMap::of_build(debug_info.clone(), &*self.request.machine));
         let mut outcome = self.request.render(linked, diagnostics);
         let subject = outcome.diagnostics.report(subject).filter(|_| !outcome.diagnostics.has_errors());
         let Some(subject) = subject else { return (None, outcome.diagnostics) };

@@ -139,5 +139,10 @@ pub trait Machine {
         Some(symbol_list(symbols))
     }
 
+    /// Whether a label stands for a device's port, and not for the memory that has the same number.
+    fn is_port(&self, _label: &[u8], _value: i64) -> bool {
+        false
+    }
+
     fn vocabulary(&self) -> Vocabulary;
 }
