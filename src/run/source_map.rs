@@ -8,8 +8,9 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::object::{Address, Content, Unit};
-use crate::program::{DebugInfo, Emitted, NameKind, ProgramSymbol};
+use crate::program::{DebugInfo, Emitted, ProgramSymbol};
 use crate::source::escaped;
+use crate::target::Machine;
 use crate::target::system::{System, mark};
 
 /// Of the statements that start at or below an address, so many are tried.
@@ -51,11 +52,11 @@ pub struct Label {
 }
 
 impl SourceMap {
-    pub fn of_build(debug_info: DebugInfo) -> Self {
+    pub fn of_build(debug_info: DebugInfo, machine: &dyn Machine) -> Self {
         let mut map = Self { ignores_case: debug_info.style.ignores_case, ..Self::empty(debug_info.unit) };
         for name in debug_info.names {
             let Some(value) = name.value else { continue };
-            if name.kind == NameKind::Label || name.phase.is_some() {
+            if name.is_label() && !machine.is_port(&name.name, value) {
                 let address = Address(value);
                 map.labels.push(Label {
                     name: name.name.clone(),
@@ -177,7 +178,7 @@ impl SourceMap {
     pub fn describe(&self, address: Address) -> String {
         let Some(nearest) = self.labels_to(address).last() else { return address.to_string() };
         let name = escaped(&self.labels_at(nearest.address)[0].name);
-        match address.0 - nearest.address.0 {
+        match address.above(nearest.address) {
             0 => name.into_owned(),
             offset => format!("{name}+{offset}"),
         }
@@ -230,11 +231,16 @@ impl SourceMap {
     }
 }
 
+/// Where a statement is loaded, and then where it runs, if that is elsewhere.
+pub fn starts_of(statement: &Emitted) -> impl Iterator<Item = Address> {
+    let moved = Some(statement.run_address()).filter(|&run| run != statement.address);
+    std::iter::once(statement.address).chain(moved)
+}
+
 fn sites_of(statements: &[Emitted], unit: Unit) -> Vec<Site> {
     let mut sites = Vec::new();
     for (index, statement) in statements.iter().enumerate() {
-        let moved = Some(statement.run_address()).filter(|&run| run != statement.address);
-        for start in [statement.address].into_iter().chain(moved) {
+        for start in starts_of(statement) {
             let end = start + statement.size(unit);
             sites.push(Site { statement: index, start, end, reach: end });
         }

@@ -68,6 +68,10 @@ impl Machine for Uxn {
         Some(self.symbol_form.write(symbols))
     }
 
+    fn is_port(&self, label: &[u8], value: i64) -> bool {
+        isa::ports::is_port_label(label, value)
+    }
+
     fn vocabulary(&self) -> Vocabulary {
         asm::vocabulary(self.dialect)
     }

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::effect::{Effect, RETURN_STACK, stack_of};
-use super::ports::name_of_port;
+use super::ports::{is_port_label, name_of_port};
 use super::spelling::{RUNES, is_false_space, objection_to_name};
 use super::{
     BRK, JCI, JMI, JSI, KEEP, LIT, LIT2, MODES, OPERATION, PAGE, RETURN, SHORT, mnemonic, operand_size, operation,
@@ -215,8 +215,8 @@ impl Decoder for Uxntal {
             let cut_short = || (0, format!("symbol {} is cut short", symbols.len() + 1));
             let (&[high, low], rest) = file.split_first_chunk().ok_or_else(cut_short)?;
             let (name, rest) = rest.split_once_str("\0").ok_or_else(cut_short)?;
-            // By custom a device's name has a capital, and `Screen/vector` says more than `Screen`.
-            let is_port = high == 0 && name.first().is_some_and(u8::is_ascii_uppercase);
+            let is_port = is_port_label(name, short(high, low));
+            // `Screen/vector` says more than `Screen`.
             let kind = if name.contains(&b'/') == is_port { SymbolKind::Label } else { SymbolKind::InnerLabel };
             symbols.push(Symbol::new(name, short(high, low) + if is_port { PORTS } else { 0 }, kind));
             file = rest;

@@ -42,3 +42,8 @@ pub fn name_of_port(port: u8) -> Option<String> {
     let (device, ports) = DEVICES.get(usize::from(port >> 4))?;
     ports.iter().find(|&&(number, _)| number == port & 0xf).map(|(_, name)| format!("{device}/{name}"))
 }
+
+/// By custom a device's name has a capital.
+pub fn is_port_label(name: &[u8], value: i64) -> bool {
+    u8::try_from(value).is_ok() && name.first().is_some_and(u8::is_ascii_uppercase)
+}
