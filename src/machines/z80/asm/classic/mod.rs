@@ -136,14 +136,13 @@ impl<'s> Carried<'s> {
         let date = inputs.expander.date;
         let mut inputs = Inputs::default();
         inputs.expander.date = date;
-        let marks = cx.marks.for_next_pass();
         Self {
             names: cx.names.for_next_pass(),
-            marks,
+            marks: cx.marks.for_next_pass(),
             steps: cx.steps,
             texts: files.texts,
             inputs,
-            instructions,
+            instructions: instructions.for_next_pass(),
             findings: state.findings,
         }
     }

@@ -15,7 +15,7 @@ use crate::syntax::{Cursor, Kind, Token, span_of, spell};
 pub struct Notes {
     /// The address of its first immediate operand.
     pub immediate: Option<i32>,
-    /// Its bytes depend on a name, or on its own address.
+    /// Its bytes or its messages depend on a name, on its own address, or on whose program it is in.
     pub is_variable: bool,
 }
 
@@ -34,7 +34,10 @@ impl<'s> MemoryEmitter<'_, 's> {
     /// A value with its own message is given as a guess, which draws no other.
     #[inline]
     fn value(&mut self, tokens: &[Token<'s>], bits: Bits) -> Result<Value> {
-        self.notes.is_variable |= tokens.iter().any(|token| token.kind == Kind::Name);
+        /// In tokens, as in `-1+2`.
+        const SHORTEST_WITH_TWO_READINGS: usize = 4;
+        self.notes.is_variable |=
+            tokens.len() >= SHORTEST_WITH_TWO_READINGS || tokens.iter().any(|token| token.kind == Kind::Name);
         let mut cursor = Cursor::over(tokens);
         let operand = expression::read_operand(&mut cursor, bits, self.cx)?;
         if let Some(extra) = cursor.peek() {

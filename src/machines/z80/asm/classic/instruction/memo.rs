@@ -5,6 +5,7 @@
 
 use foldhash::HashMap;
 
+use crate::machines::z80::asm::classic::input::is_numbered_label;
 use crate::machines::z80::asm::classic::options::Options;
 use crate::machines::z80::isa::Cpu;
 use crate::object::Cycles;
@@ -26,6 +27,8 @@ impl Key {
             packed = match (token.kind, token.value) {
                 _ if packed >= FILLED => return None,
                 (Kind::Name, word @ 1..0x100_0000) => (packed << 24 | word as u128) << 8,
+                // `jp 1b` is not `jp 1`, though the tokens have the same values.
+                (Kind::Number, _) if is_numbered_label(token.text, b"") => return None,
                 (Kind::Number, number @ 0..0x1_0000) => (packed << 16 | number as u128) << 8 | 1,
                 (Kind::Comma | Kind::OpenParen | Kind::CloseParen | Kind::Plus | Kind::Minus, _) => {
                     packed << 8 | u128::from(token.text[0])

@@ -36,7 +36,7 @@ pub struct Instructions<'s> {
     chosen_cpu: Cpu,
     /// For that CPU, and for the Next's.
     searches: [Searches; 2],
-    /// The Next's has been on.
+    /// The Next's has been on in this pass.
     has_used_next: bool,
     memo: Memo,
     piece: Vec<Token<'s>>,
@@ -51,6 +51,10 @@ impl<'s> Instructions<'s> {
             memo: Memo::default(),
             piece: Vec::new(),
         }
+    }
+
+    pub fn for_next_pass(self) -> Self {
+        Self { has_used_next: false, ..self }
     }
 
     /// The CPU that the program needs.
