@@ -148,7 +148,7 @@ impl<'s> Instructions<'s> {
         let mnemonic = &mnemonic_of(word);
         let Self { searches, piece, chosen_cpu, .. } = self;
         spell_out(word, operands, piece);
-        if let (Some(bytes), []) = (CSPECT_MNEMONICS.get(mnemonic.keyword()), operands) {
+        if let (Some(bytes), [_]) = (CSPECT_MNEMONICS.get(mnemonic.keyword()), &piece[..]) {
             cx.memory.push(&bytes);
             return Ok(None);
         }
@@ -168,7 +168,10 @@ impl<'s> Instructions<'s> {
         let searches = &mut searches[usize::from(cpu != *chosen_cpu)];
         let mut emitter = MemoryEmitter { mnemonic, options, searches, notes, bracketed: None, cx };
         let mode = Mode { has_synthetics: false, ..Mode::new(cpu) };
-        let Some(steps) = steps else { return isa::encode(mode, piece, false, &mut emitter) };
+        let Some(mut steps) = steps else { return isa::encode(mode, piece, false, &mut emitter) };
+        if let Some(suffix) = suffix_of(word) {
+            steps.add_suffix(suffix);
+        }
         let mut total = Some(Cycles::fixed(0));
         for step in &steps.list {
             total = total.zip(isa::encode(mode, step, false, &mut emitter)?).map(|(total, cycles)| Cycles {
@@ -190,6 +193,13 @@ pub fn mnemonic_of<'s>(word: &Token<'s>) -> Token<'s> {
     Token::name(bare.split(|&byte| byte == b'.').next().filter(|stem| !stem.is_empty()).unwrap_or(word.text), word.span)
 }
 
+/// The dot and the word of an eZ80's suffix.
+#[inline]
+fn suffix_of<'s>(word: &Token<'s>) -> Option<[Token<'s>; 2]> {
+    let dot = word.text.iter().position(|&byte| byte == b'.')?;
+    Some([Token::new(Kind::Dot, b".", word.span, 0), Token::name(&word.text[dot + 1..], word.span)])
+}
+
 /// Whether a relative other than the Next lets this dialect use the mnemonic.
 pub fn is_added_by(cpu: Cpu, mnemonic: Keyword) -> bool {
     !cpu.is_same_model(Cpu::Z80) && !cpu.is_z80n() && !cpu.is_intel() && isa::is_native_mnemonic(mnemonic, cpu)
@@ -198,13 +208,10 @@ pub fn is_added_by(cpu: Cpu, mnemonic: Keyword) -> bool {
 /// The tokens of one instruction of a list.
 #[inline]
 fn spell_out<'s>(word: &Token<'s>, operands: &[&[Token<'s>]], tokens: &mut Vec<Token<'s>>) {
-    let mnemonic = mnemonic_of(word);
     tokens.clear();
-    tokens.push(mnemonic);
-    if mnemonic.text.len() < word.text.len()
-        && let Some(dot) = word.text.iter().position(|&byte| byte == b'.')
-    {
-        tokens.extend([Token::new(Kind::Dot, b".", word.span, 0), Token::name(&word.text[dot + 1..], word.span)]);
+    tokens.push(mnemonic_of(word));
+    if let Some(suffix) = suffix_of(word) {
+        tokens.extend(suffix);
     }
     for (index, operand) in operands.iter().enumerate() {
         if index > 0 {

@@ -48,4 +48,12 @@ impl<'s> Steps<'s> {
         self.list.push(step);
         self
     }
+
+    /// Puts it after each mnemonic, where the tables take it or refuse it.
+    pub fn add_suffix(&mut self, [dot, word]: [Token<'s>; 2]) {
+        for step in &mut self.list {
+            step.insert(1, dot);
+            step.insert(2, word);
+        }
+    }
 }
