@@ -69,7 +69,8 @@ impl<'s> Assembler<'s> {
                 self.read(file)?;
             }
         }
-        self.finish()
+        self.finish();
+        Ok(())
     }
 
     fn read(&mut self, file: FileId) -> Result<()> {
@@ -109,7 +110,7 @@ impl<'s> Assembler<'s> {
         goes_on.map(drop)
     }
 
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) {
         let Self { cx, state, .. } = self;
         let unclosed = |span, closer| Diagnostic::error(span, format!("this has no `{closer}`"));
         cx.diagnostics.extend(state.structures.opener().map(|span| unclosed(span, "ENDS")));
@@ -123,7 +124,6 @@ impl<'s> Assembler<'s> {
         }
         let closed = state.saves.close_all(cx);
         cx.diagnostics.report(closed);
-        Ok(())
     }
 
     #[inline]
@@ -138,8 +138,8 @@ impl<'s> Assembler<'s> {
     #[inline]
     fn statement(&mut self, tokens: &mut Vec<Token<'s>>, layout: Layout) -> Result<()> {
         let Some(&first) = tokens.first() else { return Ok(()) };
-        let label = match classify(tokens, layout, self.state.structures.opener().is_some(), |word| self.verb_of(word))
-        {
+        let is_in_structure = self.state.structures.opener().is_some();
+        let label = match classify(tokens, layout, is_in_structure, |word| self.verb_of(word)) {
             Head::Label(label) => label,
             Head::LoneName if self.cx.names.is_used(first.text) => Label::PLAIN,
             Head::LoneName => return self.execute(None, None, tokens, layout),
@@ -154,26 +154,36 @@ impl<'s> Assembler<'s> {
                 return self.execute(None, verb, tokens, layout);
             }
         };
-        let name = tokens[label.name];
+        self.labelled_statement(label, tokens, layout)
+    }
+
+    #[inline]
+    fn labelled_statement(&mut self, mut label: Label, tokens: &mut Vec<Token<'s>>, layout: Layout) -> Result<()> {
+        let mut name = tokens[label.name];
+        let mut is_indented_name = layout.starts_line && !layout.is_in_column_1 && label.length == 1;
         tokens.drain(..label.length);
         if tokens.is_empty() && layout.has_colon && self.inputs.peek().is_some_and(|next| !next.starts_line) {
             self.inputs.take(tokens, &mut self.cx)?;
         }
-        let is_own_definition = matches!(&tokens[..], [next, word, ..] if next.kind == Kind::Name && defines_name(word))
-            && self.state.structures.verb(&tokens[0], &self.cx).is_none();
-        if tokens.is_empty() || is_own_definition {
+        while self.starts_with_own_name(tokens) {
             self.define_label(&name, label)?;
-            return self.statement(tokens, Layout::default());
+            name = tokens.remove(0);
+            label = Label::PLAIN;
+            is_indented_name = false;
         }
-        let verb = self.verb_of(&tokens[0]);
-        if layout.starts_line
-            && !layout.is_in_column_1
-            && label.length == 1
-            && verb == Some(Verb::Directive(Directive::Equate))
-        {
+        let Some(word) = tokens.first() else { return self.define_label(&name, label) };
+        let verb = self.verb_of(word);
+        if is_indented_name && verb == Some(Verb::Directive(Directive::Equate)) {
             self.cx.marks.note(Style::Pasmo);
         }
         self.execute(Some((name, label)), verb, tokens, Layout::default())
+    }
+
+    /// Whether what follows a label defines another name, as in `start: size equ 5`.
+    #[inline]
+    fn starts_with_own_name(&self, tokens: &[Token<'s>]) -> bool {
+        let [name, word, ..] = tokens else { return false };
+        name.kind == Kind::Name && defines_name(word) && self.state.structures.verb(name, &self.cx).is_none()
     }
 
     fn define_label(&mut self, name: &Token<'s>, label: Label) -> Result<()> {
@@ -251,7 +261,9 @@ impl<'s> Assembler<'s> {
             let defined = if is_in_structure {
                 self.state.structures.add_label(name, &mut self.cx)
             } else {
-                let own = claimed.insert(Claimed::new(name, *label, &mut self.cx));
+                let own = Claimed::new(name, *label, &mut self.cx);
+                claimed = Some(own);
+                // `name+*` waits for its instruction.
                 if label.offset == Offset::Operand { Ok(()) } else { own.define(None, &mut self.cx) }
             };
             self.cx.diagnostics.report(defined);
