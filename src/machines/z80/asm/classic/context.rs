@@ -12,6 +12,8 @@ use crate::source::{Diagnostic, Diagnostics, Result, Sources, Span};
 const STEPS: Limit = Limit { max: 50_000_000, unit: "steps of assembly, counting all passes" };
 /// What it costs to keep something to the end of the build, such as a name that was made or the place of a call.
 pub const STEPS_OF_KEEPING: usize = 32;
+/// Copying so many bytes costs one step.
+pub const BYTES_PER_STEP: usize = 64;
 
 pub struct Context<'s> {
     pub sources: &'s Sources,

@@ -8,7 +8,7 @@ use super::names::{SymbolKind, Symbols};
 
 /// A line has a symbol's value, its place in the device's memory, its kind and its name.
 pub fn cspect_map(symbols: &Symbols, page_size: usize) -> Vec<u8> {
-    let mut defined = Vec::from_iter(symbols.all.iter().filter_map(|symbol| Some((symbol, symbol.definition?))));
+    let mut defined = Vec::from_iter(symbols.defined());
     defined.sort_by_cached_key(|(symbol, _)| symbol.name.to_ascii_lowercase());
     let mut text = Vec::new();
     for (symbol, definition) in defined {

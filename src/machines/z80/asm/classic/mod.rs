@@ -88,10 +88,8 @@ pub fn assemble<'s>(
     let predefined = Vec::from_iter(job.text_defines.iter().map(|define| {
         let text = format!("{}={}", define.name, define.text);
         let span = Span::start_of(sources.add_text("-D", text), ChainId::ROOT).at(0..define.name.len());
-        (
-            Token::name(define.name.as_bytes(), span),
-            Define::Text(lex_piece(define.text.as_bytes(), span, sources).into()),
-        )
+        let tokens = lex_piece(define.text.as_bytes(), span, sources);
+        (Token::name(define.name.as_bytes(), span), Define::Text(tokens.into()))
     }));
     let mut carried = Carried {
         names: Names::new(sources, job.wanted.debug_info),
@@ -105,7 +103,9 @@ pub fn assemble<'s>(
     for pass in 1.. {
         let assumed = carried.findings;
         let mut assembler = carried.into_assembler(settings, job, diagnostics.fork());
-        predefined.iter().for_each(|(name, define)| assembler.cx.defines.set(name, define.clone()));
+        for (name, define) in &predefined {
+            assembler.cx.defines.set(name, define.clone());
+        }
         let outcome = assembler.read_all(files);
         let Assembler { cx, state, .. } = &assembler;
         let has_settled = cx.names.were_right()
@@ -181,12 +181,15 @@ fn conclude<'s>(
     diagnostics.extend(cx.diagnostics.iter().filter(is_sure).cloned());
     diagnostics.extend(fatal);
     if is_whole && !diagnostics.has_unnamed_errors() {
-        diagnostics
-            .extend(without_value(&cx.names.symbols).or_else(|| (!has_settled).then(|| unsettled(&cx.names.symbols))));
+        match without_value(&cx.names.symbols) {
+            Some(error) => diagnostics.push(error),
+            None if !has_settled => diagnostics.push(unsettled(&cx.names.symbols)),
+            None => {}
+        }
     }
     if let Some(((name, span), device)) = state.saves.cspect_map.take().zip(cx.memory.last_device()) {
-        let name = name
-            .unwrap_or_else(|| FileName::of([job.inputs[0].as_os_str().as_encoded_bytes(), b".map"].concat(), span));
+        let usual_name = [job.inputs[0].as_os_str().as_encoded_bytes(), b".map"].concat();
+        let name = name.unwrap_or(FileName::of(usual_name, span));
         let map = cspect_map::cspect_map(&cx.names.symbols, device.model().page_size());
         diagnostics.report(state.saves.saved.replace(&name, &map));
     }
@@ -207,11 +210,10 @@ fn conclude<'s>(
 
 /// A value that is still a guess, with no fault to explain that, has come round to itself or down a very long chain.
 fn without_value(symbols: &Symbols) -> Option<Diagnostic> {
-    let mut definitions = symbols.all.iter().filter_map(|symbol| Some((symbol.name, symbol.definition?)));
-    let (name, definition) = definitions.find(|(_, definition)| definition.value.is_guess)?;
+    let (symbol, definition) = symbols.defined().find(|(_, definition)| definition.value.is_guess)?;
     let help =
         format!("it depends on itself, on a name that does, or on a chain of over {} later names", MOST_PASSES - 2);
-    Some(Diagnostic::error(definition.span, format!("{} never gets a value", quoted(name))).help(help))
+    Some(Diagnostic::error(definition.span, format!("{} never gets a value", quoted(symbol.name))).help(help))
 }
 
 fn unsettled(symbols: &Symbols) -> Diagnostic {

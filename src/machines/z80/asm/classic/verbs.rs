@@ -17,11 +17,11 @@ pub enum Verb {
     },
     /// `.3` or `.(n)`, before a statement.
     Times,
-    /// With its index.
     Macro {
         index: usize,
         has_parameters: bool,
     },
+    /// With its index.
     Structure(usize),
 }
 
@@ -100,6 +100,7 @@ pub enum Ending {
     HighBit,
 }
 
+/// What a condition asks, with the answer for which its branch is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Test {
     Value(bool),

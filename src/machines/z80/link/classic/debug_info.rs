@@ -10,19 +10,28 @@ use crate::object::{Address, Unit};
 use crate::program::{DebugInfo, Emitted, Extent, Name, NameKind, Phase};
 use crate::source::{Sources, Span};
 
+/// Where a section starts.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Start {
+    page: Option<u16>,
+    address: Address,
+    section: usize,
+}
+
 /// A section is a stretch of consecutive addresses in one page.
 pub fn gather(assembled: &mut Assembled) -> DebugInfo {
     let record = &assembled.memory.record;
     let mut sections: Vec<Extent> = Vec::new();
-    let mut starts: Vec<(Option<u16>, Address, usize)> = Vec::new();
+    let mut starts: Vec<Start> = Vec::new();
     let mut lines = Vec::new();
     let ends = record.statements.iter().skip(1).map(|next| next.start as usize).chain([record.stream.len()]);
     for (statement, end) in record.statements.iter().zip(ends) {
         let address = Address(statement.address.into());
-        let last = sections.last().zip(starts.last());
-        if !last.is_some_and(|(last, &(page, ..))| page == statement.page && last.address + last.size == address) {
+        let is_in_same_page = starts.last().is_some_and(|last| last.page == statement.page);
+        let follows_on = sections.last().is_some_and(|last| last.address + last.size == address);
+        if !(is_in_same_page && follows_on) {
             let name = statement.page.map_or(Vec::new(), |page| format!("page {page}").into_bytes());
-            starts.push((statement.page, address, sections.len()));
+            starts.push(Start { page: statement.page, address, section: sections.len() });
             sections.push(Extent { name, address, size: 0 });
         }
         let section = sections.len() - 1;
@@ -42,9 +51,9 @@ pub fn gather(assembled: &mut Assembled) -> DebugInfo {
     }
     starts.sort_unstable();
     let section_at = |page, address| {
-        let &(its_page, _, index) =
-            starts[..starts.partition_point(|start| (start.0, start.1) <= (page, address))].last()?;
-        (its_page == page && address <= sections[index].address + sections[index].size).then_some(index)
+        let below = starts.partition_point(|start| (start.page, start.address) <= (page, address));
+        let start = starts[..below].last().filter(|start| start.page == page)?;
+        (address <= start.address + sections[start.section].size).then_some(start.section)
     };
     let mut names = names(&assembled.symbols, std::mem::take(&mut assembled.uses), section_at);
     for name in &mut names {
@@ -81,7 +90,9 @@ fn names(
     section_at: impl Fn(Option<u16>, Address) -> Option<usize>,
 ) -> Vec<Name> {
     let mut uses_of: HashMap<SymbolId, Vec<Span>> = HashMap::default();
-    uses.into_iter().for_each(|(id, span)| uses_of.entry(id).or_default().push(span));
+    for (id, span) in uses {
+        uses_of.entry(id).or_default().push(span);
+    }
     let mut names = Vec::new();
     for (id, symbol) in symbols.all.iter_enumerated() {
         let Some(definition) = symbol.definition.filter(|definition| definition.kind != SymbolKind::Numbered) else {
@@ -96,8 +107,8 @@ fn names(
             section: section_at(definition.page, Address(value)).filter(|_| is_label),
             definition: definition.span,
             uses: uses_of.remove(&id).unwrap_or_default(),
-            // The full name of one that is private to a call or a `PROC` has a `>`.
             cycles: None,
+            // The full name of one that is private to a call or a `PROC` has a `>`.
             is_local: symbol.tail.is_some() || symbol.name.contains(&b'>'),
             phase: None,
         });
@@ -107,10 +118,9 @@ fn names(
 
 /// In the form of z88dk's map, as for the other dialect.
 pub fn symbol_file(symbols: &Symbols, sources: &Sources) -> Vec<u8> {
-    let defined = symbols.all.iter().filter_map(|symbol| Some((symbol.name, symbol.definition?)));
-    let listed = defined.filter(|(_, definition)| definition.kind != SymbolKind::Numbered);
+    let listed = symbols.defined().filter(|(_, definition)| definition.kind != SymbolKind::Numbered);
     let listed = Vec::from_iter(
-        listed.map(|(name, definition)| (name, definition, sources.name_in_outputs(definition.span.file))),
+        listed.map(|(symbol, definition)| (symbol.name, definition, sources.name_in_outputs(definition.span.file))),
     );
     let entries = listed.iter().map(|(name, definition, file)| {
         let kind = if definition.kind == SymbolKind::Label { ValueKind::Address } else { ValueKind::Constant };

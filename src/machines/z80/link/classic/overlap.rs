@@ -9,32 +9,39 @@ use crate::program::BANK_STEP;
 use crate::source::{Diagnostic, Diagnostics};
 use crate::target::Format;
 
-/// A stretch of memory in which each byte has its own place, and a run's place in it.
-type Space = (Option<(&'static str, u16)>, u32);
+/// A stretch of memory in which each byte has its own place.
+#[derive(PartialEq, Eq, Hash)]
+enum Space {
+    Addresses,
+    Page { device: &'static str, page: u16 },
+    Bank(u32),
+}
 
 /// `format` is that of the main output, if there is one, and `banking` is how that holds pages.
 pub fn check(record: &Record, format: Option<&Format>, banking: Banking, diagnostics: &mut Diagnostics) {
     if format == Some(&STREAM) || !diagnostics.wants(&checks::OVERLAP) {
         return;
     }
-    let by_address = |run: &Run| (None, run.address);
-    let by_page =
-        |run: &Run| run.paged.map_or(by_address(run), |paged| (Some((paged.model.name, paged.page)), paged.offset));
+    let by_page = |run: &Run| match run.paged {
+        Some(paged) => (Space::Page { device: paged.model.name, page: paged.page }, paged.offset),
+        None => (Space::Addresses, run.address),
+    };
     let is_saved = |first: &Run, second: &Run| first.is_in_output || first.saves_before < second.saves_before;
     search(record, by_page, |first, second| format.is_none() && is_saved(first, second), diagnostics);
     if format.is_some() && record.runs.iter().any(|run| run.paged.is_some()) {
         // The main output has one byte for each address of a bank, whatever the page.
         let by_bank = |run: &Run| {
             let bank = (banking.address_of(run) - run.address) / BANK_STEP as u32;
-            (Some(("", bank as u16)), run.address)
+            (Space::Bank(bank), run.address)
         };
         search(record, by_bank, |_, _| false, diagnostics);
     }
 }
 
+/// `place_of` gives the space of a run, and where it starts in that.
 fn search(
     record: &Record,
-    place_of: impl Fn(&Run) -> Space,
+    place_of: impl Fn(&Run) -> (Space, u32),
     is_spared: impl Fn(&Run, &Run) -> bool,
     diagnostics: &mut Diagnostics,
 ) {
@@ -50,10 +57,10 @@ fn search(
         let cells = start as usize..start as usize + second.bytes.len();
         writers.resize(writers.len().max(cells.end), NOBODY);
         let is_lost = |first: &&Run| first.fill == Fill::Bytes && !second.is_patch && !is_spared(first, second);
-        let mut earlier = writers[cells.clone()].iter().map(|&writer| record.runs.get(writer as usize));
-        if let Some((offset, first)) =
-            (0..).zip(&mut earlier).find_map(|(offset, first)| Some((offset, first.filter(is_lost)?)))
-        {
+        let loser = |writer: u32| record.runs.get(writer as usize).filter(is_lost);
+        let first_loss =
+            (0..).zip(&writers[cells.clone()]).find_map(|(offset, &writer)| Some((offset, loser(writer)?)));
+        if let Some((offset, first)) = first_loss {
             let first_offset = start + offset - place_of(first).1;
             diagnostics.push(overlap(record, first, first_offset, second, offset));
         }

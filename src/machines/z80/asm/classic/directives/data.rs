@@ -1,7 +1,7 @@
 //! The directives that store data.
 
 use super::take_rest;
-use crate::machines::z80::asm::classic::context::Context;
+use crate::machines::z80::asm::classic::context::{BYTES_PER_STEP, Context};
 use crate::machines::z80::asm::classic::expression::{self, Bits, Value, strings};
 use crate::machines::z80::asm::classic::fields::{self, BYTE};
 use crate::machines::z80::asm::classic::memory::Fill;
@@ -175,7 +175,7 @@ fn move_back(count: Value, span: Span, cx: &mut Context) {
 
 pub fn copies(byte: u8, count: usize, span: Span, cx: &mut Context) -> Result<()> {
     cx.memory.push_copies(byte, count, span)?;
-    cx.spend(count / 64, span)
+    cx.spend(count / BYTES_PER_STEP, span)
 }
 
 /// The operands of `ALIGN`: how many bytes follow `position`, and their value if they are no gap.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::machines::z80::asm::classic::context::{Context, STEPS_OF_KEEPING};
+use crate::machines::z80::asm::classic::context::{BYTES_PER_STEP, Context, STEPS_OF_KEEPING};
 use crate::machines::z80::asm::classic::expression::{self, Bits, strings};
 use crate::machines::z80::asm::classic::input::{Body, Inputs, Reading, Texts};
 use crate::source::{Diagnostic, FileId, Folder, Includes, Result, Sources, Span, Via, counted, quoted};
@@ -103,7 +103,7 @@ impl<'s> Files<'s> {
         if let Some(length) = read_distance(bytes.len(), "the length", operands, cx)? {
             bytes = &bytes[..length];
         }
-        cx.spend(bytes.len() / 64, name.span)?;
+        cx.spend(bytes.len() / BYTES_PER_STEP, name.span)?;
         cx.memory.push(bytes);
         Ok(())
     }

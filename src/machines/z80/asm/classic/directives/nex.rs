@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::files::{FileName, read_name};
 use super::placement::device_for;
 use super::saves::{ANY_BYTE, ANY_WORD, SavedFiles};
-use crate::machines::z80::asm::classic::context::Context;
+use crate::machines::z80::asm::classic::context::{BYTES_PER_STEP, Context};
 use crate::machines::z80::asm::classic::expression::{read_optional, read_within};
 use crate::machines::z80::asm::classic::memory::Family;
 use crate::machines::z80::format::nex::{self, Nex, field};
@@ -154,7 +154,7 @@ impl NexFile {
         if let Some(last) = read_optional(operands, ANY_BANK, "the last bank", cx)? {
             chosen = &chosen[..=index_of(last, chosen, operands)?];
         }
-        cx.spend(chosen.len() * PAGE / 64, word.span)?;
+        cx.spend(chosen.len() * PAGE / BYTES_PER_STEP, word.span)?;
         for &bank in chosen {
             let bytes = bank_of(word, bank, cx)?;
             if bytes != [0; PAGE] {

@@ -6,7 +6,9 @@ use super::macros::PARAMETERS;
 use super::take_rest;
 use crate::machines::z80::asm::classic::context::Context;
 use crate::machines::z80::asm::classic::expression::{self, Bits, Value};
-use crate::machines::z80::asm::classic::input::{Arguments, Body, Inputs, Reading, Rounds, Text, split_arguments};
+use crate::machines::z80::asm::classic::input::{
+    Arguments, Body, Counter, Inputs, Reading, Rounds, Text, split_arguments,
+};
 use crate::machines::z80::asm::classic::names::SymbolKind;
 use crate::source::{Diagnostic, Result};
 use crate::syntax::{Cursor, Kind, Token, digits_value};
@@ -27,7 +29,8 @@ pub fn counted<'s>(operands: &mut Cursor<'_, 's>, cx: &mut Context<'s>) -> Resul
     let first = number_or(0)?;
     let step = number_or(1)?;
     cx.note_value(first);
-    Ok(Rounds::Counted { left, counter: Some((cx.names.claim(name.text, false), name.span, first, step)) })
+    let symbol = cx.names.claim(name.text, false);
+    Ok(Rounds::Counted { left, counter: Some(Counter { symbol, span: name.span, next: first, step }) })
 }
 
 /// The operand of `WHILE`.
@@ -80,9 +83,10 @@ pub fn start_round<'s>(inputs: &mut Inputs<'s>, cx: &mut Context<'s>) -> Result<
         Rounds::Counted { left: 0, .. } => return Ok(false),
         Rounds::Counted { left, counter } => {
             *left -= 1;
-            if let Some((id, span, next, step)) = counter {
-                let value = Value::of(std::mem::replace(next, next.wrapping_add(*step)));
-                cx.define(*id, value, SymbolKind::Variable, cx.memory.page_at(value.number), *span)?;
+            if let Some(counter) = counter {
+                let value = Value::of(counter.next);
+                counter.next = counter.next.wrapping_add(counter.step);
+                cx.define(counter.symbol, value, SymbolKind::Variable, cx.memory.page_at(value.number), counter.span)?;
             }
         }
         Rounds::Each { parameter, values, outer } => {
@@ -102,7 +106,7 @@ pub fn start_round<'s>(inputs: &mut Inputs<'s>, cx: &mut Context<'s>) -> Result<
     Ok(true)
 }
 
-/// A guess might never turn false, and so counts as that.
+/// A guess might never turn false, and so ends the loop.
 fn holds<'s>(statement: &[Token<'s>], inputs: &mut Inputs<'s>, cx: &mut Context<'s>) -> Result<bool> {
     let word = &statement[0];
     cx.spend(2 * statement.len(), word.span)?;

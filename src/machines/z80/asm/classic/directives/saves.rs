@@ -10,7 +10,7 @@ use super::files::{FileName, read_name};
 use super::nex::NexFile;
 use super::placement::{device_for, read_page};
 use crate::host::normalised;
-use crate::machines::z80::asm::classic::context::Context;
+use crate::machines::z80::asm::classic::context::{BYTES_PER_STEP, Context};
 use crate::machines::z80::asm::classic::expression::{read_optional, read_within, strings};
 use crate::machines::z80::asm::classic::memory::{Device, Family, Fill, Record};
 use crate::machines::z80::asm::classic::verbs::Save;
@@ -104,7 +104,7 @@ impl Saves {
             _ => {}
         }
         device_for(word, cx)?;
-        cx.spend(MEMORY / 64, word.span)?;
+        cx.spend(MEMORY / BYTES_PER_STEP, word.span)?;
         if save == Save::CspectMap {
             self.cspect_map = Some((operands.peek().map(|_| read_name(operands)).transpose()?, word.span));
             return Ok(());
@@ -128,7 +128,7 @@ impl Saves {
             }
             Save::Tape => {
                 self.entry = read_entry(around, operands, cx)?;
-                cx.spend(cx.memory.record.runs.len() + cx.memory.record.stream.len() / 64, word.span)?;
+                cx.spend(cx.memory.record.runs.len() + cx.memory.record.stream.len() / BYTES_PER_STEP, word.span)?;
                 let image = cx.memory.record.image(around.filler);
                 let path = name.name.replace("\\", "/");
                 tape::with_loader(&image, self.entry, Path::new(&*path.to_os_str_lossy()))

@@ -42,7 +42,7 @@ impl Block {
             index += 1;
             *steps += 1;
             let statement = text.statements.get(index)?;
-            let Some((word, directive, is_lone)) = directive_of(text, index) else { continue };
+            let Some(Written { word, directive, is_lone }) = directive_of(text, index) else { continue };
             let has_dot = word.text[0] == b'.';
             match self.part(directive) {
                 // A script has words of its own, such as `if`.
@@ -67,8 +67,15 @@ impl Block {
     }
 }
 
-/// A statement's directive with its word, and whether that stands alone in column 1.
-fn directive_of<'t, 's>(text: &'t Text<'s>, index: usize) -> Option<(&'t Token<'s>, Directive, bool)> {
+/// A directive as a statement has it.
+struct Written<'t, 's> {
+    word: &'t Token<'s>,
+    directive: Directive,
+    /// It stands alone in column 1, and so may be a label.
+    is_lone: bool,
+}
+
+fn directive_of<'t, 's>(text: &'t Text<'s>, index: usize) -> Option<Written<'t, 's>> {
     let statement = &text.statements[index];
     let tokens = text.tokens(statement);
     let head = classify(tokens, statement.layout, false, builtin_verb_of);
@@ -78,5 +85,5 @@ fn directive_of<'t, 's>(text: &'t Text<'s>, index: usize) -> Option<(&'t Token<'
         Head::LoneName => return None,
     };
     let Verb::Directive(directive) = builtin_verb_of(word)? else { return None };
-    Some((word, directive, matches!(head, Head::LoneVerb(_))))
+    Some(Written { word, directive, is_lone: matches!(head, Head::LoneVerb(_)) })
 }

@@ -20,5 +20,5 @@ pub use self::expander::{PREDEFINED, Reach};
 pub use self::lexer::{Lexer, lex_piece};
 pub use self::name_filter::NameFilter;
 pub use self::numbers::{is_numbered_label, prefixed_number};
-pub use self::stack::{Body, Branch, Condition, Inputs, Reading, Rounds};
+pub use self::stack::{Body, Branch, Condition, Counter, Inputs, Reading, Rounds};
 pub use self::text::{Layout, Text, Texts};

@@ -41,12 +41,26 @@ pub enum Reading<'s> {
 
 /// The rounds that a repeat has left.
 pub enum Rounds<'s> {
-    /// The counter has its symbol, its place, its next value and its step.
-    Counted { left: u32, counter: Option<(SymbolId, Span, i32, i32)> },
+    Counted {
+        left: u32,
+        counter: Option<Counter>,
+    },
     /// The directive and its condition, whose defines are replaced afresh for each round.
     While(Vec<Token<'s>>),
-    /// The last is next.
-    Each { parameter: Rc<[&'s [u8]]>, values: Vec<Vec<Token<'s>>>, outer: Option<Rc<Arguments<'s>>> },
+    /// The last of the `values` is next.
+    Each {
+        parameter: Rc<[&'s [u8]]>,
+        values: Vec<Vec<Token<'s>>>,
+        outer: Option<Rc<Arguments<'s>>>,
+    },
+}
+
+/// The variable that a repeat counts in.
+pub struct Counter {
+    pub symbol: SymbolId,
+    pub span: Span,
+    pub next: i32,
+    pub step: i32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -67,15 +67,14 @@ fn load<'s>(steps: Steps<'s>, to: &[Token<'s>], from: &[Token<'s>]) -> Option<St
 
 fn stepping_load<'s>(steps: Steps<'s>, step: &'static str, to: &[Token<'s>], from: &[Token<'s>]) -> Option<Steps<'s>> {
     if let Some(transfer) = Transfer::of(to, from).filter(|_| step == "inc") {
-        let pointer = [Word(transfer.pointer.names()[0])];
-        return Some(
-            transfer.high(transfer.low(steps).then(step, &pointer), Written(transfer.memory)).then(step, &pointer),
-        );
+        let pointer = [Word(transfer.pointer.name())];
+        let steps = transfer.low(steps).then(step, &pointer);
+        return Some(transfer.high(steps, Written(transfer.memory)).then(step, &pointer));
     }
     match (Shape::of(to), Shape::of(from)) {
         (Shape::Pair(_), _) | (_, Shape::Pair(_)) => None,
         (Through(pointer), _) | (_, Through(pointer)) => {
-            Some(steps.then("ld", &[Written(to), Written(from)]).then(step, &[Word(pointer.names()[0])]))
+            Some(steps.then("ld", &[Written(to), Written(from)]).then(step, &[Word(pointer.name())]))
         }
         _ => None,
     }
@@ -101,11 +100,13 @@ impl<'t, 's> Transfer<'t, 's> {
     }
 
     fn low(&self, steps: Steps<'s>) -> Steps<'s> {
-        self.half(steps, self.pair.names()[2], Written(self.memory))
+        let [_, _, low] = self.pair.names();
+        self.half(steps, low, Written(self.memory))
     }
 
     fn high(&self, steps: Steps<'s>, memory: Part<'_, 's>) -> Steps<'s> {
-        self.half(steps, self.pair.names()[1], memory)
+        let [_, high, _] = self.pair.names();
+        self.half(steps, high, memory)
     }
 
     fn half(&self, steps: Steps<'s>, register: &'static str, memory: Part<'_, 's>) -> Steps<'s> {
@@ -133,7 +134,7 @@ fn sum(steps: Steps<'_>, family: Family, to: Shape, from: Shape) -> Option<Steps
         (Family::Sum(mnemonic), De) => (steps, mnemonic),
         _ => return None,
     };
-    let on_hl = |from: Pair| [Word("hl"), Word(from.names()[0])];
+    let on_hl = |from: Pair| [Word("hl"), Word(from.name())];
     if to == Hl {
         return Some(steps.then(mnemonic, &on_hl(from)));
     }

@@ -42,26 +42,40 @@ static FAMILIES: KeywordMap<Family, 128> = {
     ])
 };
 
-/// How many of the operands belong to the first instruction, and how many to drop after those. An empty operand is the
-/// nothing in `,,`.
+/// Where the first instruction of a list ends.
+pub struct Cut {
+    /// How many operands it has.
+    pub length: usize,
+    /// The index of the next instruction's first operand.
+    pub next: usize,
+}
+
+impl Cut {
+    fn after(length: usize) -> Self {
+        Self { length, next: length }
+    }
+}
+
+/// An empty operand is the nothing in `,,`.
 #[inline]
-pub fn first_length(mnemonic: &Token, operands: &[&[Token]], options: Options, cx: &mut Context) -> (usize, usize) {
+pub fn first_cut(mnemonic: &Token, operands: &[&[Token]], options: Options, cx: &mut Context) -> Cut {
     let (&[first, second, ..], Some(family)) = (operands, FAMILIES.get(mnemonic.keyword())) else {
-        return (operands.len(), 0);
+        return Cut::after(operands.len());
     };
     if options.lists_need_two_commas {
         match operands[..operands.len() - 1].iter().position(|operand| operand.is_empty()) {
-            Some(gap @ 1..) if gap == 1 || family != Family::Single => return (gap, 1),
-            _ if family != Family::Single => return (operands.len(), 0),
+            Some(gap @ 1..) if gap == 1 || family != Family::Single => return Cut { length: gap, next: gap + 1 },
+            _ if family != Family::Single => return Cut::after(operands.len()),
             _ => {}
         }
     }
     let takes_second = match family {
         Family::Double => true,
         Family::Single => false,
-        Family::Jump => return (operands.len(), 0),
+        Family::Jump => return Cut::after(operands.len()),
         Family::BitChange => {
-            return (2 + usize::from(operands.get(2).is_some_and(|third| gets_copy(second, third))), 0);
+            let takes_third = operands.get(2).is_some_and(|third| gets_copy(second, third));
+            return Cut::after(2 + usize::from(takes_third));
         }
         Family::Shift => gets_copy(first, second),
         Family::Sum => matches!(Shape::of(first), Shape::A | Shape::Pair(_)),
@@ -70,7 +84,7 @@ pub fn first_length(mnemonic: &Token, operands: &[&[Token]], options: Options, c
             first => matches!(first, Shape::Pair(_)),
         },
     };
-    (1 + usize::from(takes_second), 0)
+    Cut::after(1 + usize::from(takes_second))
 }
 
 /// Whether it is `cp a,x` or its like, which is a list only in some programs.

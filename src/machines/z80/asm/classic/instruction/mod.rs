@@ -9,6 +9,7 @@ mod spellings;
 mod steps;
 
 use self::emitter::{MemoryEmitter, Notes};
+use self::lists::Cut;
 use self::memo::{Key, Memo};
 use super::context::Context;
 use super::memory::{Family, Fill};
@@ -111,7 +112,7 @@ impl<'s> Instructions<'s> {
         let mut notes = Notes { is_variable: lists::depends_on_style(&mnemonic, operands), ..Notes::default() };
         let mut start = word.span;
         loop {
-            let (length, dropped) = lists::first_length(&mnemonic, operands, options, cx);
+            let Cut { length, next } = lists::first_cut(&mnemonic, operands, options, cx);
             let own = &operands[..length];
             if own.iter().any(|operand| operand.is_empty()) {
                 return Err(missing_operand(statement));
@@ -127,9 +128,9 @@ impl<'s> Instructions<'s> {
             }
             let span = own.last().map_or(start, |last| start.to(span_of(last)));
             cx.memory.commit(Fill::Bytes, Content::Code(cycles), span, &mut cx.diagnostics)?;
-            operands = &mut operands[length + dropped..];
+            operands = &mut operands[next..];
             match operands.first() {
-                Some(next) => start = next.first().map_or(start, |first| first.span),
+                Some(operand) => start = operand.first().map_or(start, |first| first.span),
                 None => return Ok(notes.immediate),
             }
         }
@@ -174,7 +175,8 @@ impl<'s> Instructions<'s> {
         }
         let mut total = Some(Cycles::fixed(0));
         for step in &steps.list {
-            total = total.zip(isa::encode(mode, step, false, &mut emitter)?).map(|(total, cycles)| Cycles {
+            let cycles = isa::encode(mode, step, false, &mut emitter)?;
+            total = total.zip(cycles).map(|(total, cycles)| Cycles {
                 taken: total.taken + cycles.taken,
                 not_taken: total.not_taken + cycles.not_taken,
             });

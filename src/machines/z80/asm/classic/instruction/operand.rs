@@ -72,6 +72,10 @@ impl Pair {
         }
     }
 
+    pub fn name(self) -> &'static str {
+        self.names()[0]
+    }
+
     pub fn is_index(self) -> bool {
         matches!(self, Self::Ix | Self::Iy)
     }

@@ -93,6 +93,11 @@ impl<'s> Symbols<'s> {
         self.ids.get(name).is_some_and(|&id| self.all[id].definition.is_some())
     }
 
+    /// Those that this pass has defined.
+    pub fn defined(&self) -> impl Iterator<Item = (&Symbol<'s>, Definition)> {
+        self.all.iter().filter_map(|symbol| Some((symbol, symbol.definition?)))
+    }
+
     pub fn check_count(&self, span: Span) -> Result<()> {
         NAMES.check(self.all.len() as u64, span)?;
         NAME_BYTES.check(self.name_bytes, span)
