@@ -1,5 +1,7 @@
 //! Messages that name the cause, where the first thing that went wrong would mislead.
 
+use bstr::ByteSlice;
+
 use super::context::Context;
 use super::directives::macros::Macros;
 use super::directives::messages::unsupported;
@@ -48,7 +50,6 @@ pub fn explain(label: Option<&Token>, tokens: &[Token], macros: &Macros, cx: &Co
 /// A faulty token explains a statement's failure better than whatever was made of it.
 #[cold]
 pub fn with_cause(error: Diagnostic, verb: Option<Verb>, tokens: &[Token]) -> Diagnostic {
-    use bstr::ByteSlice;
     let is_of_text = matches!(verb, Some(Verb::Directive(Directive::Error | Directive::Assert | Directive::Refused)));
     let is_unseen = |token: &&Token| token.kind != Kind::String && token.text.chars().any(is_invisible);
     match tokens.iter().find(is_unseen).filter(|_| !is_of_text && !error.is_fatal) {

@@ -92,9 +92,9 @@ fn words(text: &[u8], file: Span) -> Vec<Span> {
     for name in names_in(text, |start, tokens| lexer.line(start, tokens)) {
         let mut start = name.start as usize + usize::from(text[name.start as usize] == b'@');
         for part in text[start..name.end as usize].split(|&byte| byte == b'.') {
-            words.extend(
-                part.first().filter(|first| !first.is_ascii_digit()).map(|_| file.at(start..start + part.len())),
-            );
+            if part.first().is_some_and(|first| !first.is_ascii_digit()) {
+                words.push(file.at(start..start + part.len()));
+            }
             start += part.len() + 1;
         }
     }
@@ -104,27 +104,29 @@ fn words(text: &[u8], file: Span) -> Vec<Span> {
 /// Whether the files have something that z88dk's dialect lacks, and this one has.
 pub fn has_marks(files: impl IntoIterator<Item = FileId>, sources: &Sources) -> bool {
     let mut texts = Texts::default();
-    files.into_iter().filter_map(|file| texts.get(file, sources).ok()).any(|text| {
-        let mut origins = 0;
-        text.statements.iter().any(|statement| {
-            let tokens = text.tokens(statement);
-            let (label, rest) = match classify(tokens, statement.layout, false, builtin_verb_of) {
-                Head::Label(label) if !statement.layout.has_colon || label.length < tokens.len() => {
-                    (Some(&tokens[label.name]), &tokens[label.length..])
-                }
-                Head::Label(_) => return false,
-                _ => (None, tokens),
-            };
-            let verb = rest.first().and_then(builtin_verb_of);
-            if tokens[0].is_word("section") {
-                origins = 0;
+    files.into_iter().filter_map(|file| texts.get(file, sources).ok()).any(|text| has_mark(&text))
+}
+
+fn has_mark(text: &Text) -> bool {
+    let mut origins = 0;
+    text.statements.iter().any(|statement| {
+        let tokens = text.tokens(statement);
+        let (label, rest) = match classify(tokens, statement.layout, false, builtin_verb_of) {
+            Head::Label(label) if !statement.layout.has_colon || label.length < tokens.len() => {
+                (Some(&tokens[label.name]), &tokens[label.length..])
             }
-            origins += usize::from(verb == Some(Verb::Directive(Directive::Origin)));
-            origins > 1
-                || label.is_some_and(|label| is_label_without_colon(label, verb))
-                || verb.is_some_and(|verb| is_own_verb(verb, &rest[0]))
-                || rest.iter().skip(1).any(is_own_number)
-        })
+            Head::Label(_) => return false,
+            _ => (None, tokens),
+        };
+        let verb = rest.first().and_then(builtin_verb_of);
+        if tokens[0].is_word("section") {
+            origins = 0;
+        }
+        origins += usize::from(verb == Some(Verb::Directive(Directive::Origin)));
+        origins > 1
+            || label.is_some_and(|label| is_label_without_colon(label, verb))
+            || verb.is_some_and(|verb| is_own_verb(verb, &rest[0]))
+            || rest.iter().skip(1).any(is_own_number)
     })
 }
 

@@ -34,8 +34,11 @@ impl Machine for Classic {
         let format = main_format(&assembled, job, diagnostics);
         overlap::check(&assembled.memory.record, format, banking(job).unwrap_or_default(), diagnostics);
         let saved = saved::admit(std::mem::take(&mut assembled.saved), job, diagnostics);
-        let main_file = format.map(|format| self.main_file(&assembled, format, job, diagnostics));
-        let main_file = diagnostics.report(main_file.unwrap_or(Ok(MainFile::Absent))).unwrap_or(MainFile::Absent);
+        let main_file = match format {
+            Some(format) => self.main_file(&assembled, format, job, diagnostics),
+            None => Ok(MainFile::Absent),
+        };
+        let main_file = diagnostics.report(main_file).unwrap_or(MainFile::Absent);
         let symbols = |path| Output::new(path, debug_info::symbol_file(&assembled.symbols, diagnostics.sources()));
         Linked {
             artifact: Some(Artifact::Program(Program { reserved, ..program(&assembled, job) })),

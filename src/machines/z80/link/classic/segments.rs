@@ -13,7 +13,9 @@ use crate::program::Segment;
 pub fn of(record: &Record, banking: Option<Banking>) -> Vec<Segment> {
     let mut banks: BTreeMap<Option<u16>, Vec<(u32, &Run)>> = BTreeMap::new();
     let placed = record.runs.iter().filter(|run| run.fill != Fill::Gap).map(|run| (place_of(run, banking), run));
-    placed.clone().for_each(|((bank, address), run)| banks.entry(bank).or_default().push((address, run)));
+    for ((bank, address), run) in placed.clone() {
+        banks.entry(bank).or_default().push((address, run));
+    }
     let mut segments = Vec::new();
     for (bank, runs) in banks {
         let name = bank.map_or(Vec::new(), |page| format!("page {page}").into_bytes());
@@ -58,7 +60,9 @@ fn joined(mut extents: Vec<Range<u32>>) -> Vec<Range<u32>> {
     extents.sort_unstable_by_key(|extent| extent.start);
     extents.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
-        kept.end = if touches { kept.end.max(next.end) } else { kept.end };
+        if touches {
+            kept.end = kept.end.max(next.end);
+        }
         touches
     });
     extents

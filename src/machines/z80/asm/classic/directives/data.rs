@@ -1,5 +1,7 @@
 //! The directives that store data.
 
+use bstr::ByteSlice;
+
 use super::take_rest;
 use crate::machines::z80::asm::classic::context::{BYTES_PER_STEP, Context};
 use crate::machines::z80::asm::classic::expression::{self, Bits, Value, strings};
@@ -123,19 +125,21 @@ pub fn hex(operands: &mut Cursor, cx: &mut Context) -> Result<()> {
 
 /// `DG`.
 pub fn picture(operands: &mut Cursor, cx: &mut Context) -> Result<()> {
-    use bstr::ByteSlice;
     if operands.is_at_end() {
         return Err(operands.expected("eight dots for each byte"));
     }
     let tokens = take_rest(operands);
     let text = spell(tokens);
-    let bits =
-        Vec::from_iter(text.chars().filter(|dot| !dot.is_whitespace()).map(|dot| u8::from(!"-._".contains(dot))));
+    let dots = text.chars().filter(|dot| !dot.is_whitespace());
+    let bits = Vec::from_iter(dots.map(|dot| u8::from(!"-._".contains(dot))));
     if !bits.len().is_multiple_of(8) {
         let message = format!("a byte takes eight dots, and this has {}", bits.len());
         return Err(Diagnostic::error(span_of(tokens), message));
     }
-    bits.chunks(8).for_each(|bits| cx.memory.push(&[bits.iter().fold(0, |byte, bit| byte << 1 | bit)]));
+    for row in bits.chunks(8) {
+        let byte = row.iter().fold(0, |byte, bit| byte << 1 | bit);
+        cx.memory.push(&[byte]);
+    }
     Ok(())
 }
 
@@ -184,10 +188,8 @@ pub fn padding<'s>(position: i32, operands: &mut Cursor<'_, 's>, cx: &mut Contex
     let boundary =
         if operands.is_at_end() { 4 } else { expression::read_within(operands, 1..=1 << 16, "an alignment", cx)? };
     if !boundary.is_power_of_two() {
-        return Err(Diagnostic::error(
-            span_of(operands.since(start)),
-            format!("an alignment is a power of two, not {boundary}"),
-        ));
+        let message = format!("an alignment is a power of two, not {boundary}");
+        return Err(Diagnostic::error(span_of(operands.since(start)), message));
     }
     let fill = operands.eat(Kind::Comma).map(|_| fields::read_byte(operands, cx)).transpose()?;
     Ok((position.wrapping_neg() as usize & (boundary - 1), fill))

@@ -69,10 +69,8 @@ impl<'s> Macros<'s> {
         while !operands.is_at_end() {
             let parameter = operands.expect(Kind::Name, "the name of a parameter")?;
             if parameters.contains(&parameter.text) {
-                return Err(Diagnostic::error(
-                    parameter.span,
-                    format!("two parameters are named {}", quoted(parameter.text)),
-                ));
+                let message = format!("two parameters are named {}", quoted(parameter.text));
+                return Err(Diagnostic::error(parameter.span, message));
             }
             parameters.push(parameter.text);
             PARAMETERS.check((outer_count + parameters.len()) as u64, parameter.span)?;
@@ -98,7 +96,9 @@ impl<'s> Macros<'s> {
     ) -> Result<()> {
         let word = operands.previous();
         let Macro { name, parameters, body, uses } = &mut self.all[index];
-        uses.extend(cx.names.uses.is_some().then_some(word.span));
+        if cx.names.uses.is_some() {
+            uses.push(word.span);
+        }
         let values = split_arguments(take_rest(operands), cx)?;
         if let Some(extra) = values.iter().skip(parameters.len()).flatten().next() {
             let wanted = counted(parameters.len() as u64, "argument");

@@ -80,10 +80,8 @@ impl NexFile {
             b"auto" => file?.add_used_banks(word, operands, cx)?,
             b"close" => open.take().ok_or_else(unopened)?.close(saved)?,
             _ => {
-                return Err(Diagnostic::error(
-                    command.span,
-                    format!("polyasm does not support `SAVENEX` {}", quoted(command.text)),
-                ));
+                let message = format!("polyasm does not support `SAVENEX` {}", quoted(command.text));
+                return Err(Diagnostic::error(command.span, message));
             }
         }
         Ok(None)
@@ -122,7 +120,8 @@ impl NexFile {
                 return if index < required { Err(operands.expected(&format!("`,` and {what}"))) } else { Ok(()) };
             }
             let bytes = (read_within(operands, range.clone(), what, cx)? as u16).to_le_bytes();
-            self.nex.set(*field, &bytes[..if *range == ANY_WORD { 2 } else { 1 }]);
+            let size = if *range == ANY_WORD { 2 } else { 1 };
+            self.nex.set(*field, &bytes[..size]);
         }
         Ok(())
     }
@@ -149,7 +148,8 @@ impl NexFile {
             banks.iter().position(|&left| left == bank).ok_or_else(|| out_of_order(bank, operands))
         };
         if !operands.is_at_end() {
-            chosen = &chosen[index_of(read_within(operands, ANY_BANK, "the first bank", cx)?, chosen, operands)?..];
+            let first = read_within(operands, ANY_BANK, "the first bank", cx)?;
+            chosen = &chosen[index_of(first, chosen, operands)?..];
         }
         if let Some(last) = read_optional(operands, ANY_BANK, "the last bank", cx)? {
             chosen = &chosen[..=index_of(last, chosen, operands)?];

@@ -61,8 +61,8 @@ fn read_slot<'s>(word: &Token, operands: &mut Cursor<'_, 's>, cx: &mut Context<'
         Ok(address @ ..MEMORY) if address.is_multiple_of(size) => Ok(address / size),
         _ => {
             let error = Diagnostic::error(span_of(operands.since(start)), format!("there is no slot {}", value.number));
-            Err(value
-                .blame(error.help(format!("give a number from 0 to {}, or a slot's first address", MEMORY / size - 1))))
+            let help = format!("give a number from 0 to {}, or a slot's first address", MEMORY / size - 1);
+            Err(value.blame(error.help(help)))
         }
     }
 }
@@ -88,9 +88,8 @@ pub fn device<'s>(operands: &mut Cursor<'_, 's>, cx: &mut Context<'s>) -> Result
         (_, Ok(ramtop @ LOWEST_RAMTOP..)) => Some(ramtop),
         (number, _) => {
             let error = Diagnostic::error(span_of(&operands.since(start)[1..]), format!("RAMTOP cannot be {number}"));
-            return Err(
-                given.blame(error.help("it lies from $5d00 to $ffff, or is -1 for memory that starts as zeros"))
-            );
+            let help = "it lies from $5d00 to $ffff, or is -1 for memory that starts as zeros";
+            return Err(given.blame(error.help(help)));
         }
     };
     Ok(Some(Choice { model, ramtop: ramtop.filter(|_| model.has_basic()) }))

@@ -69,8 +69,11 @@ impl Structure {
         cx.spend(self.members.len() + self.size / 16, operands.previous().span)?;
         let mut members = self.members.clone();
         let is_all_grouped = closing_brace(operands.rest()).is_some_and(|end| end + 1 == operands.rest().len());
+        if is_all_grouped {
+            operands.advance();
+        }
         // For each structure that is open, whether its values are in braces.
-        let mut groups = vec![is_all_grouped && operands.advance().is_some()];
+        let mut groups = vec![is_all_grouped];
         let last_group = members.iter().rposition(|member| matches!(member, Member::GroupStart | Member::Text(_)));
         for (index, member) in members.iter_mut().enumerate() {
             let has_value = !matches!(operands.peek_kind(), None | Some(Kind::Comma | Kind::CloseBrace));
@@ -84,8 +87,10 @@ impl Structure {
                     groups.push(operands.eat(Kind::OpenBrace).is_some());
                     continue;
                 }
-                Member::GroupEnd if groups.pop() == Some(true) => close_group(operands)?,
-                Member::GroupEnd => continue,
+                Member::GroupEnd => match groups.pop() {
+                    Some(true) => close_group(operands)?,
+                    _ => continue,
+                },
                 Member::Number(bytes) if has_value => *bytes = read_number(bytes.len(), operands, cx)?,
                 Member::Text(bytes) if has_value => {
                     let text = read_text(bytes.len(), operands, cx)?;
@@ -157,12 +162,10 @@ impl<'s> Structures<'s> {
         if self.all.is_empty() || word.kind != Kind::Name || !self.filter.may_have(last_part(word.text)) {
             return None;
         }
-        let in_module = || self.indices.get(&[cx.names.module_path(), word.text].concat()[..]);
-        let index = if cx.names.module_path().is_empty() { None } else { in_module() };
-        index
-            .or_else(|| self.indices.get(word.text.strip_prefix(b"@").unwrap_or(word.text)))
-            .copied()
-            .map(Verb::Structure)
+        let module = cx.names.module_path();
+        let in_module = if module.is_empty() { None } else { self.indices.get(&[module, word.text].concat()[..]) };
+        let bare = word.text.strip_prefix(b"@").unwrap_or(word.text);
+        in_module.or_else(|| self.indices.get(bare)).map(|&index| Verb::Structure(index))
     }
 
     /// The place of the one that is being defined.
@@ -259,13 +262,15 @@ impl<'s> Structures<'s> {
             Verb::Structure(index) => {
                 let inner = &self.all[index];
                 cx.names.note_mention(inner.name, word.span);
-                for (label, (name, offset)) in
-                    label.iter().flat_map(|label| inner.labels.iter().map(move |own| (label, own)))
-                {
-                    open.add_label([label.text, b".", name].concat(), open.size + offset, label.span, cx)?;
+                if let Some(label) = label {
+                    for (name, offset) in &inner.labels {
+                        open.add_label([label.text, b".", name].concat(), open.size + offset, label.span, cx)?;
+                    }
                 }
                 open.add(Member::GroupStart, cx)?;
-                inner.with_values(operands, cx)?.into_iter().try_for_each(|member| open.add(member, cx))?;
+                for member in inner.with_values(operands, cx)? {
+                    open.add(member, cx)?;
+                }
                 Member::GroupEnd
             }
             _ => {

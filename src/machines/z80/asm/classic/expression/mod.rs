@@ -194,9 +194,8 @@ fn report(fault: Fault, span: Span, cx: &mut Context) {
     }
 }
 
-fn compare_readings(mut start: Cursor, end: Cursor, number: i32, bits: Bits, cx: &mut Context) {
-    let tokens = end.rest().len().abs_diff(start.rest().len());
-    let tokens = &start.rest()[..tokens];
+fn compare_readings<'t, 's>(mut start: Cursor<'t, 's>, end: Cursor<'t, 's>, number: i32, bits: Bits, cx: &mut Context) {
+    let tokens = end.since(start);
     match (cx.marks.style(), bits, tokens[0].kind) {
         (Style::Sjasmplus, ..) | (Style::Unmarked, Bits::Displacement, Kind::Minus) => return,
         (_, Bits::Displacement, Kind::Plus) => _ = start.advance(),
@@ -284,7 +283,7 @@ impl<'t, 's> Reader<'t, 's> for Reading<'_, 's> {
             Operator::Prefix(prefix) => last.with(last, prefix.compute(last.value.number)),
             Operator::Binary(binary) => {
                 let left = pop();
-                let is_settled = binary == if left.value.number == 0 { Binary::And } else { Binary::Or };
+                let is_settled = matches!((binary, left.value.number != 0), (Binary::And, false) | (Binary::Or, true));
                 match binary.compute(left.value.number, last.value.number) {
                     Some(number) => left.with(if is_settled { left } else { last }, number),
                     None => failed(left.with(last, 0), "division by zero"),
@@ -298,7 +297,8 @@ impl<'t, 's> Reader<'t, 's> for Reading<'_, 's> {
             }
             Operator::Peek(size) => match memory.peek(last.value.number, size.into()) {
                 Ok(number) => {
-                    Operand { value: Value { number, is_address: false, ..last.value }, ..last.with(last, 0) }
+                    let value = Value { number, is_address: false, ..last.value };
+                    Operand { value, is_label: false, ..last }
                 }
                 Err(reason) => failed(last, reason),
             },

@@ -47,9 +47,10 @@ fn escape(text: &[u8], bytes: &mut Vec<u8>, span: Span, cx: &mut Context) -> usi
     let by_sjasmplus = sjasmplus_escape(text[0]).map(|byte| (byte, 1));
     let by_pasmo = pasmo_escape(text);
     let spelling = quoted([b"\\", &text[..by_pasmo.map_or(1, |(_, length)| length)]].concat());
-    let reading = match (by_sjasmplus, by_pasmo) {
-        _ if by_sjasmplus.is_some() && by_sjasmplus == by_pasmo => by_pasmo,
-        _ => match (cx.marks.style(), by_sjasmplus, by_pasmo) {
+    let reading = if by_sjasmplus.is_some() && by_sjasmplus == by_pasmo {
+        by_pasmo
+    } else {
+        match (cx.marks.style(), by_sjasmplus, by_pasmo) {
             (Style::Sjasmplus, Some(own), _) | (Style::Pasmo, _, Some(own)) => Some(own),
             (Style::Unmarked, Some(only), None) | (Style::Unmarked, None, Some(only)) => Some(only),
             (style @ (Style::Sjasmplus | Style::Pasmo), None, None) => {
@@ -69,7 +70,7 @@ fn escape(text: &[u8], bytes: &mut Vec<u8>, span: Span, cx: &mut Context) -> usi
                 cx.report(two_readings(span, message, "write `\\\\` for a backslash, and any other byte as a number"));
                 by_sjasmplus
             }
-        },
+        }
     };
     let (byte, length) = reading.unwrap_or((b'\\', 0));
     bytes.push(byte);

@@ -7,7 +7,7 @@ use crate::machines::z80::asm::classic::input::{PREDEFINED, prefixed_number};
 use crate::machines::z80::asm::classic::names::SymbolKind;
 use crate::machines::z80::asm::classic::style::Style;
 use crate::machines::z80::isa;
-use crate::source::{Diagnostic, Result, near_name_fix, quoted};
+use crate::source::{Diagnostic, Result, Span, near_name_fix, quoted};
 use crate::syntax::{Cursor, Keyword, Kind, Token};
 
 /// Gives the operand that starts with `token`, and says whether pasmo has such a term.
@@ -56,11 +56,14 @@ fn symbol<'s>(name: &Token<'s>, cx: &mut Context<'s>) -> Operand<'s> {
 /// programs may have a symbol of that name.
 #[inline]
 fn is_question(word: &Token, cursor: &Cursor, cx: &mut Context) -> bool {
-    const WORDS: [Keyword; 4] = [Keyword::of(b"exist"), Keyword::of(b"defined"), Keyword::of(b"sizeof"), NUL];
+    const WORDS: [Keyword; 3] = [Keyword::of(b"exist"), Keyword::of(b"defined"), Keyword::of(b"sizeof")];
     const NUL: Keyword = Keyword::of(b"nul");
     let has_operand = || matches!(cursor.peek_kind(), Some(Kind::Name | Kind::OpenParen));
-    WORDS.contains(&word.keyword())
-        && if word.keyword() == NUL { cx.names.find(word.text).is_none() } else { has_operand() }
+    if word.keyword() == NUL {
+        cx.names.find(word.text).is_none()
+    } else {
+        WORDS.contains(&word.keyword()) && has_operand()
+    }
 }
 
 #[cold]
@@ -91,7 +94,10 @@ fn question<'s>(word: &Token<'s>, cursor: &mut Cursor<'_, 's>, cx: &mut Context<
 /// `$$`, or `$$name`.
 fn page<'s>(sign: &Token<'s>, cursor: &mut Cursor<'_, 's>, cx: &mut Context<'s>) -> Result<Operand<'s>> {
     let name = cursor.peek().filter(|name| name.kind == Kind::Name && !name.is_spaced);
-    let (page, is_guess) = match name.and_then(|_| cursor.advance()) {
+    if name.is_some() {
+        cursor.advance();
+    }
+    let (page, is_guess) = match name {
         None => (cx.memory.page(), false),
         Some(name) => match cx.names.use_name(name) {
             Some(definition) => (definition.page, definition.value.is_guess),
@@ -105,7 +111,7 @@ fn page<'s>(sign: &Token<'s>, cursor: &mut Cursor<'_, 's>, cx: &mut Context<'s>)
 }
 
 #[cold]
-pub fn undefined(name: &[u8], span: crate::source::Span, cx: &Context) -> Diagnostic {
+pub fn undefined(name: &[u8], span: Span, cx: &Context) -> Diagnostic {
     if name[0].is_ascii_digit() {
         let side = if name.ends_with(b"f") || name.ends_with(b"F") { "below" } else { "above" };
         return Diagnostic::error(span, format!("there is no label for {} {side}", quoted(name))).of_undefined_name();

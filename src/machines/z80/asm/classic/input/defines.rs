@@ -70,7 +70,10 @@ impl<'s> Defines<'s> {
 
     pub fn set(&mut self, name: &Token<'s>, define: Define<'s>) {
         let note = match self.entry(name.text) {
-            Some(&Entry { note, .. }) => note.filter(|_| self.note_use(name)),
+            Some(&Entry { note, .. }) => {
+                self.note_use(name);
+                note
+            }
             None => self.notes.as_mut().map(|notes| {
                 notes.push(Name::of_macro(name.text, name.span, Vec::new()));
                 notes.len() - 1

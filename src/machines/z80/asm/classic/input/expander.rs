@@ -113,6 +113,7 @@ impl<'s> Expander<'s> {
         }
         let arguments = arguments.filter(|_| !name.is_final);
         if let Some(value) = arguments.and_then(|arguments| arguments.value_of(name.text)) {
+            // An empty argument takes one `##` with it.
             if value.is_empty() && out.pop_if(|last| last.kind == Kind::HashHash).is_none() {
                 self.waiting.pop_if(|next| next.kind == Kind::HashHash);
             }
@@ -150,7 +151,7 @@ impl<'s> Expander<'s> {
         self.put_back(&[new], Token { is_final: true, ..deeper(name)? }, cx)
     }
 
-    /// There, an `_` that is no define is sjasmplus's way to write `##`.
+    /// Between two words, an `_` that is no define is sjasmplus's way to write `##`.
     fn is_between_words(&self, joint: &Token, before: &[Token]) -> bool {
         let is_word =
             |token: &Token| matches!(token.kind, Kind::Name | Kind::Number) && builtin_verb_of(token).is_none();
@@ -159,6 +160,7 @@ impl<'s> Expander<'s> {
             && self.waiting.last().is_some_and(|next| next.is_spaced && is_word(next))
     }
 
+    /// Has `text` read next, in the place of `name`. Gives true, as [`Self::replace`] then does.
     fn put_back(&mut self, text: &[Token<'s>], name: Token<'s>, cx: &mut Context<'s>) -> Result<bool> {
         cx.spend(1 + text.len(), name.span).map_err(|error| error.note(name.span, "while this name is replaced"))?;
         let placed = text.iter().enumerate().map(|(index, &token)| Token {

@@ -64,12 +64,10 @@ impl<'s> Lexer<'s> {
                 let keyword = Token::name(&token.text[..mark], token.span.at(start..start + mark));
                 tokens.push(Token { is_spaced: token.is_spaced, ..keyword });
                 lex_line(self, &self.text[..token.span.end as usize], start + mark, self.file, tokens);
-                tokens
-                    .iter_mut()
-                    .rev()
-                    .take(2)
-                    .filter(|rest| rest.kind == NAME_WITH_LATE_MARK)
-                    .for_each(|rest| rest.kind = Kind::Name);
+                // The operand has at most two tokens, as in `!name`, and is not split again.
+                for operand in tokens.iter_mut().rev().take(2).filter(|token| token.kind == NAME_WITH_LATE_MARK) {
+                    operand.kind = Kind::Name;
+                }
                 continue;
             }
             if let Some(sources) = self.sources.filter(|_| token.text.contains(&b'$')) {

@@ -25,8 +25,8 @@ pub fn is_like_z80(cpu: Cpu) -> bool {
     matches!(cpu.model, Model::Z80 | Model::Z80n | Model::Z180 | Model::R800 | Model::I8080 | Model::I8085)
 }
 
-/// Makes `[ ]` round, and a jump's `1B` a name. Leaves only the CPU's own registers and conditions for the tables to recognise. They know
-/// those of every relative, which are plain names here.
+/// Makes `[ ]` round, and a jump's `1B` a name. Leaves only the CPU's own registers and conditions for the tables to
+/// recognise. They know those of every relative, which are plain names here.
 #[inline]
 pub fn normalise(statement: &mut [Token], cpu: Cpu) {
     let (mnemonic, operands) = statement.split_first_mut().expect("a statement has its mnemonic");

@@ -103,7 +103,7 @@ impl Memory {
         }
     }
 
-    /// Says whether the next bytes go to an `OUTPUT` file.
+    /// Whether the next bytes go to an `OUTPUT` file.
     pub fn set_in_output(&mut self, is_in_output: bool) {
         self.is_in_output = is_in_output;
         self.room = 0;
@@ -217,8 +217,9 @@ impl Memory {
 
     fn start_run(&mut self, fill: Fill, span: Span, diagnostics: &mut Diagnostics) {
         let address = self.address as usize;
-        let has_run_on = std::mem::replace(&mut self.follows_last_run, true)
-            && self.record.runs.last().is_some_and(|run| run.addresses().end == self.address);
+        let has_run_on =
+            self.follows_last_run && self.record.runs.last().is_some_and(|run| run.addresses().end == self.address);
+        self.follows_last_run = true;
         let mut paged = None;
         self.room = if address < MEMORY { MEMORY - address } else { usize::MAX };
         if let Some(device) = self.current_device.map(|index| &self.devices[index]) {

@@ -32,12 +32,12 @@ pub struct Names<'s> {
     pub symbols: Symbols<'s>,
     /// Present if debug information is wanted.
     pub uses: Option<Vec<(SymbolId, Span)>>,
-    /// A name that is not defined may only be further down.
+    /// A name that is not defined may yet be further down.
     pub is_first_pass: bool,
     /// The open modules, each with its dot.
     module_path: Vec<u8>,
     module_starts: Vec<usize>,
-    /// Nothing stands for the module's `_`.
+    /// If there is none, local names belong to the module's [`NO_OWNER`].
     owner: Option<SymbolId>,
     /// The numbers of the open calls.
     calls: Vec<u32>,
@@ -133,7 +133,8 @@ impl<'s> Names<'s> {
     }
 
     pub fn make_private(&mut self, name: &'s [u8]) {
-        self.privates.push((name, self.private_numbers.insert(name, self.private_count)));
+        let hidden = self.private_numbers.insert(name, self.private_count);
+        self.privates.push((name, hidden));
         self.private_count += 1;
     }
 
@@ -162,7 +163,9 @@ impl<'s> Names<'s> {
         let local = name.strip_prefix(b"@").unwrap_or(name);
         let symbol = &mut self.symbols.all[id];
         if !local.starts_with(b".") {
-            self.owner = if becomes_owner { Some(id) } else { self.owner };
+            if becomes_owner {
+                self.owner = Some(id);
+            }
         } else if let Some(owner) = symbol.name.strip_suffix(local) {
             symbol.tail = Some(owner.len() as u32);
         }
@@ -201,7 +204,7 @@ impl<'s> Names<'s> {
         }
     }
 
-    /// The same with no use.
+    /// The definition that an expression would mean by `name`, which does not count as used.
     pub fn find(&mut self, name: &[u8]) -> Option<Definition> {
         self.resolve(name).map(|(_, definition)| definition)
     }
@@ -228,6 +231,7 @@ impl<'s> Names<'s> {
         }) == Some(true)
     }
 
+    /// The first answer that `visit` gives, from the nearest candidate on.
     #[inline]
     fn each_candidate<T>(
         &mut self,
