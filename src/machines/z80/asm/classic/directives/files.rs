@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use bstr::ByteSlice;
+
 use crate::machines::z80::asm::classic::context::{BYTES_PER_STEP, Context, STEPS_OF_KEEPING};
 use crate::machines::z80::asm::classic::expression::{self, Bits, strings};
 use crate::machines::z80::asm::classic::input::{Body, Inputs, Reading, Texts};
@@ -20,6 +22,11 @@ pub struct FileName {
 impl FileName {
     pub fn of(name: Vec<u8>, span: Span) -> Self {
         Self { name, span, is_angled: false }
+    }
+
+    /// The name with `/` for each `\`.
+    pub fn with_slashes(&self) -> Vec<u8> {
+        self.name.replace("\\", "/")
     }
 }
 

@@ -165,7 +165,7 @@ impl NexFile {
     }
 
     pub fn close(self, saved: &mut SavedFiles) -> Result<()> {
-        saved.replace(&self.name, &self.nex.into_bytes()).map(drop)
+        saved.replace(&self.name, &self.nex.into_bytes())
     }
 }
 

@@ -1,7 +1,6 @@
 //! The directives that save files. They only make the bytes: the linker judges the names, and the host writes them.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
@@ -14,7 +13,7 @@ use crate::machines::z80::asm::classic::context::{BYTES_PER_STEP, Context};
 use crate::machines::z80::asm::classic::expression::{read_optional, read_within, strings};
 use crate::machines::z80::asm::classic::memory::{Device, Family, Fill, Record};
 use crate::machines::z80::asm::classic::verbs::Save;
-use crate::machines::z80::format::snapshot::Snapshot;
+use crate::machines::z80::format::snapshot::{PAGES_128, Snapshot};
 use crate::machines::z80::format::spectrum::{MEMORY, RAM_START};
 use crate::machines::z80::format::{amsdos, tape};
 use crate::source::limits::Limit;
@@ -42,23 +41,28 @@ pub struct SavedFiles {
 }
 
 impl SavedFiles {
-    /// Gives the file's index.
-    pub fn append(&mut self, name: &FileName, bytes: &[u8]) -> Result<usize> {
-        let spelling = name.name.replace("\\", "/");
+    pub fn append(&mut self, name: &FileName, bytes: &[u8]) -> Result<()> {
+        let index = self.index_of(name)?;
+        SAVED_BYTES.spend(&mut self.total_size, bytes.len() as u64, name.span)?;
+        self.files[index].bytes.extend(bytes);
+        Ok(())
+    }
+
+    pub fn replace(&mut self, name: &FileName, bytes: &[u8]) -> Result<()> {
+        let index = self.index_of(name)?;
+        self.files[index].bytes.clear();
+        self.append(name, bytes)
+    }
+
+    /// A new name starts an empty file.
+    fn index_of(&mut self, name: &FileName) -> Result<usize> {
+        let spelling = name.with_slashes();
         let index = *self.indices.entry(normalised(&spelling).into_owned()).or_insert(self.files.len());
         if index == self.files.len() {
             FILES.check(index as u64 + 1, name.span)?;
             self.files.push(SavedFile { name: spelling, span: name.span, bytes: Vec::new() });
         }
-        SAVED_BYTES.spend(&mut self.total_size, bytes.len() as u64, name.span)?;
-        self.files[index].bytes.extend(bytes);
         Ok(index)
-    }
-
-    pub fn replace(&mut self, name: &FileName, bytes: &[u8]) -> Result<usize> {
-        let index = self.append(name, &[])?;
-        self.files[index].bytes.clear();
-        self.append(name, bytes)
     }
 }
 
@@ -94,57 +98,79 @@ impl Saves {
     ) -> Result<()> {
         let word = operands.previous();
         match save {
-            Save::Output => return self.open_output(operands, cx),
-            Save::EndOutput => return self.close_output(cx),
+            Save::Output => self.open_output(operands, cx)?,
+            Save::EndOutput => self.close_output(cx)?,
             Save::Size => {
-                self.output_size =
-                    Some((read_within(operands, 0..=SAVED_BYTES.max as i64, "the size", cx)?, word.span));
-                return Ok(());
+                let size = read_within(operands, 0..=SAVED_BYTES.max as i64, "the size", cx)?;
+                self.output_size = Some((size, word.span));
             }
-            _ => {}
-        }
-        device_for(word, cx)?;
-        cx.spend(MEMORY / BYTES_PER_STEP, word.span)?;
-        if save == Save::CspectMap {
-            self.cspect_map = Some((operands.peek().map(|_| read_name(operands)).transpose()?, word.span));
-            return Ok(());
-        }
-        if save != Save::EmptyTape {
-            self.has_saved_code = true;
-            cx.memory.note_save();
-        }
-        if save == Save::Nex {
-            let entry = NexFile::read(&mut self.nex, around.entry, &mut self.saved, operands, cx)?;
-            self.entry = entry.or(self.entry);
-            return Ok(());
-        }
-        let name = read_name(operands)?;
-        let bytes = match save {
-            Save::Binary => binary(word, operands, cx)?,
-            Save::Pages => pages(word, operands, cx)?,
-            Save::Amsdos => with_amsdos_header(word, operands, cx)?,
-            Save::Tape if let Some(blocks) = tape_blocks(word, operands, cx)? => {
-                return self.saved.append(&name, &blocks).map(drop);
+            Save::CspectMap => {
+                need_device(word, cx)?;
+                let name = if operands.is_at_end() { None } else { Some(read_name(operands)?) };
+                self.cspect_map = Some((name, word.span));
             }
-            Save::Tape => {
-                self.entry = read_entry(around, operands, cx)?;
-                cx.spend(cx.memory.record.runs.len() + cx.memory.record.stream.len() / BYTES_PER_STEP, word.span)?;
-                let image = cx.memory.record.image(around.filler);
-                let path = name.name.replace("\\", "/");
-                tape::with_loader(&image, self.entry, Path::new(&*path.to_os_str_lossy()))
-                    .map_err(|error| error.or_at(word.span))?
+            Save::EmptyTape => {
+                need_device(word, cx)?;
+                self.saved.replace(&read_name(operands)?, &[])?;
             }
-            Save::Snapshot => {
-                self.entry = read_entry(around, operands, cx)?;
-                let entry =
-                    self.entry.ok_or_else(|| operands.expected("`,` and the entry").help("`END` may give it too"))?;
-                cx.spend(cx.memory.record.runs.len(), word.span)?;
-                let device = cx.memory.device().expect("it has been asked for");
-                snapshot(device, &cx.memory.record, entry, word.span, &mut cx.diagnostics)?
+            Save::Nex => {
+                self.start_saving_code(word, cx)?;
+                let entry = NexFile::read(&mut self.nex, around.entry, &mut self.saved, operands, cx)?;
+                self.entry = entry.or(self.entry);
             }
-            _ => Vec::new(),
-        };
-        self.saved.replace(&name, &bytes).map(drop)
+            Save::Binary | Save::Pages | Save::Amsdos | Save::Tape | Save::Snapshot => {
+                self.start_saving_code(word, cx)?;
+                let name = read_name(operands)?;
+                let bytes = match save {
+                    Save::Binary => binary(word, operands, cx)?,
+                    Save::Pages => pages(word, operands, cx)?,
+                    Save::Amsdos => with_amsdos_header(word, operands, cx)?,
+                    Save::Snapshot => self.read_snapshot(word, around, operands, cx)?,
+                    _ => match tape_blocks(word, operands, cx)? {
+                        Some(blocks) => return self.saved.append(&name, &blocks),
+                        None => self.tape_with_loader(word, &name, around, operands, cx)?,
+                    },
+                };
+                self.saved.replace(&name, &bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn start_saving_code(&mut self, word: &Token, cx: &mut Context) -> Result<()> {
+        need_device(word, cx)?;
+        self.has_saved_code = true;
+        cx.memory.note_save();
+        Ok(())
+    }
+
+    fn tape_with_loader<'s>(
+        &mut self,
+        word: &Token,
+        name: &FileName,
+        around: Surroundings,
+        operands: &mut Cursor<'_, 's>,
+        cx: &mut Context<'s>,
+    ) -> Result<Vec<u8>> {
+        self.entry = read_entry(around, operands, cx)?;
+        cx.spend(cx.memory.record.runs.len() + cx.memory.record.stream.len() / BYTES_PER_STEP, word.span)?;
+        let image = cx.memory.record.image(around.filler);
+        let path = name.with_slashes();
+        tape::with_loader(&image, self.entry, &path.to_path_lossy()).map_err(|error| error.or_at(word.span))
+    }
+
+    fn read_snapshot<'s>(
+        &mut self,
+        word: &Token,
+        around: Surroundings,
+        operands: &mut Cursor<'_, 's>,
+        cx: &mut Context<'s>,
+    ) -> Result<Vec<u8>> {
+        self.entry = read_entry(around, operands, cx)?;
+        let entry = self.entry.ok_or_else(|| operands.expected("`,` and the entry").help("`END` may give it too"))?;
+        cx.spend(cx.memory.record.runs.len(), word.span)?;
+        let device = cx.memory.device().expect("it has been asked for");
+        snapshot(device, &cx.memory.record, entry, word.span, &mut cx.diagnostics)
     }
 
     fn open_output(&mut self, operands: &mut Cursor, cx: &mut Context) -> Result<()> {
@@ -157,12 +183,10 @@ impl Saves {
             None => self.saved.replace(&name, &[])?,
             Some(mode) if mode.is_word("a") => self.saved.append(&name, &[])?,
             Some(mode) => {
-                return Err(Diagnostic::error(
-                    mode.span,
-                    format!("polyasm does not support the mode {}", quoted(mode.text)),
-                ));
+                let message = format!("polyasm does not support the mode {}", quoted(mode.text));
+                return Err(Diagnostic::error(mode.span, message));
             }
-        };
+        }
         self.has_saved_code = true;
         self.output = Some((name, cx.memory.record.stream.len()));
         cx.memory.set_in_output(true);
@@ -191,7 +215,7 @@ impl Saves {
             );
             return Err(Diagnostic::error(span, message));
         };
-        self.saved.append(&name, &vec![0; padding]).map(drop)
+        self.saved.append(&name, &vec![0; padding])
     }
 
     /// At the end of the source.
@@ -199,6 +223,12 @@ impl Saves {
         self.nex.take().map_or(Ok(()), |nex| nex.close(&mut self.saved))?;
         self.close_output(cx)
     }
+}
+
+/// Also pays for a copy of the memory that is mapped.
+fn need_device(word: &Token, cx: &mut Context) -> Result<()> {
+    device_for(word, cx)?;
+    cx.spend(MEMORY / BYTES_PER_STEP, word.span)
 }
 
 fn read_entry<'s>(around: Surroundings, operands: &mut Cursor<'_, 's>, cx: &mut Context<'s>) -> Result<Option<u16>> {
@@ -270,17 +300,19 @@ fn tape_blocks<'s>(word: &Token, operands: &mut Cursor<'_, 's>, cx: &mut Context
         return Err(error.help("it has `CODE`, `BASIC` and `HEADLESS`"));
     }
     operands.advance();
-    let name = match operands.peek() {
-        Some(string) if string.kind == Kind::String && operands.advance().is_some() => strings::bytes_of(string, cx),
-        _ => read_name(operands)?.name,
+    let name = match operands.eat(Kind::String) {
+        Some(string) => strings::bytes_of(string, cx),
+        None => read_name(operands)?.name,
     };
     let (start, bytes) = read_stretch(word, tape::LONGEST_BLOCK, operands, cx)?;
     let (kind, mut words) = match kind.is_word("code") {
         true => (tape::Kind::Code, [start, tape::UNUSED]),
         false => (tape::Kind::Basic, [tape::UNUSED, bytes.len() as u16]),
     };
-    for word in &mut words {
-        *word = read_optional(operands, ANY_WORD, "a word of the header", cx)?.map_or(*word, |given| given as u16);
+    for field in &mut words {
+        if let Some(given) = read_optional(operands, ANY_WORD, "a word of the header", cx)? {
+            *field = given as u16;
+        }
     }
     tape::add_file(&mut blocks, kind, &name, words, &bytes);
     Ok(Some(blocks))
@@ -304,7 +336,7 @@ pub fn snapshot(
                 places.any(|paged| paged.model == device.model() && paged.page == screen && paged.offset < 2);
             Ok(snapshot.of_48k(device.mapped(), has_picture, diagnostics))
         }
-        Family::Spectrum128 if top < 8 => {
+        Family::Spectrum128 if top < PAGES_128 => {
             Ok(snapshot.of_128k(std::array::from_fn(|page| device.page(page)), top, diagnostics))
         }
         Family::Spectrum128 => {
