@@ -10,8 +10,8 @@ pub const LOWEST_RAMTOP: u16 = 0x5d00;
 /// The address of the ROM's main loop, and the mark at the bottom of the stack of `GO SUB`. It ends at RAMTOP.
 pub const STACK: [u8; 4] = [0x03, 0x13, 0x00, 0x3e];
 
-const ATTRIBUTES: std::ops::Range<usize> = 0x5800..0x5b00;
-const BLACK_ON_WHITE: u8 = 0x38;
+pub const ATTRIBUTES: std::ops::Range<usize> = 0x5800..0x5b00;
+pub const BLACK_ON_WHITE: u8 = 0x38;
 const ERROR_STACK_VARIABLE: usize = 0x5c3d;
 const RAMTOP_VARIABLE: usize = 0x5cb2;
 

@@ -14,6 +14,7 @@ use crate::target::system::{Input, Stop, World, mark};
 
 /// Their length, and then their text.
 pub const ARGUMENTS: u16 = 0xff00;
+const LONGEST_ARGUMENTS: usize = 254;
 const TRAP_BYTES: u32 = 2;
 
 const EXIT: u8 = 0;
@@ -38,8 +39,14 @@ const APPENDS: u16 = 0x100;
 const TRUNCATES: u16 = 0x200;
 const CREATES: u16 = 0x400;
 
+/// What `seek` counts from. These are not the usual numbers of C.
+const FROM_START: u8 = 0;
+const FROM_END: u8 = 1;
+const FROM_HERE: u8 = 2;
+
 /// Handles below this are the console's.
 const FIRST_FILE: u8 = 3;
+const STANDARD_OUTPUT: u8 = 1;
 const STANDARD_ERROR: u8 = 2;
 const END_OF_FILE: u16 = 0xffff;
 
@@ -66,7 +73,7 @@ struct OpenFile {
 
 impl Z88dk {
     pub fn install(processor: &mut Processor, arguments: &[Vec<u8>]) -> Result<Self> {
-        let line = command_line(arguments, 254)?;
+        let line = command_line(arguments, LONGEST_ARGUMENTS)?;
         processor.has_traps = true;
         processor.tracker.add_marks(ARGUMENTS.into()..1 << 16, mark::SET);
         processor.poke_all(ARGUMENTS, &[&[line.len() as u8], &line[..]].concat());
@@ -86,7 +93,7 @@ impl Z88dk {
         }
         let outcome = match call {
             EXIT => return Err(Stop::Ended(hl as u8)),
-            PRINT => self.write(1, &[hl as u8], world).map(|_| hl),
+            PRINT => self.write(STANDARD_OUTPUT, &[hl as u8], world).map(|_| hl),
             READ_KEY => take_key(world).ok_or(Error::Invalid),
             POLL_KEY if world.peek_input() == Input::Ended && processor.poll_in_vain(world) => {
                 return Err(Stop::Ended(0));
@@ -198,9 +205,9 @@ impl Z88dk {
     fn seek(&mut self, handle: u8, distance: i32, whence: u8, world: &mut dyn World) -> Result<u64, Error> {
         let file = self.file(handle)?;
         let from = match whence {
-            0 => 0,
-            1 => file.size(world),
-            2 => file.offset,
+            FROM_START => 0,
+            FROM_END => file.size(world),
+            FROM_HERE => file.offset,
             _ => return Err(Error::Invalid),
         };
         file.offset = from.checked_add_signed(distance.into()).ok_or(Error::Invalid)?;

@@ -90,14 +90,16 @@ pub fn store_input<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHE
 /// `ld i,a`, `ld r,a`, `ld a,i` or `ld a,r`.
 fn move_special<const WATCHED: bool, const WIDE: bool>(step: &mut Step<WATCHED, WIDE>, which: u8) {
     let registers = step.registers();
-    let value = match which {
-        0 => return registers.interrupt_page = registers.interrupt_page & 0xff00 | u16::from(registers.a()),
-        1 => return registers.set_refresh(registers.a()),
-        2 => registers.interrupt_page as u8,
-        _ => registers.refresh(),
-    };
-    let flags = alu::sign_and_zero(value) | flag_if(PARITY, registers.takes_interrupts) | registers.flags & CARRY;
-    step.set_a_and_flags((value, flags));
+    match which {
+        0 => registers.interrupt_page = registers.interrupt_page & 0xff00 | u16::from(registers.a()),
+        1 => registers.set_refresh(registers.a()),
+        _ => {
+            let value = if which == 2 { registers.interrupt_page as u8 } else { registers.refresh() };
+            let flags =
+                alu::sign_and_zero(value) | flag_if(PARITY, registers.takes_interrupts) | registers.flags & CARRY;
+            step.set_a_and_flags((value, flags));
+        }
+    }
 }
 
 /// `rld` or `rrd`.

@@ -35,11 +35,14 @@ fn on_z180<const WATCHED: bool, const WIDE: bool>(
 ) -> Flow {
     let row = opcode >> 3 & 7;
     match opcode {
+        // in0
         _ if opcode & 0xc7 == 0x00 => {
             let port = step.fetch().into();
             step.input(ports, port, |step, byte| store_input(step, row, byte))?;
         }
+        // out0
         _ if opcode & 0xc7 == 0x01 && row != code::MEMORY => ports.output(step.fetch().into(), step.operand(row)),
+        // tst
         _ if opcode & 0xc7 == 0x04 => {
             let value = step.operand(row);
             test(step, step.a() & value);
@@ -48,17 +51,21 @@ fn on_z180<const WATCHED: bool, const WIDE: bool>(
             let value = step.fetch();
             test(step, step.a() & value);
         }
+        // tstio
         0x74 => {
             let value = step.fetch();
             let port = step.registers().byte(code::C).into();
             step.input(ports, port, |step, byte| test(step, byte & value))?;
         }
+        // mlt
         0x4c | 0x5c | 0x6c | 0x7c => {
             let pair = step.pair_in(opcode);
             let [high, low] = step.registers().word(pair).to_be_bytes();
             step.set_pair(pair, u32::from(high) * u32::from(low));
         }
+        // slp
         0x76 => return Err(Exit::Halted),
+        // otim, otdm, otimr and otdmr
         0x83 | 0x8b | 0x93 | 0x9b => transfer(step, ports, opcode, Port::C, Way::Out)?,
         _ if WIDE => on_ez80(step, opcode, ports)?,
         _ => return Err(step.illegal()),
@@ -78,20 +85,24 @@ fn on_ez80<const WATCHED: bool, const WIDE: bool>(
         0x33 => load_address(step, IY, IY),
         0x54 => load_address(step, IX, IY),
         0x55 => load_address(step, IY, IX),
+        // pea
         0x65 | 0x66 => {
             let address = displaced(step, if opcode == 0x65 { IX } else { IY });
             step.push(address);
         }
+        // `ld rr,(hl)` and `ld (hl),rr`
         0x07 | 0x17 | 0x27 | 0x31 | 0x37 => {
             let value = step.read_word(step.pair(HL));
             step.set_pair(moved_pair(opcode), value);
         }
         0x0f | 0x1f | 0x2f | 0x3e | 0x3f => step.write_word(step.pair(HL), step.pair(moved_pair(opcode))),
+        // `ld mb,a` and `ld a,mb`
         0x6d if step.is_adl() => step.registers().memory_base = step.a(),
         0x6e => {
             let base = step.registers().memory_base;
             step.registers().set_a(base);
         }
+        // `ld i,hl` and `ld hl,i`
         0xc7 => step.registers().interrupt_page = step.pair(HL) as u16,
         0xd7 => {
             let page = step.registers().interrupt_page;

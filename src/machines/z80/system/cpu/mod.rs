@@ -1,8 +1,7 @@
 //! One CPU for the whole family.
 //!
 //! A table says which first bytes of an instruction mean what they do on the Z80, and so holds most of what sets the
-//! relatives apart.
-//! The loop is compiled with and without the watchers, and with and without the eZ80's 24 bits.
+//! relatives apart. The loop is compiled with and without the watchers, and with and without the eZ80's 24 bits.
 //!
 //! Each page of opcodes is a module of functions over a [`Step`], which has the registers, memory and the stack:
 //! [`base`] has no prefix, [`bits`] has `CB`, [`indexed`] has `DD` and `FD`, and [`extended`] has `ED`. The rest are the
@@ -163,7 +162,7 @@ impl Processor {
         Exit::Paused
     }
 
-    /// Where one instruction is one cycle, that is a million.
+    /// Without a table of timings, a cycle is a whole instruction.
     pub fn cycles_per_second(&self) -> u64 {
         if self.cpu.has_timing() { 4_000_000 } else { 1_000_000 }
     }

@@ -20,8 +20,11 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(
     let de = step.registers().word(DE);
     let [d, e] = de.to_be_bytes();
     match opcode {
+        // swapnib
         0x23 => step.registers().set_a(a.rotate_left(4)),
+        // mirror
         0x24 => step.registers().set_a(a.reverse_bits()),
+        // test
         0x27 => {
             let common_bits = a & step.fetch();
             step.set_flags(alu::logic_flags(common_bits) | HALF_CARRY);
@@ -30,27 +33,37 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(
             let count = step.registers().byte(code::B);
             step.set_pair(DE, barrel_shift(opcode, de, count).into());
         }
+        // mul
         0x30 => step.set_pair(DE, u32::from(d) * u32::from(e)),
+        // `add rr,a`, for HL, DE and BC
         0x31..=0x33 => _ = step.add_to_pair(usize::from(0x33 - opcode), a.into()),
+        // `add rr,N`
         0x34..=0x36 => {
             let amount = step.fetch_word().cast_signed();
             step.add_to_pair(usize::from(0x36 - opcode), amount);
         }
+        // `push N`, whose high byte comes first
         0x8a => {
             let value = (step.fetch_word() as u16).swap_bytes();
             step.push(value.into());
         }
+        // outinb
         0x90 => {
             ports.output(step.registers().word(BC), step.read(step.pair(HL)));
             step.add_to_pair(HL, 1);
         }
+        // nextreg
         0x91 | 0x92 => {
             ports.output(REGISTER_NUMBER_PORT, step.fetch());
             ports.output(REGISTER_VALUE_PORT, if opcode == 0x91 { step.fetch() } else { a });
         }
+        // pixeldn
         0x93 => step.set_pair(HL, pixel_below(step.pair(HL))),
+        // pixelad
         0x94 => step.set_pair(HL, pixel_address(e.into(), d.into())),
+        // setae
         0x95 => step.registers().set_a(0x80 >> (e & 7)),
+        // `jp (c)`
         0x98 => {
             let port = step.registers().word(BC);
             return Some(step.input(ports, port, |step, byte| {
@@ -58,15 +71,18 @@ pub fn execute<const WATCHED: bool, const WIDE: bool>(
                 flow::go_to(step, page | u32::from(byte) << 6);
             }));
         }
+        // ldix, lddx, ldirx and lddrx
         0xa4 | 0xac | 0xb4 | 0xbc => {
             let has_more = copy_unless_a(step, step.pair(HL));
             step.add_to_pair(HL, direction_of(opcode));
             repeat_if(step, has_more && opcode & 0x10 != 0);
         }
+        // ldpirx
         0xb7 => {
             let has_more = copy_unless_a(step, step.pair(HL) & !7 | u32::from(e & 7));
             repeat_if(step, has_more);
         }
+        // ldws
         0xa5 => {
             let byte = step.read(step.pair(HL));
             step.write(de.into(), byte);

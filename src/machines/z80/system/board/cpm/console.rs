@@ -61,8 +61,11 @@ impl Console {
                 Input::NotYet => return Err(Stop::Waiting),
                 Input::Ended => return Err(Stop::Ended(0)),
             };
-            if !std::mem::take(&mut self.follows_return) || key != b'\n' {
-                self.has_waited |= !std::mem::take(&mut self.is_announced);
+            let ends_last_line = self.follows_return && key == b'\n';
+            self.follows_return = false;
+            if !ends_last_line {
+                self.has_waited |= !self.is_announced;
+                self.is_announced = false;
                 self.has_ended_line = matches!(key, b'\r' | b'\n');
                 self.effects_at_key = world.effects();
                 return Ok(key);

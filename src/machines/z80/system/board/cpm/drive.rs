@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::fcb::{self, ANY, Fcb, Name, RECORD_BYTES, RECORDS_PER_EXTENT};
+use super::function::*;
 use crate::host::{FileKind, Folder};
 use crate::machines::z80::system::cpu::Processor;
 
@@ -43,41 +44,43 @@ impl Drive {
     pub fn serve(&mut self, function: u8, fcb: &mut Fcb, processor: &mut Processor, folder: &mut dyn Folder) -> u8 {
         let or_not_found = |outcome: Option<()>| outcome.map_or(NOT_FOUND, |()| DONE);
         match function {
-            15 => or_not_found(self.open(fcb, folder)),
+            OPEN => or_not_found(self.open(fcb, folder)),
             // To close a file, or to set its attributes, only finds it.
-            16 | 30 => or_not_found(self.find(fcb.name(), folder).map(drop)),
-            17 => {
+            CLOSE | SET_ATTRIBUTES => or_not_found(self.find(fcb.name(), folder).map(drop)),
+            SEARCH_FIRST => {
                 self.search(fcb, folder);
                 or_not_found(self.give_entry(processor))
             }
-            18 => or_not_found(self.give_entry(processor)),
-            19 => or_not_found(delete(fcb.name(), folder)),
-            20 | 21 => {
+            SEARCH_NEXT => or_not_found(self.give_entry(processor)),
+            DELETE => or_not_found(delete(fcb.name(), folder)),
+            READ | WRITE => {
                 fcb.go_to(fcb.record());
-                let result = self.transfer(function == 21, fcb, processor, folder);
+                let transfer = if function == READ { Self::read_record } else { Self::write_record };
+                let result = transfer(self, fcb, processor, folder);
                 if result == DONE {
                     fcb.advance();
                 }
                 result
             }
-            22 => or_not_found(self.make(fcb, folder)),
-            23 => or_not_found(self.rename(fcb, folder)),
-            33 | 34 | 40 if fcb.random_record() >= MOST_RECORDS => BEYOND_DISK,
-            33 | 34 | 40 => {
+            MAKE => or_not_found(self.make(fcb, folder)),
+            RENAME => or_not_found(self.rename(fcb, folder)),
+            READ_RANDOM | WRITE_RANDOM | WRITE_RANDOM_WITH_ZEROS if fcb.random_record() >= MOST_RECORDS => BEYOND_DISK,
+            READ_RANDOM | WRITE_RANDOM | WRITE_RANDOM_WITH_ZEROS => {
                 fcb.go_to(fcb.random_record());
-                self.transfer(function != 33, fcb, processor, folder)
+                let transfer = if function == READ_RANDOM { Self::read_record } else { Self::write_record };
+                transfer(self, fcb, processor, folder)
             }
-            35 => {
+            GET_FILE_SIZE => {
                 let file = self.find(fcb.name(), folder);
-                fcb.set_random_record(
-                    file.as_ref().map_or(0, |file| file.size.div_ceil(RECORD_BYTES).min(MOST_RECORDS)),
-                );
+                let size = file.as_ref().map_or(0, |file| file.size);
+                fcb.set_random_record(size.div_ceil(RECORD_BYTES).min(MOST_RECORDS));
                 or_not_found(file.map(drop))
             }
-            _ => {
+            SET_RANDOM_RECORD => {
                 fcb.set_random_record(fcb.record());
                 DONE
             }
+            _ => unreachable!("it is no file call"),
         }
     }
 
@@ -123,27 +126,32 @@ impl Drive {
         folder.rename(&old.path, Path::new(&new)).ok()
     }
 
-    /// Reads or writes the record at which the FCB stands.
-    fn transfer(&mut self, writes: bool, fcb: &mut Fcb, processor: &mut Processor, folder: &mut dyn Folder) -> u8 {
-        let failure = if writes { DISK_FULL } else { NO_DATA };
-        let Some(file) = self.find(fcb.name(), folder).filter(|_| fcb.record() < MOST_RECORDS) else { return failure };
+    /// The file of an FCB, unless that stands beyond the largest.
+    fn file_at(&mut self, fcb: &Fcb, folder: &mut dyn Folder) -> Option<File> {
+        self.find(fcb.name(), folder).filter(|_| fcb.record() < MOST_RECORDS)
+    }
+
+    fn read_record(&mut self, fcb: &mut Fcb, processor: &mut Processor, folder: &mut dyn Folder) -> u8 {
+        let Some(file) = self.file_at(fcb, folder) else { return NO_DATA };
+        fcb.note_size(file.size);
+        let mut record = [END_OF_TEXT; RECORD_BYTES as usize];
+        let Ok(1..) = folder.read_at(&file.path, fcb.record() * RECORD_BYTES, &mut record) else { return NO_DATA };
+        processor.poke_all(self.buffer, &record);
+        DONE
+    }
+
+    fn write_record(&mut self, fcb: &mut Fcb, processor: &mut Processor, folder: &mut dyn Folder) -> u8 {
+        let Some(file) = self.file_at(fcb, folder) else { return DISK_FULL };
         let offset = fcb.record() * RECORD_BYTES;
-        if writes {
-            // A short last record reads as padded, and must stay so when another follows it.
-            let start = file.size.min(offset);
-            let mut bytes = vec![END_OF_TEXT; (start.next_multiple_of(RECORD_BYTES) - start) as usize];
-            bytes.resize((offset - start) as usize, 0);
-            bytes.extend(processor.bytes_from(self.buffer).take(RECORD_BYTES as usize));
-            if folder.write_at(&file.path, start, &bytes).is_err() {
-                return failure;
-            }
-            fcb.note_size(file.size.max(offset + RECORD_BYTES));
-        } else {
-            fcb.note_size(file.size);
-            let mut record = [END_OF_TEXT; RECORD_BYTES as usize];
-            let Ok(1..) = folder.read_at(&file.path, offset, &mut record) else { return failure };
-            processor.poke_all(self.buffer, &record);
+        // A short last record reads as padded, and must stay so when another follows it.
+        let start = file.size.min(offset);
+        let mut bytes = vec![END_OF_TEXT; (start.next_multiple_of(RECORD_BYTES) - start) as usize];
+        bytes.resize((offset - start) as usize, 0);
+        bytes.extend(processor.bytes_from(self.buffer).take(RECORD_BYTES as usize));
+        if folder.write_at(&file.path, start, &bytes).is_err() {
+            return DISK_FULL;
         }
+        fcb.note_size(file.size.max(offset + RECORD_BYTES));
         DONE
     }
 

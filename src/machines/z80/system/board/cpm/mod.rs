@@ -6,6 +6,7 @@
 mod console;
 mod drive;
 mod fcb;
+mod function;
 
 use self::console::Console;
 use self::drive::Drive;
@@ -23,6 +24,7 @@ const FIRST_FCB: u16 = 0x005c;
 const SECOND_FCB: u16 = 0x006c;
 /// The command's tail lies here, where records are read to at first.
 const BUFFER: u16 = 0x0080;
+const LONGEST_ARGUMENTS: usize = 125;
 pub const PROGRAM_START: u16 = 0x0100;
 
 pub const SYSTEM_START: u16 = 0xfc00;
@@ -60,7 +62,7 @@ impl Cpm {
         }
         processor.poke_all(DISK_PARAMETERS, &PARAMETERS);
 
-        let line = command_line(arguments, 125)?.to_ascii_uppercase();
+        let line = command_line(arguments, LONGEST_ARGUMENTS)?.to_ascii_uppercase();
         let mut words = line.split(|&byte| byte == b' ').filter(|word| !word.is_empty());
         for place in [FIRST_FCB, SECOND_FCB] {
             processor.poke_all(place, &fcb::parse(words.next().unwrap_or_default()));
@@ -95,11 +97,16 @@ impl Cpm {
     }
 
     fn bios(&mut self, entry: u16, processor: &mut Processor, world: &mut dyn World) -> Served {
+        const COLD_START: u16 = 0;
+        const WARM_START: u16 = 1;
+        const CONSOLE_STATUS: u16 = 2;
+        const READ_KEY: u16 = 3;
+        const PRINT: u16 = 4;
         let result = match entry {
-            0 | 1 => return Err(Stop::Ended(0)),
-            2 => self.console.status(processor, world)?,
-            3 => self.console.take_key(world)?,
-            4 => {
+            COLD_START | WARM_START => return Err(Stop::Ended(0)),
+            CONSOLE_STATUS => self.console.status(processor, world)?,
+            READ_KEY => self.console.take_key(world)?,
+            PRINT => {
                 world.print(processor.registers().byte(code::C));
                 return Ok(());
             }
@@ -112,45 +119,47 @@ impl Cpm {
     }
 
     fn bdos(&mut self, processor: &mut Processor, world: &mut dyn World) -> Served<u16> {
+        use self::function::*;
         const ASK: u8 = 0xff;
         const ASK_STATUS: u8 = 0xfe;
         let function = processor.registers().byte(code::C);
         let address = processor.registers().word(DE);
         let value = address as u8;
         match function {
-            0 => return Err(Stop::Ended(0)),
-            1 => return self.console.take_and_echo(world).map(u16::from),
-            6 if value == ASK => return self.console.take_if_ready(processor, world).map(u16::from),
-            6 if value == ASK_STATUS => return self.console.status(processor, world).map(u16::from),
-            2 | 6 => world.print(value),
-            7 => return Ok(processor.peek(IO_BYTE).into()),
-            8 => processor.poke_all(IO_BYTE, &[value]),
-            9 => processor.bytes_from(address).take_while(|&byte| byte != b'$').for_each(|byte| world.print(byte)),
-            10 => self.console.read_line(address, processor, world)?,
-            11 => return self.console.status(processor, world).map(u16::from),
-            12 => return Ok(VERSION),
-            13 => {
+            END_PROGRAM => return Err(Stop::Ended(0)),
+            READ_KEY => return self.console.take_and_echo(world).map(u16::from),
+            DIRECT_CONSOLE if value == ASK => return self.console.take_if_ready(processor, world).map(u16::from),
+            DIRECT_CONSOLE if value == ASK_STATUS => return self.console.status(processor, world).map(u16::from),
+            PRINT | DIRECT_CONSOLE => world.print(value),
+            GET_IO_BYTE => return Ok(processor.peek(IO_BYTE).into()),
+            SET_IO_BYTE => processor.poke_all(IO_BYTE, &[value]),
+            PRINT_STRING => {
+                processor.bytes_from(address).take_while(|&byte| byte != b'$').for_each(|byte| world.print(byte))
+            }
+            READ_LINE => self.console.read_line(address, processor, world)?,
+            CONSOLE_STATUS => return self.console.status(processor, world).map(u16::from),
+            GET_VERSION => return Ok(VERSION),
+            RESET_DISKS => {
                 self.disk = 0;
                 self.drive.buffer = BUFFER;
             }
-            14 => self.disk = value & 15,
-            15..=23 | 30 | 33..=36 | 40 => {
+            SELECT_DISK => self.disk = value & 15,
+            OPEN..=RENAME | SET_ATTRIBUTES | READ_RANDOM..=SET_RANDOM_RECORD | WRITE_RANDOM_WITH_ZEROS => {
                 let mut fcb = Fcb::at(address, processor);
                 let result = self.drive.serve(function, &mut fcb, processor, world.folder());
                 fcb.store(processor);
                 return Ok(result.into());
             }
-            24 => return Ok(1 | 1 << self.disk),
-            25 => return Ok(self.disk.into()),
-            26 => self.drive.buffer = address,
-            27 => return Ok(ALLOCATION),
-            // These protect a disk, list those that are protected, and reset some.
-            28 | 29 | 37 => {}
-            // Programs make these two of later systems' calls without asking, since CP/M 2.2 gives 0 for them.
-            48 | 108 => {}
-            31 => return Ok(DISK_PARAMETERS),
-            32 if value == ASK => return Ok(self.user.into()),
-            32 => self.user = value & 31,
+            GET_ACTIVE_DISKS => return Ok(1 | 1 << self.disk),
+            GET_DISK => return Ok(self.disk.into()),
+            SET_BUFFER => self.drive.buffer = address,
+            GET_ALLOCATION => return Ok(ALLOCATION),
+            PROTECT_DISK | GET_PROTECTED_DISKS | RESET_SOME_DISKS => {}
+            // Programs make these calls without asking for the version, since CP/M 2.2 gives 0 for them.
+            FLUSH | RETURN_CODE => {}
+            GET_DISK_PARAMETERS => return Ok(DISK_PARAMETERS),
+            USER if value == ASK => return Ok(self.user.into()),
+            USER => self.user = value & 31,
             _ => {
                 let help = "polyasm has the console and file calls of CP/M 2.2";
                 return Err(Stop::unsupported("BDOS function", function.into(), Some(help)));

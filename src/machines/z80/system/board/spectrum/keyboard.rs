@@ -21,6 +21,7 @@ const FRAMES_AFTER_RESET: u64 = 100;
 /// The ROM's variable, and its bit which says that a key has come and has not been taken.
 const FLAGS: u16 = 0x5c3b;
 const KEY_WAITS: u8 = 0x20;
+const BACKSPACE: u8 = 8;
 const MOST_WAITING: usize = 1024;
 
 /// A set of keys has a bit for each.
@@ -43,9 +44,10 @@ impl Keyboard {
         let is_of_rom = processor.state.registers.pc < processor.rom_end;
         let is_ready = frame >= self.next_key_at && !(is_of_rom && processor.peek(FLAGS) & KEY_WAITS != 0);
         // A key that went down in the middle of a scan could be seen without its shift.
-        if self.last_read_at.replace(frame) != Some(frame) && is_ready {
+        if self.last_read_at != Some(frame) && is_ready {
             self.type_next(frame, world);
         }
+        self.last_read_at = Some(frame);
         let down = self.pressed | if frame < self.typed_until { self.typed } else { 0 };
         let rows = (0..8).filter(|row| port >> 8 & 1 << row == 0);
         let columns = rows.fold(0, |columns, row| columns | (down >> (5 * row)) as u8 & 0x1f);
@@ -90,7 +92,7 @@ fn keys_of(key: Key) -> u64 {
     match key {
         Key::Character(character) => keys_for(character),
         Key::Enter => keys_for(b'\n'),
-        Key::Backspace | Key::Delete => keys_for(8),
+        Key::Backspace | Key::Delete => keys_for(BACKSPACE),
         Key::Escape => CAPS_SHIFT | keys_for(b' '),
         Key::Left => CAPS_SHIFT | keys_for(b'5'),
         Key::Down => CAPS_SHIFT | keys_for(b'6'),
@@ -103,11 +105,11 @@ fn keys_of(key: Key) -> u64 {
     }
 }
 
-/// None for a character that the keyboard cannot type at one stroke.
+/// No keys for a character that the keyboard cannot type at one stroke.
 fn keys_for(character: u8) -> u64 {
     let place_in = |keys: &[u8], character| keys.iter().position(|&known| known == character).map(|place| 1 << place);
     match character {
-        8 => CAPS_SHIFT | keys_for(b'0'),
+        BACKSPACE => CAPS_SHIFT | keys_for(b'0'),
         b'\r' => keys_for(b'\n'),
         b'A'..=b'Z' => CAPS_SHIFT | keys_for(character.to_ascii_lowercase()),
         b'a'..=b'z' | b'0'..=b'9' | b' ' | b'\n' => place_in(PLAIN, character).unwrap_or(0),

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
+use crate::machines::z80::format::spectrum::{ATTRIBUTES, BLACK_ON_WHITE, RAM_START};
 use crate::target::system::{Colour, Picture, Screen};
 
 const WIDTH: usize = 256;
 const HEIGHT: usize = 192;
-const BITMAP: Range<usize> = 0x4000..0x5800;
-const ATTRIBUTES: Range<usize> = 0x5800..0x5b00;
-const BLACK_ON_WHITE: u8 = 0x38;
+const BITMAP: Range<usize> = RAM_START..ATTRIBUTES.start;
 const BRIGHT: u8 = 0x40;
 const FLASHES: u8 = 0x80;
 const FRAMES_PER_FLASH: u64 = 16;
