@@ -13,7 +13,8 @@ const JUMPS: [u8; 5] = [0xc3, 0xc2, 0xca, 0xd2, 0xda];
 const SHORT_JUMP: [u8; 2] = [0x18, 0];
 
 fn advise(graph: &Graph, diagnostics: &mut Diagnostics) {
-    if !(graph.decode)(&SHORT_JUMP, 0).is_some_and(|instruction| instruction.always_jumps()) {
+    let cpu_has_jr = (graph.decode)(&SHORT_JUMP, 0).is_some_and(|instruction| instruction.always_jumps());
+    if !cpu_has_jr {
         return;
     }
     let sources = diagnostics.sources();
@@ -38,7 +39,7 @@ fn is_written_jp(id: NodeId, graph: &Graph, sources: &Sources) -> bool {
         && sources.spelling(node.span()).get(..2).is_some_and(|word| word.eq_ignore_ascii_case(b"jp"))
 }
 
-/// The distance counts from the end of the jump. One section may not stay this near to another.
+/// The distance counts from the end of the jump. A target in another section does not count, since it may move away.
 fn is_in_reach(id: NodeId, graph: &Graph) -> bool {
     let node = &graph[id];
     let Some(target) = node.target.map(|target| &graph[target]) else { return false };

@@ -1,10 +1,11 @@
 //! The Z80 family, as z88dk's z80asm knows it, and as sjasmplus and pasmo do.
 //!
-//! The classic dialect of those two makes a program at once. In z88dk's, each source becomes an object, which keeps the text of every expression that only the linker can work out. A source
-//! and an object file give the same `Object`, so the linker cannot tell them apart. It pulls members out of libraries,
-//! joins the sections of one name, and gives a binary for each section that has an origin.
+//! The classic dialect of those two makes a program at once. In z88dk's, each source becomes an object, which keeps the
+//! text of every expression that only the linker can work out. A source and an object file give the same `Object`, so
+//! the linker cannot tell them apart. It pulls members out of libraries, joins the sections of one name, and gives a
+//! binary for each section that has an origin.
 //!
-//! Each part uses only those before it: `isa`, `object`, `format`, `asm`, `link`.
+//! Each part uses only those before it: `isa`, `object`, `format`, `asm`, `link`, `system`.
 
 mod advice;
 mod asm;
@@ -115,6 +116,7 @@ impl Machine for Z80 {
         let main_file = self.main_file(artifact.as_mut(), job, diagnostics);
         let linked = Linked { artifact, main_file, saved: Vec::new(), reports: Vec::from_iter(map), debug_info };
         if diagnostics.has_errors() && !linked.has_reached_areas() && self.looks_classic(job, diagnostics) {
+            // Only one message gets it.
             let mut hint =
                 Some("this looks like a source for sjasmplus or pasmo, so try `--dialect classic`".to_owned());
             diagnostics.add_help(|_| hint.take());

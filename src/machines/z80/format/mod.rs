@@ -1,4 +1,5 @@
-//! The Z80's files: raw binaries, tapes and snapshots, z88dk's objects and libraries of version 18, and its lists of symbols.
+//! The Z80's files: raw binaries, tapes and snapshots, z88dk's objects and libraries of version 18, and its lists of
+//! symbols.
 //!
 //! `docs/formats.md` gives the layout. An object is read in layers: `raw` checks every offset, and `read` makes an
 //! `Object` of the fields.

@@ -1,7 +1,7 @@
 //! Cutting up the text of the tables, at compile time.
 //!
-//! The compiler interprets this code, and every call costs it microseconds: `split_at` alone took most of the crate's
-//! build time. Hence the offsets and the bare loops.
+//! The compiler interprets this code, and every call costs it microseconds. With `split_at` and its like, that would be
+//! most of the crate's build time. Hence the offsets and the bare loops.
 
 use crate::syntax::Keyword;
 

@@ -6,7 +6,7 @@ use super::cpu::{Cpu, Model};
 use super::tables::Timing;
 
 /// The opcodes from 40 to BF follow a rule, so only the others are listed. A branch's count is that for not taken.
-pub struct TimingTable {
+struct TimingTable {
     first_quarter: [u8; 64],
     last_quarter: [u8; 64],
     /// Between two registers.

@@ -17,7 +17,8 @@ pub fn write(row: &Row, forms: [Form; OPERANDS], prefixes: Prefixes, cpu: Cpu, c
         if word == Word::Altd && row.takes.has(Takes::ALTD_FOR_PRIME) && primes & 1 == 0 {
             primes |= 1;
         } else {
-            code.push((word.is_on(cpu) && row.takes.has(word.mark())).then_some(word as u8)?);
+            let is_taken = word.is_on(cpu) && row.takes.has(word.mark());
+            code.push(is_taken.then_some(word as u8)?);
         }
     }
     match page {
