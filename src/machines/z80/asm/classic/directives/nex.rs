@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::files::{FileName, read_name};
 use super::placement::device_for;
 use super::saves::{ANY_BYTE, ANY_WORD, SavedFiles};
-use crate::machines::z80::asm::classic::context::Context;
+use crate::machines::z80::asm::classic::context::{BYTES_PER_STEP, Context};
 use crate::machines::z80::asm::classic::expression::{read_optional, read_within};
 use crate::machines::z80::asm::classic::memory::Family;
 use crate::machines::z80::format::nex::{self, Nex, field};
@@ -80,10 +80,8 @@ impl NexFile {
             b"auto" => file?.add_used_banks(word, operands, cx)?,
             b"close" => open.take().ok_or_else(unopened)?.close(saved)?,
             _ => {
-                return Err(Diagnostic::error(
-                    command.span,
-                    format!("polyasm does not support `SAVENEX` {}", quoted(command.text)),
-                ));
+                let message = format!("polyasm does not support `SAVENEX` {}", quoted(command.text));
+                return Err(Diagnostic::error(command.span, message));
             }
         }
         Ok(None)
@@ -122,7 +120,8 @@ impl NexFile {
                 return if index < required { Err(operands.expected(&format!("`,` and {what}"))) } else { Ok(()) };
             }
             let bytes = (read_within(operands, range.clone(), what, cx)? as u16).to_le_bytes();
-            self.nex.set(*field, &bytes[..if *range == ANY_WORD { 2 } else { 1 }]);
+            let size = if *range == ANY_WORD { 2 } else { 1 };
+            self.nex.set(*field, &bytes[..size]);
         }
         Ok(())
     }
@@ -149,12 +148,13 @@ impl NexFile {
             banks.iter().position(|&left| left == bank).ok_or_else(|| out_of_order(bank, operands))
         };
         if !operands.is_at_end() {
-            chosen = &chosen[index_of(read_within(operands, ANY_BANK, "the first bank", cx)?, chosen, operands)?..];
+            let first = read_within(operands, ANY_BANK, "the first bank", cx)?;
+            chosen = &chosen[index_of(first, chosen, operands)?..];
         }
         if let Some(last) = read_optional(operands, ANY_BANK, "the last bank", cx)? {
             chosen = &chosen[..=index_of(last, chosen, operands)?];
         }
-        cx.spend(chosen.len() * PAGE / 64, word.span)?;
+        cx.spend(chosen.len() * PAGE / BYTES_PER_STEP, word.span)?;
         for &bank in chosen {
             let bytes = bank_of(word, bank, cx)?;
             if bytes != [0; PAGE] {
@@ -165,7 +165,7 @@ impl NexFile {
     }
 
     pub fn close(self, saved: &mut SavedFiles) -> Result<()> {
-        saved.replace(&self.name, &self.nex.into_bytes()).map(drop)
+        saved.replace(&self.name, &self.nex.into_bytes())
     }
 }
 

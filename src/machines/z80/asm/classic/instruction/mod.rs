@@ -9,6 +9,7 @@ mod spellings;
 mod steps;
 
 use self::emitter::{MemoryEmitter, Notes};
+use self::lists::Cut;
 use self::memo::{Key, Memo};
 use super::context::Context;
 use super::memory::{Family, Fill};
@@ -36,7 +37,7 @@ pub struct Instructions<'s> {
     chosen_cpu: Cpu,
     /// For that CPU, and for the Next's.
     searches: [Searches; 2],
-    /// The Next's has been on.
+    /// The Next's has been on in this pass.
     has_used_next: bool,
     memo: Memo,
     piece: Vec<Token<'s>>,
@@ -51,6 +52,10 @@ impl<'s> Instructions<'s> {
             memo: Memo::default(),
             piece: Vec::new(),
         }
+    }
+
+    pub fn for_next_pass(self) -> Self {
+        Self { has_used_next: false, ..self }
     }
 
     /// The CPU that the program needs.
@@ -107,7 +112,7 @@ impl<'s> Instructions<'s> {
         let mut notes = Notes { is_variable: lists::depends_on_style(&mnemonic, operands), ..Notes::default() };
         let mut start = word.span;
         loop {
-            let (length, dropped) = lists::first_length(&mnemonic, operands, options, cx);
+            let Cut { length, next } = lists::first_cut(&mnemonic, operands, options, cx);
             let own = &operands[..length];
             if own.iter().any(|operand| operand.is_empty()) {
                 return Err(missing_operand(statement));
@@ -123,9 +128,9 @@ impl<'s> Instructions<'s> {
             }
             let span = own.last().map_or(start, |last| start.to(span_of(last)));
             cx.memory.commit(Fill::Bytes, Content::Code(cycles), span, &mut cx.diagnostics)?;
-            operands = &mut operands[length + dropped..];
+            operands = &mut operands[next..];
             match operands.first() {
-                Some(next) => start = next.first().map_or(start, |first| first.span),
+                Some(operand) => start = operand.first().map_or(start, |first| first.span),
                 None => return Ok(notes.immediate),
             }
         }
@@ -144,7 +149,7 @@ impl<'s> Instructions<'s> {
         let mnemonic = &mnemonic_of(word);
         let Self { searches, piece, chosen_cpu, .. } = self;
         spell_out(word, operands, piece);
-        if let (Some(bytes), []) = (CSPECT_MNEMONICS.get(mnemonic.keyword()), operands) {
+        if let (Some(bytes), [_]) = (CSPECT_MNEMONICS.get(mnemonic.keyword()), &piece[..]) {
             cx.memory.push(&bytes);
             return Ok(None);
         }
@@ -164,10 +169,14 @@ impl<'s> Instructions<'s> {
         let searches = &mut searches[usize::from(cpu != *chosen_cpu)];
         let mut emitter = MemoryEmitter { mnemonic, options, searches, notes, bracketed: None, cx };
         let mode = Mode { has_synthetics: false, ..Mode::new(cpu) };
-        let Some(steps) = steps else { return isa::encode(mode, piece, false, &mut emitter) };
+        let Some(mut steps) = steps else { return isa::encode(mode, piece, false, &mut emitter) };
+        if let Some(suffix) = suffix_of(word) {
+            steps.add_suffix(suffix);
+        }
         let mut total = Some(Cycles::fixed(0));
         for step in &steps.list {
-            total = total.zip(isa::encode(mode, step, false, &mut emitter)?).map(|(total, cycles)| Cycles {
+            let cycles = isa::encode(mode, step, false, &mut emitter)?;
+            total = total.zip(cycles).map(|(total, cycles)| Cycles {
                 taken: total.taken + cycles.taken,
                 not_taken: total.not_taken + cycles.not_taken,
             });
@@ -186,6 +195,13 @@ pub fn mnemonic_of<'s>(word: &Token<'s>) -> Token<'s> {
     Token::name(bare.split(|&byte| byte == b'.').next().filter(|stem| !stem.is_empty()).unwrap_or(word.text), word.span)
 }
 
+/// The dot and the word of an eZ80's suffix.
+#[inline]
+fn suffix_of<'s>(word: &Token<'s>) -> Option<[Token<'s>; 2]> {
+    let dot = word.text.iter().position(|&byte| byte == b'.')?;
+    Some([Token::new(Kind::Dot, b".", word.span, 0), Token::name(&word.text[dot + 1..], word.span)])
+}
+
 /// Whether a relative other than the Next lets this dialect use the mnemonic.
 pub fn is_added_by(cpu: Cpu, mnemonic: Keyword) -> bool {
     !cpu.is_same_model(Cpu::Z80) && !cpu.is_z80n() && !cpu.is_intel() && isa::is_native_mnemonic(mnemonic, cpu)
@@ -194,13 +210,10 @@ pub fn is_added_by(cpu: Cpu, mnemonic: Keyword) -> bool {
 /// The tokens of one instruction of a list.
 #[inline]
 fn spell_out<'s>(word: &Token<'s>, operands: &[&[Token<'s>]], tokens: &mut Vec<Token<'s>>) {
-    let mnemonic = mnemonic_of(word);
     tokens.clear();
-    tokens.push(mnemonic);
-    if mnemonic.text.len() < word.text.len()
-        && let Some(dot) = word.text.iter().position(|&byte| byte == b'.')
-    {
-        tokens.extend([Token::new(Kind::Dot, b".", word.span, 0), Token::name(&word.text[dot + 1..], word.span)]);
+    tokens.push(mnemonic_of(word));
+    if let Some(suffix) = suffix_of(word) {
+        tokens.extend(suffix);
     }
     for (index, operand) in operands.iter().enumerate() {
         if index > 0 {
