@@ -35,6 +35,6 @@ pub use summary::summarize;
 pub use tables::Timing;
 pub use timing::game_boy_bit_cycles;
 pub use words::{
-    cpus_with_register, is_mnemonic, is_native_mnemonic, is_operand_word, is_prefix, is_register, is_reserved,
-    lacks_short_jumps, mnemonics, needs_no_operand, takes_prime,
+    cpus_with_register, is_instruction_word, is_mnemonic, is_native_mnemonic, is_operand_word, is_prefix, is_register,
+    is_reserved, lacks_short_jumps, mnemonics, needs_no_operand, takes_prime,
 };

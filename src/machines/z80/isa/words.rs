@@ -18,6 +18,11 @@ pub fn is_operand_word(word: Keyword, cpu: Cpu) -> bool {
     is_reserved(word, cpu) || Name::of(word).is_some() || Word::named(word).is_some()
 }
 
+/// Whether `word` means anything in an instruction, on this CPU or another.
+pub fn is_instruction_word(word: Keyword) -> bool {
+    is_mnemonic(word) || Name::of(word).is_some() || Word::named(word).is_some() || Suffix::named(word).is_some()
+}
+
 /// Whether `word` is the name of a register, on this CPU or another.
 #[inline]
 pub fn is_register(word: Keyword) -> bool {

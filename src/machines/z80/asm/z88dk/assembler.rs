@@ -11,7 +11,7 @@ use super::finish;
 use super::finish::Assembled;
 use super::input::{Preprocessor, Shared, check_hidden_directive, transcript};
 use super::instruction::Instructions;
-use super::known_lines::KnownLines;
+use super::known_lines::{KnownLines, Learnt};
 use super::lints::{BoundedOperands, Spellings, explain_instruction, names_like_registers, report_with_cause};
 use super::output::{Fields, Sections, Symbols, Values};
 use super::statement::{Parts, for_each_name};
@@ -97,8 +97,7 @@ impl<'a, 's> Assembler<'a, 's> {
     fn read_statements(&mut self) {
         let mut statement = Vec::new();
         loop {
-            self.assemble_known_lines();
-            let outcome = match self.input.next_statement(&mut statement, &mut self.cx) {
+            let outcome = match self.next_unknown_statement(&mut statement) {
                 Ok(true) => self.statement(&mut statement),
                 Ok(false) => return,
                 Err(error) => Err(error),
@@ -113,12 +112,17 @@ impl<'a, 's> Assembler<'a, 's> {
         }
     }
 
-    #[inline]
-    fn assemble_known_lines(&mut self) {
-        self.cx.forbid_learning();
-        if self.input.may_meet_known_line() && self.conditions.is_live() && !self.group.is_open() {
-            self.known_lines.assemble_next(&mut self.input, &mut self.output, &mut self.cx);
+    /// Assembles all that is known on the way. Then fills `statement`, or says that the source has ended.
+    #[inline(always)]
+    fn next_unknown_statement(&mut self, statement: &mut Vec<Token<'s>>) -> Result<bool> {
+        let Self { cx, input, output, .. } = self;
+        cx.forbid_learning();
+        statement.clear();
+        let is_live = self.conditions.is_live() && !input.reader.is_exiting();
+        if is_live && !self.group.is_open() && !cx.options.notes_statements() {
+            self.known_lines.assemble_next(input, output, cx)?;
         }
+        input.next_statement(statement, cx)
     }
 
     /// What any kind of statement may pile up.
@@ -304,9 +308,11 @@ impl<'a, 's> Assembler<'a, 's> {
             .assemble(statement, has_label, output, counters, cx)
             .map_err(|error| explain_instruction(error, statement, &input.macros, output.symbols(), cx))?;
         self.spellings.note_instruction(statement, cx);
-        if cx.learnable() != Learnable::Not {
+        let how = cx.learnable();
+        if how != Learnable::Not && !has_label {
+            let field = self.instructions.only_field();
             let bytes = output.sections().statement_bytes();
-            self.known_lines.learn(statement, self.instructions.only_field(), bytes, cx.learnable());
+            self.known_lines.learn(Learnt { instruction: statement, field, bytes, how });
         }
         Ok(Content::Code(cycles))
     }

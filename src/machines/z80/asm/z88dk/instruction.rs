@@ -9,7 +9,7 @@ use crate::machines::z80::isa::{self, Brackets, Class, Emitter, Growth, Operand,
 use crate::machines::z80::object::Slot;
 use crate::object::Cycles;
 use crate::source::{Diagnostic, Result, Span};
-use crate::syntax::{Cursor, Kind, Token, span_of};
+use crate::syntax::{Cursor, Kind, Token};
 
 /// A field that holds an operand as it is written.
 #[derive(Clone, Copy)]
@@ -17,7 +17,9 @@ pub struct WrittenField {
     pub slot: Slot,
     /// From the start of the instruction.
     pub offset: usize,
-    pub span: Span,
+    /// Which of the instruction's tokens it holds.
+    pub first_token: usize,
+    pub token_count: usize,
 }
 
 #[derive(Default)]
@@ -42,7 +44,7 @@ impl Instructions {
         let mode = cx.mode();
         let span = statement[0].span;
         self.written.clear();
-        let mut emitter = ObjectEmitter { instructions: self, fields, counters, cx, span, end_label: b"" };
+        let mut emitter = ObjectEmitter { instructions: self, fields, counters, cx, statement, span, end_label: b"" };
         isa::encode(mode, statement, has_label, &mut emitter)
     }
 
@@ -68,6 +70,7 @@ struct ObjectEmitter<'r, 'a, 'c, 's> {
     fields: &'r mut Fields<'s>,
     counters: &'r mut Counters<'c>,
     cx: &'r mut Context<'a, 's>,
+    statement: &'r [Token<'s>],
     /// Of the mnemonic.
     span: Span,
     /// The label after a synthetic instruction that jumps within itself.
@@ -91,9 +94,17 @@ impl<'s> Emitter<'s> for ObjectEmitter<'_, '_, '_, 's> {
         let Self { instructions, fields, cx, .. } = self;
         let slot = |usage| Slot { class, usage };
         match operand {
-            Operand::Written(tokens, usage) if cx.learnable() != Learnable::Not => {
+            Operand::Written(tokens, usage)
+                if cx.learnable() != Learnable::Not
+                    && let Some(first_token) = self.statement.element_offset(&tokens[0]) =>
+            {
                 let offset = fields.sections().statement_bytes().len();
-                instructions.written.push(WrittenField { slot: slot(usage), offset, span: span_of(tokens) });
+                instructions.written.push(WrittenField {
+                    slot: slot(usage),
+                    offset,
+                    first_token,
+                    token_count: tokens.len(),
+                });
             }
             _ => cx.forbid_learning(),
         }

@@ -48,4 +48,9 @@ impl Options {
             is_linked: false,
         }
     }
+
+    /// Whether a listing or debug information wants each statement's tokens and bytes.
+    pub fn notes_statements(&self) -> bool {
+        self.listing.is_some() || self.wants_debug_info
+    }
 }

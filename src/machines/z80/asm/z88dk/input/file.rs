@@ -6,7 +6,6 @@ use super::shared::{ConstantLine, HeaderTokens, Shared};
 use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::lexer::{Lexed, Lexer};
 use crate::machines::z80::asm::z88dk::listing::Listing;
-use crate::machines::z80::asm::z88dk::options::Options;
 use crate::machines::z80::object::Line;
 use crate::source::text::lines;
 use crate::source::{FileId, LineMark, Span};
@@ -27,14 +26,12 @@ pub struct OpenFile<'s> {
 
 impl<'s> OpenFile<'s> {
     /// `name` is the index of its name among the object's files.
-    pub fn new(lexer: Lexer<'s>, name: u32, is_included: bool, shared: &Shared<'s>, options: &Options) -> Self {
+    pub fn new(lexer: Lexer<'s>, name: u32, is_included: bool, shared: &Shared<'s>) -> Self {
         let header = if is_included { shared.include(lexer) } else { None };
-        // A listing and debug information need each statement's tokens.
-        let needs_tokens = options.listing.is_some() || options.wants_debug_info;
         Self {
             lexer,
             next: 0,
-            may_have_known_lines: !needs_tokens && (header.is_some() || shared.wants_known_lines(lexer.text)),
+            may_have_known_lines: shared.wants_known_lines(lexer.text),
             header: header.map(|header| (header, 0)),
             line: Line { file: name, number: 0 },
             advances: true,

@@ -25,7 +25,7 @@ pub use file::OpenFile;
 pub use invisible::{check_hidden_directive, refuse_invisible};
 pub use macros::Macros;
 pub use preprocessor::Preprocessor;
-pub use reader::{FrameKind, Reader};
+pub use reader::{FrameKind, Reader, Upcoming};
 pub use renamings::Renamings;
 pub use repeat::Passes;
 pub use shared::Shared;

@@ -194,13 +194,7 @@ impl<'a, 's> Preprocessor<'a, 's> {
         &self.renamings
     }
 
-    /// Whether the next thing to read is a whole line that may be known, with no `LOCAL` name in force.
-    #[inline]
-    pub fn may_meet_known_line(&self) -> bool {
-        self.reader.may_meet_known_line() && self.text_macros.local_count() == 0
-    }
-
-    /// How often a name has become a macro of either kind, other than by `LOCAL`.
+    /// How often a name has become a macro of either kind, which may change what an instruction means.
     pub fn macro_count(&self) -> usize {
         self.macros.count() + self.text_macros.additions()
     }

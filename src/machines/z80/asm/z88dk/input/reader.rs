@@ -51,6 +51,18 @@ struct Frame<'s> {
     steps: usize,
 }
 
+/// What is to be read next, for a caller that may know it already.
+pub enum Upcoming<'r, 's> {
+    /// The rest of an expansion.
+    Statements(&'r [Token<'s>]),
+    EndOfPass,
+    /// Whole lines of a file that is long enough to have many twice.
+    Lines(&'r mut OpenFile<'s>),
+    /// Whole lines whose tokens other sources share.
+    Header(&'r mut OpenFile<'s>),
+    Other,
+}
+
 pub struct Reader<'a, 's> {
     frames: Vec<Frame<'s>>,
     /// One for each frame that is a file.
@@ -142,7 +154,7 @@ impl<'a, 's> Reader<'a, 's> {
             Cow::Owned(name) => normalised(&name).into_owned().into(),
         });
         let lexer = Lexer { text, file: start, has_raw_strings: cx.options.has_raw_strings };
-        self.files.push_mut(OpenFile::new(lexer, name, from.is_some(), self.shared, cx.options)).resume(cx);
+        self.files.push_mut(OpenFile::new(lexer, name, from.is_some(), self.shared)).resume(cx);
         let tokens = self.buffer();
         self.push(FrameKind::File, tokens, from.unwrap_or(start), text_macros, cx)?;
         Ok(text.len())
@@ -153,14 +165,22 @@ impl<'a, 's> Reader<'a, 's> {
         self.files.last_mut().expect("every statement comes from a file")
     }
 
-    /// Whether the next thing to read is a whole line, of a file whose lines may be known.
-    #[inline]
-    pub fn may_meet_known_line(&self) -> bool {
-        let is_between_lines =
-            |frame: &Frame| matches!(frame.kind, FrameKind::File) && frame.next >= frame.tokens.len();
-        self.files.last().is_some_and(OpenFile::may_have_known_lines)
-            && self.frames.last().is_some_and(is_between_lines)
-            && !self.is_exiting()
+    #[inline(always)]
+    pub fn upcoming(&mut self) -> Upcoming<'_, 's> {
+        let Some((frame, file)) = self.frames.last().zip(self.files.last_mut()) else { return Upcoming::Other };
+        match (&frame.kind, frame.tokens.get(frame.next..)) {
+            (FrameKind::File, Some([_, ..])) => Upcoming::Other,
+            (FrameKind::File, _) if file.is_shared_header() => Upcoming::Header(file),
+            (FrameKind::File, _) if file.may_have_known_lines() => Upcoming::Lines(file),
+            (FrameKind::File, _) => Upcoming::Other,
+            (_, Some(tokens @ [_, ..])) => Upcoming::Statements(tokens),
+            _ => Upcoming::EndOfPass,
+        }
+    }
+
+    /// Passes so many of the [upcoming statements'](Upcoming::Statements) tokens.
+    pub fn skip_tokens(&mut self, count: usize) {
+        self.frames.last_mut().expect("the tokens are those of a frame").next += count;
     }
 
     /// Makes `tokens` the next to be read.
@@ -221,7 +241,7 @@ impl<'a, 's> Reader<'a, 's> {
     }
 
     /// Starts the next pass of a repeat, or else leaves the expansion.
-    fn end_pass(&mut self, text_macros: &mut TextMacros<'s>, cx: &mut Context) -> Result<()> {
+    pub fn end_pass(&mut self, text_macros: &mut TextMacros<'s>, cx: &mut Context) -> Result<()> {
         let frame = self.frames.last_mut().expect("an expansion has ended");
         text_macros.drop_locals(frame.locals);
         if let FrameKind::Repeat(passes, span) = &mut frame.kind

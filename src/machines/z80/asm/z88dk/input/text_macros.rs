@@ -11,9 +11,10 @@ use super::macro_table::MacroTable;
 use super::sums::Sums;
 use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::text_uses::ValueText;
+use crate::machines::z80::isa;
 use crate::object::MacroNote;
 use crate::source::{Result, Span};
-use crate::syntax::{CallId, Kind, Token};
+use crate::syntax::{CallId, Keyword, Kind, Token};
 
 /// With no more expansions than this, to walk a token's ancestors is quicker than to keep a set.
 const FEW_EXPANSIONS: usize = 32;
@@ -36,7 +37,7 @@ pub enum Role {
 #[derive(Default)]
 pub struct TextMacros<'s> {
     table: MacroTable<'s, TextMacro<'s>>,
-    /// How often a name has been added, other than by `LOCAL`.
+    /// How often a name has been added. One of `LOCAL` counts only if it could be a word of an instruction.
     additions: usize,
     /// What each `LOCAL` name meant before.
     shadowed: Vec<(&'s [u8], Option<TextMacro<'s>>)>,
@@ -95,9 +96,9 @@ impl<'s> TextMacros<'s> {
         }
         self.weight += entry.body.weight();
         self.sums.note_change_of(name);
-        let is_local = entry.role == Role::Renaming;
+        let is_counted = entry.role != Role::Renaming || isa::is_instruction_word(Keyword::of(name));
         let earlier = self.table.insert(name, entry);
-        self.additions += usize::from(earlier.is_none() && !is_local);
+        self.additions += usize::from(earlier.is_none() && is_counted);
         earlier
     }
 

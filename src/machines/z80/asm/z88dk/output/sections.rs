@@ -53,7 +53,7 @@ impl<'s> Sections<'s> {
             given_origin,
             limit: cx.cpu().address_space(),
             total_size: 0,
-            notes_statements: options.listing.is_some() || options.wants_debug_info,
+            notes_statements: options.notes_statements(),
         }
     }
 
