@@ -1,6 +1,6 @@
 //! The check that every output passes before any is written: it replaces no input, and no other output.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
@@ -13,6 +13,8 @@ pub struct Guard<'a> {
     inputs: HashSet<&'a Identity>,
     /// With the path that each was admitted under.
     outputs: HashMap<Identity, &'a Path>,
+    /// The paths at which there was nothing, and so no link either.
+    vacant: HashSet<&'a OsStr>,
     /// The canonical path of each folder. Thousands of objects share a few.
     folders: HashMap<OsString, PathBuf>,
 }
@@ -24,6 +26,7 @@ impl<'a> Guard<'a> {
             files: sources.files(),
             inputs: sources.inputs().map(|(_, identity)| identity).collect(),
             outputs: HashMap::default(),
+            vacant: HashSet::default(),
             folders: HashMap::default(),
         }
     }
@@ -36,7 +39,11 @@ impl<'a> Guard<'a> {
     }
 
     pub fn admit(&mut self, output: &'a Path) -> Result<()> {
-        let Some(identity) = self.identify(output) else { return Ok(()) };
+        let Some(destination) = self.files.destination(output) else { return Ok(()) };
+        if matches!(&destination, Destination::New(path) if path.as_os_str() == output.as_os_str()) {
+            self.vacant.insert(output.as_os_str());
+        }
+        let Some(identity) = self.identity_of(destination) else { return Ok(()) };
         if self.inputs.contains(&identity) {
             let error = Diagnostic::error(output, "the output would replace an input of this build");
             return Err(error.help("give the output another name"));
@@ -48,6 +55,11 @@ impl<'a> Guard<'a> {
         }
     }
 
+    /// Whether an admitted output is a new file at just that path, so that its writer need not look again.
+    pub fn is_vacant(&self, output: &Path) -> bool {
+        self.vacant.contains(output.as_os_str())
+    }
+
     /// Whether `path` leads to a regular file that is neither an input nor an output.
     pub fn is_leftover(&self, path: &Path) -> bool {
         let Some(Destination::Existing(identity)) = self.files.destination(path) else { return false };
@@ -56,7 +68,11 @@ impl<'a> Guard<'a> {
 
     /// Nothing for a stream, or for a path that cannot be written and so will have its own error.
     fn identify(&mut self, path: &Path) -> Option<Identity> {
-        let path = match self.files.destination(path)? {
+        self.identity_of(self.files.destination(path)?)
+    }
+
+    fn identity_of(&mut self, destination: Destination) -> Option<Identity> {
+        let path = match destination {
             Destination::Existing(identity) => return Some(identity),
             Destination::New(path) => path,
         };

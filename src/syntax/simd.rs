@@ -115,9 +115,36 @@ pub fn word_at_start(text: &[u8], marks: &[u8]) -> (usize, Keyword) {
     (length, Keyword::from_lower_case(lower_case.to_array(), length))
 }
 
+/// `==` for names. Most are short, and a call to compare memory would cost more than the comparison.
+#[inline(always)]
+pub fn are_equal(first: &[u8], second: &[u8]) -> bool {
+    /// These overlap, and are all of a text that has up to twice their length.
+    #[inline(always)]
+    fn ends<const LENGTH: usize>(text: &[u8]) -> (Option<&[u8; LENGTH]>, Option<&[u8; LENGTH]>) {
+        (text.first_chunk(), text.last_chunk())
+    }
+    first.len() == second.len()
+        && match first.len() {
+            4..8 => ends::<4>(first) == ends(second),
+            8..=16 => ends::<8>(first) == ends(second),
+            _ => first == second,
+        }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn names_differ_if_any_one_byte_does() {
+        for length in 1..40 {
+            let name = b"a".repeat(length);
+            assert!(are_equal(&name, &name.clone()) && !are_equal(&name, &name[1..]));
+            for place in 0..length {
+                assert!(!are_equal(&name, &[&name[..place], b"b", &name[place + 1..]].concat()));
+            }
+        }
+    }
 
     #[test]
     fn every_byte_at_every_place_ends_a_run_or_goes_on_it_as_a_plain_loop_says() {

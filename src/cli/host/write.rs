@@ -42,7 +42,7 @@ pub fn make_folders<'a>(outputs: impl IntoIterator<Item = &'a Output>) -> Result
 }
 
 pub fn write_all(outputs: &[Output]) -> Result<()> {
-    write_from(&current_folder(), outputs)
+    write_from(&current_folder(), outputs, |_| false)
 }
 
 pub fn write_with_folders(outputs: &[Output]) -> Result<()> {
@@ -51,15 +51,15 @@ pub fn write_with_folders(outputs: &[Output]) -> Result<()> {
 }
 
 /// Writes groups side by side. Each is written whole or not at all, whatever becomes of the others.
-pub fn write_groups(groups: &[Vec<Output>], host: &Host) -> Vec<Result<()>> {
+pub fn write_groups(groups: &[Vec<Output>], guard: &Guard, host: &Host) -> Vec<Result<()>> {
     let current = current_folder();
-    host.map_in_parallel(None, groups.len(), |index| write_from(&current, &groups[index]))
+    host.map_in_parallel(None, groups.len(), |index| write_from(&current, &groups[index], |path| guard.is_vacant(path)))
 }
 
-fn write_from(current: &Path, outputs: &[Output]) -> Result<()> {
+fn write_from(current: &Path, outputs: &[Output], is_vacant: impl Fn(&Path) -> bool) -> Result<()> {
     let mut staged = Vec::new();
     for output in outputs {
-        staged.push((output, stage(output, current).map_err(|error| failed(output, error))?));
+        staged.push((output, stage(output, current, is_vacant(&output.path)).map_err(|error| failed(output, error))?));
     }
     // A stream can still fail, and a rename hardly can, so the streams go first.
     staged.sort_by_key(|(_, staged)| matches!(staged, Staged::File { .. }));
@@ -113,11 +113,12 @@ fn current_folder() -> PathBuf {
     env::current_dir().unwrap_or_default()
 }
 
-fn stage(Output { path, bytes }: &Output, current: &Path) -> io::Result<Staged> {
+fn stage(Output { path, bytes }: &Output, current: &Path, is_vacant: bool) -> io::Result<Staged> {
     if path.as_os_str() == STANDARD_OUTPUT {
         return Ok(Staged::StandardOutput);
     }
-    let Sink::File { path: destination, existing } = Sink::of(path)? else {
+    let sink = if is_vacant { Sink::File { path: path.clone(), existing: None } } else { Sink::of(path)? };
+    let Sink::File { path: destination, existing } = sink else {
         return Ok(Staged::Stream(path.clone()));
     };
     let (mut file, temporary) = create_beside(&current.join(&destination), existing)?;

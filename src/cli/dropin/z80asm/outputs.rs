@@ -179,7 +179,7 @@ impl Delivery {
         if diagnostics.report(admitted.and_then(|()| make_folders(self.outputs()))).is_none() {
             return;
         }
-        let written = write_groups(&self.sources, diagnostics.sources().host());
+        let written = write_groups(&self.sources, &guard, diagnostics.sources().host());
         if written.into_iter().filter_map(|outcome| diagnostics.report(outcome)).count() == self.sources.len() {
             diagnostics.report(write_all(&self.goal));
         }

@@ -8,6 +8,7 @@ use hashbrown::HashTable;
 use super::contents::{Facts, Object};
 use crate::object::{Module, SymbolId, Value};
 use crate::source::Span;
+use crate::syntax::simd::are_equal;
 
 /// It holds only numbers, since the module has the names. A large source's table then stays in the cache.
 #[derive(Default)]
@@ -27,7 +28,7 @@ impl SymbolTable {
 
     #[inline]
     pub fn get(&self, name: &[u8], module: &Module) -> Option<SymbolId> {
-        self.symbols.find(self.hasher.hash_one(name), |&id| module.symbols[id].name == name).copied()
+        self.symbols.find(self.hasher.hash_one(name), |&id| are_equal(module.symbols[id].name, name)).copied()
     }
 
     /// A new symbol is undefined, and has the facts that `first_facts` gives.
@@ -40,7 +41,7 @@ impl SymbolTable {
         first_facts: impl FnOnce() -> Facts,
     ) -> SymbolId {
         let hash = self.hasher.hash_one(name);
-        self.symbols.find(hash, |&id| module.symbols[id].name == name).copied().unwrap_or_else(|| {
+        self.symbols.find(hash, |&id| are_equal(module.symbols[id].name, name)).copied().unwrap_or_else(|| {
             details.facts.push(first_facts());
             let id = module.add_symbol(name, Value::Undefined, span);
             *self.symbols.insert_unique(hash, id, |&id| self.hasher.hash_one(module.symbols[id].name)).get()
@@ -49,7 +50,7 @@ impl SymbolTable {
 
     /// The module keeps the symbol.
     pub fn remove(&mut self, name: &[u8], module: &Module) -> Option<SymbolId> {
-        let entry = self.symbols.find_entry(self.hasher.hash_one(name), |&id| module.symbols[id].name == name);
+        let entry = self.symbols.find_entry(self.hasher.hash_one(name), |&id| are_equal(module.symbols[id].name, name));
         entry.ok().map(|entry| entry.remove().0)
     }
 }

@@ -25,6 +25,10 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
     pub(super) fn execute<const OPCODE: u8>(&mut self) -> Option<Exit> {
         let start = self.pc.wrapping_sub(1);
         let next = self.pc.wrapping_add(const { operand_size(OPCODE) as u16 });
+        if const { OPCODE == BRK || OPCODE & (OPERATION | KEEP) == POP | KEEP } {
+            // These have no code, so the compiler would put the moves that they need before the jump of every opcode.
+            std::hint::black_box(());
+        }
         let exit = if const { OPCODE == JMP2R } && self.returns_from_entry() {
             Some(Exit::Break)
         } else {

@@ -11,7 +11,7 @@ use super::finish;
 use super::finish::Assembled;
 use super::input::{Preprocessor, Shared, check_hidden_directive, transcript};
 use super::instruction::Instructions;
-use super::known_lines::{KnownLines, Learnt};
+use super::known_lines::{KnownLines, Learnt, define_next_variables};
 use super::lints::{BoundedOperands, Spellings, explain_instruction, names_like_registers, report_with_cause};
 use super::output::{Fields, Sections, Symbols, Values};
 use super::statement::{Parts, for_each_name};
@@ -53,7 +53,7 @@ impl<'a, 's> Assembler<'a, 's> {
             conditions: Conditions::default(),
             group: OpenGroup::default(),
             float_format: cx.options.float_format,
-            instructions: Instructions::default(),
+            instructions: Instructions::new(shared.take_searches()),
             known_lines: KnownLines::default(),
             spellings: Spellings::default(),
             bounded: BoundedOperands::default(),
@@ -76,6 +76,9 @@ impl<'a, 's> Assembler<'a, 's> {
         }
         if !assembler.cx.diagnostics().has_fatal_error() {
             assembler.end_source();
+        }
+        if assembler.cx.cpu() == assembler.cx.options.mode.cpu {
+            shared.leave_searches(assembler.instructions.take_searches());
         }
         Assembled::new(assembler.output.into_object(), &assembler.input, assembler.cx.into_diagnostics())
     }
@@ -119,8 +122,12 @@ impl<'a, 's> Assembler<'a, 's> {
         cx.forbid_learning();
         statement.clear();
         let is_live = self.conditions.is_live() && !input.reader.is_exiting();
-        if is_live && !self.group.is_open() && !cx.options.notes_statements() {
-            self.known_lines.assemble_next(input, output, cx)?;
+        if is_live && !cx.options.notes_statements() {
+            if self.group.is_open() {
+                define_next_variables(&mut self.group, input, output.symbols(), &mut self.counters, cx);
+            } else {
+                self.known_lines.assemble_next(input, output, cx)?;
+            }
         }
         input.next_statement(statement, cx)
     }
@@ -350,7 +357,7 @@ impl<'a, 's> Assembler<'a, 's> {
             Late::Listing(is_on) => files::switch_listing(operands, is_on, &mut input.reader.listing),
             Late::Assume => {
                 names::assume(parts, output.values(), sums, cx)?;
-                self.instructions.forget_searches();
+                self.instructions.take_searches();
                 self.known_lines = KnownLines::default();
                 Ok(())
             }

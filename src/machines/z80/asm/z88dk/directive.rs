@@ -119,8 +119,11 @@ const fn declare(scope: Scope) -> Directive {
     Directive::Late(Late::Declare(scope))
 }
 
+/// What follows `DS.` in `DEFVARS`.
+pub static UNIT_SIZES: KeywordMap<i64, 8> = KeywordMap::new(&[("b", 1), ("w", 2), ("p", 3), ("q", 4)]);
+
 #[rustfmt::skip]
-pub static DIRECTIVES: KeywordMap<Directive, 256> = {
+pub static DIRECTIVES: KeywordMap<Directive, 512> = {
     use {Directive::Early as E, Directive::Late as L, Early::*, Late::*};
     KeywordMap::new(&[
         ("if", branch(Branch::If(Test::Value))), ("elif", branch(Branch::ElseIf(Test::Value))),

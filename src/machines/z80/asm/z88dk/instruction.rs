@@ -22,7 +22,6 @@ pub struct WrittenField {
     pub token_count: usize,
 }
 
-#[derive(Default)]
 pub struct Instructions {
     /// Those of the last instruction, if its line may be learnt.
     written: Vec<WrittenField>,
@@ -31,6 +30,10 @@ pub struct Instructions {
 }
 
 impl Instructions {
+    pub fn new(searches: Searches) -> Self {
+        Self { written: Vec::new(), searches, bracketed: BracketedOperands::default() }
+    }
+
     /// `statement` is expanded, and has lost its label. Gives its cycles, if those are known.
     #[inline]
     pub fn assemble<'s>(
@@ -53,9 +56,9 @@ impl Instructions {
         if let [only] = self.written[..] { Some(only) } else { None }
     }
 
-    /// Call when the CPU changes, since the same forms then have other encodings.
-    pub fn forget_searches(&mut self) {
-        self.searches = Searches::default();
+    /// Call when the CPU changes too, since the same forms then have other encodings.
+    pub fn take_searches(&mut self) -> Searches {
+        std::mem::take(&mut self.searches)
     }
 
     /// Call at the end of the source.

@@ -1,14 +1,15 @@
 //! `DEFGROUP` and `DEFVARS`, whose braces may hold many statements.
 
+use std::ops::RangeInclusive;
+
 use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::counters::{Counter, Counters};
+use crate::machines::z80::asm::z88dk::directive::UNIT_SIZES;
 use crate::machines::z80::asm::z88dk::output::{Purpose, Symbols, Values, check_name, within};
 use crate::machines::z80::object::hex;
 use crate::object::Value;
 use crate::source::{Diagnostic, Result, Span, decimal};
-use crate::syntax::{Cursor, KeywordMap, Kind, Token};
-
-static UNIT_SIZES: KeywordMap<i64, 8> = KeywordMap::new(&[("b", 1), ("w", 2), ("p", 3), ("q", 4)]);
+use crate::syntax::{Cursor, Kind, Token};
 
 #[derive(Clone, Copy)]
 struct Group {
@@ -99,15 +100,34 @@ impl OpenGroup {
         if line.eat(Kind::CloseBrace).is_none() {
             self.0 = Some(group);
         }
-        if group.kind == (GroupKind::Variables { is_continued: true }) {
-            counters.set(Counter::Variables, group.next_value);
-        }
+        group.hand_on(counters);
         members?;
         line.finish()
     }
+
+    /// Gives the address of a further member of `size` bytes, if that is what the group takes next, and it fits.
+    #[inline]
+    pub fn add_variable(&mut self, size: i64, counters: &mut Counters, cx: &Context) -> Option<i64> {
+        let group = self.0.as_mut().filter(|group| group.has_brace && group.kind != GroupKind::Enumeration)?;
+        let end = Some(group.next_value + size).filter(|end| ends_of_variables(cx).contains(end))?;
+        let address = std::mem::replace(&mut group.next_value, end);
+        group.hand_on(counters);
+        Some(address)
+    }
+}
+
+fn ends_of_variables(cx: &Context) -> RangeInclusive<i64> {
+    i32::MIN.into()..=cx.address_space() - 1
 }
 
 impl Group {
+    /// Tells a later `DEFVARS -1` how far this has come.
+    fn hand_on(&self, counters: &mut Counters) {
+        if self.kind == (GroupKind::Variables { is_continued: true }) {
+            counters.set(Counter::Variables, self.next_value);
+        }
+    }
+
     #[inline]
     fn read_members<'s>(
         &mut self,
@@ -153,9 +173,11 @@ impl Group {
     ) -> Result<()> {
         let starts_size =
             |line: &Cursor| matches!(line.rest(), [ds, dot, ..] if ds.is_word("ds") && dot.kind == Kind::Dot);
+        // A name that is refused still takes its room, so that the members after it keep their addresses.
+        let mut defined = Ok(());
         if !starts_size(line) {
             let name = line.expect(Kind::Name, "a name, or a size such as `DS.B`")?;
-            define_member(name, self.next_value, values.symbols_mut(), cx)?;
+            defined = define_member(name, self.next_value, values.symbols_mut(), cx);
         }
         if starts_size(line) {
             let span = line.rest()[0].span;
@@ -165,10 +187,9 @@ impl Group {
             let unit = unit.ok_or_else(|| line.expected("`B`, `W`, `P` or `Q`"))?;
             line.advance();
             let end = self.next_value + unit * values.known(line, Purpose::Size, cx)?;
-            self.next_value =
-                within(end, i32::MIN.into()..=cx.address_space() - 1, "the end of this member", span, hex)?;
+            self.next_value = within(end, ends_of_variables(cx), "the end of this member", span, hex)?;
         }
-        Ok(())
+        defined
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::shared::{ConstantLine, HeaderTokens, Shared};
+use super::header::{DefiningLine, HeaderTokens};
+use super::shared::Shared;
 use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::lexer::{Lexed, Lexer};
 use crate::machines::z80::asm::z88dk::listing::Listing;
@@ -100,16 +101,16 @@ impl<'s> OpenFile<'s> {
         self.header.is_some()
     }
 
-    /// Passes each line of a shared header that only defines a constant, for as long as `define` takes them.
+    /// Passes each line of a shared header that only defines a name, for as long as `define` takes them.
     #[inline]
-    pub fn read_constants(&mut self, mut define: impl FnMut(&ConstantLine<'_, 's>, Line) -> bool) {
+    pub fn read_definitions(&mut self, mut define: impl FnMut(&DefiningLine<'_, 's>, Line) -> bool) {
         let Some((header, mut index)) = self.header.take() else { return };
-        while let Some(constant) = header.constant(index, self.lexer.file)
-            && define(&constant, self.next_line())
+        while let Some(defining) = header.defining_line(index, self.lexer.file)
+            && define(&defining, self.next_line())
         {
             index += 1;
             self.line = self.next_line();
-            self.next = constant.next;
+            self.next = defining.next;
         }
         self.header = Some((header, index));
     }

@@ -1,19 +1,31 @@
 //! Macros by name.
 //!
-//! Every word of the source is looked up, and hardly any is a macro. So a small filter answers for most words without
-//! hashing them, which saves a tenth of the work on a source full of macros.
+//! Every word of the source is looked up, and a source has few macros. So a fingerprint answers for most words without
+//! hashing them, which saves a seventh of the work on a source full of macros.
 
 use foldhash::HashMap;
 
+use crate::syntax::simd::are_equal;
+
 pub struct MacroTable<'s, T> {
-    entries: HashMap<&'s [u8], T>,
-    /// Set for the fingerprint of each name that has ever been here.
-    filter: [bool; 256],
+    /// A name keeps its entry when it is removed, since one of `LOCAL` soon comes back.
+    entries: Vec<(&'s [u8], Option<T>)>,
+    indices: HashMap<&'s [u8], u32>,
+    by_fingerprint: [Sharers; 256],
+    len: usize,
+}
+
+/// The entries whose names have one fingerprint.
+#[derive(Clone, Copy)]
+enum Sharers {
+    None,
+    One(u16),
+    Unknown,
 }
 
 impl<T> Default for MacroTable<'_, T> {
     fn default() -> Self {
-        Self { entries: HashMap::default(), filter: [false; 256] }
+        Self { entries: Vec::new(), indices: HashMap::default(), by_fingerprint: [Sharers::None; _], len: 0 }
     }
 }
 
@@ -26,20 +38,30 @@ fn fingerprint(name: &[u8]) -> usize {
 
 impl<'s, T> MacroTable<'s, T> {
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = &'s [u8]> {
-        self.entries.keys().copied()
+        self.len == 0
     }
 
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.len
     }
 
-    #[inline]
+    #[inline(always)]
+    fn index_of(&self, name: &[u8]) -> Option<usize> {
+        match self.by_fingerprint[fingerprint(name)] {
+            Sharers::None => None,
+            Sharers::One(index) => Some(index.into()).filter(|&index: &usize| are_equal(self.entries[index].0, name)),
+            Sharers::Unknown => self.look_up(name),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&self, name: &[u8]) -> Option<usize> {
+        self.indices.get(name).map(|&index| index as usize)
+    }
+
+    #[inline(always)]
     pub fn get(&self, name: &[u8]) -> Option<&T> {
-        if self.filter[fingerprint(name)] { self.entries.get(name) } else { None }
+        self.entries[self.index_of(name)?].1.as_ref()
     }
 
     #[inline]
@@ -48,24 +70,45 @@ impl<'s, T> MacroTable<'s, T> {
     }
 
     pub fn get_mut(&mut self, name: &[u8]) -> Option<&mut T> {
-        self.entries.get_mut(name)
-    }
-
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.entries.values_mut()
+        let index = self.index_of(name)?;
+        self.entries[index].1.as_mut()
     }
 
     pub fn insert(&mut self, name: &'s [u8], entry: T) -> Option<T> {
-        self.filter[fingerprint(name)] = true;
-        self.entries.insert(name, entry)
+        let index = self.index_of(name).unwrap_or_else(|| self.add_name(name));
+        let earlier = self.entries[index].1.replace(entry);
+        self.len += usize::from(earlier.is_none());
+        earlier
+    }
+
+    fn add_name(&mut self, name: &'s [u8]) -> usize {
+        let index = self.entries.len();
+        self.entries.push((name, None));
+        self.indices.insert(name, index as u32);
+        let sharers = &mut self.by_fingerprint[fingerprint(name)];
+        *sharers = match (*sharers, u16::try_from(index)) {
+            (Sharers::None, Ok(index)) => Sharers::One(index),
+            _ => Sharers::Unknown,
+        };
+        index
     }
 
     pub fn remove(&mut self, name: &[u8]) -> Option<T> {
-        self.entries.remove(name)
+        let index = self.index_of(name)?;
+        let removed = self.entries[index].1.take();
+        self.len -= usize::from(removed.is_some());
+        removed
     }
 
-    /// In no useful order.
     pub fn iter(&self) -> impl Iterator<Item = (&'s [u8], &T)> {
-        self.entries.iter().map(|(&name, entry)| (name, entry))
+        self.entries.iter().filter_map(|(name, entry)| Some((*name, entry.as_ref()?)))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'s [u8]> {
+        self.iter().map(|(name, _)| name)
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.iter_mut().filter_map(|(_, entry)| entry.as_mut())
     }
 }

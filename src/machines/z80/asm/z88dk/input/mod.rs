@@ -7,6 +7,7 @@
 mod body;
 mod expander;
 mod file;
+mod header;
 mod invisible;
 mod macro_table;
 mod macros;
@@ -22,6 +23,7 @@ pub mod transcript;
 pub use body::{Body, parameter_names, split_arguments, statement_arguments};
 pub use expander::{needs_expansion, pasted_spelling};
 pub use file::OpenFile;
+pub use header::{DefiningLine, Meaning};
 pub use invisible::{check_hidden_directive, refuse_invisible};
 pub use macros::Macros;
 pub use preprocessor::Preprocessor;

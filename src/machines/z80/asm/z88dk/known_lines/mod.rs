@@ -8,20 +8,21 @@
 //! | --- | --- |
 //! | `lines` | the lines of a file, by their text |
 //! | `statements` | those of macros and repeats, by their tokens |
-//! | `constants` | the definitions in a header that many sources include |
+//! | `headers` | the definitions in a header that many sources include |
 //!
 //! What is not known becomes the candidate, and is read as usual. It is learnt if it turns out to be one instruction and
 //! no more, as far as nothing on the way has [forbidden](Learnable) that. All is forgotten when a word may change its
 //! meaning: at a new macro, and at a change of CPU.
 
-mod constants;
 mod encoding;
+mod headers;
 mod lines;
 mod pattern;
 mod scan;
 mod statements;
 
 use self::encoding::Bytes;
+pub use self::headers::define_next_variables;
 use self::lines::{Lines, UnknownLine};
 use self::statements::Statements;
 use super::context::{Context, Learnable};
@@ -77,7 +78,7 @@ impl<'s> KnownLines<'s> {
         if macro_count != self.macro_count {
             *self = Self { macro_count, ..Self::default() };
         }
-        let Preprocessor { reader, macros, text_macros, .. } = input;
+        let Preprocessor { reader, text_macros, .. } = input;
         self.candidate = loop {
             match reader.upcoming() {
                 Upcoming::EndOfPass => reader.end_pass(text_macros, cx)?,
@@ -95,8 +96,8 @@ impl<'s> KnownLines<'s> {
                     Some(line) => break Candidate::Line(line),
                     None => return Ok(()),
                 },
-                Upcoming::Header(file) => {
-                    constants::define_next(file, macros, text_macros, output.symbols(), cx);
+                Upcoming::Header(_) => {
+                    headers::define_next_constants(input, output.symbols(), cx);
                     return Ok(());
                 }
                 Upcoming::Other => return Ok(()),
