@@ -30,5 +30,6 @@ mod tutorial;
 mod uxn;
 mod watch;
 mod z80;
+mod z80_known_lines;
 mod z80_repeats;
 mod z80_routines;

@@ -75,9 +75,31 @@ struct Core<'a, const WATCHED: bool> {
     /// Two variables, where an array would share one register.
     working_depth: u8,
     return_depth: u8,
+    /// How many more instructions it may run.
+    left: u64,
     cpu: &'a mut Cpu,
     ram: &'a mut Page,
     tracker: &'a mut Tracker,
+}
+
+impl<const WATCHED: bool> Core<'_, WATCHED> {
+    #[inline(always)]
+    fn finish_instruction(&mut self, next: u16) {
+        if WATCHED {
+            self.tracker.finish::<WATCHED>(1, next.into());
+        }
+    }
+
+    /// Each exit has its own copy. One that all shared would keep a second register for each variable.
+    #[inline(always)]
+    fn leave(self, exit: Exit, allowed: u64) -> Exit {
+        self.cpu.pc = self.pc;
+        self.cpu.depths = [self.working_depth, self.return_depth];
+        if !WATCHED {
+            self.tracker.finish_plain(allowed - self.left);
+        }
+        exit
+    }
 }
 
 impl Cpu {
@@ -96,42 +118,33 @@ impl Cpu {
     #[inline(never)]
     pub fn run<const WATCHED: bool>(&mut self, ram: &mut Page, tracker: &mut Tracker, until: u64) -> Exit {
         let allowed = until.saturating_sub(tracker.cycles);
-        let mut left = allowed;
         let Self { pc, depths: [working_depth, return_depth], .. } = *self;
-        let mut core = Core::<WATCHED> { pc, working_depth, return_depth, cpu: self, ram, tracker };
-        let exit = loop {
-            if left <= 1 {
+        let mut core = Core::<WATCHED> { pc, working_depth, return_depth, left: allowed, cpu: self, ram, tracker };
+        loop {
+            if core.left <= 1 {
                 std::hint::cold_path();
-                if left == 0 {
-                    break Exit::Paused;
+                if core.left == 0 {
+                    return core.leave(Exit::Paused, allowed);
                 }
                 core.track_place(core.pc);
             }
             // Only tests and the debugger have stops and stubs, and all memory is set. So a plain run looks at no cell.
             if WATCHED {
                 match core.tracker.arrive::<WATCHED>(core.pc.into()) {
-                    Arrival::Stop => break Exit::Reached,
-                    Arrival::Stub => break Exit::Stub,
+                    Arrival::Stop => return core.leave(Exit::Reached, allowed),
+                    Arrival::Stub => return core.leave(Exit::Stub, allowed),
                     Arrival::Run | Arrival::Trap | Arrival::Unset => {}
                 }
             }
-            left -= 1;
+            core.left -= 1;
             let opcode = core.fetch();
             let next = core.pc.wrapping_add(OPERAND_SIZES[usize::from(opcode)].into());
-            let exit = dispatch!(opcode, OPCODE => core.execute::<OPCODE>());
-            if WATCHED {
-                core.tracker.finish::<WATCHED>(1, next.into());
-            }
-            if let Some(exit) = exit {
-                break exit;
-            }
-        };
-        core.cpu.pc = core.pc;
-        core.cpu.depths = [core.working_depth, core.return_depth];
-        if !WATCHED {
-            tracker.finish_plain(allowed - left);
+            dispatch!(opcode, OPCODE => if let Some(exit) = core.execute::<OPCODE>() {
+                core.finish_instruction(next);
+                return core.leave(exit, allowed);
+            });
+            core.finish_instruction(next);
         }
-        exit
     }
 
     pub fn push(&mut self, stack: usize, byte: u8) {
