@@ -49,19 +49,19 @@ fn cost(id: NodeId, graph: &Graph, costs: &Costs) -> Option<Cost> {
     };
     let then = |cycles: CycleRange, successor: Option<NodeId>| {
         let rest = costs[successor?]?;
-        Some(Cost { cycles: cycles.then(rest.cycles), left: rest.left.checked_add(growth)? })
+        Some(Cost { cycles: cycles.then(rest.cycles)?, left: rest.left.checked_add(growth)? })
     };
     let [taken, not_taken] = [taken, not_taken].map(|count| CycleRange::exactly(count.into()));
     let main = match instruction.flow {
         // With two counts it is an instruction that repeats, and has no cost.
         Flow::Next if taken == not_taken => then(taken, node.next)?,
         Flow::Jump | Flow::Skip => then(taken, node.target)?,
-        Flow::Call => then(taken.then(of_routine(node.target, costs)?), node.next)?,
+        Flow::Call => then(taken.then(of_routine(node.target, costs)?)?, node.next)?,
         Flow::Return => Cost { cycles: taken, left: 0 },
         Flow::Test => {
             // A test that fails takes a cycle more for each further test that it skips.
             let further_tests = node.target?.index() - id.index() - 2;
-            let fails = then(not_taken.then(CycleRange::exactly(further_tests as u64)), node.target)?;
+            let fails = then(not_taken.then(CycleRange::exactly(further_tests as u64))?, node.target)?;
             return either(then(taken, node.next)?, fails);
         }
         _ => return None,

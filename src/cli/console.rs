@@ -12,6 +12,8 @@ use crate::program::Output;
 use crate::source::{Diagnostic, Diagnostics, MessageFormat, Place, Sources, render};
 
 pub const BAD_COMMAND_LINE: u8 = 2;
+/// What clap says after a bad command line.
+pub const TRY_HELP: &str = "For more information, try '--help'.";
 
 /// Prints the messages, and gives the status that they call for.
 pub fn conclude(diagnostics: &Diagnostics, format: MessageFormat) -> ExitCode {
@@ -35,7 +37,7 @@ pub fn print(text: impl Into<Vec<u8>>) -> ExitCode {
 /// An error with no place is a bad command line, and any other a fault of a file of settings.
 pub fn refuse_settings(error: Diagnostic, mut faults: Diagnostics, format: MessageFormat) -> ExitCode {
     if error.place == Place::Nowhere {
-        return refuse_command_line(&error.message, "For more information, try '--help'.");
+        return refuse_command_line(&error.message, TRY_HELP);
     }
     faults.push(error);
     conclude(&faults, format)

@@ -54,7 +54,7 @@ pub fn run(mut flags: Flags) -> ExitCode {
     }
     let request = match flags.into_request() {
         Ok(request) => request,
-        Err(message) => return console::refuse_command_line(message, "For more information, try '--help'."),
+        Err(message) => return console::refuse_command_line(message, console::TRY_HELP),
     };
     let source = request.disassemble(&mut diagnostics);
     let source = diagnostics.report(source);

@@ -26,7 +26,7 @@ impl Flags {
     pub fn run(&self) -> ExitCode {
         let target = match choose_target(&self.target) {
             Ok(target) => target,
-            Err(message) => return console::refuse_command_line(message, "For more information, try '--help'."),
+            Err(message) => return console::refuse_command_line(message, console::TRY_HELP),
         };
         let sources = Sources::default();
         let mut diagnostics = Diagnostics::new(&sources);

@@ -13,9 +13,9 @@ impl CycleRange {
         Self { least: count, most: count }
     }
 
-    /// Both, one after the other.
-    pub fn then(self, other: Self) -> Self {
-        Self { least: self.least.saturating_add(other.least), most: self.most.saturating_add(other.most) }
+    /// Both, one after the other. Nothing if that is past counting.
+    pub fn then(self, other: Self) -> Option<Self> {
+        Some(Self { least: self.least.checked_add(other.least)?, most: self.most.checked_add(other.most)? })
     }
 
     pub fn or(self, other: Self) -> Self {

@@ -88,6 +88,12 @@ impl<'t, 's> Cursor<'t, 's> {
         }
     }
 
+    /// Reads all that is left.
+    pub fn take_rest(&mut self) -> &'t [Token<'s>] {
+        self.previous = self.rest.last().unwrap_or(self.previous);
+        std::mem::take(&mut self.rest)
+    }
+
     /// The tokens that have been read since the cursor was `earlier`.
     #[inline]
     pub fn since(&self, earlier: Self) -> &'t [Token<'s>] {

@@ -29,6 +29,14 @@ fn a_routine_with_a_loop_or_an_unknown_call_shows_none() {
 }
 
 #[test]
+fn a_routine_whose_cycles_are_past_counting_shows_none() {
+    let doubling = String::from_iter((1..=70).map(|n| format!("r{n}: call r{0}\ncall r{0}\nret\n", n - 1)));
+    let counts = cycles("-t z80", &format!("r0: ret\n{doubling}"));
+    // The count of `rN` is 54 * 2^N - 44.
+    assert_eq!(counts.last().unwrap(), &format!("r58 {}", (54_u64 << 58) - 44));
+}
+
+#[test]
 fn advice_copes_with_a_program_of_very_many_paths() {
     let diamonds = |one: &dyn Fn(usize) -> String| String::from_iter((0..2000).map(one));
     let calls = diamonds(&|n| format!("call r{n}\n"));

@@ -84,9 +84,15 @@ impl Writer {
     }
 
     fn header(&mut self) -> String {
-        let mut text = "defc in_header = 4\nunused = 5\ndefvars -1\n{\nmember_one ds.b 0\nmember_two ds.w 1\n}\n".to_owned();
+        let mut text =
+            "defc in_header = 4\nunused = 5\ndefvars -1\n{\nmember_one ds.b 0\nmember_two ds.w 1\n}\n".to_owned();
         if self.is_odd {
-            text += self.pick(&["", "unused equ 6\n", "defc hl = 1\n", "defvars 65530\n{\nlast ds.q 9\nunused ds.b 1\n}\n"]);
+            text += self.pick(&[
+                "",
+                "unused equ 6\n",
+                "defc hl = 1\n",
+                "defvars 65530\n{\nlast ds.q 9\nunused ds.b 1\n}\n",
+            ]);
         }
         text
     }

@@ -2,6 +2,8 @@
 //!
 //! A 48K snapshot has no place for the program counter, which is popped from the stack. A 128K one has.
 
+use std::path::Path;
+
 use super::Image;
 use super::spectrum::{MEMORY, PAGE, RAM_START, STACK, USUAL_RAMTOP, memory_after_start, stack_pointer};
 use crate::machines::z80::checks;
@@ -93,7 +95,7 @@ pub fn check_fit(image: &Image) -> Result<()> {
 }
 
 /// A 48K Spectrum that has loaded the image.
-pub fn of_image(image: &Image, entry: Option<u16>, diagnostics: &mut Diagnostics) -> Result<Vec<u8>> {
+pub fn of_image(image: &Image, entry: Option<u16>, path: &Path, diagnostics: &mut Diagnostics) -> Result<Vec<u8>> {
     check_fit(image)?;
     let mut memory = memory_after_start(USUAL_RAMTOP);
     for written in &image.written {
@@ -101,7 +103,7 @@ pub fn of_image(image: &Image, entry: Option<u16>, diagnostics: &mut Diagnostics
     }
     let has_picture = image.written.iter().any(|written| (written.start as usize) < RAM_START + 2);
     let entry = entry.unwrap_or(image.start as u16);
-    let snapshot = Snapshot { entry, ramtop: Some(USUAL_RAMTOP), place: Place::Nowhere };
+    let snapshot = Snapshot { entry, ramtop: Some(USUAL_RAMTOP), place: path.into() };
     Ok(snapshot.of_48k(memory, has_picture, diagnostics))
 }
 

@@ -20,7 +20,7 @@ pub fn whole_file(
     } else if *format == TAP {
         tape::with_loader(&image, entry, path)
     } else {
-        snapshot::of_image(&image, entry, diagnostics)
+        snapshot::of_image(&image, entry, path, diagnostics)
     };
     bytes.map_err(|error| error.or_in(path))
 }

@@ -90,7 +90,7 @@ impl<const WATCHED: bool> Core<'_, WATCHED> {
         }
     }
 
-    /// Each exit has its own copy. One that all shared would keep a second register for each variable.
+    /// Each exit has its own copy. One that all shared would cost every instruction a few of the host's.
     #[inline(always)]
     fn leave(self, exit: Exit, allowed: u64) -> Exit {
         self.cpu.pc = self.pc;

@@ -5,7 +5,7 @@ use super::directives::files::Files;
 use super::directives::macros::Macros;
 use super::directives::saves::{Saves, Surroundings};
 use super::directives::structures::{Structures, brace_nesting};
-use super::directives::{conditions, data, defines, messages, placement, repeats, take_rest};
+use super::directives::{conditions, data, defines, messages, placement, repeats};
 use super::head::{Head, Label, Offset, classify, defines_name};
 use super::input::{Block, Body, Inputs, Layout, Reading};
 use super::instruction::Instructions;
@@ -419,14 +419,14 @@ impl<'s> Assembler<'s> {
                 state.options.read(operands)?;
                 inputs.expander.takes_whole_names_only = state.options.current.replaces_whole_names_only;
             }
-            Ignored { .. } => _ = take_rest(operands),
+            Ignored { .. } => _ = operands.take_rest(),
             Unwritten => {
-                take_rest(operands);
+                operands.take_rest();
                 cx.report(messages::unwritten(word));
             }
             Lua => {
                 cx.report(messages::unsupported(word));
-                take_rest(operands);
+                operands.take_rest();
                 inputs.take_block(Block::Lua, word, true, cx)?;
             }
             EndLua => return Err(unopened("`LUA`")),

@@ -2,7 +2,6 @@
 
 use bstr::ByteSlice;
 
-use super::directives::take_rest;
 use crate::source::limits::Limit;
 use crate::source::{Diagnostic, Result, quoted};
 use crate::syntax::{Cursor, span_of, spell};
@@ -31,7 +30,7 @@ pub struct OptionStack {
 
 impl OptionStack {
     pub fn read(&mut self, operands: &mut Cursor) -> Result<()> {
-        for word in take_rest(operands).chunk_by(|_, next| !next.is_spaced) {
+        for word in operands.take_rest().chunk_by(|_, next| !next.is_spaced) {
             let span = span_of(word);
             let text = spell(word);
             match &text.to_ascii_lowercase()[..] {

@@ -9,7 +9,7 @@ use crate::machines::z80::isa::prefix::Prefixes;
 use crate::machines::z80::isa::tables::Group;
 use crate::machines::z80::isa::words::{is_mnemonic, mnemonics};
 use crate::source::{Diagnostic, Edit, Hint, near_name_fix, quoted};
-use crate::syntax::{Token, span_of};
+use crate::syntax::{Kind, Token, span_of};
 
 #[cold]
 pub fn explain(statement: &Statement, mode: Mode, refuser_of_synthetics: &str, wants_hints: bool) -> Diagnostic {
@@ -81,9 +81,11 @@ pub fn narrow(statement: &Statement) -> Diagnostic {
 }
 
 fn source_text(tokens: &[Token]) -> Vec<u8> {
-    let mut text = Vec::new();
-    for (index, token) in tokens.iter().enumerate() {
-        if index > 0 && (token.is_spaced || token.span.start != tokens[index - 1].span.end) {
+    let mut text = tokens[0].text.to_vec();
+    for [before, token] in tokens.array_windows() {
+        // A dialect may have cut a suffix from its mnemonic, and left all three parts one span.
+        let is_in_suffix = before.kind == Kind::Dot || token.kind == Kind::Dot;
+        if token.is_spaced || (token.span.start != before.span.end && !is_in_suffix) {
             text.push(b' ');
         }
         text.extend(token.text);

@@ -25,7 +25,7 @@ pub fn else_if<'s>(operands: &mut Cursor<'_, 's>, inputs: &mut Inputs<'s>, cx: &
     if branch_before(word, inputs, cx)? == Branch::Sought {
         return try_branch(Test::Value(true), operands, inputs, cx);
     }
-    super::take_rest(operands);
+    operands.take_rest();
     skip(word, inputs, cx)
 }
 

@@ -2,7 +2,6 @@
 
 use bstr::ByteSlice;
 
-use super::take_rest;
 use crate::machines::z80::asm::classic::context::{BYTES_PER_STEP, Context};
 use crate::machines::z80::asm::classic::expression::{self, Bits, Value, strings};
 use crate::machines::z80::asm::classic::fields::{self, BYTE};
@@ -111,7 +110,7 @@ pub fn hex(operands: &mut Cursor, cx: &mut Context) -> Result<()> {
     if operands.is_at_end() {
         return Err(operands.expected("pairs of hex digits"));
     }
-    for token in take_rest(operands).iter().filter(|token| token.kind != Kind::Comma) {
+    for token in operands.take_rest().iter().filter(|token| token.kind != Kind::Comma) {
         let text = if token.kind == Kind::String { strings::inside(token) } else { token.text };
         for pair in text.split(|byte| b" \t,".contains(byte)).flat_map(|word| word.chunks(2)) {
             match Vec::from_iter(pair.iter().map(|&digit| digit_value(digit)))[..] {
@@ -128,7 +127,7 @@ pub fn picture(operands: &mut Cursor, cx: &mut Context) -> Result<()> {
     if operands.is_at_end() {
         return Err(operands.expected("eight dots for each byte"));
     }
-    let tokens = take_rest(operands);
+    let tokens = operands.take_rest();
     let text = spell(tokens);
     let dots = text.chars().filter(|dot| !dot.is_whitespace());
     let bits = Vec::from_iter(dots.map(|dot| u8::from(!"-._".contains(dot))));

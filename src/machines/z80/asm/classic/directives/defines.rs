@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::take_rest;
 use crate::machines::z80::asm::classic::context::Context;
 use crate::machines::z80::asm::classic::input::{Define, Inputs, split_arguments};
 use crate::source::{Diagnostic, Result, quoted};
@@ -24,7 +23,7 @@ fn read_name<'t, 's>(operands: &mut Cursor<'t, 's>, cx: &Context) -> Result<(&'t
 
 pub fn define<'s>(operands: &mut Cursor<'_, 's>, cx: &mut Context<'s>) -> Result<()> {
     let (name, _) = read_name(operands, cx)?;
-    cx.defines.set(name, Define::Text(take_rest(operands).into()));
+    cx.defines.set(name, Define::Text(operands.take_rest().into()));
     Ok(())
 }
 
@@ -34,7 +33,7 @@ pub fn define_array<'s>(operands: &mut Cursor<'_, 's>, inputs: &mut Inputs<'s>, 
     if operands.is_at_end() {
         return Err(operands.expected("the elements"));
     }
-    let tokens = inputs.expand_defines(take_rest(operands), cx)?;
+    let tokens = inputs.expand_defines(operands.take_rest(), cx)?;
     let mut elements = match cx.defines.get(name.text) {
         Some(Define::Array(earlier)) if adds => Vec::clone(earlier),
         _ => Vec::new(),

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::take_rest;
 use crate::machines::z80::asm::classic::context::{Context, STEPS_OF_KEEPING};
 use crate::machines::z80::asm::classic::input::{Arguments, Block, Body, Inputs, NameFilter, Reading, split_arguments};
 use crate::machines::z80::asm::classic::verbs::Verb;
@@ -99,7 +98,7 @@ impl<'s> Macros<'s> {
         if cx.names.uses.is_some() {
             uses.push(word.span);
         }
-        let values = split_arguments(take_rest(operands), cx)?;
+        let values = split_arguments(operands.take_rest(), cx)?;
         if let Some(extra) = values.iter().skip(parameters.len()).flatten().next() {
             let wanted = counted(parameters.len() as u64, "argument");
             let message = format!(

@@ -1,6 +1,5 @@
 //! The directives that say something, and those that are answered with a message.
 
-use super::take_rest;
 use crate::machines::z80::asm::classic::context::Context;
 use crate::machines::z80::asm::classic::expression::{self, Bits, strings};
 use crate::machines::z80::checks;
@@ -9,7 +8,7 @@ use crate::syntax::{Cursor, Kind, Token, span_of, spell};
 
 /// The rest of the statement, without the quotes of a lone string.
 fn text(operands: &mut Cursor) -> String {
-    match take_rest(operands) {
+    match operands.take_rest() {
         [string] if string.kind == Kind::String => escaped(strings::inside(string)).into_owned(),
         tokens => escaped(&spell(tokens)).into_owned(),
     }

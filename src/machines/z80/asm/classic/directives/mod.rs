@@ -11,12 +11,3 @@ pub mod placement;
 pub mod repeats;
 pub mod saves;
 pub mod structures;
-
-use crate::syntax::{Cursor, Token};
-
-/// All that is left of a statement.
-pub fn take_rest<'t, 's>(operands: &mut Cursor<'t, 's>) -> &'t [Token<'s>] {
-    let rest = operands.rest();
-    while operands.advance().is_some() {}
-    rest
-}

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::macros::PARAMETERS;
-use super::take_rest;
 use crate::machines::z80::asm::classic::context::Context;
 use crate::machines::z80::asm::classic::expression::{self, Bits, Value};
 use crate::machines::z80::asm::classic::input::{
@@ -36,7 +35,7 @@ pub fn counted<'s>(operands: &mut Cursor<'_, 's>, cx: &mut Context<'s>) -> Resul
 /// The operand of `WHILE`.
 pub fn conditional<'s>(operands: &mut Cursor<'_, 's>) -> Rounds<'s> {
     let word = *operands.previous();
-    Rounds::While([&[word], take_rest(operands)].concat())
+    Rounds::While([&[word], operands.take_rest()].concat())
 }
 
 /// The operands of `IRP`.
@@ -44,7 +43,7 @@ pub fn each<'s>(body: &Body<'s>, operands: &mut Cursor<'_, 's>, cx: &mut Context
     let name = operands.expect(Kind::Name, "the name of a parameter")?;
     PARAMETERS.check(1 + body.arguments.as_ref().map_or(0, |outer| outer.parameter_count()) as u64, name.span)?;
     operands.expect(Kind::Comma, "`,` and the arguments")?;
-    let mut values = split_arguments(take_rest(operands), cx)?;
+    let mut values = split_arguments(operands.take_rest(), cx)?;
     values.reverse();
     Ok(Rounds::Each { parameter: Rc::new([name.text]), values, outer: body.arguments.clone() })
 }
@@ -70,7 +69,7 @@ pub fn times<'s>(operands: &mut Cursor<'_, 's>, inputs: &mut Inputs<'s>, cx: &mu
     if operands.is_at_end() {
         return Err(operands.expected("a statement to repeat"));
     }
-    let body = Body::whole(Rc::new(Text::of_statement(take_rest(operands))), None);
+    let body = Body::whole(Rc::new(Text::of_statement(operands.take_rest())), None);
     inputs.enter(body, Reading::Repeat(Rounds::Counted { left, counter: None }), word.span.chain, word, cx)
 }
 

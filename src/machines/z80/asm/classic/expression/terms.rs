@@ -73,8 +73,7 @@ fn question<'s>(word: &Token<'s>, cursor: &mut Cursor<'_, 's>, cx: &mut Context<
         return Err(error.help("subtract the label from one at the end"));
     }
     if word.is_word("nul") {
-        let is_empty = cursor.is_at_end();
-        while cursor.advance().is_some() {}
+        let is_empty = cursor.take_rest().is_empty();
         return Ok((Value::of(truth(is_empty)).into(), true));
     }
     let has_parentheses = cursor.eat(Kind::OpenParen).is_some();
