@@ -1,5 +1,6 @@
 //! What an assembler hands to a linker: bytes, symbols, and what is still to be computed.
 
+mod address;
 mod arithmetic;
 mod early;
 mod evaluate;
@@ -11,6 +12,7 @@ mod notes;
 mod transcript;
 mod walk;
 
+pub use address::{Address, Unit};
 pub use arithmetic::Arithmetic;
 pub use early::{Anchor, Domain, EarlyEvaluator, not_defined_above};
 pub use evaluate::Evaluator;
@@ -18,8 +20,8 @@ pub use expr::{BinaryOp, Expr, Exprs, Node, Quantity, UnaryOp};
 pub use fault::{Fault, FaultKind};
 pub use field::{ByteOrder, Field};
 pub use module::{
-    Address, Assertion, Fixup, FragmentId, FragmentRef, Location, Module, ModuleId, Modules, Origin, SectionId, Shape,
-    Symbol, SymbolId, SymbolRef, Unit, Value, Visibility,
+    Assertion, Fixup, FragmentId, FragmentRef, Location, Module, ModuleId, Modules, Origin, SectionId, Shape, Symbol,
+    SymbolId, SymbolRef, Value, Visibility,
 };
 pub use notes::{Content, Cycles, MacroNote, Notes, Statement};
 pub use transcript::{Entry, Event, Transcript};

@@ -123,7 +123,7 @@ impl Diagnostic {
 
     #[cold]
     pub fn fatal(place: impl Into<Place>, message: impl Into<String>) -> Self {
-        Self::error(place, message).with(|details| details.is_fatal = true)
+        Self::error(place, message).into_fatal()
     }
 
     /// For a fault that a reader knows only by the number of its line. Line 0 stands for the whole file.

@@ -1,7 +1,7 @@
 //! Diagnostics as text, for people and for programs.
 
 use super::human::Page;
-use super::{Diagnostic, Place, Position, Sources, Via, quoted, shown};
+use super::{Diagnostic, Place, Position, Sources, Span, Via, quoted, shown};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum MessageFormat {
@@ -32,12 +32,8 @@ fn human(diagnostic: &Diagnostic, sources: &Sources, is_coloured: bool) -> Strin
 }
 
 fn classic(diagnostic: &Diagnostic, sources: &Sources) -> String {
-    let place = match diagnostic.place {
-        Place::Nowhere => String::new(),
-        Place::File(ref path) => format!("{}: ", shown(path)),
-        Place::Span(span) => format!("{}: ", Position { column: None, ..sources.position(span) }),
-    };
-    let mut text = format!("{place}{}: {}{}", diagnostic.severity.name(), diagnostic.message, name_tag(diagnostic));
+    let position = |span| Position { column: None, ..sources.position(span) };
+    let mut text = one_line(diagnostic, &diagnostic.message, position);
     let details = human(diagnostic, sources, false);
     // The title and the place have been given.
     let given = if diagnostic.place == Place::Nowhere { 1 } else { 2 };
@@ -66,16 +62,18 @@ fn full_message(diagnostic: &Diagnostic, sources: &Sources) -> String {
 }
 
 fn short(diagnostic: &Diagnostic, sources: &Sources) -> String {
+    one_line(diagnostic, &full_message(diagnostic, sources), |span| sources.position(span))
+}
+
+/// `PLACE: SEVERITY: MESSAGE [NAME]`, as compilers write it.
+fn one_line<'s>(diagnostic: &Diagnostic, message: &str, position: impl Fn(Span) -> Position<'s>) -> String {
     let place = match diagnostic.place {
         Place::Nowhere => String::new(),
         Place::File(ref path) => format!("{}: ", shown(path)),
-        Place::Span(span) => format!("{}: ", sources.position(span)),
+        Place::Span(span) => format!("{}: ", position(span)),
     };
-    format!("{place}{}: {}{}", diagnostic.severity.name(), full_message(diagnostic, sources), name_tag(diagnostic))
-}
-
-fn name_tag(diagnostic: &Diagnostic) -> String {
-    diagnostic.check.map(|check| format!(" [{}]", check.name)).unwrap_or_default()
+    let name = diagnostic.check.map(|check| format!(" [{}]", check.name)).unwrap_or_default();
+    format!("{place}{}: {message}{name}", diagnostic.severity.name())
 }
 
 fn json(diagnostic: &Diagnostic, sources: &Sources) -> String {

@@ -133,9 +133,8 @@ pub fn split_argument(span: Span, results: Option<(i64, i64)>) -> Diagnostic {
         Some((text, value)) => format!("so the result is {text}, and not {value}"),
         None => "which changes the result".into(),
     };
-    Diagnostic::named(&checks::TEXT_AS_VALUE, span, format!("an operator binds into a macro's argument, {effect}"))
-        .help(
-            "for the argument as one value, put it or its parameter in parentheses; \
-         for it as text, pass its parts as separate arguments",
-        )
+    let message = format!("an operator binds into a macro's argument, {effect}");
+    let help = "for the argument as one value, put it or its parameter in parentheses; \
+                for it as text, pass its parts as separate arguments";
+    Diagnostic::named(&checks::TEXT_AS_VALUE, span, message).help(help)
 }

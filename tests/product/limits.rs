@@ -117,11 +117,34 @@ fn a_chain_of_z80_text_macros_takes_linear_work() {
         format!("#define n0 hl\n{} inc n{LENGTH}", numbered("#define n{j} n{i}\n", LENGTH)),
         format!("{}#define n{LENGTH} hl\n inc n0", numbered("#define n{i} n{j}\n", LENGTH)),
         format!("{}n{LENGTH} defl hl\n inc n0", numbered("n{i} defl n{j}\n", LENGTH)),
+        format!(
+            "first:\none = 1\n#define n0 first\n{} defb n{LENGTH}-{LENGTH}+$23",
+            numbered("#define n{j} n{i}+one\n", LENGTH)
+        ),
+        format!("k defl $23\n{} defb k", "k defl k^5\n".repeat(LENGTH)),
+        format!("k defl 1\n{} defb k", "k defl k|2\nk defl k|1<<5\n".repeat(LENGTH)),
         format!("#define n0 later\n{} defb n{LENGTH}-{LENGTH}+$22\nlater:", numbered("#define n{j} n{i}+1\n", LENGTH)),
     ];
     for source in sources {
         assert_eq!(sandbox_with(&source).succeed("polyasm build -t z80 in.s -o -"), "\x23");
     }
+}
+
+#[test]
+fn a_define_is_a_constant_once_another_address_cancels_its_own() {
+    let start = "first: nop\nlast:\nsize = 0\n#define a1 last-size\n#define b1 a1\n";
+    // As a text, `c1*2` would leave the difference undoubled.
+    for change in ["#define c1 b1-first", "undefine size\nsize:\n#define c1 1+b1", "size defl first\n#define c1 b1+0"] {
+        let source = format!("{start}{change}\n defb c1*2");
+        assert_eq!(sandbox_with(&source).succeed("polyasm build -t z80 in.s -o -"), "\0\x02", "{change}");
+    }
+}
+
+#[test]
+fn a_fatal_error_within_a_z80_statement_ends_the_source() {
+    let nested = format!("float {}1\n", "(".repeat(600));
+    let messages = sandbox_with(&nested.repeat(3)).fail("polyasm check -t z80 in.s", 1);
+    assert_eq!(messages.matches("over the limit").count(), 1, "{messages}");
 }
 
 #[test]

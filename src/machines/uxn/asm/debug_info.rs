@@ -80,8 +80,8 @@ impl<'s> Recorder<'s> {
                 section: None,
                 definition: definition.span,
                 uses: Vec::new(),
-                // `&b` spells only the end of `a/b`.
                 cycles: None,
+                // `&b` spells only the end of `a/b`.
                 is_local: definition.span.range().len() < name.len(),
                 phase: None,
             });

@@ -1,6 +1,6 @@
 //! Calculations: small programs, one byte to a command, that run on the special stack while the source is assembled.
 //!
-//! They can loop, and read and write the memory that is being assembled. `docs/uxn.md` lists the commands.
+//! They can loop, and read and write the memory that is being assembled. `docs/uxn-extensions.md` has the commands.
 
 mod stack;
 

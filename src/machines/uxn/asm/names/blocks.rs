@@ -48,8 +48,7 @@ impl Blocks {
     }
 
     pub fn close_lambda(&mut self, input: &mut Input) -> Result<LabelId> {
-        let Some(label) = self.lambdas.pop() else { return Err(input.fault("closes a lambda, but none is open")) };
-        Ok(label)
+        self.lambdas.pop().ok_or_else(|| input.fault("closes a lambda, but none is open"))
     }
 
     pub fn open_anonymous(&mut self, labels: &mut Labels) -> LabelId {
@@ -60,7 +59,6 @@ impl Blocks {
     }
 
     pub fn close_anonymous(&mut self, input: &mut Input) -> Result<LabelId> {
-        let Some(label) = self.anonymous.pop() else { return Err(input.fault("closes a block, but none is open")) };
-        Ok(label)
+        self.anonymous.pop().ok_or_else(|| input.fault("closes a block, but none is open"))
     }
 }

@@ -135,7 +135,7 @@ impl<'a, 's> Assembler<'a, 's> {
     /// What any kind of statement may pile up.
     #[inline]
     fn check_growth(&mut self, span: Span) -> Result<()> {
-        self.cx.diagnostics().check_count(span)?;
+        self.cx.check_messages(span)?;
         self.input.text_macros.check_size(span)?;
         self.output.symbols().object().module.check_notes(span)
     }

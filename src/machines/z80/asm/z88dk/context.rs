@@ -37,6 +37,7 @@ pub struct Context<'a, 's> {
     open_expansions: usize,
     steps: u64,
     learnable: Learnable,
+    is_stopped: bool,
 }
 
 impl<'a, 's> Context<'a, 's> {
@@ -52,6 +53,7 @@ impl<'a, 's> Context<'a, 's> {
             open_expansions: 0,
             steps: 0,
             learnable: Learnable::Not,
+            is_stopped: false,
         }
     }
 
@@ -96,7 +98,18 @@ impl<'a, 's> Context<'a, 's> {
             self.steps += STEPS_TO_REPORT;
         }
         self.forbid_learning();
+        self.is_stopped |= diagnostic.is_fatal;
         self.diagnostics.push(diagnostic);
+    }
+
+    /// Ends the source after a fatal error, or if it brings nothing but messages.
+    #[inline]
+    pub fn check_messages(&self, span: Span) -> Result<()> {
+        if self.is_stopped {
+            Err(Diagnostic::already_reported().into_fatal())
+        } else {
+            self.diagnostics.check_count(span)
+        }
     }
 
     pub fn report_all(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {

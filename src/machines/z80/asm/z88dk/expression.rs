@@ -49,17 +49,19 @@ pub fn precedence(kind: Kind) -> Option<u8> {
     if kind == Kind::Question { Some(0) } else { operator(kind).map(|(_, precedence)| precedence) }
 }
 
-/// The precedence of the loosest operator outside all brackets.
-pub fn loosest_precedence(tokens: &[Token]) -> Option<u8> {
+/// The index of each token outside all brackets that follows a value, as a binary operator does.
+pub fn outer_operators(tokens: &[Token]) -> impl Iterator<Item = usize> {
     let mut depth = 0;
-    let mut loosest = u8::MAX;
-    for [before, token] in tokens.array_windows() {
-        depth += before.kind.nesting();
-        if depth == 0 && ends_value(before.kind) {
-            loosest = loosest.min(precedence(token.kind).unwrap_or(u8::MAX));
-        }
-    }
-    (loosest != u8::MAX).then_some(loosest)
+    (1..tokens.len()).filter(move |&index| {
+        let before = tokens[index - 1].kind;
+        depth += before.nesting();
+        depth == 0 && ends_value(before)
+    })
+}
+
+/// The precedence of the loosest of those.
+pub fn loosest_precedence(tokens: &[Token]) -> Option<u8> {
+    outer_operators(tokens).filter_map(|index| precedence(tokens[index].kind)).min()
 }
 
 #[inline]

@@ -11,6 +11,7 @@
 //! - `output` builds the object, in four layers: sections, symbols, values and fields.
 //! - `input` gives the statements: the stack of files and expansions, and the macros.
 //! - `lints`, `directives` and `instruction` deal with single statements, and `finish` with the end of the source.
+//! - `known_lines` spares most of that work for statements like those that have gone before.
 //! - `assembler` owns all of them, and is the loop.
 //!
 //! A plain statement passes through most of those parts. The small functions on its way are `#[inline(always)]`, which

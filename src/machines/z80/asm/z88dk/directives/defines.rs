@@ -3,8 +3,9 @@
 use super::names::{read_constant, undefine};
 use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::directive::Early;
-use crate::machines::z80::asm::z88dk::expression::is_here;
-use crate::machines::z80::asm::z88dk::input::{Body, Preprocessor, TextMacros, parameter_names, refuse_invisible};
+use crate::machines::z80::asm::z88dk::input::{
+    Body, Preprocessor, TextMacros, obstacle_in_expansion, parameter_names, refuse_invisible,
+};
 use crate::machines::z80::asm::z88dk::output::{Fields, Sections, Symbols, check_name};
 use crate::machines::z80::asm::z88dk::statement::Parts;
 use crate::source::{Diagnostic, Result, quoted};
@@ -47,8 +48,7 @@ pub fn define_text<'s>(
         let close = closing_bracket(body).ok_or_else(|| Diagnostic::error(body[0].span, "this `(` is never closed"))?;
         parameters = parameter_names(Cursor::after(&body[0], &body[1..close]))?;
         body = &body[close + 1..];
-    } else if let Some(known) = input.text_macros.obstacle_in(body).filter(|name| fields.symbols().find(name).is_none())
-    {
+    } else if let Some(known) = input.text_macros.obstacles.of_text(body, &input.text_macros, fields.symbols()) {
         obstacle = Some(known);
     } else if let Ok(trial) = input.expanded(operands, fields.sections(), cx) {
         if fields.values().is_constant(trial.cursor().rest(), cx) {
@@ -58,10 +58,12 @@ pub fn define_text<'s>(
             let expanded = input.expanded(operands, fields.sections(), cx)?;
             return read_constant(&name, &mut expanded.cursor(), fields, cx);
         }
-        let names = trial.cursor().rest().iter().filter(|token| token.kind == Kind::Name && !is_here(token));
-        obstacle = names.map(|token| token.text).find(|name| fields.symbols().find(name).is_none());
+        obstacle = obstacle_in_expansion(trial.cursor().rest(), &input.text_macros, fields.symbols());
     }
-    input.text_macros.define(&name, Body::new(body, &parameters), obstacle);
+    if let Some(obstacle) = obstacle {
+        input.text_macros.obstacles.add(name.text, obstacle);
+    }
+    input.text_macros.define(&name, Body::new(body, &parameters));
     Ok(())
 }
 

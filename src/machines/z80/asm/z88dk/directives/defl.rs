@@ -1,7 +1,9 @@
 //! `DEFL`, which gives a name a text, and may do so again and again.
 
 use crate::machines::z80::asm::z88dk::context::Context;
-use crate::machines::z80::asm::z88dk::expression::{ends_value, is_here, loosest_precedence};
+use crate::machines::z80::asm::z88dk::expression::{
+    ADDITIVE, is_here, is_operator, loosest_precedence, outer_operators, precedence,
+};
 use crate::machines::z80::asm::z88dk::input::{Preprocessor, Role, Sums, refuse_invisible};
 use crate::machines::z80::asm::z88dk::listing::ListingStyle;
 use crate::machines::z80::asm::z88dk::output::{Values, check_texts};
@@ -10,7 +12,7 @@ use crate::machines::z80::asm::z88dk::text_uses::ValueText;
 use crate::source::Result;
 use crate::syntax::{Cursor, Kind, Token, closing_bracket, split_at_commas};
 
-/// A longer text has its constant middle added up.
+/// A longer text has its constant middle worked out.
 const LONGEST_KEPT_AS_WRITTEN: usize = 16;
 
 /// For each token. Such a text is parsed and copied several times.
@@ -70,24 +72,26 @@ fn shorten<'s>(text: &mut Vec<Token<'s>>, sums: &mut Sums<'s>, values: &mut Valu
     {
         sums.replace_group(text, 1..close, value);
     }
-    let mut signs = Vec::new();
-    let mut depth = 0;
-    for (index, pair) in text.windows(2).enumerate() {
-        depth += pair[0].kind.nesting();
-        match pair[1].kind {
-            _ if depth != 0 || !ends_value(pair[0].kind) => {}
-            Kind::Plus | Kind::Minus => signs.push(index + 1),
-            Kind::Star | Kind::Slash | Kind::Percent | Kind::StarStar => {}
-            _ => return,
+    // A comma, say, makes it a list of values.
+    let is_one_value = outer_operators(text).all(|index| is_operator(text[index].kind));
+    let Some(loosest) = loosest_precedence(text).filter(|_| is_one_value) else { return };
+    let operators =
+        Vec::from_iter(outer_operators(text).filter(|&index| precedence(text[index].kind) == Some(loosest)));
+    let [first, _, .., last] = operators[..] else { return };
+    let kind = text[first].kind;
+    let is_associative = matches!(kind, Kind::Star | Kind::Amp | Kind::Pipe | Kind::Caret)
+        && operators.iter().all(|&index| text[index].kind == kind);
+    if loosest == ADDITIVE {
+        // Without a term before it, the sign of `-2**2` would bind first.
+        let zero = Token::new(Kind::Number, b"0", text[first].span, 0);
+        let before = std::mem::replace(&mut text[first - 1], zero);
+        let value = values.value_of_constants(&text[first - 1..last], cx);
+        text[first - 1] = before;
+        if let Some(value) = value {
+            sums.replace_terms(text, first..last, Token::new(Kind::Plus, b"+", zero.span, 0), value);
         }
-    }
-    let [first, _, .., last] = signs[..] else { return };
-    // Without a term before it, the sign of `-2**2` would bind first.
-    let zero = Token::new(Kind::Number, b"0", text[first].span, 0);
-    let before = std::mem::replace(&mut text[first - 1], zero);
-    let value = values.value_of_constants(&text[first - 1..last], cx);
-    text[first - 1] = before;
-    if let Some(value) = value {
-        sums.replace_terms(text, first..last, value);
+    } else if is_associative && let Some(value) = values.value_of_constants(&text[first + 1..last], cx) {
+        let operator = text[first];
+        sums.replace_terms(text, first..last, operator, value);
     }
 }

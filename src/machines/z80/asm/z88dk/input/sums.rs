@@ -1,8 +1,9 @@
 //! Runs of constant terms in a `DEFL` text, each kept as one number.
 //!
-//! A counter such as `k defl k+1` grows by a term at each step, which would make a long table take quadratic time. The
-//! number means the same as its terms in integers, for as long as their names keep their meaning. For `FLOAT`, and when
-//! one of the names changes, the terms are put back.
+//! A counter such as `k defl k+1` grows by a term at each step, which would make a long table take quadratic time. So
+//! does a checksum or a mask, and a run of `^`, `|`, `&` or `*` counts as a sum here. The number means the same as its
+//! terms in integers, for as long as their names keep their meaning. For `FLOAT`, and when one of the names changes, the
+//! terms are put back.
 
 use std::ops::Range;
 
@@ -18,8 +19,8 @@ const FIRST_TAG: i64 = -2;
 struct Sum<'s> {
     /// They may hold earlier sums.
     terms: Box<[Token<'s>]>,
-    /// They start with a sign, which a `+` before the number has replaced.
-    has_sign: bool,
+    /// They start with an operator, which the one before the number has replaced.
+    has_operator: bool,
 }
 
 #[derive(Default)]
@@ -56,17 +57,17 @@ impl<'s> Sums<'s> {
         text.splice(range, [number]);
     }
 
-    /// `range` starts at a `+` or `-`, and ends before another.
-    pub fn replace_terms(&mut self, text: &mut Vec<Token<'s>>, range: Range<usize>, value: i64) {
+    /// `range` starts at an operator, and ends before another. `operator` and `value` together do what it does.
+    pub fn replace_terms(&mut self, text: &mut Vec<Token<'s>>, range: Range<usize>, operator: Token<'s>, value: i64) {
         let number = self.add(&text[range.clone()], true, value);
-        text.splice(range, [Token::new(Kind::Plus, b"+", number.span, 0), number]);
+        text.splice(range, [operator, number]);
     }
 
-    fn add(&mut self, terms: &[Token<'s>], has_sign: bool, value: i64) -> Token<'s> {
+    fn add(&mut self, terms: &[Token<'s>], has_operator: bool, value: i64) -> Token<'s> {
         let tag = FIRST_TAG - self.sums.len() as i64;
         self.names.extend(terms.iter().filter(|term| term.kind == Kind::Name).map(|name| name.text));
         self.weight += terms.len();
-        self.sums.push(Sum { terms: terms.into(), has_sign });
+        self.sums.push(Sum { terms: terms.into(), has_operator });
         Token::new(Kind::Number, b"", terms[0].span, tag << 32 | i64::from(value as u32))
     }
 
@@ -83,7 +84,7 @@ impl<'s> Sums<'s> {
                 continue;
             }
             let sum = &self.sums[(FIRST_TAG - (token.value >> 32)) as usize];
-            if sum.has_sign {
+            if sum.has_operator {
                 text.pop();
             }
             let Token { span, call, is_final, .. } = token;

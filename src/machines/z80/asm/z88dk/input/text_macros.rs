@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::body::{Body, KEPT_TOKENS, split_arguments};
 use super::macro_table::MacroTable;
+use super::obstacles::Obstacles;
 use super::sums::Sums;
 use crate::machines::z80::asm::z88dk::context::Context;
 use crate::machines::z80::asm::z88dk::text_uses::ValueText;
@@ -47,8 +48,7 @@ pub struct TextMacros<'s> {
     expansions: Vec<(&'s [u8], CallId)>,
     /// The macros in that list, once it is long. One that is not among them is no ancestor of any token.
     expanded: HashSet<&'s [u8]>,
-    /// For a macro, a name in its full expansion that was no symbol. See [`Self::obstacle_in`].
-    obstacles: HashMap<&'s [u8], &'s [u8]>,
+    pub obstacles: Obstacles<'s>,
     /// The names that `#define` has made constants of, and `#undef` may remove.
     constants: HashSet<&'s [u8]>,
     pub sums: Sums<'s>,
@@ -90,10 +90,7 @@ impl<'s> TextMacros<'s> {
 
     /// Gives what the name meant before, which still counts until it is released.
     fn insert(&mut self, name: &'s [u8], entry: TextMacro<'s>) -> Option<TextMacro<'s>> {
-        // Either could swallow a name.
-        if !self.obstacles.is_empty() && (entry.body.parameter_count() > 0 || entry.body.tokens().any(is_paste)) {
-            self.forget_obstacles();
-        }
+        self.obstacles.note_macro(name, || entry.body.parameter_count() > 0 || entry.body.tokens().any(is_paste));
         self.weight += entry.body.weight();
         self.sums.note_change_of(name);
         let is_counted = entry.role != Role::Renaming || isa::is_instruction_word(Keyword::of(name));
@@ -104,36 +101,14 @@ impl<'s> TextMacros<'s> {
 
     fn release(&mut self, entry: Option<TextMacro<'s>>) {
         if let Some(entry) = entry {
-            self.forget_obstacles();
+            self.obstacles.forget();
             self.weight -= entry.body.weight();
         }
     }
 
     /// For a name that is no text macro yet.
-    pub fn define(&mut self, name: &Token<'s>, body: Body<'s>, obstacle: Option<&'s [u8]>) {
-        self.obstacles.extend(obstacle.map(|obstacle| (name.text, obstacle)));
+    pub fn define(&mut self, name: &Token<'s>, body: Body<'s>) {
         self.insert(name.text, TextMacro { body, role: Role::Text, definition: name.span });
-    }
-
-    /// A name that `tokens` are known to expand to, and that keeps them from being a constant while it is no symbol. So
-    /// each of a chain of `#define`s need not expand all those before it.
-    pub fn obstacle_in(&self, tokens: &[Token]) -> Option<&'s [u8]> {
-        let takes_arguments =
-            |token: &Token| self.get(token.text).is_some_and(|entry| entry.body.parameter_count() > 0);
-        if self.obstacles.is_empty() || tokens.iter().any(|token| is_paste(token) || takes_arguments(token)) {
-            return None;
-        }
-        tokens
-            .iter()
-            .filter_map(|token| self.obstacles.get(token.text).copied())
-            .find(|obstacle| !self.contains(obstacle))
-    }
-
-    #[inline]
-    fn forget_obstacles(&mut self) {
-        if !self.obstacles.is_empty() {
-            self.obstacles = HashMap::default();
-        }
     }
 
     /// Says whether `name` was a text macro.
@@ -165,7 +140,7 @@ impl<'s> TextMacros<'s> {
     pub fn add_local(&mut self, name: &Token<'s>, new_name: &'s [u8]) {
         let body = Body::new(&[Token::name(new_name, name.span)], &[]);
         let earlier = self.insert(name.text, TextMacro { body, role: Role::Renaming, definition: name.span });
-        self.forget_obstacles();
+        self.obstacles.forget();
         self.shadowed.push((name.text, earlier));
     }
 

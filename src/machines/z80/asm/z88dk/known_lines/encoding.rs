@@ -102,8 +102,8 @@ pub fn is_inert_term(term: &Token, text_macros: &TextMacros, cx: &Context) -> bo
         Kind::Name => !text_macros.is_due(term) && (term.keyword() == Keyword::NONE || is_free_word(term, cx)),
         _ => false,
     };
-    // Any term may draw a message, and the loop over statements stops a source that has too many.
-    is_inert && cx.diagnostics().check_count(term.span).is_ok()
+    // Any term may draw a message, and the loop over statements says when those end the source.
+    is_inert && cx.check_messages(term.span).is_ok()
 }
 
 fn is_free_word(name: &Token, cx: &Context) -> bool {

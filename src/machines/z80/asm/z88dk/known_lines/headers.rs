@@ -48,7 +48,7 @@ fn define_next<'s>(
         let has_macro =
             macros.contains(tokens[0].text) || (!text_macros.is_empty() && needs_expansion(tokens, text_macros));
         let is_free = !cx.options.folds_case && check_name(name, cx).is_ok();
-        if has_macro || !is_free || cx.diagnostics().check_count(name.span).is_err() {
+        if has_macro || !is_free || cx.check_messages(name.span).is_err() {
             return false;
         }
         let Some(value) = value_of(meaning, cx) else { return false };

@@ -36,6 +36,7 @@ pub struct Symbols<'s> {
     pub locals: LocalNames<'s>,
     /// Of the files so far.
     text_length: usize,
+    undefinitions: usize,
     /// The place of the names that the source does not define itself.
     predefined: Span,
 }
@@ -43,7 +44,15 @@ pub struct Symbols<'s> {
 impl<'s> Symbols<'s> {
     pub fn new(sections: Sections<'s>, predefined: Span) -> Self {
         let table = SymbolTable::default();
-        Self { sections, table, states: IndexVec::new(), locals: LocalNames::default(), text_length: 0, predefined }
+        Self {
+            sections,
+            table,
+            states: IndexVec::new(),
+            locals: LocalNames::default(),
+            text_length: 0,
+            undefinitions: 0,
+            predefined,
+        }
     }
 
     pub fn sections(&self) -> &Sections<'s> {
@@ -310,6 +319,11 @@ impl<'s> Symbols<'s> {
         _ = self.place_label(symbol, Span { end: span.start, ..span }, ahead, cx);
     }
 
+    /// How often a name has been undefined. While this stays the same, so does every symbol that has a value.
+    pub fn undefinitions(&self) -> usize {
+        self.undefinitions
+    }
+
     pub fn undefine(&mut self, name: &[u8]) {
         match self.defined(name) {
             Some(symbol) if self.states[symbol].scope != Scope::Local => {
@@ -321,6 +335,7 @@ impl<'s> Symbols<'s> {
     }
 
     fn retire(&mut self, name: &[u8]) {
+        self.undefinitions += 1;
         if let Some(symbol) = self.table.remove(name, &self.sections.object().module) {
             self.states[symbol] = SymbolState { is_retired: true, ..SymbolState::default() };
         }
