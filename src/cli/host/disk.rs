@@ -21,7 +21,9 @@ impl Files for Disk {
         let file = fs::File::open(path)?;
         let metadata = file.metadata()?;
         let identity = metadata.is_file().then(|| identity_of(path, &metadata));
-        Ok(Contents { bytes: read_within_limit(file, metadata.len())?, identity })
+        // On some systems, a pipe's size is what waits in it at the moment.
+        let size = if metadata.is_file() { metadata.len() } else { 0 };
+        Ok(Contents { bytes: read_within_limit(file, size)?, identity })
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {
