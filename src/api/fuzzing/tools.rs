@@ -38,7 +38,7 @@ pub fn test_template(target: crate::Target, text: &[u8]) {
     let run = |ready: Option<Ready>, diagnostics: &Diagnostics| {
         let mut messages = diagnostics.fork();
         if let Some(Ready { mut runner, tests, .. }) = ready {
-            let bounded = tests.iter().filter(|test| test.max_cycles.0 <= MOST_CYCLES && test.setup.is_empty());
+            let bounded = tests.iter().filter(|test| test.max_cycles.value <= MOST_CYCLES && test.setup.is_empty());
             for test in bounded.filter(|test| test.combinations.count() <= 16) {
                 messages.extend(runner.run(test).messages);
             }
