@@ -88,6 +88,7 @@ impl Nova {
 
 impl Machine for Nova {
     fn link<'s>(&'s self, job: &'s Job, diagnostics: &mut Diagnostics<'s>) -> Linked {
+        asm::check_defines(&job.defines, diagnostics);
         link::build(self, job, diagnostics)
     }
 
