@@ -81,6 +81,10 @@ impl<'a> Stage<'a> {
             if let Some(error) = self.narrator(system).failure(&end) {
                 return Err(error.note(routine.span, "in this setup"));
             }
+            // A plain end is no failure: Uxn's reset vector makes a good setup.
+            if let End::Status(status @ 1..) = end {
+                return Err(Diagnostic::error(routine.span, format!("this setup ends with the status {status}")));
+            }
         }
         self.junked.retain(|&(index, _)| system.register(index) == before[index]);
         if self.test.call.is_none() {
