@@ -94,7 +94,7 @@ impl Flags {
             memory_map: &MemoryMap::default(),
             sources: &Sources::default(),
         };
-        MachineFlags::default().of(target).configure(&choices)?;
+        MachineFlags::default().of(target).configure(&choices).map_err(|refused| refused.message)?;
         Ok(Request {
             target,
             setup: Setup { cpu, origin: self.origin, format },

@@ -11,7 +11,7 @@ use crate::machines::{TARGETS, choose_target, no_target, target_of_image};
 use crate::output;
 use crate::source::{Diagnostic, Diagnostics, Levels, PROJECT_FILE, Place, Result, Sources, Span, choose, shown};
 use crate::target::system::checks as run_checks;
-use crate::target::{Choices, Dialect, Format, Given, Job, Keys, Machine, Target, Urge};
+use crate::target::{BadSetting, Choices, Dialect, Format, Given, Job, Keys, Machine, Target, Urge};
 
 /// The nearest one in or above `folder`, which is absolute, as a path from there.
 pub fn find_project_file(folder: &Path, files: &dyn Files) -> Option<PathBuf> {
@@ -257,10 +257,8 @@ impl Project {
     }
 
     fn machine(&mut self, target: &Target, choices: &Choices) -> Result<Box<dyn Machine>> {
-        self.settings.machines.of(target).configure(choices).map_err(|message| {
-            let place = setting_named_in(&message).map_or(Place::Nowhere, |name| self.place_of(name));
-            Diagnostic::error(place, message)
-        })
+        let configured = self.settings.machines.of(target).configure(choices);
+        configured.map_err(|BadSetting { name, message }| Diagnostic::error(self.place_of(name), message))
     }
 
     fn refuse_flags_of_others(&self, target: &Target) -> Result<()> {
@@ -290,12 +288,6 @@ impl Project {
         }
         warnings
     }
-}
-
-/// What a machine's refusal is about: the first flag that it names, or else the format.
-fn setting_named_in(refusal: &str) -> Option<&str> {
-    let words = || refusal.split([' ', ',', ':', ';']);
-    words().find_map(|word| word.strip_prefix("--")).or_else(|| words().find(|&word| word == "format"))
 }
 
 fn target_of_file(path: &Path) -> Option<&'static Target> {

@@ -13,8 +13,25 @@ pub trait Configure {
     /// Names each flag as a key of `polyasm.toml`, which fills in what the command line has left open.
     fn fill_in(&mut self, keys: &mut Keys);
 
-    /// An error is a bad command line.
-    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String>;
+    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, BadSetting>;
+}
+
+/// A setting that a machine refuses.
+pub struct BadSetting {
+    /// Its name as a flag and as a key, so that a message can point into `polyasm.toml`.
+    pub name: &'static str,
+    pub message: String,
+}
+
+impl BadSetting {
+    pub fn new(name: &'static str, message: impl Into<String>) -> Self {
+        Self { name, message: message.into() }
+    }
+
+    /// With a message that is the flag and then `predicate`.
+    pub fn flag(name: &'static str, predicate: &str) -> Self {
+        Self::new(name, format!("--{name} {predicate}"))
+    }
 }
 
 /// The shared flags whose meaning is the machine's to judge.

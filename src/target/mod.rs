@@ -15,7 +15,7 @@ use std::path::Path;
 
 use self::decoder::Load;
 use self::description::Describe;
-pub use self::flags::{Choices, Configure, parse_choice, parse_flag_number};
+pub use self::flags::{BadSetting, Choices, Configure, parse_choice, parse_flag_number};
 pub use self::format::{Encoding, Format, IMAGE};
 pub use self::job::{Define, Job, TextDefine, Urge};
 pub use self::keys::{Given, Keys, as_output};

@@ -81,6 +81,7 @@ fn a_fault_has_its_line() {
         ("origin = 5", "2:1: error: the target `uxn` takes no --origin"),
         ("origin = 5\ntarget = 'nova'", "2:1: error: --origin must be above page zero"),
         ("target = 'nova'\ndialect = 'dg'\nall-global = true", "4:1: error: --all-global cannot go with"),
+        ("loader = 'none-such'\ntarget = 'dcpu16'", "2:1: error: unknown loader `none-such`"),
         ("format = 'stream'\ntarget = 'z80'", "2:1: error: the format `stream` needs"),
     ] {
         let sandbox = Sandbox::new();

@@ -162,8 +162,8 @@ impl Options {
         }
         let output = self.output.unwrap_or_else(|| "out.dcpu16".into());
         let job = Job { include_path: self.include_path, ..Job::new(self.modules, &dcpu16::RAW, output) };
-        let machine = self.flags.machine(Dialect::DropIn, self.base_address.unwrap_or(0), self.report, sources)?;
-        Ok(Request::new(machine, job))
+        let machine = self.flags.machine(Dialect::DropIn, self.base_address.unwrap_or(0), self.report, sources);
+        Ok(Request::new(machine.map_err(|refused| refused.message)?, job))
     }
 }
 

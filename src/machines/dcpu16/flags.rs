@@ -8,7 +8,7 @@ use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::{Dcpu16, Dialect, Loader, OverlaySettings, Report, TARGET};
 use crate::source::Sources;
-use crate::target::{Choices, Configure, Keys, Machine, Target, parse_flag_number};
+use crate::target::{BadSetting, Choices, Configure, Keys, Machine, Target, parse_flag_number};
 
 /// Sector 0 has room to list this many.
 const MOST_OVERLAYS: usize = 253;
@@ -44,16 +44,17 @@ pub struct Flags {
 }
 
 impl Flags {
-    /// An error is a bad command line.
     pub fn machine(
         &self,
         dialect: Dialect,
         base_address: u16,
         report: Option<Report>,
         sources: &Sources,
-    ) -> Result<Dcpu16, String> {
+    ) -> Result<Dcpu16, BadSetting> {
         let loader = match &self.loader {
-            Some(name) => Loader::find(name, &self.loader_dir, sources)?,
+            Some(name) => {
+                Loader::find(name, &self.loader_dir, sources).map_err(|why| BadSetting::new("loader", why))?
+            }
             None => Loader::default(),
         };
         let settings = Dcpu16 {
@@ -89,9 +90,9 @@ impl Configure for Flags {
         self.overlays.fill_in(keys);
     }
 
-    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
-        let origin =
-            u16::try_from(choices.origin.unwrap_or(0)).map_err(|_| "--origin must be at most 0xffff on the DCPU-16")?;
+    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, BadSetting> {
+        let origin = u16::try_from(choices.origin.unwrap_or(0))
+            .map_err(|_| BadSetting::flag("origin", "must be at most 0xffff on the DCPU-16"))?;
         let dialect = if choices.dialect == Some("community") { Dialect::Community } else { Dialect::NosLink };
         Ok(Box::new(self.machine(dialect, origin, None, choices.sources)?))
     }
@@ -128,8 +129,8 @@ impl OverlayFlags {
         keys.output("overlay-map", &mut self.overlay_map);
     }
 
-    /// Nothing if there is no overlay. An error is a bad command line.
-    fn settings(&self, project: &Path) -> Result<Option<OverlaySettings>, String> {
+    /// Nothing if there is no overlay.
+    fn settings(&self, project: &Path) -> Result<Option<OverlaySettings>, BadSetting> {
         if self.overlay.is_empty() {
             let companions = [
                 ("disk", self.disk.is_some()),
@@ -138,16 +139,17 @@ impl OverlayFlags {
                 ("overlay-map", self.overlay_map.is_some()),
             ];
             return match companions.iter().find(|(_, is_given)| *is_given) {
-                Some((name, _)) => Err(format!("--{name} needs at least one --overlay")),
+                Some((name, _)) => Err(BadSetting::flag(name, "needs at least one --overlay")),
                 None => Ok(None),
             };
         }
         let depth = self.overlay_depth.unwrap_or(DEFAULT_DEPTH);
         if !(1..=GREATEST_DEPTH).contains(&depth) {
-            return Err(format!("--overlay-depth must be from 1 to {GREATEST_DEPTH}"));
+            return Err(BadSetting::flag("overlay-depth", &format!("must be from 1 to {GREATEST_DEPTH}")));
         }
         if self.overlay.len() > MOST_OVERLAYS {
-            return Err(format!("there are {} overlays, and a disk holds {MOST_OVERLAYS}", self.overlay.len()));
+            let message = format!("there are {} overlays, and a disk holds {MOST_OVERLAYS}", self.overlay.len());
+            return Err(BadSetting::new("overlay", message));
         }
         Ok(Some(OverlaySettings {
             overlays: self.overlay.iter().map(|modules| modules.0.clone()).collect(),

@@ -1,7 +1,7 @@
 //! The Nova's own flags of `polyasm build`.
 
 use super::{AOUT, Cpu, DG, MOST_STACK_PAGES, Nova, Reading, TARGET};
-use crate::target::{Choices, Configure, Keys, Machine, Target};
+use crate::target::{BadSetting, Choices, Configure, Keys, Machine, Target};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "nova")]
@@ -23,19 +23,24 @@ fn parse_stack_pages(text: &str) -> Result<u8, String> {
 }
 
 impl Flags {
-    fn refuse_for_dg(&self, choices: &Choices) -> Result<(), String> {
-        let (setting, why) = if *choices.format == AOUT {
-            ("the format `aout`", "an a.out has no absolute words")
-        } else if self.stack_pages.is_some() {
-            ("--stack-pages", "make room with --origin or `.BLK`")
+    fn refuse_for_dg(&self, choices: &Choices) -> Result<(), BadSetting> {
+        const CLASH: &str = "cannot go with the dialect `dg`";
+        if *choices.format == AOUT {
+            return Err(BadSetting::new(
+                "format",
+                format!("the format `aout` {CLASH}: an a.out has no absolute words"),
+            ));
+        }
+        let (flag, why) = if self.stack_pages.is_some() {
+            ("stack-pages", "make room with --origin or `.BLK`")
         } else if self.all_global {
-            ("--all-global", "offer each name with `.ENT`")
+            ("all-global", "offer each name with `.ENT`")
         } else if self.trap_missing {
-            ("--trap-missing", "each instruction is one word there")
+            ("trap-missing", "each instruction is one word there")
         } else {
             return Ok(());
         };
-        Err(format!("{setting} cannot go with the dialect `dg`: {why}"))
+        Err(BadSetting::flag(flag, &format!("{CLASH}: {why}")))
     }
 }
 
@@ -50,7 +55,7 @@ impl Configure for Flags {
         keys.switch("trap-missing", &mut self.trap_missing);
     }
 
-    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
+    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, BadSetting> {
         let reading = match choices.dialect {
             None => Reading::Unchosen,
             Some(name) if name == DG.name => Reading::Dg,
@@ -60,11 +65,14 @@ impl Configure for Flags {
             self.refuse_for_dg(choices)?;
         }
         if choices.origin.is_some() && *choices.format == AOUT {
-            return Err("--origin cannot go with the format `aout`, whose text always follows the stack".into());
+            return Err(BadSetting::flag(
+                "origin",
+                "cannot go with the format `aout`, whose text always follows the stack",
+            ));
         }
         let cpu = choices.cpu.and_then(Cpu::named);
         let nova = Nova { reading, cpu, origin: choices.origin, flags: self.clone() };
-        nova.text_start(self.stack_pages.unwrap_or(0))?;
+        nova.text_start(self.stack_pages.unwrap_or(0)).map_err(|why| BadSetting::new("origin", why))?;
         Ok(Box::new(nova))
     }
 }

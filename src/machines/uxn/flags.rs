@@ -1,7 +1,7 @@
 //! Uxn has no flags of its own.
 
 use super::{Dialect, NO_ORIGIN, Prelude, SymbolForm, TARGET, Uxn};
-use crate::target::{Choices, Configure, Keys, Machine, Target};
+use crate::target::{BadSetting, Choices, Configure, Keys, Machine, Target};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "uxn")]
@@ -14,9 +14,9 @@ impl Configure for Flags {
 
     fn fill_in(&mut self, _keys: &mut Keys) {}
 
-    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
+    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, BadSetting> {
         if choices.origin.is_some() {
-            return Err(NO_ORIGIN.to_owned());
+            return Err(BadSetting::new("origin", NO_ORIGIN));
         }
         Ok(Box::new(Uxn {
             dialect: if choices.dialect == Some("classic") { Dialect::Classic } else { Dialect::Modern },

@@ -8,7 +8,7 @@ use super::format::COM_ORIGIN;
 use super::isa::{Cpu, Mode};
 use super::link::{Classic, LinkOptions, Placing};
 use super::{CLASSIC, COM, STREAM, TARGET, Z80};
-use crate::target::{Choices, Configure, Format, Keys, Machine, Target};
+use crate::target::{BadSetting, Choices, Configure, Format, Keys, Machine, Target};
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(id = "z80")]
@@ -79,7 +79,7 @@ impl Configure for Flags {
         keys.list("m4", &mut self.m4, |text| Ok(text.to_owned()));
     }
 
-    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, String> {
+    fn configure(&self, choices: &Choices) -> Result<Box<dyn Machine>, BadSetting> {
         let cpu = Cpu::named(choices.cpu.unwrap_or(TARGET.cpus[0])).expect("the CPU is one of the target's");
         let origin = choices.origin.or((*choices.format == COM).then_some(COM_ORIGIN));
         let filler = choices.memory_map.filler as u8;
@@ -88,19 +88,22 @@ impl Configure for Flags {
                 .configure_classic(classic::Settings { cpu, origin: origin.unwrap_or(0), filler }, choices.format);
         }
         if *choices.format == STREAM {
-            return Err("the format `stream` needs `--dialect classic`".into());
+            return Err(BadSetting::new("format", "the format `stream` needs `--dialect classic`"));
         }
         if self.swap_ixiy && self.swap_ixiy_soft {
-            return Err("--swap-ixiy cannot go with --swap-ixiy-soft".into());
+            return Err(BadSetting::flag("swap-ixiy", "cannot go with --swap-ixiy-soft"));
         }
         if self.relocatable && self.split_bin {
-            return Err("--relocatable cannot go with --split-bin".into());
+            return Err(BadSetting::flag("relocatable", "cannot go with --split-bin"));
         }
         if self.relocatable && !choices.memory_map.areas.is_empty() {
-            return Err("--relocatable cannot go with memory areas, since such a program has no addresses".into());
+            return Err(BadSetting::flag(
+                "relocatable",
+                "cannot go with memory areas, since such a program has no addresses",
+            ));
         }
         if choices.origin.is_some_and(|origin| i32::try_from(origin).is_err()) {
-            return Err("--origin must be below 0x80000000".into());
+            return Err(BadSetting::flag("origin", "must be below 0x80000000"));
         }
         let swaps_ix_iy = self.swap_ixiy || self.swap_ixiy_soft;
         let options = Options {
@@ -119,13 +122,14 @@ impl Configure for Flags {
             _ => Placing::ByOrigins,
         };
         let link = LinkOptions { placing, library_path: self.library_dir.clone(), ..LinkOptions::default() };
-        let m4_arguments = m4::split_arguments(self.m4.join(" ").as_bytes())?;
+        let m4_arguments =
+            m4::split_arguments(self.m4.join(" ").as_bytes()).map_err(|why| BadSetting::new("m4", why))?;
         Ok(Box::new(Z80 { options, link, libraries: self.library.clone(), origin, m4_arguments }))
     }
 }
 
 impl Flags {
-    fn configure_classic(&self, settings: classic::Settings, format: &Format) -> Result<Box<dyn Machine>, String> {
+    fn configure_classic(&self, settings: classic::Settings, format: &Format) -> Result<Box<dyn Machine>, BadSetting> {
         let flags_of_z88dk = [
             ("library-dir", !self.library_dir.is_empty()),
             ("library", !self.library.is_empty()),
@@ -142,13 +146,14 @@ impl Flags {
             ("m4", !self.m4.is_empty()),
         ];
         if let Some((flag, _)) = flags_of_z88dk.into_iter().find(|&(_, is_given)| is_given) {
-            return Err(format!("--{flag} is a flag of the dialect `z88dk`, and the dialect is `classic`"));
+            return Err(BadSetting::flag(flag, "is a flag of the dialect `z88dk`, and the dialect is `classic`"));
         }
         if !format.is_program() {
-            return Err(format!("the dialect `classic` links nothing, and so has no format `{}`", format.name));
+            let message = format!("the dialect `classic` links nothing, and so has no format `{}`", format.name);
+            return Err(BadSetting::new("format", message));
         }
         if settings.origin > u16::MAX.into() {
-            return Err("--origin must be below 0x10000".into());
+            return Err(BadSetting::flag("origin", "must be below 0x10000"));
         }
         Ok(Box::new(Classic(settings)))
     }
