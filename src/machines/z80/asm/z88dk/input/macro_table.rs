@@ -1,7 +1,7 @@
 //! Macros by name.
 //!
 //! Every word of the source is looked up, and a source has few macros. So a fingerprint answers for most words without
-//! hashing them, which saves a seventh of the work on a source full of macros.
+//! hashing them, which saves 7% of the instructions on a source full of macros.
 
 use foldhash::HashMap;
 
