@@ -12,31 +12,28 @@ pub fn parse_define(text: &str) -> Result<TextDefine, String> {
 
 /// Each name once, with its value.
 pub fn as_numbers(given: &[TextDefine]) -> Result<Vec<Define>, String> {
-    let mut defines: Vec<Define> = Vec::new();
-    for TextDefine { name, text } in given {
-        let value = parse_flag_number(text).map_err(|why| format!("-D {name}: {why}"))?;
-        match defines.iter().find(|earlier| earlier.name == *name) {
-            None => defines.push(Define { name: name.clone(), value }),
-            Some(earlier) if earlier.value == value => {}
-            Some(_) => return Err(contradiction(name)),
-        }
-    }
-    Ok(defines)
+    let defines = each_once(given, parse_flag_number)?;
+    Ok(defines.into_iter().map(|(name, value)| Define { name, value }).collect())
 }
 
 /// Each name once, for a dialect in which it stands for text.
 pub fn as_texts(given: &[TextDefine]) -> Result<Vec<TextDefine>, String> {
-    let mut defines: Vec<TextDefine> = Vec::new();
-    for define in given {
-        match defines.iter().find(|earlier| earlier.name == define.name) {
-            None => defines.push(define.clone()),
-            Some(earlier) if earlier.text == define.text => {}
-            Some(_) => return Err(contradiction(&define.name)),
+    let defines = each_once(given, |text| Ok(text.to_owned()))?;
+    Ok(defines.into_iter().map(|(name, text)| TextDefine { name, text }).collect())
+}
+
+fn each_once<T: PartialEq>(
+    given: &[TextDefine],
+    read: impl Fn(&str) -> Result<T, String>,
+) -> Result<Vec<(String, T)>, String> {
+    let mut defines: Vec<(String, T)> = Vec::new();
+    for TextDefine { name, text } in given {
+        let value = read(text).map_err(|why| format!("-D {name}: {why}"))?;
+        match defines.iter().find(|(known, _)| known == name) {
+            None => defines.push((name.clone(), value)),
+            Some((_, earlier)) if *earlier == value => {}
+            Some(_) => return Err(format!("-D gives `{name}` two values")),
         }
     }
     Ok(defines)
-}
-
-fn contradiction(name: &str) -> String {
-    format!("-D gives `{name}` two values")
 }
