@@ -169,8 +169,7 @@ impl<'d> Graph<'d> {
     /// Whether a call leaves the program, as one to the system does.
     pub fn calls_out(&self, node: &Node) -> bool {
         let sections = &self.debug_info.sections;
-        let holds =
-            |address| sections.iter().any(|extent| (extent.address..extent.address + extent.size).contains(&address));
+        let holds = |address| sections.iter().any(|extent| (extent.address..extent.end()).contains(&address));
         node.target.is_none() && node.instruction.target().is_some_and(|target| !holds(Address(target)))
     }
 

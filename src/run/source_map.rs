@@ -69,7 +69,7 @@ impl SourceMap {
         }
         map.labels.sort_by_key(|label| label.address);
         map.rooms = debug_info.reserved;
-        map.rooms.extend(debug_info.sections.iter().map(|section| section.address..section.address + section.size));
+        map.rooms.extend(debug_info.sections.iter().map(|section| section.address..section.end()));
         map.sites = sites_of(&debug_info.lines, map.unit);
         map.statements = debug_info.lines;
         map

@@ -28,7 +28,7 @@ pub fn gather(assembled: &mut Assembled) -> DebugInfo {
     for (statement, end) in record.statements.iter().zip(ends) {
         let address = Address(statement.address.into());
         let is_in_same_page = starts.last().is_some_and(|last| last.page == statement.page);
-        let follows_on = sections.last().is_some_and(|last| last.address + last.size == address);
+        let follows_on = sections.last().is_some_and(|last| last.end() == address);
         if !(is_in_same_page && follows_on) {
             let name = statement.page.map_or(Vec::new(), |page| format!("page {page}").into_bytes());
             starts.push(Start { page: statement.page, address, section: sections.len() });
@@ -53,7 +53,7 @@ pub fn gather(assembled: &mut Assembled) -> DebugInfo {
     let section_at = |page, address| {
         let below = starts.partition_point(|start| (start.page, start.address) <= (page, address));
         let start = starts[..below].last().filter(|start| start.page == page)?;
-        (address <= start.address + sections[start.section].size).then_some(start.section)
+        (address <= sections[start.section].end()).then_some(start.section)
     };
     let mut names = names(&assembled.symbols, std::mem::take(&mut assembled.uses), section_at);
     for name in &mut names {
